@@ -1,0 +1,90 @@
+// Package run holds what every iterative method shares: checking its input,
+// counting, observing, stopping and searching along a line.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/optmath/optmath"
+)
+
+// Monitor keeps a run within its settings and its context, and words its
+// outcome. Its Settings have the defaults filled in.
+type Monitor struct {
+	optmath.Settings
+	// Iterations is the number taken so far. The solver advances it.
+	Iterations int
+
+	ctx context.Context
+}
+
+// NewMonitor checks s, which may be nil, and fills its zero fields from defaults.
+func NewMonitor(ctx context.Context, s *optmath.Settings, defaults optmath.Settings) (Monitor, error) {
+	m := Monitor{ctx: ctx}
+	if s != nil {
+		m.Settings = *s
+	}
+	switch {
+	case !(m.Tolerance >= 0) || math.IsInf(m.Tolerance, 1):
+		return m, BadInput("the tolerance must be finite and not negative, got %g", m.Tolerance)
+	case m.MaxIterations < 0:
+		return m, BadInput("the iteration limit must not be negative, got %d", m.MaxIterations)
+	case m.MaxMemory < 0:
+		return m, BadInput("the memory limit must not be negative, got %d", m.MaxMemory)
+	}
+	m.Tolerance = cmp.Or(m.Tolerance, defaults.Tolerance)
+	m.MaxIterations = cmp.Or(m.MaxIterations, defaults.MaxIterations)
+	m.MaxMemory = cmp.Or(m.MaxMemory, optmath.DefaultMaxMemory)
+	return m, nil
+}
+
+// Watched reports whether there is an observer, so that work done only for it
+// can be skipped.
+func (m *Monitor) Watched() bool { return m.Observer != nil }
+
+// Observe shows the current iteration to the observer, and numbers it.
+func (m *Monitor) Observe(it optmath.Iteration) {
+	if m.Watched() {
+		it.Index = m.Iterations
+		m.Observer(it)
+	}
+}
+
+// Canceled reports whether the context has ended.
+func (m *Monitor) Canceled() bool { return m.ctx.Err() != nil }
+
+// Exhausted reports whether the run has to end without an answer. If so,
+// GiveUp says why.
+func (m *Monitor) Exhausted() bool { return m.Iterations >= m.MaxIterations || m.Canceled() }
+
+// GiveUp ends a run that is exhausted. The format describes how far it got. A
+// cancellation's error also matches the context's own.
+func (m *Monitor) GiveUp(format string, args ...any) (optmath.Outcome, error) {
+	progress := fmt.Sprintf(format, args...)
+	cause := m.ctx.Err()
+	if cause == nil {
+		return m.Finish(optmath.IterationLimit, "no convergence in %d iterations; %s", m.Iterations, progress)
+	}
+	reason := "interrupted"
+	if errors.Is(cause, context.DeadlineExceeded) {
+		reason = "time ran out"
+	}
+	outcome, err := m.Finish(optmath.Canceled, "%s after %d iterations; %s", reason, m.Iterations, progress)
+	return outcome, fmt.Errorf("%w (%w)", err, cause)
+}
+
+// Finish ends the run with a status and the evidence for it.
+func (m *Monitor) Finish(status optmath.Status, format string, args ...any) (optmath.Outcome, error) {
+	outcome := optmath.Outcome{Status: status, Message: fmt.Sprintf(format, args...), Iterations: m.Iterations}
+	return outcome, outcome.Err()
+}
+
+// Fits refuses a dense matrix beyond the memory limit. The advice names what
+// would fit, such as "lbfgs needs no such matrix".
+func (m *Monitor) Fits(rows, cols int, advice string) error {
+	return Fits(m.MaxMemory, rows, cols, advice)
+}
