@@ -1,0 +1,65 @@
+package firstorder
+
+import (
+	"iter"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
+
+// prefetchDistance is how many samples ahead a loss is told what is coming: far
+// enough to hide the latency of memory behind single-sample steps.
+const prefetchDistance = 8
+
+// batches cuts the samples into batches, in a new order for each epoch.
+type batches struct {
+	order       []int
+	size, count int
+	seed        uint64
+	prefetch    func(sample int)
+}
+
+func newBatches(loss Loss, size int, seed uint64) *batches {
+	return &batches{order: make([]int, loss.Samples), size: size, count: (loss.Samples-1)/size + 1, seed: seed, prefetch: loss.Prefetch}
+}
+
+func (b *batches) sort() {
+	for i := range b.order {
+		b.order[i] = i
+	}
+}
+
+// shuffle draws the order of an epoch (Fisher and Yates). It depends on the seed
+// and the epoch alone, so a resumed run needs no generator's state.
+func (b *batches) shuffle(epoch int) {
+	if b.count == 1 {
+		b.sort()
+		return
+	}
+	var random rand.PCG
+	random.Seed(b.seed, uint64(epoch))
+	for i := range b.order {
+		j, _ := bits.Mul64(random.Uint64(), uint64(i+1))
+		b.order[i] = b.order[j]
+		b.order[j] = i
+	}
+}
+
+// next returns batch k of the epoch, and announces the samples that follow it.
+func (b *batches) next(k int) []int {
+	from, to := k*b.size, min((k+1)*b.size, len(b.order))
+	if b.prefetch != nil {
+		ahead := max(prefetchDistance, b.size)
+		for i := from + ahead; i < min(to+ahead, len(b.order)); i++ {
+			b.prefetch(b.order[i])
+		}
+	}
+	return b.order[from:to:to]
+}
+
+// inOrder yields the batches unshuffled, which is kindest to memory. It discards
+// the order of the epoch.
+func (b *batches) inOrder() iter.Seq[[]int] {
+	b.sort()
+	return slices.Chunk(b.order, b.size)
+}
