@@ -1,0 +1,26 @@
+package constrained
+
+import "github.com/optmath/optmath"
+
+// Solution is a point of a [Problem] with the evidence for and against it.
+type Solution struct {
+	optmath.Outcome
+	X        []float64
+	F        float64
+	Gradient []float64 // of f
+
+	// Values, Active and Lambda have one entry for each constraint: g(x),
+	// whether that is zero within the tolerance, and the multiplier.
+	Values []float64
+	Active []bool
+	Lambda []float64
+	// BoundLambda has one multiplier for each variable, positive where its
+	// upper bound binds and negative where its lower does.
+	BoundLambda []float64
+
+	KKT KKT
+	// LICQ reports whether the gradients of the active constraints and bounds
+	// are linearly independent. If so, a minimum has exactly one set of
+	// multipliers. If not, it may have many, or none.
+	LICQ bool
+}
