@@ -1,0 +1,148 @@
+package formula
+
+import (
+	"math"
+	"slices"
+)
+
+// workspace is the state of a tape at one point. It remembers that point, since
+// solvers ask for the value, the gradient and the Hessian there in turn.
+type workspace struct {
+	*tape
+	evaluated, differentiated bool
+
+	values     []float64   // of each slot
+	adjoints   []float64   // ∂result/∂slot
+	slopes     []edge      // the tape's edges, with every slope filled in
+	curvatures []curvature // of each curved step
+
+	tangents        []float64 // the derivative of each value along a direction
+	adjointTangents []float64 // and of each adjoint
+	gradientEntries []float64 // laid out by a hessianPlan
+}
+
+func newWorkspace(t *tape) *workspace {
+	slots := len(t.initial)
+	return &workspace{
+		tape:            t,
+		values:          slices.Clone(t.initial),
+		adjoints:        make([]float64, slots),
+		slopes:          slices.Clone(t.edges),
+		curvatures:      make([]curvature, len(t.curved)),
+		tangents:        make([]float64, slots),
+		adjointTangents: make([]float64, slots),
+	}
+}
+
+// evaluate returns the value at x.
+func (w *workspace) evaluate(x []float64) float64 {
+	values := w.values
+	var changedBits uint64
+	for _, in := range w.inputs {
+		changedBits |= math.Float64bits(values[in.slot]) ^ math.Float64bits(x[in.variable])
+		values[in.slot] = x[in.variable]
+	}
+	if changedBits != 0 || !w.evaluated {
+		w.sweepForward()
+		w.evaluated, w.differentiated = true, false
+	}
+	return values[w.result]
+}
+
+// differentiate returns the value at x, and leaves the adjoints there.
+func (w *workspace) differentiate(x []float64) float64 {
+	value := w.evaluate(x)
+	if !w.differentiated {
+		w.linearize()
+		clear(w.adjoints)
+		w.adjoints[w.result] = 1
+		if math.IsNaN(value) {
+			w.adjoints[w.result] = value // log(x) has no slope at −1, though 1/x is finite
+		}
+		sweepBack(w.slopes, w.adjoints)
+		w.differentiated = true
+	}
+	return value
+}
+
+// sweepForward computes every step, the commonest ones without a call.
+func (w *workspace) sweepForward() {
+	values, edges, steps := w.values, w.edges, w.steps
+	for i := range steps {
+		switch s := &steps[i]; s.op {
+		case opSum:
+			sum := 0.0
+			for _, e := range edges[s.first:s.end] {
+				sum += float64(e.slope * values[e.from]) // not fused, so all processors round alike
+			}
+			values[s.out] = sum
+		case opSquare:
+			values[s.out] = values[s.u] * values[s.u]
+		case opProduct:
+			values[s.out] = values[s.u] * values[s.v]
+		default:
+			values[s.out] = s.value(values[s.u], values[s.v])
+		}
+	}
+}
+
+// linearize differentiates each curved step in its own operands.
+func (w *workspace) linearize() {
+	values, slopes, curved := w.values, w.slopes, w.curved
+	for i := range curved {
+		s := &curved[i]
+		du, dv, second := s.derivatives(values[s.u], values[s.v], values[s.out])
+		slopes[s.end-1].slope = dv
+		slopes[s.first].slope = du // replaces dv where there is one operand
+		w.curvatures[i] = second
+	}
+}
+
+// sweepBack is the chain rule in reverse: each edge hands the adjoint of its
+// result down to its operand.
+func sweepBack(edges []edge, adjoints []float64) {
+	for i := len(edges) - 1; i >= 0; i-- {
+		e := &edges[i]
+		adjoints[e.from] += times(e.slope, adjoints[e.to])
+	}
+}
+
+// differentiateAlong leaves ∇²f·direction in the inputs' adjointTangents, by
+// differentiating the reverse sweep (Pearlmutter, 1994). The direction is in
+// the inputs' tangents.
+func (w *workspace) differentiateAlong() {
+	tangents, moved := w.tangents, w.adjointTangents
+	for _, e := range w.slopes {
+		tangents[e.to] += times(e.slope, tangents[e.from])
+	}
+	clear(moved)
+	for i := range w.curved {
+		s, second := &w.curved[i], &w.curvatures[i]
+		du, dv, adjoint := tangents[s.u], tangents[s.v], w.adjoints[s.out]
+		moved[s.u] += times(adjoint, times(second.uu, du)+times(second.uv, dv))
+		if s.binary() {
+			moved[s.v] += times(adjoint, times(second.uv, du)+times(second.vv, dv))
+		}
+	}
+	sweepBack(w.slopes, moved)
+}
+
+// hessianTimes stores ∇²f·v in dst, at the point last differentiated.
+func (w *workspace) hessianTimes(dst, v []float64) {
+	clear(w.tangents)
+	for _, in := range w.inputs {
+		w.tangents[in.slot] = v[in.variable]
+	}
+	w.differentiateAlong()
+	w.collect(dst, w.adjointTangents)
+}
+
+// collect stores in dst what bySlot holds for each variable.
+func (w *workspace) collect(dst, bySlot []float64) {
+	if len(w.inputs) < len(dst) {
+		clear(dst)
+	}
+	for _, in := range w.inputs {
+		dst[in.variable] = bySlot[in.slot]
+	}
+}
