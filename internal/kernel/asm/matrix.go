@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	areas["matrix"] = func() {
+		kernel("dotFourRows", "(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)", dotFourRows)
+		kernel("addFourRows", "(y, a []float64, stride int, w0, w1, w2, w3 float64)", addFourRows)
+	}
+}
+
+// rows returns the addresses of a matrix argument's first rows.
+func (v *vectors) rows(matrix, stride string, count int) []reg.Register {
+	rows, step := []reg.Register{v.slice(matrix)}, v.integer(stride)
+	for i := range count - 1 {
+		next := asm.GP64()
+		asm.LEAQ(operand.Mem{Base: rows[i], Index: step, Scale: floatSize}, next)
+		rows = append(rows, next)
+	}
+	return rows
+}
+
+func dotFourRows(v *vectors) {
+	rows, x, sums := v.rows("a", "stride", 4), v.slice("x"), v.zeros(4)
+	v.each(v.length("x"), 1, func(int) {
+		entries := v.load(x)
+		for i, row := range rows {
+			v.addMul(sums[i], v.load(row), entries)
+		}
+	})
+	for i, sum := range sums {
+		v.result(i, v.sum(sum))
+	}
+}
+
+func addFourRows(v *vectors) {
+	y, rows := v.slice("y"), v.rows("a", "stride", 4)
+	var weights []vector
+	for i := range rows {
+		weights = append(weights, v.scalar(fmt.Sprint("w", i)))
+	}
+	v.each(v.length("y"), 1, func(int) {
+		sum := v.mul(weights[0], v.load(rows[0]))
+		for i := 1; i < len(rows); i++ {
+			v.addMul(sum, weights[i], v.load(rows[i]))
+		}
+		v.store(y, v.add(sum, v.load(y)))
+	})
+}

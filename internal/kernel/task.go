@@ -1,0 +1,80 @@
+package kernel
+
+import "sync"
+
+type taskKind int
+
+const (
+	taskMulVec taskKind = iota
+	taskAddTransVec
+	taskProductBlocks
+	taskProductDepth
+)
+
+// task is a matrix operation in pieces. Tasks are pooled, not closures, so
+// that a solver's iteration allocates nothing at any size.
+type task struct {
+	kind   taskKind
+	pieces int
+
+	a       Matrix
+	x, y    []float64
+	alpha   float64
+	product product
+	// total, if not empty, is a sum to which every piece contributes.
+	total Matrix
+}
+
+type sharedTask struct {
+	task
+	partials []float64 // what the pieces after the first add to the total
+	work     func(piece int)
+}
+
+var sharedTasks = sync.Pool{New: func() any {
+	s := new(sharedTask)
+	s.work = s.run
+	return s
+}}
+
+// share runs a task's pieces on all threads. Partial sums are added in order,
+// so the result does not depend on which thread ran which piece.
+func share(t task) {
+	s := sharedTasks.Get().(*sharedTask)
+	s.task = t
+	s.partials = append(s.partials[:0], make([]float64, (t.pieces-1)*s.partialSize())...)
+	Parallel(t.pieces, s.work)
+	for piece := 1; piece < t.pieces; piece++ {
+		for i := range t.total.Rows {
+			Add(t.total.Row(i), t.total.Row(i), s.partial(piece).Row(i))
+		}
+	}
+	s.task = task{}
+	sharedTasks.Put(s)
+}
+
+func (s *sharedTask) partialSize() int { return roundUp(s.total.Rows*s.total.Cols, 8) }
+
+func (s *sharedTask) partial(piece int) Matrix {
+	if piece == 0 {
+		return s.total
+	}
+	return Matrix{Rows: s.total.Rows, Cols: s.total.Cols, Stride: s.total.Cols, Data: s.partials[(piece-1)*s.partialSize():]}
+}
+
+func (s *sharedTask) run(piece int) {
+	switch s.kind {
+	case taskMulVec:
+		from, to := Span(piece, s.pieces, s.a.Rows)
+		mulVecAlone(s.y[from:to], s.a.Slice(from, to, 0, s.a.Cols), s.x)
+	case taskAddTransVec:
+		from, to := Span(piece, s.pieces, s.a.Rows)
+		addTransVecAlone(s.partial(piece).Row(0), s.alpha, s.a.Slice(from, to, 0, s.a.Cols), s.x[from:to])
+	case taskProductBlocks:
+		s.product.addBlock(piece)
+	case taskProductDepth:
+		part := s.product.terms(Span(piece, s.pieces, s.product.b.Rows))
+		part.c = s.partial(piece)
+		part.addAlone()
+	}
+}

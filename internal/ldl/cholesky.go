@@ -1,0 +1,90 @@
+package ldl
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// Cholesky is the factorization A + shift·I = UᵀU. Its zero value is ready, and
+// factorizing again at the same size allocates nothing.
+type Cholesky struct {
+	// U is the factor. It is zero below the diagonal.
+	U kernel.Matrix
+
+	sign       []float64
+	eliminator eliminator
+}
+
+// Symmetric views the storage of a gonum symmetric matrix, whose upper triangle counts.
+func Symmetric(a blas64.Symmetric) kernel.Matrix {
+	return kernel.Matrix{Rows: a.N, Cols: a.N, Data: a.Data, Stride: a.Stride}
+}
+
+func positive(_ int, pivot float64) float64 { return max(pivot, 0) }
+
+// Factorize reads the upper triangle of a, and reports whether a + shift·I is
+// positive definite. Rounding can let a singular matrix pass: see Condition.
+func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
+	n := a.Rows
+	if c.U.Rows != n {
+		c.U, c.sign = kernel.NewMatrix(n, n), make([]float64, n)
+	}
+	for i := range n {
+		row := c.U.Row(i)[i:]
+		copy(row, a.Row(i)[i:])
+		row[0] += shift
+	}
+	ok := c.eliminator.factor(c.U, c.sign, 0, positive)
+	for i := range n {
+		// Products spill no further below the diagonal than one thin panel.
+		clear(c.U.Row(i)[max(0, i-thinPanel):i])
+	}
+	return ok
+}
+
+// Regularize factorizes a + shift·I with the first shift that makes it positive
+// definite, and returns that shift: 0, or else a small part of a's size that
+// grows until it is enough (Nocedal and Wright, Numerical Optimization,
+// Algorithm 3.3). It fails only if a is not finite.
+func (c *Cholesky) Regularize(a kernel.Matrix) (shift float64, ok bool) {
+	const firstShift, growth = 1e-8, 4
+	size, lowest := 0.0, math.Inf(1)
+	for i := range a.Rows {
+		size, lowest = max(size, kernel.MaxAbs(a.Row(i)[i:])), min(lowest, a.At(i, i))
+	}
+	if size == 0 {
+		size = 1 / firstShift // a has no scale of its own, so it becomes I
+	}
+	if lowest <= 0 {
+		shift = firstShift*size - 2*lowest
+	}
+	for ; size+shift <= math.MaxFloat64; shift = max(growth*shift, firstShift*size, math.SmallestNonzeroFloat64) {
+		if c.Factorize(a, shift) {
+			return shift, true
+		}
+	}
+	return shift, false
+}
+
+// Solve overwrites x with (UᵀU)⁻¹x.
+func (c *Cholesky) Solve(x []float64) {
+	SolveUpperTrans(c.U, x)
+	SolveUpper(c.U, x)
+}
+
+// Condition estimates the condition number of UᵀU, as the square of U's in the 1-norm.
+func (c *Cholesky) Condition() float64 {
+	n := c.U.Rows
+	if n == 0 {
+		return 1
+	}
+	u := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: n, Data: c.U.Data, Stride: c.U.Stride}
+	reciprocal := lapack64.Trcon(lapack.MaxColumnSum, u, make([]float64, 3*n), make([]int, n))
+	return 1 / (reciprocal * reciprocal)
+}

@@ -1,0 +1,101 @@
+package ldl
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+func randomDefinite(rng *rand.Rand, n int) *mat.SymDense {
+	a := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := range i {
+			a.SetSym(i, j, rng.NormFloat64())
+		}
+		a.SetSym(i, i, 3*math.Sqrt(float64(n))+1)
+	}
+	return a
+}
+
+func asDense(m kernel.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, m.Data) }
+
+func TestCholeskyMatchesGonumAtEverySize(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, n := range []int{1, 2, 7, 8, 9, 16, 17, 25, 33, 64, 101, 290} {
+		a := randomDefinite(rng, n)
+		var want mat.Cholesky
+		var got Cholesky
+		if !want.Factorize(a) || !got.Factorize(Symmetric(a.RawSymmetric()), 0) {
+			t.Fatalf("n = %d: refused a definite matrix", n)
+		}
+		if !mat.EqualApprox(asDense(got.U), want.RawU(), 1e-12) {
+			t.Fatalf("n = %d: the factors differ", n)
+		}
+
+		x := mat.NewVecDense(n, floats.Span(make([]float64, n+1), 1, 2)[:n])
+		var b mat.VecDense
+		b.MulVec(a, x)
+		got.Solve(b.RawVector().Data)
+		var inverse mat.TriDense
+		if err := inverse.InverseTri(want.RawU()); err != nil {
+			t.Fatal(err)
+		}
+		lower := kernel.NewMatrix(n, n)
+		InvertUpperTrans(lower, got.U)
+		if !mat.EqualApprox(&b, x, 1e-12) || !mat.EqualApprox(asDense(lower), inverse.T(), 1e-12) {
+			t.Fatalf("n = %d: the solve or the inverse is off", n)
+		}
+	}
+}
+
+func TestSignedFactorsRebuildAQuasiDefiniteMatrix(t *testing.T) {
+	const n = 45
+	a := randomDefinite(rand.New(rand.NewPCG(2, 2)), n)
+	for i := 0; i < n; i += 3 {
+		a.SetSym(i, i, -a.At(i, i))
+	}
+	u, sign := kernel.Matrix(mat.DenseCopyOf(a).RawMatrix()), make([]float64, n)
+	if !new(eliminator).factor(u, sign, 0, func(_ int, pivot float64) float64 { return pivot }) {
+		t.Fatal("refused")
+	}
+	upper := mat.NewTriDense(n, mat.Upper, u.Data)
+	var rebuilt mat.Dense
+	rebuilt.Product(upper.T(), mat.NewDiagDense(n, sign), upper)
+	if !mat.EqualApprox(&rebuilt, a, 1e-12) {
+		t.Fatal("UᵀSU is not A")
+	}
+}
+
+func TestRegularizeShiftsJustPastTheLowestEigenvalue(t *testing.T) {
+	var c Cholesky
+	for _, unit := range []float64{1e-14, 1, 1e8} {
+		saddle := kernel.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{unit, 2 * unit, 0, unit}} // eigenvalues −1 and 3
+		if shift, ok := c.Regularize(saddle); !ok || shift <= unit || shift > 4*unit {
+			t.Errorf("unit %g: shift %g, %v", unit, shift, ok)
+		}
+	}
+	if _, ok := c.Regularize(kernel.Matrix{Rows: 1, Cols: 1, Stride: 1, Data: []float64{math.NaN()}}); ok {
+		t.Error("accepted NaN")
+	}
+}
+
+func TestConditionOfADiagonalMatrixIsItsSpread(t *testing.T) {
+	var c Cholesky
+	c.Factorize(kernel.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{4, 0, 0, 4e-6}}, 0)
+	if got := c.Condition(); math.Abs(got/1e6-1) > 1e-9 {
+		t.Fatalf("got %g, want 1e6", got)
+	}
+}
+
+func TestFactorizingAgainAllocatesNothing(t *testing.T) {
+	a := Symmetric(randomDefinite(rand.New(rand.NewPCG(3, 3)), 40).RawSymmetric())
+	var c Cholesky
+	if allocations := testing.AllocsPerRun(5, func() { c.Factorize(a, 0) }); allocations > 0 {
+		t.Fatalf("%g allocations", allocations)
+	}
+}

@@ -1,0 +1,59 @@
+package ldl
+
+import "github.com/optmath/optmath/internal/kernel"
+
+// These read only the upper triangle of the square matrix u.
+
+// SolveUpper overwrites x with U⁻¹x.
+func SolveUpper(u kernel.Matrix, x []float64) {
+	for i := u.Rows - 1; i >= 0; i-- {
+		row := u.Row(i)
+		x[i] = (x[i] - kernel.Dot(row[i+1:], x[i+1:])) / row[i]
+	}
+}
+
+// SolveUpperTrans overwrites x with U⁻ᵀx.
+func SolveUpperTrans(u kernel.Matrix, x []float64) {
+	for i := range u.Rows {
+		row := u.Row(i)
+		x[i] /= row[i]
+		kernel.AddScaled(x[i+1:], -x[i], row[i+1:])
+	}
+}
+
+// SolveUpperTransMatrix overwrites B with U⁻ᵀB.
+func SolveUpperTransMatrix(u, b kernel.Matrix) {
+	n := u.Rows
+	if n > thinPanel {
+		half := splitPoint(n)
+		top, bottom := b.Slice(0, half, 0, b.Cols), b.Slice(half, n, 0, b.Cols)
+		SolveUpperTransMatrix(u.Slice(0, half, 0, half), top)
+		kernel.AddTransProduct(bottom, -1, u.Slice(0, half, half, n), top)
+		SolveUpperTransMatrix(u.Slice(half, n, half, n), bottom)
+		return
+	}
+	var weights [thinPanel]float64
+	for i := range n {
+		for r := range i {
+			weights[r] = -u.At(r, i)
+		}
+		kernel.AddRows(b.Row(i), b.Slice(0, i, 0, b.Cols), weights[:i])
+		kernel.Scale(b.Row(i), 1/u.At(i, i), b.Row(i))
+	}
+}
+
+// InvertUpperTrans sets dst to U⁻ᵀ, which is lower triangular.
+func InvertUpperTrans(dst, u kernel.Matrix) {
+	n := u.Rows
+	for i := range n {
+		clear(dst.Row(i))
+		dst.Row(i)[i] = 1
+	}
+	// A band of columns is zero above its first, so its solve starts there.
+	const band = 96
+	solve := func(piece int) {
+		j := piece * band
+		SolveUpperTransMatrix(u.Slice(j, n, j, n), dst.Slice(j, n, j, min(j+band, n)))
+	}
+	kernel.Parallel((n+band-1)/band, solve)
+}
