@@ -58,7 +58,7 @@ func scan(text string) ([]token, error) {
 	if len(text) >= MaxLength {
 		return nil, run.BadInput("the formula is too long: it must be under 1 MB")
 	}
-	var tokens []token
+	tokens := make([]token, 0, len(text)+1)
 	for rest := text; ; {
 		rest = strings.TrimLeftFunc(rest, isSpace)
 		offset := len(text) - len(rest)

@@ -22,13 +22,21 @@ type workspace struct {
 }
 
 func newWorkspace(t *tape) *workspace {
-	slots := len(t.initial)
+	slots, curvatures := len(t.initial), make([]curvature, len(t.curved))
+	for i, s := range t.curved {
+		switch s.op { // these two never change
+		case opSquare:
+			curvatures[i].uu = 2
+		case opProduct:
+			curvatures[i].uv = 1
+		}
+	}
 	return &workspace{
 		tape:            t,
 		values:          slices.Clone(t.initial),
 		adjoints:        make([]float64, slots),
 		slopes:          slices.Clone(t.edges),
-		curvatures:      make([]curvature, len(t.curved)),
+		curvatures:      curvatures,
 		tangents:        make([]float64, slots),
 		adjointTangents: make([]float64, slots),
 	}
@@ -90,11 +98,17 @@ func (w *workspace) sweepForward() {
 func (w *workspace) linearize() {
 	values, slopes, curved := w.values, w.slopes, w.curved
 	for i := range curved {
-		s := &curved[i]
-		du, dv, second := s.derivatives(values[s.u], values[s.v], values[s.out])
-		slopes[s.end-1].slope = dv
-		slopes[s.first].slope = du // replaces dv where there is one operand
-		w.curvatures[i] = second
+		switch s := &curved[i]; s.op {
+		case opSquare:
+			slopes[s.first].slope = 2 * values[s.u]
+		case opProduct:
+			slopes[s.first].slope, slopes[s.first+1].slope = values[s.v], values[s.u]
+		default:
+			var du, dv float64
+			du, dv, w.curvatures[i] = s.derivatives(values[s.u], values[s.v], values[s.out])
+			slopes[s.end-1].slope = dv
+			slopes[s.first].slope = du // replaces dv where there is one operand
+		}
 	}
 }
 

@@ -86,11 +86,10 @@ func (s *step) value(u, v float64) float64 {
 // curvature holds the second derivatives of a step in its operands.
 type curvature struct{ uu, uv, vv float64 }
 
-// derivatives differentiates a curved step whose value is y.
+// derivatives differentiates a curved step whose value is y. Squares and
+// products are too common to pay for a call, and are left to the workspace.
 func (s *step) derivatives(u, v, y float64) (du, dv float64, second curvature) {
 	switch s.op {
-	case opSquare:
-		du, second.uu = 2*u, 2
 	case opWholePower:
 		if s.c > 0 {
 			lower := s.c * wholePower(u, int(s.c)-2)
@@ -101,8 +100,6 @@ func (s *step) derivatives(u, v, y float64) (du, dv float64, second curvature) {
 		du, second.uu = powerDerivatives(math.Abs(u), s.c, y)
 	case opElementary:
 		du, second.uu = s.f.derivatives(u, y)
-	case opProduct:
-		du, dv, second.uv = v, u, 1
 	case opQuotient:
 		du, dv = 1/v, -y/v
 		second.uv, second.vv = -du/v, -2*dv/v

@@ -24,10 +24,12 @@ func newScope(texts [][]token) *scope {
 		s.constants["e"] = math.E
 	}
 	spellings := s.spellings(texts)
-	for i, tokens := range texts {
-		texts[i] = s.splitProducts(tokens, spellings)
+	if products := productsAmong(spellings); len(products) > 0 {
+		for i, tokens := range texts {
+			texts[i] = splitProducts(tokens, products)
+		}
+		spellings = s.spellings(texts)
 	}
-	spellings = s.spellings(texts)
 	for i, name := range slices.SortedFunc(maps.Keys(spellings), compareNaturally) {
 		s.index[name] = i
 		s.variables = append(s.variables, spellings[name])
@@ -58,18 +60,29 @@ func (s *scope) spellings(texts [][]token) map[string]string {
 	for _, tokens := range texts {
 		for _, t := range tokens {
 			if s.isVariable(t) {
-				name := plainSpelling(t.text)
-				first[name] = cmp.Or(first[name], t.text)
+				if name := plainSpelling(t.text); first[name] == "" {
+					first[name] = t.text
+				}
 			}
 		}
 	}
 	return first
 }
 
-func (s *scope) splitProducts(tokens []token, variables map[string]string) []token {
+func productsAmong(variables map[string]string) map[string]bool {
+	products := map[string]bool{}
+	for name := range variables {
+		if shortName(name) != name && isProduct(name, variables) {
+			products[name] = true
+		}
+	}
+	return products
+}
+
+func splitProducts(tokens []token, products map[string]bool) []token {
 	split := make([]token, 0, len(tokens))
 	for _, t := range tokens {
-		if !s.isVariable(t) || !isProduct(t.text, variables) {
+		if t.kind != tokenName || !products[plainSpelling(t.text)] {
 			split = append(split, t)
 			continue
 		}
