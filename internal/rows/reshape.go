@@ -1,0 +1,96 @@
+package rows
+
+import "github.com/optmath/optmath/sparse"
+
+// Subset returns a copy of the chosen rows, in the order given.
+func (m *Matrix) Subset(chosen []int) *Matrix {
+	if m.Sparse == nil {
+		subset := newDense(len(chosen), m.Cols)
+		for k, i := range chosen {
+			copy(subset.Dense.Row(k), m.Dense.Row(i))
+		}
+		return subset
+	}
+	entries := 0
+	for _, i := range chosen {
+		entries += m.Sparse.Start[i+1] - m.Sparse.Start[i]
+	}
+	subset := newSparse(len(chosen), m.Cols, entries)
+	for k, i := range chosen {
+		index, value := m.Sparse.Row(i)
+		subset.Index = append(subset.Index, index...)
+		subset.Value = append(subset.Value, value...)
+		subset.Start[k+1] = len(subset.Index)
+	}
+	return ofSparse(subset)
+}
+
+func newSparse(n, d, entries int) *sparse.CSR {
+	return &sparse.CSR{
+		Rows: n, Cols: d, Start: make([]int, n+1),
+		Index: make([]int32, 0, entries), Value: make([]float64, 0, entries),
+	}
+}
+
+// Transposed returns a copy with the columns as its rows.
+func (m *Matrix) Transposed() *Matrix {
+	if m.Sparse != nil {
+		return ofSparse(m.Sparse.Transpose())
+	}
+	const block = 16 // rows that are read together, so that whole cache lines are written
+	t := newDense(m.Cols, m.Rows)
+	for first := 0; first < m.Rows; first += block {
+		for j := range m.Cols {
+			column := t.Dense.Row(j)
+			for i := first; i < min(first+block, m.Rows); i++ {
+				column[i] = m.Dense.At(i, j)
+			}
+		}
+	}
+	return t
+}
+
+// ColumnCounts returns the number of entries stored in each column.
+func (m *Matrix) ColumnCounts() []int {
+	counts := make([]int, m.Cols)
+	if m.Sparse == nil {
+		for j := range counts {
+			counts[j] = m.Rows
+		}
+		return counts
+	}
+	for _, j := range m.Sparse.Index {
+		counts[j]++
+	}
+	return counts
+}
+
+// Compact leaves out the columns that store nothing, and returns the places
+// that the others had. A matrix that is half full becomes dense, which is
+// faster and hardly larger.
+func (m *Matrix) Compact() (compact *Matrix, kept []int32) {
+	place := make([]int32, m.Cols)
+	for j, count := range m.ColumnCounts() {
+		if count > 0 {
+			place[j] = int32(len(kept))
+			kept = append(kept, int32(j))
+		}
+	}
+	if m.Sparse == nil {
+		return m, kept
+	}
+	narrow := *m.Sparse
+	narrow.Cols, narrow.Index = len(kept), make([]int32, len(m.Sparse.Index))
+	for k, j := range m.Sparse.Index {
+		narrow.Index[k] = place[j]
+	}
+	compact = ofSparse(&narrow)
+	if 2*compact.Entries() < compact.Rows*compact.Cols {
+		return compact, kept
+	}
+	dense := newDense(compact.Rows, compact.Cols)
+	for i := range dense.Rows {
+		compact.CopyRow(dense.Dense.Row(i), i)
+	}
+	return dense, kept
+}

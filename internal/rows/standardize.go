@@ -1,0 +1,172 @@
+package rows
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// Standardization replaces each entry x of column j by (x − Shift[j]) / Scale[j].
+type Standardization struct {
+	Shift []float64 `json:"shift"`
+	Scale []float64 `json:"scale"`
+}
+
+// Centering moves each column's mean to 0, and keeps its units. A sparse
+// column that is mostly zeros stays as it is: shifting would fill it, and its
+// mean is below its deviation anyway.
+func (m *Matrix) Centering() Standardization {
+	s := Standardization{Shift: m.means(), Scale: make([]float64, m.Cols)}
+	for j, count := range m.ColumnCounts() {
+		s.Scale[j] = 1
+		if 2*count <= m.Rows {
+			s.Shift[j] = 0
+		}
+	}
+	return s
+}
+
+// Standardization gives each column a deviation of 1, and centres it as
+// [Matrix.Centering] does. A constant column keeps its scale. If centre is
+// false, as suits a model with no intercept, nothing is shifted and the root
+// mean square becomes 1.
+func (m *Matrix) Standardization(centre bool) Standardization {
+	s := Standardization{Shift: make([]float64, m.Cols)}
+	about := s.Shift
+	if centre {
+		s, about = m.Centering(), m.means()
+	}
+	s.Scale = m.spreads(about)
+	for j, spread := range s.Scale {
+		s.Scale[j] = cmp.Or(spread, 1)
+	}
+	return s
+}
+
+// means sums the differences from the first row, so that a constant column's
+// mean is exact.
+func (m *Matrix) means() []float64 {
+	first := make([]float64, m.Cols)
+	m.CopyRow(first, 0)
+	kernel.Add(first, first, m.meanDistances(first, 1, false))
+	return first
+}
+
+// spreads returns each column's root mean square distance from about. Where the
+// squares overflow or vanish, it measures again in another unit.
+func (m *Matrix) spreads(about []float64) []float64 {
+	const smallestSafe, enlarge = 1e-280, 0x1p+560
+	spreads := m.meanDistances(about, 1, true)
+	again := map[float64][]float64{}
+	for j, square := range spreads {
+		if smallestSafe <= square && square <= math.MaxFloat64 {
+			spreads[j] = math.Sqrt(square)
+			continue
+		}
+		unit := enlarge
+		if square > 1 {
+			unit = 1 / enlarge
+		}
+		if again[unit] == nil {
+			again[unit] = m.meanDistances(about, unit, true)
+		}
+		spreads[j] = math.Sqrt(again[unit][j]) / unit
+	}
+	return spreads
+}
+
+// meanDistances returns the mean of unit·(x − from[j]), or of its square, over
+// the entries x of each column j.
+func (m *Matrix) meanDistances(from []float64, unit float64, squared bool) []float64 {
+	sum, terms := make([]float64, m.Cols), make([]float64, m.Cols)
+	measure := func(differences []float64) {
+		if unit != 1 {
+			kernel.Scale(differences, unit, differences)
+		}
+		if squared {
+			kernel.Mul(differences, differences, differences)
+		}
+	}
+	for i := range m.Rows {
+		index, value := m.Row(i)
+		if m.Sparse == nil {
+			kernel.Sub(terms, value, from)
+			measure(terms)
+			kernel.Add(sum, sum, terms)
+			continue
+		}
+		for k, j := range index {
+			terms[k] = value[k] - from[j]
+		}
+		measure(terms[:len(index)])
+		kernel.SparseAddScaled(sum, 1, index, terms)
+	}
+	kernel.Scale(terms, -1, from)
+	measure(terms)
+	for j, stored := range m.ColumnCounts() {
+		if zeros := m.Rows - stored; zeros > 0 {
+			sum[j] += float64(zeros) * terms[j]
+		}
+		sum[j] /= float64(m.Rows)
+	}
+	return sum
+}
+
+// Standardized returns a copy of m with s applied. Sparse rows stay sparse, and
+// their columns beyond those of s stay as they are.
+func (m *Matrix) Standardized(s Standardization) *Matrix {
+	if m.Sparse != nil {
+		return m.standardizedSparse(s)
+	}
+	result := newDense(m.Rows, m.Cols)
+	for i := range m.Rows {
+		row := result.Dense.Row(i)
+		for j, v := range m.Dense.Row(i) {
+			row[j] = (v - s.Shift[j]) / s.Scale[j]
+		}
+	}
+	return result
+}
+
+func (m *Matrix) standardizedSparse(s Standardization) *Matrix {
+	var shifted []int32
+	for j, shift := range s.Shift {
+		if shift != 0 {
+			shifted = append(shifted, int32(j))
+		}
+	}
+	result := newSparse(m.Rows, m.Cols, m.Entries()+m.Rows*len(shifted)/2)
+	store := func(j int32, v float64) {
+		if int(j) < len(s.Shift) {
+			v = (v - s.Shift[j]) / s.Scale[j]
+		}
+		result.Index, result.Value = append(result.Index, j), append(result.Value, v)
+	}
+	for i := range m.Rows {
+		index, value := m.Sparse.Row(i)
+		pending := shifted
+		for k, j := range index {
+			for ; len(pending) > 0 && pending[0] <= j; pending = pending[1:] {
+				if pending[0] < j {
+					store(pending[0], 0)
+				}
+			}
+			store(j, value[k])
+		}
+		for _, j := range pending {
+			store(j, 0)
+		}
+		result.Start[i+1] = len(result.Index)
+	}
+	return ofSparse(result)
+}
+
+// Unscale rewrites w·z + b, a function of the standardized sample z, in the
+// original units. It changes w in place and returns the new intercept.
+func (s Standardization) Unscale(w []float64, b float64) float64 {
+	for j := range w {
+		w[j] /= s.Scale[j]
+	}
+	return b - kernel.Dot(w, s.Shift)
+}
