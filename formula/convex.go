@@ -1,0 +1,95 @@
+package formula
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/sparse"
+)
+
+// Convex reports whether the formula is proved convex on its domain. The proof
+// uses the composition rules (Boyd and Vandenberghe, Convex Optimization, §3.2)
+// and the Hessian of the quadratic terms. False means only that it found none.
+func (e *Expr) Convex() bool {
+	t := e.tape
+	shapes := t.shapes()
+	if shapes[t.result].is(convex) {
+		return true
+	}
+	// Terms such as xy are not convex alone, but x² + xy + y² is.
+	degrees, weights, outermost := t.degrees(), t.weights(), t.outermost()
+	var products []step
+	for _, s := range t.curved {
+		switch {
+		case !outermost[s.out]:
+		case degrees[s.out] == 2:
+			products = append(products, s)
+		case !shapes[s.out].scaled(weights[s.out]).is(convex):
+			return false
+		}
+	}
+	form := t.quadraticForm(products, weights, len(e.variables))
+	return form != nil && semidefinite(form)
+}
+
+// Convex reports whether the problem is proved convex: the objective and the
+// inequalities are convex, and the equalities are affine.
+func (p *Problem) Convex() bool {
+	for _, c := range p.Constraints {
+		if !c.G.Affine() && (c.Equality || !c.G.Convex()) {
+			return false
+		}
+	}
+	return p.Objective.Convex()
+}
+
+// outermost marks the slots that reach the result through linear steps alone.
+func (t *tape) outermost() []bool {
+	marked := make([]bool, len(t.initial))
+	marked[t.result] = true
+	for i := len(t.steps) - 1; i >= 0; i-- {
+		if s := t.steps[i]; s.linear() && marked[s.out] {
+			for _, e := range t.edges[s.first:s.end] {
+				marked[e.from] = true
+			}
+		}
+	}
+	return marked
+}
+
+// semidefinite reports whether a symmetric matrix is shown to be positive
+// semidefinite, up to rounding in its entries.
+func semidefinite(p *sparse.CSR) bool {
+	var coupled []int // the rows with entries beside the diagonal
+	dominant := true
+	for i := range p.Rows {
+		columns, row := p.Row(i)
+		diagonal, beside := p.At(i, i), 0.0
+		for k, entry := range row {
+			if int(columns[k]) != i {
+				beside += math.Abs(entry)
+			}
+		}
+		if diagonal < 0 {
+			return false
+		}
+		if beside > 0 {
+			coupled = append(coupled, i)
+		}
+		dominant = dominant && beside <= diagonal
+	}
+	const largestFactorized, roundingPerRow = 2000, 0x1p-50
+	n := len(coupled)
+	if dominant || n > largestFactorized {
+		return dominant
+	}
+	block := mat.NewSymDense(n, nil)
+	for k, i := range coupled {
+		for l, j := range coupled[k:] {
+			block.SetSym(k, k+l, p.At(i, j))
+		}
+		block.SetSym(k, k, p.At(i, i)*(1+float64(n)*roundingPerRow))
+	}
+	return new(mat.Cholesky).Factorize(block)
+}
