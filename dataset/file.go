@@ -1,0 +1,167 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/sparse"
+)
+
+// Table holds rows of a file.
+type Table struct {
+	// X is a *mat.Dense, or for a LIBSVM file a *sparse.CSR.
+	X mat.Matrix
+	// Y is the target. It is nil only if Options.KeepIncomplete let it be absent.
+	Y []float64
+	// Weights is nil unless Options.Weights names a column.
+	Weights []float64
+}
+
+// File is an open data file. It is not safe for concurrent use.
+type File struct {
+	// Name is the path, or "standard input".
+	Name   string
+	Schema *Schema
+	// Notes says in plain words what was assumed or left out.
+	Notes []string
+	// Rows were read in the last pass, and Dropped were left out of it because
+	// they miss a used cell.
+	Rows, Dropped int
+
+	options Options
+	source  *source
+	part    *part // nil for the whole file
+
+	layout    *layout // of a table
+	selection selection
+	libsvm    *sparseRows // or the content of a LIBSVM file
+}
+
+// Open opens the file at path, or standard input if path is "-", and works out
+// how to read it. That takes a pass over a table only if it has text columns.
+// A LIBSVM file is read into memory at once. The options may be nil.
+func Open(ctx context.Context, path string, o *Options) (*File, error) {
+	f := &File{Name: path}
+	if path == "-" {
+		f.Name = "standard input"
+	}
+	if o != nil {
+		f.options = *o
+	}
+	err := f.options.check()
+	if err != nil {
+		return nil, err
+	}
+	if f.source, err = openSource(ctx, path); err != nil {
+		return nil, blame(f.Name, err)
+	}
+	if err := f.examine(ctx); err != nil {
+		return nil, errors.Join(blame(f.Name, err), f.Close())
+	}
+	return f, nil
+}
+
+func (f *File) examine(ctx context.Context) error {
+	text, err := f.source.text(&f.options)
+	if err != nil {
+		return err
+	}
+	top, err := readSample(ctx, text, &f.options)
+	if err != nil {
+		return err
+	}
+	f.Schema = f.options.Schema
+	isSparse := f.options.Separator == "" && looksLikeLIBSVM(top.text)
+	switch {
+	case f.Schema == nil && isSparse, f.Schema != nil && f.Schema.isSparse():
+		return f.readLIBSVM(ctx, top)
+	case isSparse:
+		return errors.New("it is a LIBSVM file, but the model was trained on a table")
+	}
+	return f.examineTable(ctx, top)
+}
+
+func (f *File) examineTable(ctx context.Context, top *sample) (err error) {
+	if f.layout, err = findLayout(top, &f.options); err != nil {
+		return err
+	}
+	defer func() { f.Notes = f.layout.notes }()
+	if f.Schema != nil {
+		f.selection, err = f.layout.match(f.Schema, !f.options.KeepIncomplete)
+		return err
+	}
+	if !f.layout.hasHeader {
+		f.layout.notef("no header: the columns are named column1, column2, … (see --header)")
+	}
+	var categorical []int
+	if f.selection, categorical, err = f.layout.choose(&f.options); err != nil {
+		return err
+	}
+	doubtful, err := f.survey(ctx, f.selection, categorical)
+	if err != nil {
+		return err
+	}
+	f.Schema, err = f.layout.settle(&f.selection, doubtful, f.options.Labels)
+	return err
+}
+
+// chunks starts a pass over the file's text at an offset, which is at a line.
+func (f *File) chunks(offset, line int, whole func([]byte) int) (*chunker, error) {
+	text, err := f.source.text(&f.options)
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.CopyN(io.Discard, text, int64(offset))
+	return &chunker{text: text, encoding: f.options.Encoding, whole: whole, line: line}, err
+}
+
+// Sparse reports whether the file is in LIBSVM format, so that X is sparse.
+func (f *File) Sparse() bool { return f.libsvm != nil }
+
+// Close releases the file. Tables that were loaded from it stay valid.
+func (f *File) Close() error { return f.source.close() }
+
+// Load reads the whole file. The table has at least one row.
+func (f *File) Load(ctx context.Context) (*Table, error) {
+	load := f.loadDense
+	if f.Sparse() {
+		load = f.loadSparse
+	}
+	table, err := load(ctx)
+	if err != nil {
+		return nil, blame(f.Name, err)
+	}
+	return table, nil
+}
+
+// Scan calls visit with consecutive blocks of rows, in the file's order and on
+// the caller's goroutine, while other threads parse ahead. A block is valid only
+// during its visit. Scan returns visit's first error as it is. A LIBSVM file is
+// one block.
+func (f *File) Scan(ctx context.Context, visit func(block *Table) error) error {
+	if f.Sparse() {
+		table, err := f.Load(ctx)
+		if err != nil {
+			return err
+		}
+		return visit(table)
+	}
+	var visitErr error
+	err := f.scanDense(ctx, func(block *Table) error {
+		visitErr = visit(block)
+		return visitErr
+	})
+	if err != nil && visitErr == nil {
+		return blame(f.Name, err)
+	}
+	return err
+}
+
+// sparseRows is the content of a LIBSVM file, or of a chunk of one.
+type sparseRows struct {
+	sparse.CSR
+	labels []float64
+}

@@ -1,0 +1,127 @@
+package dataset
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// notation is how a table writes numbers and missing cells.
+type notation struct {
+	decimal   byte // 0 while no cell has shown which mark it is
+	separator byte
+	missing   []string
+}
+
+func (n *notation) isMissing(cell []byte) bool {
+	switch string(cell) {
+	case "", "NA", "NaN", "nan", "NAN", "?":
+		return true
+	}
+	return len(n.missing) > 0 && slices.Contains(n.missing, string(cell))
+}
+
+// The ways in which a cell fails to be a number. Each completes a sentence.
+var (
+	errWord      = errors.New("is not a number")
+	errInfinite  = errors.New("is not finite")
+	errOtherMark = errors.New("has another decimal mark than the rest of the file; correct it, or give --decimal")
+	errAmbiguous = errors.New("may have a decimal comma or a thousands comma; say which mark is decimal with --decimal")
+)
+
+// number reads a cell that is not missing.
+func (n *notation) number(cell []byte) (float64, error) {
+	mark := cmp.Or(n.decimal, '.')
+	value, ok := parseNumber(cell, mark)
+	if !ok || n.decimal == 0 && bytes.IndexByte(cell, ',') >= 0 {
+		other, otherOK := parseNumber(cell, otherMark(mark))
+		switch {
+		case !ok && !otherOK:
+			return 0, errWord
+		case n.decimal != 0:
+			return 0, errOtherMark
+		case !ok, otherOK && n.separator == ';': // semicolons are used where the comma is taken
+			value = other
+		case otherOK && n.separator != ',':
+			return 0, errAmbiguous
+		}
+	}
+	if math.IsInf(value, 0) {
+		return 0, errInfinite
+	}
+	return value, nil
+}
+
+func otherMark(mark byte) byte { return '.' + ',' - mark }
+
+// isNumber reports whether a cell is a number with either decimal mark.
+func isNumber(cell []byte) bool {
+	_, ok := parseNumber(cell, '.')
+	if !ok {
+		_, ok = parseNumber(cell, ',')
+	}
+	return ok
+}
+
+// decimalMark returns the mark that most cells need, or 0 if none needs either.
+func decimalMark(records []record) byte {
+	pointLead := 0
+	for _, r := range records {
+		for _, cell := range r.cells {
+			_, withPoint := parseNumber(cell, '.')
+			_, withComma := parseNumber(cell, ',')
+			if withPoint && !withComma {
+				pointLead++
+			} else if withComma && !withPoint {
+				pointLead--
+			}
+		}
+	}
+	return [...]byte{',', 0, '.'}[1+cmp.Compare(pointLead, 0)]
+}
+
+// parseNumber reads a decimal number, whose thousands may be grouped.
+func parseNumber(cell []byte, decimal byte) (float64, bool) {
+	if value, end, ok := scanDecimal(cell, 0, decimal); ok && end == len(cell) {
+		return value, true
+	}
+	text := strings.ReplaceAll(string(cell), "−", "-")
+	digits := strings.TrimLeft(text, "+-")
+	sign := text[:len(text)-len(digits)]
+	if !strings.EqualFold(digits, "inf") && !strings.EqualFold(digits, "infinity") {
+		if digits == "" || digits[0]-'0' > 9 && digits[0] != decimal {
+			return 0, false
+		}
+		digits = ungroup(digits, decimal)
+		if strings.Trim(digits, "0123456789eE+-"+string(decimal)) != "" {
+			return 0, false // strconv would take hexadecimal and underscores too
+		}
+	}
+	value, err := strconv.ParseFloat(sign+strings.Replace(digits, ",", ".", 1), 64)
+	return value, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// ungroup removes the marks between the thousands of an unsigned number, if they
+// are all the same and stand three digits apart.
+func ungroup(number string, decimal byte) string {
+	const groupSize = 3
+	lead := len(number) - len(strings.TrimLeft(number, "0123456789"))
+	mark, _ := utf8.DecodeRuneInString(number[lead:])
+	if lead == 0 || lead > groupSize || number[0] == '0' ||
+		mark != rune(otherMark(decimal)) && !strings.ContainsRune(" \u00a0\u202f\u2009'’", mark) {
+		return number
+	}
+	whole, _, _ := strings.Cut(number, string(decimal))
+	groups := strings.Split(whole, string(mark))
+	for _, group := range groups[1:] {
+		if len(group) != groupSize {
+			return number
+		}
+	}
+	return strings.Join(groups, "") + number[len(whole):]
+}

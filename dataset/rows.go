@@ -1,0 +1,192 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/names"
+)
+
+// treatment is what a pass does with the cells of a column.
+type treatment uint8
+
+const (
+	ignore   treatment = iota
+	asNumber           // parse it
+	asWeight           // parse it, and refuse a negative one
+	asLevel            // look it up among the known levels
+	asLabel            // the same, but an unknown one is -1
+	collect            // number the distinct cells of the chunk
+)
+
+// field is a column of the file, as a pass treats it.
+type field struct {
+	treatment
+	slot  int // its place in a parsed row
+	codes map[string]int
+}
+
+// rowParser turns text into rows that hold one number for each used column.
+type rowParser struct {
+	*layout
+	fields         []field
+	width          int // of a parsed row
+	keepIncomplete bool
+	slow           bool // the fast path does not apply
+}
+
+// parsedRows is what a chunk holds. A missing cell is NaN.
+type parsedRows struct {
+	values  []float64
+	dropped int
+	words   []map[string]int // by slot, the collected cells and their numbers
+}
+
+func newRowParser(l *layout, used []int) *rowParser {
+	p := &rowParser{layout: l, fields: make([]field, len(l.names)), width: len(used)}
+	// The fast path knows neither a mark that needs quotes, nor -999 for a missing cell.
+	p.slow = l.decimal == l.separator || slices.ContainsFunc(l.missing, func(word string) bool { return isNumber([]byte(word)) })
+	for slot, j := range used {
+		p.fields[j] = field{treatment: asNumber, slot: slot}
+	}
+	return p
+}
+
+func (p *rowParser) parse(text []byte, out *parsedRows) error {
+	out.values, out.dropped = out.values[:0], 0
+	clear(out.words)
+	for c := (cursor{text: text, separator: p.separator}); c.at < len(text); {
+		filled := len(out.values)
+		out.values = slices.Grow(out.values, p.width)
+		missing, empty, err := p.parseRow(&c, out.values[filled:filled+p.width], out)
+		switch {
+		case err != nil:
+			return err
+		case empty:
+		case missing && !p.keepIncomplete:
+			out.dropped++
+		default:
+			out.values = out.values[:filled+p.width]
+		}
+	}
+	return nil
+}
+
+// parseRow reads one record into row. It reports whether a used cell is missing,
+// and whether all cells are empty.
+func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing, empty bool, err error) {
+	start, cells, filled := c.at, 0, 0
+	var fault error
+	for more := true; more; more = c.advance() {
+		if quick := p.parsePlainNumbers(c, row, cells); quick > cells {
+			cells, filled = quick, quick
+			continue
+		}
+		cell, err := c.cell()
+		if err != nil {
+			return false, false, err
+		}
+		if cells++; len(cell) > 0 {
+			filled = cells
+		}
+		if cells > len(p.fields) || p.fields[cells-1].treatment == ignore {
+			continue
+		}
+		slot := p.fields[cells-1].slot
+		if p.isMissing(cell) {
+			row[slot], missing = math.NaN(), true
+		} else if row[slot], err = p.value(cells-1, cell, out); err != nil && fault == nil {
+			fault = errorAt(c.text, c.at, "column %s: %v", quote(p.names[cells-1]), err)
+		}
+	}
+	if filled > 0 && (cells < len(p.fields) || filled > len(p.fields)) {
+		return false, false, p.ragged(c.text, start, min(cells, max(filled, len(p.fields))))
+	}
+	return missing, filled == 0, fault
+}
+
+// parsePlainNumbers is the fast path. It reads cells from column j on while they
+// are bare numbers, stops at the end of the last, and returns the next column.
+func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
+	if p.slow {
+		return j
+	}
+	text, separator, point := c.text, c.separator, cmp.Or(p.decimal, '.')
+	for at := c.at; j < len(p.fields) && p.fields[j].treatment == asNumber; {
+		value, end, ok := scanDecimal(text, at, point)
+		if !ok || end == len(text) || text[end] != separator && !isLineEnd(text[end]) {
+			break
+		}
+		row[p.fields[j].slot], c.at = value, end
+		if j++; text[end] != separator {
+			break
+		}
+		at = end + 1
+	}
+	return j
+}
+
+func (p *rowParser) ragged(text []byte, start, cells int) error {
+	return errorAt(text, start, "expected %d columns, but found %d in %s",
+		len(p.fields), cells, quote(trim(text[start:nextLine(text, start)])))
+}
+
+// value reads a cell of column j that is not missing.
+func (p *rowParser) value(j int, cell []byte, out *parsedRows) (float64, error) {
+	f := &p.fields[j]
+	switch f.treatment {
+	case collect:
+		return float64(out.collect(f.slot, p.width, cell)), nil
+	case asLevel, asLabel:
+		return f.level(cell)
+	}
+	value, err := p.number(cell)
+	switch {
+	case errors.Is(err, errWord):
+		return 0, fmt.Errorf("%s %w; correct it, or see --missing, --categorical, --drop and --header", quote(cell), err)
+	case err != nil:
+		return 0, fmt.Errorf("%s %w", quote(cell), err)
+	case f.treatment == asWeight && value < 0:
+		return 0, fmt.Errorf("the weight %s is negative", cell)
+	}
+	return value, nil
+}
+
+func (f *field) level(cell []byte) (float64, error) {
+	code, known := f.codes[string(cell)]
+	if !known {
+		code, known = f.codes[canonical(cell)]
+	}
+	if known {
+		return float64(code), nil
+	}
+	if f.treatment == asLabel {
+		return -1, nil
+	}
+	levels := make([]string, len(f.codes))
+	for level, code := range f.codes {
+		levels[code] = level
+	}
+	return 0, fmt.Errorf("the category %s was not seen in training; the nearest that was is %s",
+		quote(cell), quote(names.Nearest(string(cell), levels)))
+}
+
+// collect returns the number of a cell among the distinct cells of its slot.
+func (r *parsedRows) collect(slot, width int, cell []byte) int {
+	if r.words == nil {
+		r.words = make([]map[string]int, width)
+	}
+	if r.words[slot] == nil {
+		r.words[slot] = map[string]int{}
+	}
+	words := r.words[slot]
+	code, known := words[string(cell)]
+	if !known {
+		code = len(words)
+		words[string(cell)] = code
+	}
+	return code
+}
