@@ -1,0 +1,150 @@
+package chart
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+)
+
+// farthest keeps sums and differences of coordinates finite.
+const farthest = 1e300
+
+func drawable(v float64) bool { return math.Abs(v) <= farthest }
+
+// span is an interval that grows to hold values. The zero span is empty.
+type span struct {
+	low, high float64
+	used      bool
+}
+
+func spanOf(values ...float64) (s span) {
+	s.include(values...)
+	return s
+}
+
+func (s *span) include(values ...float64) {
+	for _, v := range values {
+		switch {
+		case !drawable(v):
+		case s.used:
+			s.low, s.high = min(s.low, v), max(s.high, v)
+		default:
+			*s = span{v, v, true}
+		}
+	}
+}
+
+func (s span) length() float64          { return s.high - s.low }
+func (s span) at(share float64) float64 { return s.low + share*s.length() }
+func (s span) holds(v float64) bool     { return v >= s.low && v <= s.high }
+
+// widened returns a span of the given length around the same middle.
+func (s span) widened(length float64) span {
+	return span{s.at(0.5) - length/2, s.at(0.5) + length/2, true}
+}
+
+// padded adds a share of the length at each end, and opens up a span that is too
+// short to be told from a point.
+func (s span) padded(share float64) span {
+	const finest, smallest = 1e-12, 1e-290
+	size := max(-s.low, s.high)
+	if size < smallest {
+		return s.widened(2)
+	}
+	if s.length() <= finest*size {
+		return s.widened(2 * size)
+	}
+	return s.widened((1 + 2*share) * s.length())
+}
+
+// axis is a labelled span. On a logarithmic one, the span holds exponents.
+type axis struct {
+	label string
+	span
+	log   bool
+	whole bool     // it counts, so its ticks are whole numbers
+	names []string // if set, it names the places 0, 1, 2, …
+}
+
+// place returns a value's coordinate, which is NaN if it has none.
+func (a *axis) place(v float64) float64 {
+	if !a.log {
+		return v
+	}
+	if v <= 0 {
+		return math.NaN()
+	}
+	return math.Log10(v)
+}
+
+// Ticks makes an axis a plot.Ticker, with steps of 1, 2 or 5 times a power of
+// ten. Unlike gonum's own, it takes any span that padded returns.
+func (a *axis) Ticks(low, high float64) (ticks []plot.Tick) {
+	if a.names != nil {
+		for i, name := range a.names {
+			ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
+		}
+		return ticks
+	}
+	const mostSteps, mostLongSteps, longLabel = 8, 4, 7
+	ticks = a.ticksEvery(roundStep((high-low)/mostSteps), low, high)
+	for _, tick := range ticks {
+		if len(tick.Label) > longLabel {
+			return a.ticksEvery(roundStep((high-low)/mostLongSteps), low, high)
+		}
+	}
+	return ticks
+}
+
+func (a *axis) ticksEvery(step, low, high float64) (ticks []plot.Tick) {
+	const fewestDecades = 2
+	decades := a.log && high-low >= fewestDecades
+	if a.whole || decades {
+		step = max(step, 1)
+	}
+	for k := math.Ceil(low / step); k*step <= high; k++ {
+		label := tickLabel(k*step, step)
+		if decades && math.Abs(k*step) > 2 {
+			label = fmt.Sprintf("1e%g", k*step)
+		} else if a.log {
+			label = tickLabel(math.Pow(10, k*step), math.Pow(10, k*step)*min(step, 1))
+		}
+		ticks = append(ticks, plot.Tick{Value: k * step, Label: label})
+	}
+	return ticks
+}
+
+func roundStep(least float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, factor := range []float64{1, 2, 5} {
+		if factor*power >= least {
+			return factor * power
+		}
+	}
+	return 10 * power
+}
+
+// tickLabel writes a value with the digits that tell it from one a step away.
+func tickLabel(v, step float64) string {
+	const smallestPlain, largestPlain = 1e-4, 1e7
+	if v == 0 {
+		return "0"
+	}
+	digits := max(1, int(math.Log10(math.Abs(v)/step))+2)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	if size := math.Abs(v); size >= smallestPlain && size < largestPlain {
+		return strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(rounded, 'g', -1, 64)
+}
+
+// name makes the axis one of categories, whose names share the given room.
+func (a *axis) name(names []string, room vg.Length) {
+	a.names, a.span = make([]string, len(names)), spanOf(-0.5, float64(len(names))-0.5)
+	for i, name := range names {
+		a.names[i] = fitted(name, textStyle(textSize), room/vg.Length(len(names)))
+	}
+}

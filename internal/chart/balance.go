@@ -1,0 +1,152 @@
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Forces are the terms of the Lagrangian's gradient at a point. They cancel
+// where it is stationary.
+type Forces struct {
+	At       []float64
+	Gradient []float64
+	// Pulls holds λᵢ∇gᵢ for each constraint.
+	Pulls [][]float64
+}
+
+// Balance shows the feasible region, with the forces as arrows at their point.
+// With more than two variables, they are bars. Paths that led there are drawn too.
+func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
+	f := &Figure{title: problem.Title}
+	if problem.placeable() {
+		p := problem.landscape(paths, forces.At)
+		for _, t := range problem.tracks(p, paths) {
+			p.layers = append(p.layers, func(on surface) { on.trace(t.style, t.points) })
+		}
+		problem.drawArrows(p, forces)
+		f.panels = append(f.panels, p)
+	} else {
+		f.panels = append(f.panels, problem.barPanel(forces))
+	}
+	if residuals := residualPanel(paths); residuals != nil {
+		f.panels = append(f.panels, residuals)
+	}
+	return f
+}
+
+const (
+	gradientName = "gradient of f"
+	pullName     = "sum of λ × gradient of g"
+)
+
+func (f Forces) totalPull() []float64 {
+	total := make([]float64, len(f.Gradient))
+	for _, pull := range f.Pulls {
+		for j := range total {
+			total[j] += pull[j]
+		}
+	}
+	return total
+}
+
+// drawArrows draws all forces to one scale, at which the longest fits the frame.
+func (problem Problem) drawArrows(p *panel, forces Forces) {
+	const longestShare = 0.2
+	at, total := problem.place(forces.At), forces.totalPull()
+	inPlane := func(force []float64) point {
+		if len(force) == 1 {
+			return point{force[0], 0}
+		}
+		return point{force[0], force[1]}
+	}
+	share := func(force []float64) float64 {
+		return math.Hypot(inPlane(force).x/p.x.length(), inPlane(force).y/p.y.length())
+	}
+	longest := max(share(forces.Gradient), share(total))
+	for _, pull := range forces.Pulls {
+		longest = max(longest, share(pull))
+	}
+	tip := func(force []float64) point {
+		return point{at.x + longestShare*inPlane(force).x/longest, at.y + longestShare*inPlane(force).y/longest}
+	}
+	const invisible = 0.01
+	acting := 0
+	for i, pull := range forces.Pulls {
+		if share(pull) > invisible*longest {
+			acting++
+			p.arrow(fmt.Sprintf("λ × gradient of %s", problem.Constraints[i].Name), constraintColor(i), at, tip(pull))
+		}
+	}
+	if acting > 1 {
+		p.arrow(pullName, ink, at, tip(total))
+	}
+	p.arrow(gradientName, vermilion, at, tip(forces.Gradient))
+	p.plot("the point", marker(ink, dot+1, draw.CircleGlyph{}), at)
+}
+
+// barPanel shows the forces on each variable, or on those that bear the most.
+func (problem Problem) barPanel(forces Forces) *panel {
+	const mostBars, barWidth = 12, 0.3
+	total := forces.totalPull()
+	load := func(j int) float64 { return max(math.Abs(forces.Gradient[j]), math.Abs(total[j])) }
+	shown := make([]int, len(total))
+	for j := range shown {
+		shown[j] = j
+	}
+	slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(load(b), load(a)) })
+	shown = shown[:min(len(shown), mostBars)]
+	slices.Sort(shown)
+
+	p := &panel{x: axis{label: "variable"}, y: axis{label: "term of the Lagrangian's gradient", span: spanOf(0)}}
+	if len(shown) < len(total) {
+		p.x.label = fmt.Sprintf("the %d of %d variables with the largest terms", len(shown), len(total))
+	}
+	var variables []string
+	for i, j := range shown {
+		x := float64(i)
+		variables = append(variables, problem.Variables[j])
+		p.y.include(forces.Gradient[j], total[j])
+		p.add(gradientName, style{fill: vermilion}, func(on surface) { on.box(vermilion, point{x - barWidth, 0}, point{x, forces.Gradient[j]}) })
+		p.add(pullName, style{fill: sky}, func(on surface) { on.box(sky, point{x, 0}, point{x + barWidth, total[j]}) })
+		p.plot("what is left", marker(ink, dot, draw.CircleGlyph{}), point{x, forces.Gradient[j] + total[j]})
+	}
+	p.x.name(variables, panelWidth)
+	p.y.span = p.y.padded(curvePadding)
+	p.level("", stroke(ink, hairline), 0)
+	return p
+}
+
+// Dual describes a dual function along a line of multipliers.
+type Dual struct {
+	Title string
+	// Axis names what varies along the line, and Lambdas and Values sample it.
+	Axis            string
+	Lambdas, Values []float64
+	// Primal is p*. Value is d at Lambda, where the gap is marked.
+	Primal, Lambda, Value float64
+}
+
+// Duality shows the dual function against the primal optimum, and the gap.
+func Duality(d Dual) *Figure {
+	points := zip(d.Lambdas, d.Values)
+	p := &panel{x: axis{label: d.Axis, span: spanOf(d.Lambdas...)}, y: axis{label: "value", span: bulk(points)}}
+	p.y.include(d.Primal, d.Value)
+	p.x.span, p.y.span = p.x.padded(curvePadding), p.y.padded(2*curvePadding)
+	if !slices.ContainsFunc(d.Values, drawable) {
+		p.title = "d(λ) is infinite along this line"
+	}
+	p.plot("dual function d(λ)", stroke(blue, bold), points...)
+	if drawable(d.Primal) {
+		p.level(fmt.Sprintf("primal optimum p* = %.6g", d.Primal), stroke(ink, normal, dashed...), d.Primal)
+	}
+	end := point{d.Lambda, min(max(d.Value, p.y.low), p.y.high)}
+	if gap := math.Abs(d.Primal - d.Value); drawable(d.Primal) {
+		p.plot(fmt.Sprintf("gap = %.3g", gap), stroke(vermilion, bold), point{d.Lambda, d.Primal}, end)
+	}
+	p.plot(fmt.Sprintf("d = %.6g", d.Value), marker(vermilion, spot, draw.CircleGlyph{}), point{d.Lambda, d.Value})
+	return &Figure{title: d.Title, panels: []*panel{p}}
+}

@@ -1,0 +1,126 @@
+package chart
+
+import (
+	"slices"
+
+	"github.com/optmath/optmath"
+)
+
+const (
+	curvePadding = 0.04
+	mostMarked   = 60 // a longer curve has a glyph only here and there
+)
+
+// quantity is something that an iteration reports.
+type quantity struct {
+	name string
+	of   func(optmath.Iteration) float64
+}
+
+var (
+	objective     = quantity{"objective", func(it optmath.Iteration) float64 { return it.F }}
+	gradientNorm  = quantity{"gradient norm", func(it optmath.Iteration) float64 { return it.GradNorm }}
+	infeasibility = quantity{"constraint violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
+	dualityGap    = quantity{"duality gap", func(it optmath.Iteration) float64 { return it.Gap }}
+	stepLength    = quantity{"step length", func(it optmath.Iteration) float64 { return it.StepLength }}
+	validation    = quantity{"validation loss", func(it optmath.Iteration) float64 { return it.Validation }}
+)
+
+// reportedBy says whether any path has a value of q to show on a log scale.
+func (q quantity) reportedBy(paths []*Path) bool {
+	return slices.ContainsFunc(paths, func(p *Path) bool {
+		return slices.ContainsFunc(p.stops, func(it optmath.Iteration) bool { return q.of(it) > 0 })
+	})
+}
+
+// Convergence shows each path's objective, and on log scales, its residuals and
+// step lengths.
+func Convergence(title string, paths ...*Path) *Figure {
+	f := &Figure{title: title, panels: []*panel{history(objective, "iteration", paths)}}
+	if residuals := residualPanel(paths); residuals != nil {
+		f.panels = append(f.panels, residuals)
+	}
+	if stepLength.reportedBy(paths) {
+		f.panels = append(f.panels, history(stepLength, "iteration", paths))
+	}
+	return f
+}
+
+// Training shows each path's loss by epoch, on the training samples and on the
+// held-out ones.
+func Training(title string, paths ...*Path) *Figure {
+	f := &Figure{title: title, panels: []*panel{history(quantity{"training loss", objective.of}, "epoch", paths)}}
+	if validation.reportedBy(paths) {
+		f.panels = append(f.panels, history(validation, "epoch", paths))
+	}
+	return f
+}
+
+// history draws one quantity for every path. The scale is logarithmic unless a
+// value is negative, or all are alike.
+func history(q quantity, counter string, paths []*Path) *panel {
+	const widestLinear = 10 // the ratio of the largest value to the smallest
+	var values, positive span
+	curves := make([][]point, len(paths))
+	for i, path := range paths {
+		curves[i] = path.measure(q.of)
+		for _, at := range curves[i] {
+			if values.include(at.y); at.y > 0 {
+				positive.include(at.y)
+			}
+		}
+	}
+	p := historyPanel(q.name, counter, values.low >= 0 && positive.high > widestLinear*positive.low)
+	for i, path := range paths {
+		p.trend(path.Name, series(i), curves[i])
+	}
+	p.pad(curvePadding)
+	return p
+}
+
+func historyPanel(label, counter string, log bool) *panel {
+	if log {
+		label += " (log scale)"
+	}
+	return &panel{x: axis{label: counter, whole: true}, y: axis{label: label, log: log}}
+}
+
+// residualPanel draws what has to vanish: all of it for one path, and the first
+// kind that is reported for several. It returns nil if there is none.
+func residualPanel(paths []*Path) *panel {
+	reported := slices.DeleteFunc([]quantity{gradientNorm, infeasibility, dualityGap},
+		func(q quantity) bool { return !q.reportedBy(paths) })
+	if len(reported) == 0 {
+		return nil
+	}
+	if len(reported) == 1 || len(paths) > 1 {
+		return history(reported[0], "iteration", paths)
+	}
+	p := historyPanel("residual", "iteration", true)
+	for i, q := range reported {
+		p.trend(q.name, series(len(palette)-1-i), paths[0].measure(q.of))
+	}
+	p.pad(curvePadding)
+	return p
+}
+
+// trend frames and draws a curve.
+func (p *panel) trend(name string, s style, points []point) {
+	p.frame(points...)
+	p.add(name, s, func(on surface) { on.trace(s, points) })
+}
+
+// trace draws a line, with glyphs as close as they stay legible.
+func (s surface) trace(look style, points []point) {
+	const marksOnLongCurve = 12
+	s.plot(style{line: look.line}, points)
+	every := 1
+	if len(points) > mostMarked {
+		every = len(points) / marksOnLongCurve
+	}
+	for i := range points {
+		if i%every == 0 || i == len(points)-1 {
+			s.plot(style{glyph: look.glyph}, points[i:i+1])
+		}
+	}
+}

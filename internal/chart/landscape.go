@@ -1,0 +1,230 @@
+package chart
+
+import (
+	"cmp"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg/draw"
+)
+
+const landscapePadding = 0.2
+
+// Problem is a function to minimize, with its constraints.
+type Problem struct {
+	Title       string
+	Variables   []string
+	Objective   func(x []float64) float64
+	Constraints []Constraint
+	// Derivatives, if set for one variable, draws Newton's parabola at the first
+	// iterates.
+	Derivatives func(x float64) (slope, curvature float64)
+}
+
+// Constraint is G(x) ≤ 0, or G(x) = 0.
+type Constraint struct {
+	Name     string
+	G        func(x []float64) float64
+	Equality bool
+}
+
+func (c Constraint) excludes(g float64) bool { return !c.Equality && !(g <= 0) }
+
+// track is a path, as the points at which it is drawn.
+type track struct {
+	style
+	points  []point
+	numbers []int // of the iterations
+}
+
+// Descent shows the paths on the function's curve or contours, beside their
+// convergence. With more than two variables, it is Convergence.
+func Descent(problem Problem, paths ...*Path) *Figure {
+	if !problem.placeable() {
+		return Convergence(problem.Title, paths...)
+	}
+	p := problem.landscape(paths, nil)
+	f := &Figure{title: problem.Title, panels: []*panel{p}, race: problem.tracks(p, paths)}
+	f.panels = append(f.panels, cmp.Or(residualPanel(paths), history(objective, "iteration", paths)))
+	for _, t := range f.race {
+		p.layers = append(p.layers, func(on surface) { on.trace(t.style, t.points) })
+	}
+	return f
+}
+
+func (problem Problem) placeable() bool {
+	return len(problem.Variables) > 0 && len(problem.Variables) <= mostVariables
+}
+
+// landscape draws the function and its constraints around the paths and a point,
+// which may be nil.
+func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
+	dimension := len(problem.Variables)
+	var framed [][]float64
+	for _, path := range paths {
+		framed = append(framed, worthFraming(path.positions(dimension))...)
+	}
+	if centre != nil {
+		framed = append(framed, centre)
+	}
+	spans := make([]span, dimension)
+	for _, x := range framed {
+		for i := range spans {
+			spans[i].include(x[i])
+		}
+	}
+	if dimension == 1 {
+		return problem.curvePanel(spans[0], framed)
+	}
+	return problem.contourPanel(spans[0], spans[1])
+}
+
+func (problem Problem) place(x []float64) point {
+	if len(x) == 1 {
+		return point{x[0], problem.Objective(x)}
+	}
+	return point{x[0], x[1]}
+}
+
+// tracks places the paths, marks their start and enters them in the legend.
+func (problem Problem) tracks(p *panel, paths []*Path) (tracks []track) {
+	for i, path := range paths {
+		t := track{style: series(i)}
+		for _, it := range path.stops {
+			if len(it.X) == len(problem.Variables) {
+				t.points, t.numbers = append(t.points, problem.place(it.X)), append(t.numbers, it.Index)
+			}
+		}
+		if len(t.points) == 0 {
+			continue
+		}
+		if problem.Derivatives != nil && len(problem.Variables) == 1 {
+			problem.drawParabolas(p, t.points)
+		}
+		p.plot("start", marker(ink, spot, draw.RingGlyph{}), t.points[0])
+		tracks, p.entries = append(tracks, t), append(p.entries, entry{path.Name, t.style})
+	}
+	return tracks
+}
+
+func (problem Problem) curvePanel(across span, framed [][]float64) *panel {
+	p := &panel{x: axis{label: problem.Variables[0], span: across.padded(2 * landscapePadding)}, y: axis{label: "objective"}}
+	values := curve(p.x.span, func(x float64) float64 { return problem.Objective([]float64{x}) })
+	p.y.span = bulk(values)
+	for _, x := range framed {
+		p.y.include(problem.Objective(x))
+	}
+	p.y.span = p.y.padded(2 * curvePadding)
+	problem.drawConstraints(p)
+	p.plot("objective", stroke(ink, normal), values...)
+	return p
+}
+
+// bulk is the span of a curve's heights, without the spike of a pole or a wall.
+func bulk(points []point) span {
+	const trimmed, spike = 0.1, 1.5
+	var heights []float64
+	for _, at := range points {
+		if drawable(at.y) {
+			heights = append(heights, at.y)
+		}
+	}
+	if len(heights) == 0 {
+		return span{}
+	}
+	slices.Sort(heights)
+	cut := int(trimmed * float64(len(heights)))
+	middle := spanOf(heights[cut], heights[len(heights)-1-cut])
+	return spanOf(max(heights[0], middle.at(1-spike)), min(heights[len(heights)-1], middle.at(spike)))
+}
+
+// drawParabolas draws the quadratic model at each of the first points, out to
+// a little past its vertex, where Newton's step goes.
+func (problem Problem) drawParabolas(p *panel, points []point) {
+	const mostParabolas, overshoot = 4, 1.6
+	for _, at := range points[:min(mostParabolas, len(points)-1)] {
+		slope, curvature := problem.Derivatives(at.x)
+		step := -slope / curvature
+		if !drawable(step) {
+			continue
+		}
+		model := func(x float64) float64 { return at.y + (x-at.x)*(slope+curvature*(x-at.x)/2) }
+		reach := spanOf(at.x-step/2, at.x+overshoot*step)
+		reach.low, reach.high = max(reach.low, p.x.low), min(reach.high, p.x.high)
+		p.plot("Newton's parabola", stroke(vermilion, thin, dashed...), curve(reach, model)...)
+		p.plot("its vertex", marker(vermilion, dot, draw.CrossGlyph{}), point{at.x + step, model(at.x + step)})
+	}
+}
+
+var feasibleColor = tint(green, 0.16)
+
+func (problem Problem) hasInequality() bool {
+	return slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return !c.Equality })
+}
+
+func (problem Problem) feasibleName() string {
+	if slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return c.Equality }) {
+		return "where the inequalities hold"
+	}
+	return "feasible region"
+}
+
+func constraintColor(i int) color.RGBA { return []color.RGBA{green, purple, orange, sky}[i%4] }
+
+// drawConstraints treats one variable as a plane that is the same at every height.
+func (problem Problem) drawConstraints(p *panel) {
+	fields := make([]field, len(problem.Constraints))
+	for i, c := range problem.Constraints {
+		fields[i] = p.sample(func(x []float64) float64 { return c.G(x[:len(problem.Variables)]) })
+	}
+	if problem.hasInequality() {
+		p.shade(problem.feasibleName(), feasibleColor, func(k int) color.RGBA {
+			for i, c := range problem.Constraints {
+				if c.excludes(fields[i][k]) {
+					return white
+				}
+			}
+			return feasibleColor
+		})
+	}
+	for i, c := range problem.Constraints {
+		p.contour(c.Name, stroke(constraintColor(i), normal), fields[i], 0)
+	}
+}
+
+func (problem Problem) contourPanel(x, y span) *panel {
+	p := &panel{x: axis{label: problem.Variables[0]}, y: axis{label: problem.Variables[1]}, square: true, plain: true}
+	p.x.span, p.y.span = sameScale(x, y)
+	heights := p.sample(problem.Objective)
+	levels := heights.levels()
+	if len(problem.Constraints) == 0 {
+		const deepest = 0.45
+		p.shade("lower objective", tint(grey, deepest), func(k int) color.RGBA {
+			if !drawable(heights[k]) {
+				return white
+			}
+			band, _ := slices.BinarySearch(levels, heights[k])
+			return tint(grey, deepest*(1-float64(band)/float64(len(levels)+1)))
+		})
+	}
+	problem.drawConstraints(p)
+	p.contour("contours", stroke(grey, hairline), heights, levels...)
+	return p
+}
+
+// sameScale pads two spans to one length, so that angles are true, unless the
+// variables are plainly in different units.
+func sameScale(x, y span) (span, span) {
+	const mostAlike, lone = 100, 1e-6
+	size := func(s span) float64 { return max(math.Abs(s.low), math.Abs(s.high)) }
+	if larger, smaller := max(size(x), size(y)), min(size(x), size(y)); larger > mostAlike*smaller &&
+		min(x.length(), y.length()) > 0 && max(x.length(), y.length()) > mostAlike*min(x.length(), y.length()) {
+		return x.padded(landscapePadding), y.padded(landscapePadding)
+	}
+	length := (1 + 2*landscapePadding) * max(x.length(), y.length())
+	if reach := max(size(x), size(y)); length <= lone*reach || reach == 0 {
+		length = 2 * cmp.Or(reach, 1) // a lone point shows what lies between it and the origin
+	}
+	return x.widened(length).padded(0), y.widened(length).padded(0)
+}
