@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -17,28 +16,6 @@ const (
 	longestLine  = 64_000_000
 	mostInFlight = 16 // chunks; this bounds the memory on many cores
 )
-
-// lineError is a fault at a line. A parser counts lines from 0 at the start of
-// its chunk, and parseInOrder adds the rest.
-type lineError struct {
-	line    int
-	message string
-}
-
-func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
-
-// errorAt reports a fault in the line that holds text[offset].
-func errorAt(text []byte, offset int, format string, args ...any) error {
-	return &lineError{countLines(text[:offset]), fmt.Sprintf(format, args...)}
-}
-
-// below moves an error down by the lines that come before its text.
-func below(lines int, err error) error {
-	if inLine, ok := errors.AsType[*lineError](err); ok {
-		inLine.line += lines
-	}
-	return err
-}
 
 // countLines counts line ends: LF, CR or CRLF.
 func countLines(text []byte) int {
@@ -67,15 +44,6 @@ func nextLine(text []byte, from int) int {
 // CR may be half of a CRLF, so it waits.
 func wholeLines(text []byte) int {
 	return bytes.LastIndexAny(bytes.TrimSuffix(text, []byte("\r")), "\r\n") + 1
-}
-
-// quote shows a piece of a file in a message, shortened if need be.
-func quote[T string | []byte](text T) string {
-	const longestShown = 60
-	if len(text) > longestShown && utf8.RuneCountInString(string(text)) > longestShown {
-		return fmt.Sprintf("%.*q…", longestShown, text)
-	}
-	return fmt.Sprintf("%q", text)
 }
 
 // checkDecoded refuses bytes that did not fit the encoding. A named decoder has

@@ -2,14 +2,11 @@ package dataset
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
-
-var errNoRows = errors.New("it has no rows of data")
 
 // layout is the shape of a table, as its sample shows it.
 type layout struct {
@@ -54,7 +51,7 @@ func findLayout(s *sample, o *Options) (*layout, error) {
 	l.nameColumns(header, data)
 	l.numeric = l.numericColumns(data, len(l.names))
 	l.findDecimal(data, o)
-	return l, l.checkNames(header)
+	return l, nil
 }
 
 func (l *layout) notef(format string, args ...any) {
@@ -123,11 +120,4 @@ func (l *layout) nameColumns(header [][]byte, data []record) {
 			l.names[j] = "column" + strconv.Itoa(j+1)
 		}
 	}
-}
-
-func (l *layout) checkNames(header [][]byte) error {
-	if slices.ContainsFunc(header, func(cell []byte) bool { return bytes.IndexByte(cell, 0) >= 0 }) {
-		return errors.New("it holds NUL bytes, so it is not UTF-8 text; name its encoding with --encoding")
-	}
-	return nil
 }

@@ -29,7 +29,7 @@ func looksLikeLIBSVM(text []byte) bool {
 			otherLines++
 		}
 	}
-	return pairLines > otherLines
+	return pairLines >= max(otherLines, 1)
 }
 
 func isPair(word []byte) bool {

@@ -26,14 +26,6 @@ func (n *notation) isMissing(cell []byte) bool {
 	return len(n.missing) > 0 && slices.Contains(n.missing, string(cell))
 }
 
-// The ways in which a cell fails to be a number. Each completes a sentence.
-var (
-	errWord      = errors.New("is not a number")
-	errInfinite  = errors.New("is not finite")
-	errOtherMark = errors.New("has another decimal mark than the rest of the file; correct it, or give --decimal")
-	errAmbiguous = errors.New("may have a decimal comma or a thousands comma; say which mark is decimal with --decimal")
-)
-
 // number reads a cell that is not missing.
 func (n *notation) number(cell []byte) (float64, error) {
 	mark := cmp.Or(n.decimal, '.')

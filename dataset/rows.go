@@ -3,11 +3,8 @@ package dataset
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-
-	"github.com/optmath/optmath/internal/names"
 )
 
 // treatment is what a pass does with the cells of a column.
@@ -79,7 +76,7 @@ func (p *rowParser) parse(text []byte, out *parsedRows) error {
 // and whether all cells are empty.
 func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing, empty bool, err error) {
 	start, cells, filled := c.at, 0, 0
-	var fault error
+	var fault *cellFault // waits, as a wrong number of cells is the better explanation
 	for more := true; more; more = c.advance() {
 		if quick := p.parsePlainNumbers(c, row, cells); quick > cells {
 			cells, filled = quick, quick
@@ -89,23 +86,27 @@ func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing
 		if err != nil {
 			return false, false, err
 		}
+		j := cells
 		if cells++; len(cell) > 0 {
 			filled = cells
 		}
-		if cells > len(p.fields) || p.fields[cells-1].treatment == ignore {
+		if j >= len(p.fields) || p.fields[j].treatment == ignore {
 			continue
 		}
-		slot := p.fields[cells-1].slot
+		slot := p.fields[j].slot
 		if p.isMissing(cell) {
 			row[slot], missing = math.NaN(), true
-		} else if row[slot], err = p.value(cells-1, cell, out); err != nil && fault == nil {
-			fault = errorAt(c.text, c.at, "column %s: %v", quote(p.names[cells-1]), err)
+		} else if row[slot], err = p.value(j, cell, out); err != nil && (fault == nil || errors.Is(fault.err, errUnseen)) {
+			fault = &cellFault{cell, j, c.at, err}
 		}
 	}
-	if filled > 0 && (cells < len(p.fields) || filled > len(p.fields)) {
+	switch {
+	case filled > 0 && (cells < len(p.fields) || filled > len(p.fields)):
 		return false, false, p.ragged(c.text, start, min(cells, max(filled, len(p.fields))))
+	case fault == nil, errors.Is(fault.err, errUnseen) && missing && !p.keepIncomplete: // a dropped row may have any level
+		return missing, filled == 0, nil
 	}
-	return missing, filled == 0, fault
+	return false, false, p.explain(c.text, fault)
 }
 
 // parsePlainNumbers is the fast path. It reads cells from column j on while they
@@ -129,11 +130,6 @@ func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
 	return j
 }
 
-func (p *rowParser) ragged(text []byte, start, cells int) error {
-	return errorAt(text, start, "expected %d columns, but found %d in %s",
-		len(p.fields), cells, quote(trim(text[start:nextLine(text, start)])))
-}
-
 // value reads a cell of column j that is not missing.
 func (p *rowParser) value(j int, cell []byte, out *parsedRows) (float64, error) {
 	f := &p.fields[j]
@@ -144,15 +140,10 @@ func (p *rowParser) value(j int, cell []byte, out *parsedRows) (float64, error) 
 		return f.level(cell)
 	}
 	value, err := p.number(cell)
-	switch {
-	case errors.Is(err, errWord):
-		return 0, fmt.Errorf("%s %w; correct it, or see --missing, --categorical, --drop and --header", quote(cell), err)
-	case err != nil:
-		return 0, fmt.Errorf("%s %w", quote(cell), err)
-	case f.treatment == asWeight && value < 0:
-		return 0, fmt.Errorf("the weight %s is negative", cell)
+	if f.treatment == asWeight && value < 0 {
+		return 0, errNegative
 	}
-	return value, nil
+	return value, err
 }
 
 func (f *field) level(cell []byte) (float64, error) {
@@ -166,12 +157,7 @@ func (f *field) level(cell []byte) (float64, error) {
 	if f.treatment == asLabel {
 		return -1, nil
 	}
-	levels := make([]string, len(f.codes))
-	for level, code := range f.codes {
-		levels[code] = level
-	}
-	return 0, fmt.Errorf("the category %s was not seen in training; the nearest that was is %s",
-		quote(cell), quote(names.Nearest(string(cell), levels)))
+	return 0, errUnseen
 }
 
 // collect returns the number of a cell among the distinct cells of its slot.

@@ -38,6 +38,9 @@ func readSample(ctx context.Context, text io.Reader, o *Options) (*sample, error
 	if err := checkDecoded(s.text, o.Encoding); err != nil {
 		return nil, below(s.line, err)
 	}
+	if 3*bytes.Count(s.text, []byte{0}) > len(s.text) {
+		return nil, errors.New("it is full of NUL bytes, so it is not UTF-8 text; name its encoding with --encoding")
+	}
 	if len(trim(s.text)) == 0 {
 		return nil, errors.New("it is empty")
 	}

@@ -7,15 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/optmath/optmath/internal/run"
 )
 
 const (
@@ -160,21 +157,4 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, refusal
 	}
 	return n, err
-}
-
-// blame words an error as a fault of the named file.
-func blame(name string, err error) error {
-	var inLine *lineError
-	var inPath *fs.PathError
-	switch {
-	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("reading %s: %w", name, err)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return run.BadInput("%s: the gzip data is cut short", name)
-	case errors.As(err, &inLine):
-		return run.BadInput("%s, line %d: %s", name, inLine.line, inLine.message)
-	case errors.As(err, &inPath) && inPath.Path == name:
-		return run.BadInput("%s: %w", name, inPath.Err)
-	}
-	return run.BadInput("%s: %w", name, err)
 }

@@ -3,6 +3,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -136,8 +137,9 @@ func (c Classifier) confusionPanel() *panel {
 	p := &panel{x: axis{label: "predicted class"}, y: axis{label: "actual class"}, plain: true}
 	p.x.name(c.Classes, widePanelWidth-panelWidth/4)
 	p.y.name(c.Classes, vg.Length(len(c.Classes))*panelWidth/4)
+	slices.Reverse(p.y.names) // the first class is at the top
 	if len(c.Classes) > mostNamed {
-		p.x.names, p.y.names = nil, nil
+		p.x.names, p.y.names = []string{}, []string{}
 	}
 	p.add("share of the actual class", style{fill: tint(blue, darkest)}, func(on surface) {
 		for actual, counts := range c.Confusion {
@@ -146,7 +148,7 @@ func (c Classifier) confusionPanel() *panel {
 				total += count
 			}
 			for predicted, count := range counts {
-				x, y := float64(predicted), float64(actual)
+				x, y := float64(predicted), float64(len(counts)-1-actual)
 				if count > 0 {
 					on.box(tint(blue, darkest*math.Sqrt(float64(count)/float64(total))), point{x - 0.5, y - 0.5}, point{x + 0.5, y + 0.5})
 				}

@@ -109,7 +109,7 @@ func (problem Problem) tracks(p *panel, paths []*Path) (tracks []track) {
 }
 
 func (problem Problem) curvePanel(across span, framed [][]float64) *panel {
-	p := &panel{x: axis{label: problem.Variables[0], span: across.padded(2 * landscapePadding)}, y: axis{label: "objective"}}
+	p := &panel{x: axis{label: problem.Variables[0], span: across.padded(landscapePadding)}, y: axis{label: "objective"}}
 	values := curve(p.x.span, func(x float64) float64 { return problem.Objective([]float64{x}) })
 	p.y.span = bulk(values)
 	for _, x := range framed {
@@ -153,7 +153,7 @@ func (problem Problem) drawParabolas(p *panel, points []point) {
 		reach := spanOf(at.x-step/2, at.x+overshoot*step)
 		reach.low, reach.high = max(reach.low, p.x.low), min(reach.high, p.x.high)
 		p.plot("Newton's parabola", stroke(vermilion, thin, dashed...), curve(reach, model)...)
-		p.plot("its vertex", marker(vermilion, dot, draw.CrossGlyph{}), point{at.x + step, model(at.x + step)})
+		p.plot("its vertex", marker(vermilion, dot, draw.SquareGlyph{}), point{at.x + step, model(at.x + step)})
 	}
 }
 
@@ -224,7 +224,7 @@ func sameScale(x, y span) (span, span) {
 	}
 	length := (1 + 2*landscapePadding) * max(x.length(), y.length())
 	if reach := max(size(x), size(y)); length <= lone*reach || reach == 0 {
-		length = 2 * cmp.Or(reach, 1) // a lone point shows what lies between it and the origin
+		length = 3 * cmp.Or(reach, 1) // a lone point shows what lies between it and the origin
 	}
 	return x.widened(length).padded(0), y.widened(length).padded(0)
 }

@@ -75,7 +75,9 @@ func (s style) drawKey(c draw.Canvas, left vg.Point) {
 		c.SetColor(s.fill)
 		c.Fill(within(c, left.X, left.Y-patchHeight/2.0, keyWidth, patchHeight).Rectangle.Path())
 	}
-	if s.line.Width > 0 {
+	if s.head {
+		drawArrow(c, s.line, left, left.Add(vg.Point{X: keyWidth}))
+	} else if s.line.Width > 0 {
 		c.StrokeLine2(s.line, left.X, left.Y, left.X+keyWidth, left.Y)
 	}
 	c.DrawGlyph(s.glyph, left.Add(vg.Point{X: keyWidth / 2}))

@@ -59,6 +59,7 @@ func (p *panel) level(name string, s style, y float64) {
 
 func (p *panel) arrow(name string, c color.Color, from, to point) {
 	s := stroke(c, bold)
+	s.head = true
 	p.add(name, s, func(on surface) { on.arrow(s, from, to) })
 }
 
@@ -131,18 +132,24 @@ func (s surface) plot(look style, points []point) {
 }
 
 func (s surface) arrow(look style, from, to point) {
-	const headLength, headWidth = 9, 3.5
 	tail, tailOK := s.locate(from)
 	tip, tipOK := s.locate(to)
+	if tailOK && tipOK {
+		drawArrow(s.Canvas, look.line, tail, tip)
+	}
+}
+
+func drawArrow(c draw.Canvas, line draw.LineStyle, tail, tip vg.Point) {
+	const headLength, headWidth = 9, 3.5
 	shaft := tip.Sub(tail)
 	length := vg.Length(math.Hypot(float64(shaft.X), float64(shaft.Y)))
-	if !tailOK || !tipOK || length < 1 {
+	if length < 1 {
 		return
 	}
 	along := shaft.Scale(min(1, length/headLength) / length)
 	neck, across := tip.Sub(along.Scale(headLength)), vg.Point{X: -along.Y, Y: along.X}.Scale(headWidth)
-	s.StrokeLines(look.line, []vg.Point{tail, neck})
-	s.FillPolygon(look.line.Color, []vg.Point{tip, neck.Add(across), neck.Sub(across)})
+	c.StrokeLines(line, []vg.Point{tail, neck})
+	c.FillPolygon(line.Color, []vg.Point{tip, neck.Add(across), neck.Sub(across)})
 }
 
 // box fills the rectangle between two corners.

@@ -40,6 +40,7 @@ type style struct {
 	line  draw.LineStyle
 	glyph draw.GlyphStyle
 	fill  color.Color
+	head  bool // the line is an arrow
 }
 
 func stroke(c color.Color, width vg.Length, dashes ...vg.Length) style {

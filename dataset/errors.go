@@ -1,0 +1,99 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/optmath/optmath/internal/names"
+	"github.com/optmath/optmath/internal/run"
+)
+
+var (
+	errNoRows         = errors.New("it has no rows of data")
+	errNoCompleteRows = errors.New("every row misses a value in a used column; leave the emptiest columns out with --drop")
+)
+
+// The faults of a cell. Each completes a sentence that starts with the cell.
+var (
+	errWord      = errors.New("is not a number; correct it, or see --missing, --categorical, --drop and --header")
+	errInfinite  = errors.New("is not finite")
+	errNegative  = errors.New("is a negative weight")
+	errUnseen    = errors.New("is a category that was not seen in training")
+	errOtherMark = errors.New("has another decimal mark than the rest of the file; correct it, or give --decimal")
+	errAmbiguous = errors.New("may have a decimal comma or a thousands comma; say which mark is decimal with --decimal")
+)
+
+// cellFault is a cell that cannot be read.
+type cellFault struct {
+	cell           []byte
+	column, offset int
+	err            error
+}
+
+func (p *rowParser) explain(text []byte, fault *cellFault) error {
+	hint := ""
+	if errors.Is(fault.err, errUnseen) {
+		levels := slices.Sorted(maps.Keys(p.fields[fault.column].codes))
+		hint = "; the nearest that was is " + quote(names.Nearest(string(fault.cell), levels))
+	}
+	return errorAt(text, fault.offset, "column %s: %s %v%s", quote(p.names[fault.column]), quote(fault.cell), fault.err, hint)
+}
+
+func (p *rowParser) ragged(text []byte, start, cells int) error {
+	return errorAt(text, start, "expected %d columns, but found %d in %s",
+		len(p.fields), cells, quote(trim(text[start:nextLine(text, start)])))
+}
+
+// lineError is a fault at a line. A parser counts lines from 0 at the start of
+// its chunk, and parseInOrder adds the rest.
+type lineError struct {
+	line    int
+	message string
+}
+
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
+
+// errorAt reports a fault in the line that holds text[offset].
+func errorAt(text []byte, offset int, format string, args ...any) error {
+	return &lineError{countLines(text[:offset]), fmt.Sprintf(format, args...)}
+}
+
+// below moves an error down by the lines that come before its text.
+func below(lines int, err error) error {
+	if inLine, ok := errors.AsType[*lineError](err); ok {
+		inLine.line += lines
+	}
+	return err
+}
+
+// blame words an error as a fault of the named file.
+func blame(name string, err error) error {
+	var inLine *lineError
+	var inPath *fs.PathError
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("reading %s: %w", name, err)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return run.BadInput("%s: the gzip data is cut short", name)
+	case errors.As(err, &inLine):
+		return run.BadInput("%s, %w", name, inLine)
+	case errors.As(err, &inPath) && inPath.Path == name:
+		return run.BadInput("%s: %w", name, inPath.Err)
+	}
+	return run.BadInput("%s: %w", name, err)
+}
+
+// quote shows a piece of a file in a message, shortened if need be.
+func quote[T string | []byte](text T) string {
+	const longestShown = 60
+	if len(text) > longestShown && utf8.RuneCountInString(string(text)) > longestShown {
+		return fmt.Sprintf("%.*q…", longestShown, text)
+	}
+	return fmt.Sprintf("%q", text)
+}

@@ -1,0 +1,101 @@
+package dataset
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// settle makes the schema from the survey, and takes the columns that tell
+// nothing out of the selection.
+func (l *layout) settle(s *selection, doubtful map[int]*census, labels bool) (*Schema, error) {
+	schema := &Schema{Target: l.column(s.target, doubtful), Columns: l.names}
+	if c := doubtful[s.target]; c != nil && c.isEmpty() {
+		return nil, fmt.Errorf("the target %s has no values; choose another column with --target", quote(c.name))
+	}
+	if schema.Target.isText() && !labels {
+		return nil, fmt.Errorf("the target %s holds text, such as %s, but must hold numbers; choose another column with --target",
+			quote(schema.Target.Name), quote(schema.Target.Levels[0]))
+	}
+	var kept []int
+	for _, j := range s.features {
+		column, c := l.column(j, doubtful), doubtful[j]
+		if c != nil && c.isEmpty() {
+			l.notef("left out column %s, which is empty", quote(column.Name))
+			continue
+		}
+		if c != nil && c.isText() {
+			if err := c.checkCategories(column.Levels); err != nil {
+				return nil, err
+			}
+		}
+		kept, schema.Features = append(kept, j), append(schema.Features, column)
+	}
+	if s.features = kept; schema.Width() == 0 {
+		return nil, fmt.Errorf("it has no column to predict %s from; see --separator, --features and --drop", quote(schema.Target.Name))
+	}
+	return schema, nil
+}
+
+func (l *layout) column(j int, doubtful map[int]*census) Column {
+	column := Column{Name: l.names[j]}
+	if c := doubtful[j]; c != nil && c.isText() {
+		column.Levels = slices.Sorted(maps.Keys(c.levels))
+		if first, second, found := lookAlikes(column.Levels); found {
+			l.notef("column %s has both %s and %s, which are read as different categories",
+				quote(column.Name), quote(first), quote(second))
+		}
+	}
+	return column
+}
+
+// checkCategories refuses text that is unlikely to be meant as categories.
+func (c *census) checkCategories(levels []string) error {
+	const fewestTelling, manyLevels = 3, 10
+	advice := fmt.Sprintf("leave it out with --drop %s, or encode it as it is with --categorical %[1]s", quote(c.name))
+	switch n := len(levels); {
+	case n == 0:
+		return errNoCompleteRows
+	case c.forced || n < fewestTelling:
+		return nil
+	case shareUnit(levels):
+		return fmt.Errorf("column %s holds numbers with a unit, such as %s; remove the unit, %s", quote(c.name), quote(levels[0]), advice)
+	case n == c.rows || n >= manyLevels && 2*n > c.rows:
+		return fmt.Errorf("column %s looks like names or IDs, with %d different texts in %d rows, such as %s; %s",
+			quote(c.name), n, c.rows, quote(levels[0]), advice)
+	}
+	return nil
+}
+
+// shareUnit reports whether the levels are numbers with one currency sign before
+// them, or one unit after them.
+func shareUnit(levels []string) bool {
+	isCurrency := func(r rune) bool { return unicode.Is(unicode.Sc, r) }
+	units := map[string]bool{}
+	for _, level := range levels {
+		end := strings.LastIndexFunc(level, func(r rune) bool { return r >= '0' && r <= '9' }) + 1
+		number := bytes.TrimSpace(bytes.TrimLeftFunc([]byte(strings.TrimPrefix(level[:end], "-")), isCurrency))
+		if units[level[end:]] = true; !isNumber(number) {
+			return false
+		}
+	}
+	return len(units) == 1
+}
+
+// lookAlikes finds two levels that differ only in case, width or a last period.
+func lookAlikes(levels []string) (first, second string, found bool) {
+	seen := map[string]string{}
+	for _, level := range levels {
+		folded := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(level), "."))
+		if earlier, repeated := seen[folded]; repeated {
+			return earlier, level, true
+		}
+		seen[folded] = level
+	}
+	return "", "", false
+}
