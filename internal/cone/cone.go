@@ -1,0 +1,131 @@
+// Package cone studies a quadratic form on a polyhedral cone, which is what the
+// second-order conditions of a constrained minimum are about.
+package cone
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/activeset"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/ldl"
+)
+
+// An angle with a smaller sine than this is zero.
+const leastSine = 1e-9
+
+// Cone is the set of d with a·d = 0 for each tight a and a·d ≤ 0 for each loose a.
+type Cone struct {
+	N            int
+	Tight, Loose [][]float64
+}
+
+// Search looks for a direction d ≠ 0 in the cone with dᵀHd ≤ 0. If it returns
+// none, complete reports whether that proves H positive on the cone.
+//
+// The lowest curvature lies inside some face of the cone, and is there the
+// least eigenvalue of H on that face's span. The faces are exponentially many,
+// so only a bounded number is visited.
+func (c Cone) Search(h kernel.Matrix) (direction []float64, complete bool) {
+	const fewestFaces, mostFaces, work = 4, 2000, 5e7
+	s := search{Cone: c, h: h, span: activeset.NewSpan(c.N)}
+	s.facesLeft = min(max(int(work/math.Pow(float64(c.N), 3)), fewestFaces), mostFaces)
+	for _, normal := range c.Tight {
+		s.span.Add(normal, leastSine)
+	}
+	direction = s.visit(0)
+	return direction, s.facesLeft >= 0
+}
+
+type search struct {
+	Cone
+	h         kernel.Matrix
+	span      *activeset.Span // of the normals that are tight on the current face
+	facesLeft int
+	cholesky  ldl.Cholesky
+}
+
+// visit searches the current face, then the faces of it on which a loose normal
+// from the given one onwards is tight.
+func (s *search) visit(from int) []float64 {
+	if s.facesLeft--; s.facesLeft < 0 || s.span.Dim() == s.N {
+		return nil
+	}
+	lowest := s.lowestOnSpan()
+	if lowest == nil {
+		return nil
+	}
+	for range 2 {
+		if inside := s.Project(lowest); kernel.Norm(inside) > leastSine && curvature(s.h, inside) <= 0 {
+			return inside
+		}
+		kernel.Scale(lowest, -1, lowest)
+	}
+	dim := s.span.Dim()
+	for i := from; i < len(s.Loose) && s.facesLeft >= 0; i++ {
+		if s.span.Add(s.Loose[i], leastSine) {
+			if direction := s.visit(i + 1); direction != nil {
+				return direction
+			}
+			s.span.Truncate(dim)
+		}
+	}
+	return nil
+}
+
+// lowestOnSpan returns the unit direction of least curvature on the current
+// face's span, or nil if that curvature is positive.
+func (s *search) lowestOnSpan() []float64 {
+	z := s.span.Complement()
+	k := z.Rows
+	zh := kernel.NewMatrix(k, s.N)
+	kernel.AddProduct(zh, 1, z, s.h)
+	reduced := kernel.NewMatrix(k, k)
+	for i := range k {
+		kernel.MulVec(reduced.Row(i), z, zh.Row(i))
+	}
+	if s.cholesky.Factorize(reduced, 0) {
+		return nil
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(k, reduced.Data), true) {
+		s.facesLeft = -1
+		return nil
+	}
+	direction := make([]float64, s.N)
+	kernel.MulTransVec(direction, z, mat.Col(nil, 0, eigen.RawQ()))
+	return direction
+}
+
+// Project returns the direction of the cone that is nearest to v.
+func (c Cone) Project(v []float64) []float64 {
+	m := len(c.Tight) + len(c.Loose)
+	p := activeset.Problem{
+		P:    kernel.NewMatrix(c.N, c.N),
+		A:    kernel.Matrix{Rows: m, Cols: c.N, Stride: c.N, Data: slices.Concat(slices.Concat(c.Tight, c.Loose)...)},
+		Q:    make([]float64, c.N),
+		Rows: optmath.Bounds{Lower: make([]float64, m), Upper: make([]float64, m)},
+	}
+	for j := range v {
+		p.P.Row(j)[j], p.Q[j] = 1, -v[j]
+	}
+	for i := len(c.Tight); i < m; i++ {
+		p.Rows.Lower[i] = math.Inf(-1)
+	}
+	var solver activeset.Solver
+	if solver.Solve(&p, nil, nil) != activeset.Solved {
+		return make([]float64, c.N)
+	}
+	return solver.X
+}
+
+// curvature returns dᵀHd.
+func curvature(h kernel.Matrix, d []float64) (sum float64) {
+	for i, entry := range d {
+		sum += entry * kernel.Dot(h.Row(i), d)
+	}
+	return sum
+}

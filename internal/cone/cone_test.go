@@ -1,0 +1,34 @@
+package cone
+
+import (
+	"testing"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+func TestSearchSeesOnlyTheCone(t *testing.T) {
+	quadrant := Cone{N: 2, Loose: [][]float64{{-1, 0}, {0, -1}}}
+	for name, test := range map[string]struct {
+		cone     Cone
+		h        []float64
+		descends bool
+	}{
+		"indefinite on the plane":              {Cone{N: 2}, []float64{1, 2, 2, 1}, true},
+		"the same is positive on the quadrant": {quadrant, []float64{1, 2, 2, 1}, false},
+		"negative inside the quadrant":         {quadrant, []float64{1, -2, -2, 1}, true},
+		"negative on an edge alone":            {quadrant, []float64{-0.1, 20, 20, 1}, true},
+		"negative only across a tight normal":  {Cone{N: 2, Tight: [][]float64{{1, 0}}}, []float64{-1, 0, 0, 1}, false},
+		"a single point":                       {Cone{N: 2, Tight: quadrant.Loose}, []float64{-1, 0, 0, -1}, false},
+	} {
+		h := kernel.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: test.h}
+		d, complete := test.cone.Search(h)
+		if (d != nil) != test.descends || !complete {
+			t.Errorf("%s: direction %v, complete %t", name, d, complete)
+		}
+		for _, normal := range test.cone.Loose {
+			if d != nil && (kernel.Dot(normal, d) > 1e-12 || curvature(h, d) >= 0) {
+				t.Errorf("%s: %v is no descent within the cone", name, d)
+			}
+		}
+	}
+}
