@@ -1,0 +1,276 @@
+package run
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+const (
+	defaultTolerance      = 1e-10
+	differencesTolerance  = 1e-7 // the default where the gradient comes from differences
+	defaultIterations     = 20000
+	iterationsPerVariable = 20
+	// patience is how many iterations may leave f unchanged before an audit.
+	patience = 10
+	// After longRun iterations, a small problem is audited every crawl. The Newton
+	// steps carry a method through scaling that it cannot learn.
+	longRun, crawl = 300, 50
+	// Beyond extremeGradient, or its reciprocal, products of gradients are at risk.
+	extremeGradient = 1e100
+)
+
+// Plan is what a Descent must know of its method.
+type Plan struct {
+	Bounds optmath.Bounds
+	// Steps, if positive, is a number of iterations after which the run stops as
+	// asked. Unless a tolerance is set too, only a fixed point ends it sooner.
+	Steps int
+	// Hessian is the method's own, if it has one. The audit shares it.
+	Hessian *Hessian
+	// Matrices counts the method's other n × n matrices, for the memory limit.
+	Matrices int
+	// Unguarded forbids the audit to help the method on.
+	Unguarded bool
+}
+
+// Descent is the loop that the minimizers share, and their one stopping logic:
+//
+//	for d.Continue() {
+//		// fill d.Direction from d.Grad
+//		d.Wolfe(1, curvature)
+//	}
+//	return d.Result()
+//
+// A method never decides that it has converged. When its steps become
+// negligible or fail, Continue audits the point (see audit.go), and either ends
+// the run or moves on to a better point.
+type Descent struct {
+	Monitor
+	Point
+	Objective *Objective
+	// Previous is the point before the last step, until the next search or
+	// Hessian product, which use it as scratch.
+	Previous Point
+	// Direction is where the method wants to go.
+	Direction []float64
+	// Note tells the observer what a safeguard did in the coming step.
+	Note string
+
+	plan     Plan
+	search   LineSearch
+	auditor  auditor
+	trigger  float64 // the relative step that calls for an audit
+	startF   float64
+	lowestF  float64
+	idle     int  // iterations since f last fell below lowestF
+	stuck    bool // whether the method's last attempt failed to move
+	slowed   bool // whether the last step was negligible
+	diverted bool
+	outcome  optmath.Outcome
+	err      error
+}
+
+// NewDescent checks the input and shows the start to the observer.
+func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings, plan Plan) (*Descent, error) {
+	monitor, err := NewMonitor(ctx, s, optmath.Settings{
+		Tolerance:     defaultTolerance,
+		MaxIterations: max(defaultIterations, iterationsPerVariable*len(x0), plan.Steps),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.check(&monitor, len(x0)); err != nil {
+		return nil, err
+	}
+	objective, start, err := NewBoundedObjective(f, x0, plan.Bounds)
+	if err != nil {
+		return nil, err
+	}
+	d := &Descent{
+		Monitor: monitor, Point: start, Objective: objective, Previous: NewPoint(len(x0)), Direction: make([]float64, len(x0)),
+		plan: plan, search: LineSearch{Objective: objective}, startF: start.F, lowestF: start.F,
+	}
+	objective.spare = &d.Previous
+	asked := s != nil && s.Tolerance > 0
+	if !asked && !objective.HasGradient() {
+		d.Tolerance = differencesTolerance
+	}
+	if plan.Steps == 0 || asked {
+		d.trigger = d.Tolerance
+	}
+	d.observe(0)
+	d.slowed = kernel.MaxAbs(d.Grad) == 0
+	return d, nil
+}
+
+func (p *Plan) check(monitor *Monitor, n int) error {
+	if p.Steps < 0 {
+		return BadInput("the number of steps must not be negative, got %d", p.Steps)
+	}
+	if err := CheckBounds("x", p.Bounds, n); err != nil {
+		return err
+	}
+	for i := range max(len(p.Bounds.Lower), len(p.Bounds.Upper)) {
+		if lower, upper := p.Bounds.At(i); lower > upper || math.IsInf(lower, 1) || math.IsInf(upper, -1) {
+			return BadInput("no value of x[%d] lies between its bounds %g and %g", i, lower, upper)
+		}
+	}
+	if p.Hessian != nil {
+		p.Matrices += hessianCopies
+	}
+	if p.Matrices > 0 {
+		return monitor.Fits(p.Matrices*n, n, "lbfgs and newton-cg need no such matrix")
+	}
+	return nil
+}
+
+// Continue reports whether the method should attempt another step.
+func (d *Descent) Continue() bool {
+	d.diverted = false
+	for !d.ended() && !d.spent() && d.auditIsDue() {
+		d.audit()
+	}
+	if !d.ended() && d.spent() {
+		d.endSpent()
+	}
+	d.stuck = true // until a step is accepted
+	return !d.ended()
+}
+
+func (d *Descent) auditIsDue() bool {
+	crawling := d.Iterations >= longRun && d.Iterations-d.auditor.iteration >= crawl && len(d.X) <= alwaysDense
+	return d.stuck || d.slowed || d.trigger > 0 && (d.idle >= patience || crawling)
+}
+
+// Diverted reports whether Continue has just audited the point, so that
+// Direction and Previous no longer describe the method's last step.
+func (d *Descent) Diverted() bool { return d.diverted }
+
+// SteepestDescent points Direction down the gradient of the free variables, and
+// returns a multiple of it to try first.
+func (d *Descent) SteepestDescent() float64 {
+	kernel.Scale(d.Direction, -1, d.Grad)
+	d.dropPinned(d.Direction)
+	if size := kernel.MaxAbs(d.Direction); size > extremeGradient || size < 1/extremeGradient {
+		kernel.Scale(d.Direction, 1/size, d.Direction) // or the slope would overflow or vanish
+	}
+	return FirstStep(d.X, d.Direction)
+}
+
+// Backtrack steps along Direction by [LineSearch.Backtrack], and returns the
+// multiple of it taken: 0 if it found no lower point.
+func (d *Descent) Backtrack(step float64) float64 {
+	return d.acceptIf(d.search.Backtrack(&d.Previous, &d.Point, d.Direction, step))
+}
+
+// Wolfe is like Backtrack, by [LineSearch.Wolfe].
+func (d *Descent) Wolfe(step, curvature float64) float64 {
+	return d.acceptIf(d.search.Wolfe(&d.Previous, &d.Point, d.Direction, step, curvature))
+}
+
+// acceptIf takes a step that a search found, unless it is a negligible first
+// one: a start at the solution takes no iterations.
+func (d *Descent) acceptIf(taken float64, ok bool) float64 {
+	if !ok || d.Iterations == 0 && d.stuck && d.negligibleStep() {
+		return 0
+	}
+	d.Accept(taken)
+	return taken
+}
+
+// Try evaluates X + Direction, and returns the change in f: +Inf outside the domain.
+func (d *Descent) Try() float64 {
+	d.search.begin(&d.Previous, &d.Point, d.Direction, 1)
+	change, _ := d.search.try(1)
+	return change
+}
+
+// Negligible reports whether Direction is too short to count as a step.
+func (d *Descent) Negligible() bool {
+	return !(d.Objective.RelativeSize(d.Direction, d.X) > d.trigger)
+}
+
+// Accept moves to the point last tried, at the given multiple of Direction.
+func (d *Descent) Accept(rate float64) {
+	d.stuck, d.slowed = false, d.negligibleStep()
+	d.Point, d.Previous = d.Previous, d.Point
+	d.Iterations++
+	d.idle++
+	if d.F < d.lowestF-d.search.Rounding(d.F) {
+		d.lowestF, d.idle = d.F, 0
+	}
+	d.Objective.noteSizes(d.X)
+	d.observe(rate)
+	d.checkRunaway()
+}
+
+// negligibleStep reports whether X and Previous.X agree to the trigger.
+func (d *Descent) negligibleStep() bool {
+	for i, x := range d.X {
+		if math.Abs(x-d.Previous.X[i]) > d.trigger*d.Objective.Scale(d.X, i) {
+			return false
+		}
+	}
+	return true
+}
+
+// Held reports whether a bound holds variable i: the gradient pushes it
+// outwards, and it is on the bound or within reach of it.
+func (d *Descent) Held(i int, reach float64) bool {
+	lower, upper := d.plan.Bounds.At(i)
+	return d.Grad[i] >= 0 && d.X[i]-reach <= lower || d.Grad[i] <= 0 && d.X[i]+reach >= upper
+}
+
+// gradientNorm is the Euclidean norm of the gradient of the free variables.
+func (d *Descent) gradientNorm() float64 {
+	if !d.Objective.bounded {
+		return kernel.Norm(d.Grad)
+	}
+	norm := 0.0
+	for i, slope := range d.Grad {
+		if !d.Held(i, 0) {
+			norm = math.Hypot(norm, slope)
+		}
+	}
+	return norm
+}
+
+func (d *Descent) observe(rate float64) {
+	if d.Watched() {
+		it := optmath.Iteration{X: d.X, F: d.F, Gradient: d.Grad, GradNorm: d.gradientNorm(), Rate: rate, Note: d.Note}
+		if d.Iterations > 0 {
+			it.StepLength = floats.Distance(d.X, d.Previous.X, 2)
+		}
+		d.Observe(it)
+	}
+	d.Note = ""
+}
+
+// End ends the run with a status and the evidence for it.
+func (d *Descent) End(status optmath.Status, format string, args ...any) {
+	d.outcome, d.err = d.Finish(status, format, args...)
+}
+
+func (d *Descent) ended() bool { return d.outcome.Status != "" }
+
+func (d *Descent) tookSteps() bool { return d.plan.Steps > 0 && d.Iterations >= d.plan.Steps }
+
+func (d *Descent) spent() bool { return d.tookSteps() || d.Exhausted() }
+
+func (d *Descent) endSpent() {
+	if d.tookSteps() {
+		d.End(optmath.Stopped, "took the %d requested steps; the gradient norm is %.3g", d.Iterations, d.gradientNorm())
+		return
+	}
+	d.outcome, d.err = d.GiveUp("the gradient norm is %.3g", d.gradientNorm())
+}
+
+// Result returns where the run ended.
+func (d *Descent) Result() (*optmath.Result, error) {
+	return &optmath.Result{Outcome: d.outcome, X: d.X, F: d.F, Gradient: d.Grad, Evaluations: d.Objective.Evaluations}, d.err
+}

@@ -1,0 +1,204 @@
+package run
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+const (
+	sufficientDecrease = 1e-4 // the Armijo constant c₁
+	exactCurvature     = 1e-10
+	mostTrials         = 50
+	mostGrowth         = 1e10 // of a step in one search
+	// ValueRounding is the relative error assumed of a computed value.
+	ValueRounding = 8 * Epsilon
+	// A trial that rises by more than absurdRise times the predicted fall is too
+	// far off to interpolate from, and the step is cut by retreat.
+	absurdRise = 1e6
+	retreat    = 0.1
+)
+
+// LineSearch looks for a lower point along a direction, with gonum's line
+// searchers. It adds what they lack: a trial where f is not finite shortens the
+// step, and where rounding hides the change in f, the slopes measure it (Hager
+// and Zhang, SIAM J. Optim. 16, 2005). Only Objective must be set.
+//
+// Each search starts at from, tries step first, and on success leaves the new
+// point, from.X + taken·direction, in to. It fails if direction is not downhill.
+type LineSearch struct {
+	Objective *Objective
+	// Bottomless reports whether the last search met a value of −∞.
+	Bottomless bool
+
+	from, to  *Point
+	direction []float64
+	slope     float64 // at from
+	noise     float64 // in f, as measured where it was noiseAt
+	noiseAt   float64
+}
+
+// Backtrack halves the step until f falls enough (the Armijo condition).
+func (l *LineSearch) Backtrack(to, from *Point, direction []float64, step float64) (taken float64, ok bool) {
+	if !l.begin(to, from, direction, step) {
+		return 0, false
+	}
+	taken, ok = l.backtrack(step)
+	if !ok && l.foundMoreNoise(step) {
+		return l.backtrack(step)
+	}
+	return taken, ok
+}
+
+// Wolfe finds a step at which f has fallen enough and the slope has shrunk to
+// curvature times its size (the strong Wolfe conditions). Failing that, it
+// settles for the lowest point that it saw.
+func (l *LineSearch) Wolfe(to, from *Point, direction []float64, step, curvature float64) (taken float64, ok bool) {
+	if !l.begin(to, from, direction, step) {
+		return 0, false
+	}
+	taken, ok = l.wolfe(step, curvature)
+	if !ok && l.foundMoreNoise(step) {
+		return l.wolfe(step, curvature)
+	}
+	return taken, ok
+}
+
+// Exact finds a minimum of f along the direction.
+func (l *LineSearch) Exact(to, from *Point, direction []float64, step float64) (taken float64, ok bool) {
+	return l.Wolfe(to, from, direction, step, exactCurvature)
+}
+
+func (l *LineSearch) begin(to, from *Point, direction []float64, step float64) bool {
+	l.to, l.from, l.direction, l.Bottomless = to, from, direction, false
+	l.slope = l.Objective.slope(from, direction)
+	return step > 0 && l.slope*step < 0 && Finite(l.slope*step)
+}
+
+// Rounding returns the change in a value of f that may be rounding alone.
+func (l *LineSearch) Rounding(f float64) float64 {
+	const reach = 100 // how far, in units of itself, measured noise stays valid
+	if math.Abs(f-l.noiseAt) <= reach*l.noise {
+		return max(l.noise, ValueRounding*math.Abs(f))
+	}
+	return ValueRounding * math.Abs(f)
+}
+
+// try evaluates a step, and returns the change in f and the slope there. The
+// change is +Inf outside the domain.
+func (l *LineSearch) try(step float64) (change, slope float64) {
+	l.Objective.move(l.to.X, l.from.X, step, l.direction)
+	l.Objective.Evaluate(l.to)
+	change, slope = l.to.F-l.from.F, l.Objective.slope(l.to, l.direction)
+	if !Finite(change) || !Finite(slope) {
+		l.Bottomless = l.Bottomless || math.IsInf(l.to.F, -1)
+		return math.Inf(1), 0
+	}
+	if bySlopes := step * (l.slope + slope) / 2; math.Abs(change-bySlopes) <= l.Rounding(l.from.F) {
+		return bySlopes, slope
+	}
+	return change, slope
+}
+
+// moved reports whether the last trial differs from the start at all.
+func (l *LineSearch) moved() bool {
+	for i, x := range l.to.X {
+		if x != l.from.X[i] {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *LineSearch) backtrack(step float64) (float64, bool) {
+	searcher := optimize.Backtracking{DecreaseFactor: sufficientDecrease, MinimumStepSize: math.SmallestNonzeroFloat64}
+	searcher.Init(0, l.slope, step)
+	for {
+		change, slope := l.try(step)
+		op, next, err := searcher.Iterate(change, slope)
+		switch {
+		case err != nil || !l.moved():
+			return 0, false
+		case op == optimize.MajorIteration:
+			return step, true
+		}
+		step = next
+	}
+}
+
+// wolfe runs the search of Moré and Thuente in units of the first step and its
+// predicted fall, so that the units of x and f do not matter.
+func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
+	searcher := optimize.MoreThuente{DecreaseFactor: sufficientDecrease, CurvatureFactor: curvature, MaximumStep: mostGrowth}
+	searcher.Init(0, -1, 1)
+	best, lowest := 0.0, -l.Rounding(l.from.F)
+	for t, trials := 1.0, 0; trials < mostTrials && t > 0; trials++ {
+		step := t * unit
+		change, slope := l.try(step)
+		if change > absurdRise*step*-l.slope {
+			unit, t, trials = retreat*step, 1, 0
+			if !(unit*l.slope < 0) || !l.moved() {
+				break
+			}
+			searcher.MaximumStep = 1 / (2 * retreat)
+			searcher.Init(0, -1, 1)
+			continue
+		}
+		if change < lowest {
+			best, lowest = step, change
+		}
+		op, next, err := searcher.Iterate(change/(-l.slope*unit), slope/-l.slope)
+		if op == optimize.MajorIteration || errors.Is(err, optimize.ErrLinesearcherBound) {
+			return step, l.moved()
+		}
+		if err != nil || next < t && !l.moved() {
+			break
+		}
+		t = next
+	}
+	if best == 0 {
+		return 0, false
+	}
+	l.try(best)
+	return best, l.to.F < l.from.F
+}
+
+// foundMoreNoise measures the noise in f by second differences over a small part
+// of a step, and reports whether it is more than was allowed for. It is, where f
+// is a sum of terms that cancel.
+func (l *LineSearch) foundMoreNoise(step float64) bool {
+	const samples, spacing, margin, shortStep = 6, 1e-3, 4, 1e-3
+	if step*l.Objective.RelativeSize(l.direction, l.from.X) > shortStep {
+		return false // over a long step, curvature would pass for noise
+	}
+	noise, last, lastRise := 0.0, l.from.F, spacing*step*l.slope
+	for k := 1.0; k <= samples; k++ {
+		l.Objective.move(l.to.X, l.from.X, k*spacing*step, l.direction)
+		f := l.Objective.Value(l.to.X)
+		if k > 1 {
+			noise = max(noise, margin*math.Abs(f-last-lastRise))
+		}
+		last, lastRise = f, f-last
+	}
+	if noise == 0 && last == l.from.F {
+		noise = margin * step * -l.slope // f does not resolve the step at all
+	}
+	if !Finite(noise) || noise <= l.Rounding(l.from.F) {
+		return false
+	}
+	l.noise, l.noiseAt = noise, l.from.F
+	return true
+}
+
+// FirstStep returns a multiple of direction to try when nothing is known of the
+// curvature: the one that changes x by about its own size, or by 1 from zero.
+func FirstStep(x, direction []float64) float64 {
+	size := kernel.MaxAbs(x)
+	if size == 0 {
+		size = 1
+	}
+	return size / 2 / kernel.MaxAbs(direction)
+}

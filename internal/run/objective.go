@@ -1,0 +1,228 @@
+package run
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// Epsilon is the relative spacing of float64 numbers.
+const Epsilon = 0x1p-52
+
+// zeroScale is the share of its starting size below which a variable is
+// measured against that size and no longer against itself. Without it, no
+// relative test could pass at a minimum where the variable is 0.
+const zeroScale = 1e-3
+
+// Point is a point with the value and the gradient that belong to it.
+type Point struct {
+	X, Grad []float64
+	F       float64
+}
+
+// NewPoint returns room for a point of n variables.
+func NewPoint(n int) Point {
+	both := make([]float64, 2*n)
+	return Point{X: both[:n:n], Grad: both[n:]}
+}
+
+// Finite reports whether the value and the gradient are finite.
+func (p *Point) Finite() bool { return Finite(p.F) && kernel.AllFinite(p.Grad) }
+
+// Objective evaluates a user's function, counts the calls, and supplies missing
+// derivatives from differences. It is not safe for concurrent use.
+type Objective struct {
+	Evaluations optmath.Evaluations
+
+	function     optmath.Function
+	bounds       optmath.Bounds
+	bounded      bool
+	start        []float64
+	unit         float64 // the size assumed for a variable that starts at 0
+	largestStart float64
+	zeroStart    bool // whether any variable starts at 0
+	differences
+}
+
+// NewObjective checks f and x0, and evaluates f at a copy of x0. The objective
+// keeps x0, as the measure of the variables' sizes.
+func NewObjective(f optmath.Function, x0 []float64) (*Objective, Point, error) {
+	return NewBoundedObjective(f, x0, optmath.Bounds{})
+}
+
+// NewBoundedObjective is NewObjective for a function that must not be evaluated
+// outside bounds, which must not cross. The start is moved into them.
+func NewBoundedObjective(f optmath.Function, x0 []float64, bounds optmath.Bounds) (*Objective, Point, error) {
+	if f.Func == nil && f.FuncGrad == nil {
+		return nil, Point{}, BadInput("the function has no Func")
+	}
+	if len(x0) == 0 {
+		return nil, Point{}, BadInput("the start x0 is empty")
+	}
+	if err := CheckVector("x0", x0, len(x0)); err != nil {
+		return nil, Point{}, err
+	}
+	o := &Objective{function: f, bounds: bounds, bounded: bounds.Lower != nil || bounds.Upper != nil}
+	p := NewPoint(len(x0))
+	copy(p.X, x0)
+	if o.bounded {
+		bounds.Project(p.X)
+		x0 = slices.Clone(p.X)
+	}
+	o.MeasureAgainst(x0)
+	o.Evaluate(&p)
+	if !Finite(p.F) {
+		return nil, Point{}, BadInput("the function is %g at the start x0, but must be finite there", p.F)
+	}
+	if !p.Finite() {
+		return nil, Point{}, BadInput("the gradient is not finite at the start x0")
+	}
+	return o, p, nil
+}
+
+// MeasureAgainst takes the variables' sizes from x0. One that starts at 0 is
+// given the smallest size of the others, or 1 if that is less.
+func (o *Objective) MeasureAgainst(x0 []float64) {
+	o.start, o.unit, o.largestStart = x0, 1, kernel.MaxAbs(x0)
+	o.zeroStart = slices.Contains(x0, 0)
+	for _, entry := range x0 {
+		if size := math.Abs(entry); size < o.unit && size > 0 {
+			o.unit = size
+		}
+	}
+}
+
+// noteSizes raises the size assumed for the variables that start at 0, once all of
+// them have been larger.
+func (o *Objective) noteSizes(x []float64) {
+	if !o.zeroStart {
+		return
+	}
+	smallest := o.largestStart
+	for i := 0; i < len(x) && smallest > o.unit; i++ {
+		if o.start[i] == 0 {
+			smallest = min(smallest, math.Abs(x[i]))
+		}
+	}
+	o.unit = max(o.unit, smallest)
+}
+
+// Scale returns the size against which a change of x[i] is measured.
+func (o *Objective) Scale(x []float64, i int) float64 {
+	start := math.Abs(o.start[i])
+	if start == 0 {
+		start = o.unit
+	}
+	if size := math.Abs(x[i]); !(size < zeroScale*start) {
+		return size
+	}
+	return zeroScale * start
+}
+
+// RelativeSize returns the largest entry of a step from x, each measured
+// against its variable's scale. It is NaN if any entry is.
+func (o *Objective) RelativeSize(step, x []float64) float64 {
+	largest := 0.0
+	for i, entry := range step {
+		largest = max(largest, math.Abs(entry)/o.Scale(x, i))
+	}
+	return largest
+}
+
+// HasGradient reports whether gradients are the user's own, and not differences.
+func (o *Objective) HasGradient() bool { return o.function.Grad != nil || o.function.FuncGrad != nil }
+
+// Value returns f(x).
+func (o *Objective) Value(x []float64) float64 {
+	if o.function.Func == nil {
+		return o.valueAndGradient(o.sparePoint().Grad, x)
+	}
+	o.Evaluations.Func++
+	return o.function.Func(x)
+}
+
+// Gradient stores ∇f(x) in grad.
+func (o *Objective) Gradient(grad, x []float64) {
+	if o.function.Grad == nil {
+		o.valueAndGradient(grad, x)
+		return
+	}
+	o.Evaluations.Grad++
+	o.function.Grad(grad, x)
+}
+
+// Evaluate fills in the value and the gradient at p.X. Where the value is not
+// finite, the gradient has no meaning.
+func (o *Objective) Evaluate(p *Point) { p.F = o.valueAndGradient(p.Grad, p.X) }
+
+func (o *Objective) valueAndGradient(grad, x []float64) float64 {
+	o.Evaluations.Func++
+	if o.function.FuncGrad != nil {
+		o.Evaluations.Grad++
+		return o.function.FuncGrad(grad, x)
+	}
+	f := o.function.Func(x)
+	switch {
+	case !Finite(f):
+		grad[0] = math.NaN()
+	case o.function.Grad != nil:
+		o.Gradient(grad, x)
+	default:
+		o.DifferenceGradient(grad, nil, x, f)
+	}
+	return f
+}
+
+// Hessian stores ∇²f(p.X) in hess. It uses p.X and p.Grad.
+func (o *Objective) Hessian(hess *mat.SymDense, p *Point) {
+	if o.function.Hess == nil {
+		o.hessianByColumns(hess, p)
+		return
+	}
+	o.Evaluations.Hess++
+	o.function.Hess(hess, p.X)
+}
+
+// HessVec stores ∇²f(p.X)·v in dst, without forming the Hessian.
+func (o *Objective) HessVec(dst []float64, p *Point, v []float64) {
+	if o.function.HessVec == nil {
+		o.differenceHessVec(dst, p, v)
+		return
+	}
+	o.Evaluations.HessVec++
+	o.function.HessVec(dst, p.X, v)
+}
+
+// move stores from + step·direction, kept within the bounds, in x.
+func (o *Objective) move(x, from []float64, step float64, direction []float64) {
+	kernel.AddScaledTo(x, from, step, direction)
+	if o.bounded {
+		o.bounds.Project(x)
+	}
+}
+
+// blocked reports whether x[i] is on the bound that a move of the given sign meets.
+func (o *Objective) blocked(x []float64, i int, move float64) bool {
+	lower, upper := o.bounds.At(i)
+	return move <= 0 && x[i] <= lower || move >= 0 && x[i] >= upper
+}
+
+// slope returns the derivative at p of f along direction, bent by the bounds.
+// It is not finite if the gradient is not.
+func (o *Objective) slope(p *Point, direction []float64) float64 {
+	if !o.bounded {
+		return kernel.Dot(p.Grad, direction)
+	}
+	slope := 0.0
+	for i, move := range direction {
+		if o.blocked(p.X, i, move) {
+			move = 0
+		}
+		slope += p.Grad[i] * move
+	}
+	return slope
+}

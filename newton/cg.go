@@ -1,0 +1,55 @@
+package newton
+
+import (
+	"context"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// CG is Newton's method without the matrix. Conjugate gradients solve Hp = −∇f
+// through Hessian-vector products, roughly at first and more closely as the
+// gradient shrinks (Nocedal and Wright, Numerical Optimization, Algorithm 7.1).
+// Its memory is a few vectors.
+type CG struct{}
+
+// Minimize implements [optmath.Method].
+func (CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+	const loosest, tightest, curvature = 0.1, 1e-8, 0.9
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{})
+	if err != nil {
+		return nil, err
+	}
+	var solver run.LinearCG
+	startNorm := kernel.Norm(d.Grad)
+	for d.Continue() {
+		norm := kernel.Norm(d.Grad)
+		forcing := max(tightest, min(loosest, math.Sqrt(norm/startNorm)))
+		d.Wolfe(truncatedNewtonStep(d, &solver, norm, forcing), curvature)
+	}
+	return d.Result()
+}
+
+// truncatedNewtonStep runs CG until the residual is forcing times the gradient's
+// norm, or the curvature is not positive. It sets d.Direction, and returns the
+// multiple of it to try first.
+func truncatedNewtonStep(d *run.Descent, solver *run.LinearCG, norm, forcing float64) float64 {
+	const productsPerVariable = 5 // rounding spoils CG's promise to finish in n
+	multiply := func(dst, v []float64) { d.Objective.HessVec(dst, &d.Point, v) }
+	solver.Start(-1/norm, d.Grad)
+	for k := 0; solver.ResidualSquared > forcing*forcing && k < productsPerVariable*len(d.X) && !d.Canceled(); k++ {
+		if solver.Step(multiply) {
+			continue
+		}
+		d.Note = "CG stopped at curvature that is not positive"
+		if k == 0 {
+			copy(d.Direction, solver.Direction)
+			return run.FirstStep(d.X, d.Direction)
+		}
+		break
+	}
+	kernel.Scale(d.Direction, norm, solver.X)
+	return 1
+}

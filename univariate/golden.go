@@ -1,0 +1,169 @@
+package univariate
+
+import (
+	"context"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Golden is golden-section search (Kiefer, Proc. AMS 4, 1953). It walks downhill
+// until three points bracket a minimum, then cuts the bracket to 0.618 of its
+// width with each value. It needs no smoothness, and uses the derivative, if
+// there is one, only where rounding makes two values tie.
+//
+// Settings.Tolerance, 1e-8 by default, is the bracket's width relative to x. An
+// observer sees the best point, and the width as the step length.
+type Golden struct{}
+
+const (
+	goldenShare = 2 - math.Phi // of the longer part, at which the next point goes
+	// resolvedWidth is the widest bracket, relative to x, that counts as an answer
+	// when rounding allows no narrower one.
+	resolvedWidth = 1e-4
+)
+
+var goldenDefaults = optmath.Settings{Tolerance: 1e-8, MaxIterations: 1000}
+
+// Minimize implements [optmath.Method].
+func (Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+	if err := checkOneVariable("golden-section search", x0); err != nil {
+		return nil, err
+	}
+	monitor, err := run.NewMonitor(ctx, s, goldenDefaults)
+	if err != nil {
+		return nil, err
+	}
+	objective, start, err := run.NewObjective(f, x0)
+	if err != nil {
+		return nil, err
+	}
+	b := bracket{Monitor: monitor, objective: objective, best: start, trial: run.NewPoint(1)}
+	b.Observe(optmath.Iteration{X: start.X, F: start.F})
+	outcome, err := b.search()
+	objective.Evaluate(&b.best)
+	return &optmath.Result{Outcome: outcome, X: b.best.X, F: b.best.F, Gradient: b.best.Grad, Evaluations: objective.Evaluations}, err
+}
+
+// bracket is an interval with a point inside it that is lower than its ends.
+type bracket struct {
+	run.Monitor
+	objective   *run.Objective
+	best, trial run.Point
+	ends        [2]float64
+}
+
+func (b *bracket) search() (optmath.Outcome, error) {
+	if b.enclosed(b.narrowest()) {
+		return b.conclude()
+	}
+	if !b.open() && !b.Exhausted() {
+		return b.Finish(optmath.Diverged, "f is still improving where x has grown to %.3g, so there is no bracket", b.best.X[0])
+	}
+	for b.width() > b.narrowest() || b.Iterations == 0 {
+		if b.Exhausted() {
+			return b.GiveUp("the last interval has a width of %.3g", b.width())
+		}
+		b.cut()
+	}
+	return b.conclude()
+}
+
+func (b *bracket) width() float64 { return math.Abs(b.ends[1] - b.ends[0]) }
+
+func (b *bracket) narrowest() float64 {
+	return max(b.Tolerance, 8*run.Epsilon) * b.objective.Scale(b.best.X, 0)
+}
+
+// open walks downhill in growing steps until f rises, and reports whether it did.
+func (b *bracket) open() bool {
+	x := b.best.X[0]
+	step := run.FirstStep(b.best.X, []float64{1})
+	if b.ends = [2]float64{x + step, x - step}; b.improves(x + step) {
+		b.ends[0], step = x, math.Phi*step
+	} else {
+		step = -step
+	}
+	for !b.Exhausted() && math.Abs(b.best.X[0]) < run.Vast*max(1, math.Abs(x)) {
+		previous := b.best.X[0]
+		if b.ends[1] = previous + step; !b.improves(b.ends[1]) {
+			return true
+		}
+		b.ends[0], step = previous, math.Phi*step
+		b.advance("seeking a bracket")
+	}
+	return false
+}
+
+// cut tries a point in the longer part, and keeps the part around the lower point.
+func (b *bracket) cut() {
+	x := b.best.X[0]
+	if math.Abs(b.ends[0]-x) > math.Abs(b.ends[1]-x) {
+		b.ends[0], b.ends[1] = b.ends[1], b.ends[0]
+	}
+	if next := x + goldenShare*(b.ends[1]-x); b.improves(next) {
+		b.ends[0] = x
+	} else {
+		b.ends[1] = next
+	}
+	b.advance("")
+}
+
+func (b *bracket) advance(note string) {
+	b.Iterations++
+	b.Observe(optmath.Iteration{X: b.best.X, F: b.best.F, StepLength: b.width(), Note: note})
+}
+
+// improves makes x the best point if f is lower there.
+func (b *bracket) improves(x float64) bool {
+	f, rise := b.compare(x)
+	if rise < 0 {
+		b.best.X[0], b.best.F = x, f
+	}
+	return rise < 0
+}
+
+// compare returns f(x), and by how much that is above the best point: NaN outside
+// the domain, and 0 if neither the values nor the slope between them can tell.
+func (b *bracket) compare(x float64) (f, rise float64) {
+	b.trial.X[0] = x
+	f = b.objective.Value(b.trial.X)
+	switch rise = f - b.best.F; {
+	case !run.Finite(f):
+		return f, math.NaN()
+	case math.Abs(rise) > run.ValueRounding*math.Abs(f):
+		return f, rise
+	case !b.objective.HasGradient():
+		return f, 0
+	}
+	b.trial.X[0] = (x + b.best.X[0]) / 2
+	b.objective.Gradient(b.trial.Grad, b.trial.X)
+	return f, b.trial.Grad[0] * (x - b.best.X[0])
+}
+
+// rise returns the lesser of the rises of f at a distance on either side.
+func (b *bracket) rise(distance float64) float64 {
+	_, left := b.compare(b.best.X[0] - distance)
+	_, right := b.compare(b.best.X[0] + distance)
+	return min(left, right)
+}
+
+func (b *bracket) enclosed(distance float64) bool { return b.rise(distance) > 0 }
+
+// conclude checks the bracket afresh, since ties may have misled the cuts, and
+// tells a minimum from a pole, beside which f rises steeply at every scale.
+func (b *bracket) conclude() (optmath.Outcome, error) {
+	const growth, zoom, steep = 4, 1024, 0.1
+	widest := max(resolvedWidth, b.Tolerance) * b.objective.Scale(b.best.X, 0)
+	for distance := b.narrowest(); distance <= widest; distance *= growth {
+		if !b.enclosed(distance) {
+			continue
+		}
+		if near := b.rise(distance); near > b.Tolerance*math.Abs(b.best.F) && distance*zoom < widest && near > steep*b.rise(zoom*distance) {
+			return b.Finish(optmath.Stalled, "f has a pole or a jump here, and no minimum")
+		}
+		return b.Finish(optmath.Converged, "f is worse on both sides at a distance of %.2g, so an optimum lies within it", distance)
+	}
+	return b.Finish(optmath.Stalled, "f is level or undefined beside this point, so its values bracket no optimum")
+}
