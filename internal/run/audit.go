@@ -31,6 +31,9 @@ const (
 	// or an error of roundedTerms in terms the size of f, if the Newton step is
 	// within roundingStep or would not change f.
 	roundedX, roundedTerms, roundingStep = 1e-12, 16 * Epsilon, 1e-8
+	// Where f is mostCancellation times smaller than its terms, as far out along a
+	// valley, a fall that is too small to see says nothing.
+	mostCancellation = 1e10
 	// Audits in a row without progress, before rounding may be blamed, and before
 	// the run has stalled.
 	fewFruitless, manyFruitless = 2, 50
@@ -178,8 +181,9 @@ func (d *Descent) roundingExplains(model curvature, newton estimate) bool {
 	if !newton.accurate || newton.distance <= d.Tolerance {
 		return newton.accurate
 	}
-	near := d.stepIsRounding(model) || newton.fall <= ValueRounding*math.Abs(d.F)
-	return near && d.roundingRatio(model, d.Grad) <= 1
+	size := math.Abs(d.F)
+	level := newton.fall <= ValueRounding*size && d.stiffnessOverScales(model) <= mostCancellation*size
+	return (level || d.stepIsRounding(model)) && d.roundingRatio(model, d.Grad) <= 1
 }
 
 // stepIsRounding reports whether the Newton step is within roundingStep in every
