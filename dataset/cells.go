@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -151,5 +152,11 @@ func trim(cell []byte) []byte {
 	return bytes.TrimFunc(cell, func(r rune) bool { return r == 0 || unicode.IsSpace(r) })
 }
 
-// canonical spells text in one way, whether accents are typed apart or not.
-func canonical(cell []byte) string { return norm.NFC.String(string(cell)) }
+// canonical spells text in one way, whether or not accents are typed apart and
+// spaces are the no-break kind.
+func canonical(cell []byte) string {
+	return strings.ReplaceAll(norm.NFC.String(string(cell)), "\u00a0", " ")
+}
+
+// isFence recognizes the line that opens or closes a table copied from Markdown.
+func isFence(line []byte) bool { return bytes.HasPrefix(line, []byte("```")) }

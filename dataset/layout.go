@@ -99,9 +99,12 @@ func (l *layout) numericColumns(records []record, width int) []bool {
 // nameColumns names the columns, but not the empty ones that a trailing
 // separator makes.
 func (l *layout) nameColumns(header [][]byte, data []record) {
-	width := len(header)
-	if !l.hasHeader {
-		width = usualWidth(data)
+	width := usualWidth(data)
+	if len(header) == width+1 && string(header[0]) == "#" {
+		header = header[1:] // as NumPy writes a header
+	}
+	if l.hasHeader {
+		width = len(header)
 	}
 	isUsed := func(r record) bool { return len(r.cells) >= width && len(r.cells[width-1]) > 0 }
 	for width > 1 && !isUsed(record{cells: header}) && !slices.ContainsFunc(data, isUsed) {
@@ -113,7 +116,7 @@ func (l *layout) nameColumns(header [][]byte, data []record) {
 			l.names[j] = canonical(header[j])
 		}
 	}
-	l.names[0] = strings.TrimPrefix(l.names[0], "# ") // as NumPy writes a header
+	l.names[0] = strings.TrimPrefix(l.names[0], "# ")
 	l.hasIndex = l.hasHeader && width > 1 && (l.names[0] == "" || l.names[0] == "Unnamed: 0")
 	for j, name := range l.names {
 		if name == "" {

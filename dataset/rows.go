@@ -101,6 +101,8 @@ func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing
 		}
 	}
 	switch {
+	case cells == 1 && isFence(c.text[start:]):
+		return false, true, nil
 	case filled > 0 && (cells < len(p.fields) || filled > len(p.fields)):
 		return false, false, p.ragged(c.text, start, min(cells, max(filled, len(p.fields))))
 	case fault == nil, errors.Is(fault.err, errUnseen) && missing && !p.keepIncomplete: // a dropped row may have any level

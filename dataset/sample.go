@@ -82,7 +82,7 @@ func (s *sample) records(separator byte) ([]record, error) {
 			}
 		}
 		r.end = c.at
-		if gap = r.filled() == 0; !gap {
+		if gap = r.filled() == 0 || isFence(r.cells[0]); !gap {
 			records = append(records, r)
 		}
 	}

@@ -11,16 +11,19 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+const (
+	fewestTelling = 3  // fewer levels say nothing about what a column is
+	manyLevels    = 10 // fewer may be categories even if most occur once
+)
+
 // settle makes the schema from the survey, and takes the columns that tell
 // nothing out of the selection.
 func (l *layout) settle(s *selection, doubtful map[int]*census, labels bool) (*Schema, error) {
 	schema := &Schema{Target: l.column(s.target, doubtful), Columns: l.names}
-	if c := doubtful[s.target]; c != nil && c.isEmpty() {
-		return nil, fmt.Errorf("the target %s has no values; choose another column with --target", quote(c.name))
-	}
-	if schema.Target.isText() && !labels {
-		return nil, fmt.Errorf("the target %s holds text, such as %s, but must hold numbers; choose another column with --target",
-			quote(schema.Target.Name), quote(schema.Target.Levels[0]))
+	if c := doubtful[s.target]; c != nil {
+		if err := c.checkTarget(schema.Target.Levels, labels); err != nil {
+			return nil, err
+		}
 	}
 	var kept []int
 	for _, j := range s.features {
@@ -54,9 +57,25 @@ func (l *layout) column(j int, doubtful map[int]*census) Column {
 	return column
 }
 
+func (c *census) checkTarget(levels []string, labels bool) error {
+	var fault string
+	switch {
+	case c.isEmpty():
+		fault = "has no values"
+	case len(levels) > 0 && !labels:
+		fault = fmt.Sprintf("holds text, such as %s, but must hold numbers", quote(levels[0]))
+	case len(levels) >= manyLevels && len(levels) == c.rows:
+		fault = fmt.Sprintf("has another text in every row, such as %s, so it holds no classes", quote(levels[0]))
+	case len(levels) == 0 && c.isText():
+		return errNoCompleteRows
+	default:
+		return nil
+	}
+	return fmt.Errorf("the target %s %s; choose another column with --target", quote(c.name), fault)
+}
+
 // checkCategories refuses text that is unlikely to be meant as categories.
 func (c *census) checkCategories(levels []string) error {
-	const fewestTelling, manyLevels = 3, 10
 	advice := fmt.Sprintf("leave it out with --drop %s, or encode it as it is with --categorical %[1]s", quote(c.name))
 	switch n := len(levels); {
 	case n == 0:

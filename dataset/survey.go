@@ -107,7 +107,16 @@ func (c *census) add(rows *parsedRows, slot int, complete []bool) {
 }
 
 func (c *census) isEmpty() bool { return c.numbers+c.words == 0 }
-func (c *census) isText() bool  { return c.forced || c.words > c.numbers }
+
+// isText is false for a column of numbers even if most of its cells are one or
+// two words, such as "n/a": these are strays, and must not retype it.
+func (c *census) isText() bool {
+	if c.forced || c.words <= c.numbers {
+		return c.forced
+	}
+	numbers := countFunc(slices.Collect(maps.Keys(c.levels)), func(level string) bool { return isNumber([]byte(level)) })
+	return numbers <= 2*(len(c.levels)-numbers)
+}
 
 func (c *census) tooManyLevels(isTarget bool) error {
 	advice := "leave it out with --drop " + quote(c.name)

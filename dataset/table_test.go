@@ -40,6 +40,8 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 		"padded titles":      "Prices,,\nYear,2024,\n,,\n" + clean,
 		"group names":        "Home,,Money\n" + clean,
 		"comment as header":  "# " + clean,
+		"code fence":         "```csv\n" + clean + "```\n",
+		"NumPy's own":        "# " + changed(",", " "),
 		"empty rows":         "\n\n" + changed("\n", "\n \n,,\n"),
 		"trailing separator": changed("\n", ",\n"),
 		"only in the header": changed("price", "price,"),
@@ -95,6 +97,7 @@ func TestOptionsChooseColumnsAndSettleAmbiguity(t *testing.T) {
 		"numeric header": {"2019,2020\n1,2\n", Options{Header: WithHeader}, [][]float64{{1, 2}}},
 		"skip":           {"1,1\n2,2\na,y\n3,4\n", Options{Skip: 2}, [][]float64{{3, 4}}},
 		"encoding":       {"a,caf\xe9\n1,2\n", Options{Encoding: "latin1", Target: "café"}, [][]float64{{1, 2}}},
+		"no-break space": {"a,y\nb c,1\nb\u00a0c,2\na,3\n", Options{}, [][]float64{{1, 1}, {1, 2}, {0, 3}}},
 		"accents":        {"a,y\ncafé,1\ncafe\u0301,2\nbar,3\n", Options{}, [][]float64{{1, 1}, {1, 2}, {0, 3}}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -137,6 +140,8 @@ func TestBadTablesAreRefusedWithTheirCause(t *testing.T) {
 		"stray, no header":   {"oops,1\n2,3\n4,5\n", Options{}, []string{"line 1", "oops"}},
 		"stray far down":     {"x,y\n" + numbered("", 90_000) + "oops,1\n", Options{}, []string{"line 90002", "oops"}},
 		"words, then digits": {"x,y\n" + strings.Repeat("tbd,1\n", 600) + numbered("", 2000), Options{}, []string{"line 2:", "tbd"}},
+		"mostly one word":    {"x,y\n" + strings.Repeat("n/a,1\n", 9) + numbered("", 5), Options{}, []string{"line 2:", "n/a", "--missing"}},
+		"a class a row":      {"k,y\n" + numbered("id", 12), Options{Target: "k", Labels: true}, []string{"no classes"}},
 		"units row":          {"x,y\nm,kg\n1,2\n3,4\n", Options{}, []string{"line 2", `"m"`}},
 		"infinity":           {"x,y\n1,2\n-Inf,3\n", Options{}, []string{"line 3", "not finite"}},
 		"overflow":           {"x,y\n1,1e999\n", Options{}, []string{"line 2", "not finite"}},
