@@ -1,0 +1,162 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/report"
+)
+
+// column is one measure of an iteration, in the table and in the trace.
+type column struct {
+	key   string // in the trace
+	title string // in the table; "" leaves it to the trace
+	value func(optmath.Iteration) float64
+}
+
+var (
+	objectiveColumn     = column{"objective", "f", func(it optmath.Iteration) float64 { return it.F }}
+	gradNormColumn      = column{"gradient_norm", "‖∇f‖", func(it optmath.Iteration) float64 { return it.GradNorm }}
+	stepColumn          = column{"step_length", "step", func(it optmath.Iteration) float64 { return it.StepLength }}
+	rateColumn          = column{"rate", "rate", func(it optmath.Iteration) float64 { return it.Rate }}
+	infeasibilityColumn = column{"infeasibility", "violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
+	gapColumn           = column{"gap", "gap", func(it optmath.Iteration) float64 { return it.Gap }}
+)
+
+// titled returns the column under another title.
+func (c column) titled(title string) column {
+	c.title = title
+	return c
+}
+
+const (
+	mostShownVariables = 4
+	// A run of more rows than firstRows + lastRows + spareRows shows only its ends.
+	firstRows, lastRows, spareRows = 8, 4, 12
+	mostPathPoints                 = 4096
+)
+
+// history watches one run. It feeds the trace and the progress line as the run
+// goes, and keeps what the table and the plot need, in bounded memory.
+type history struct {
+	inv       *invocation
+	method    string
+	variables []string
+	columns   []column
+
+	head, tail []historyRow // tail is a ring of the latest rows
+	seen       int
+	notes      int
+
+	thinned []optmath.Iteration // every stride-th iteration
+	stride  int
+	latest  optmath.Iteration
+}
+
+type historyRow struct {
+	index  int
+	values []float64 // the shown variables, then the columns
+	note   string
+}
+
+// watch returns a history for inv.settings. Without variables, x is left out.
+func (inv *invocation) watch(method string, variables []string, columns ...column) *history {
+	return &history{inv: inv, method: method, variables: variables, columns: columns, stride: 1, tail: make([]historyRow, lastRows)}
+}
+
+func (h *history) shownVariables() []string {
+	if len(h.variables) > mostShownVariables {
+		return nil
+	}
+	return h.variables
+}
+
+func (h *history) observe(it optmath.Iteration) {
+	row := &h.tail[h.seen%lastRows]
+	row.index, row.note, row.values = it.Index, it.Note, row.values[:0]
+	row.values = append(row.values, it.X[:len(h.shownVariables())]...)
+	for _, c := range h.columns {
+		row.values = append(row.values, c.value(it))
+	}
+	if h.seen < firstRows+lastRows+spareRows || h.inv.verbose && h.inv.readable() {
+		h.head = append(h.head, historyRow{row.index, slices.Clone(row.values), row.note})
+	}
+	if it.Note != "" {
+		h.notes++
+	}
+	if h.inv.plotPath != "" {
+		h.keep(it)
+	}
+	if h.inv.trace != nil {
+		h.inv.trace.write(h, it, row.values[len(h.shownVariables()):])
+	}
+	h.inv.progress.iterate(h.method, it)
+	h.seen++
+}
+
+// keep stores an iteration for the plot, and halves the store when it is full.
+func (h *history) keep(it optmath.Iteration) {
+	it.X, it.Gradient = slices.Clone(it.X[:len(h.shownVariables())]), nil
+	h.latest = it
+	if h.seen%h.stride != 0 {
+		return
+	}
+	if len(h.thinned) == mostPathPoints {
+		for i := range mostPathPoints / 2 {
+			h.thinned[i] = h.thinned[2*i]
+		}
+		h.thinned, h.stride = h.thinned[:mostPathPoints/2], 2*h.stride
+	}
+	h.thinned = append(h.thinned, it)
+}
+
+// path returns the iterations to plot: all of a short run, and evenly spaced
+// ones of a long run, with the last. X is there only if the table shows it.
+func (h *history) path() []optmath.Iteration {
+	if h.seen == 0 || (h.seen-1)%h.stride == 0 {
+		return h.thinned
+	}
+	return append(slices.Clip(h.thinned), h.latest)
+}
+
+// print shows the run as a table. The counter is its first title, such as "step".
+func (h *history) print(counter string) {
+	if h.seen == 0 {
+		return
+	}
+	titles := append([]string{counter}, h.shownVariables()...)
+	for _, c := range h.columns {
+		titles = append(titles, c.title)
+	}
+	var table report.Table
+	table.Header(slices.DeleteFunc(slices.Clone(titles), func(title string) bool { return title == "" })...)
+	hiddenNotes := h.notes
+	add := func(row historyRow) {
+		cells := []any{row.index}
+		for j, value := range row.values {
+			if titles[1+j] != "" {
+				cells = append(cells, value)
+			}
+		}
+		table.Row(append(cells, row.note)...)
+		if row.note != "" {
+			hiddenNotes--
+		}
+	}
+	whole := len(h.head) == h.seen
+	for i, row := range h.head {
+		if whole || i < firstRows {
+			add(row)
+		}
+	}
+	if !whole {
+		table.Row("⋮")
+		for i := h.seen - lastRows; i < h.seen; i++ {
+			add(h.tail[i%lastRows])
+		}
+	}
+	h.inv.table(&table)
+	if hiddenNotes > 0 {
+		h.inv.printf("  A safeguard acted in %s not shown; --verbose shows all.\n", report.Count(hiddenNotes, "row"))
+	}
+}

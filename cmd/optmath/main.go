@@ -1,0 +1,114 @@
+// Command optmath runs classical optimization methods on typed formulas and on
+// data files, and shows each answer with its evidence. Try optmath --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/names"
+	"github.com/optmath/optmath/internal/report"
+)
+
+const (
+	exitNoAnswer = 1
+	exitBadInput = 2
+)
+
+// errNoAnswer ends a command that has already reported why it has no answer.
+var errNoAnswer = errors.New("no answer")
+
+// commands holds each command's constructor. A command's file adds its own in init.
+var commands []func() *cobra.Command
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+
+	root := newRoot()
+	root.SetArgs(protectFormulas(root, os.Args[1:]))
+	switch err := root.ExecuteContext(ctx); {
+	case errors.Is(err, errNoAnswer):
+		os.Exit(exitNoAnswer)
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "optmath:", report.Lines(strings.TrimSpace(err.Error())))
+		os.Exit(exitBadInput)
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "optmath",
+		Short: "Classical optimization, step by step and with its evidence",
+		Long: `optmath solves optimization problems, shows each step, and gives the evidence for its answer.
+Given no problem, a command runs its textbook example.
+
+Exit codes: 0 the answer passed its check, 1 there is no answer, 2 bad input.`,
+		Example: `  optmath kkt --x 1 --lambda 2
+  optmath minimize "(x-2)^2 + (y-1)^2" --st "x + y <= 1"
+  optmath linreg houses.csv --target price`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(suggestFlag)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+func version() string {
+	release := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		release = info.Main.Version
+	}
+	return release + ", " + kernel.Path() + " kernels"
+}
+
+func suggestFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var known []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
+	return names.Unknown("flag", "--"+unknown.GetSpecifiedName(), known)
+}
+
+// protectFormulas moves a command's operands behind "--", so that a formula
+// such as -x^2 is not read as a flag. For this, -h is the only short flag.
+func protectFormulas(root *cobra.Command, args []string) []string {
+	cmd, _, err := root.Find(args[:min(1, len(args))])
+	if err != nil || cmd == root {
+		return args
+	}
+	var flags, operands []string
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			operands, i = append(operands, args[i+1:]...), len(args)
+		case arg == "-h" || strings.HasPrefix(arg, "--"):
+			flags = append(flags, arg)
+			if flag := cmd.Flags().Lookup(arg[2:]); flag != nil && flag.NoOptDefVal == "" {
+				if i++; i == len(args) {
+					return []string{args[0], arg} // cobra reports the missing value
+				}
+				flags = append(flags, args[i])
+			}
+		default:
+			operands = append(operands, arg)
+		}
+	}
+	return append(append(append(args[:1:1], flags...), "--"), operands...)
+}
