@@ -1,6 +1,9 @@
 package constrained
 
-import "github.com/optmath/optmath"
+import (
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/inspect"
+)
 
 // Solution is a point of a [Problem] with the evidence for and against it.
 type Solution struct {
@@ -23,4 +26,7 @@ type Solution struct {
 	// are linearly independent. If so, a minimum has exactly one set of
 	// multipliers. If not, it may have many, or none.
 	LICQ bool
+	// Kind is the verdict of the second-order test on the critical cone. It is
+	// empty where the KKT conditions fail.
+	Kind inspect.PointKind
 }

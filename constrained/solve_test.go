@@ -1,0 +1,230 @@
+package constrained_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+)
+
+var sqpMethods = []constrained.Method{constrained.SQP, constrained.QuasiNewtonSQP}
+
+func TestSolvesTheHockSchittkowskiProblems(t *testing.T) {
+	// From these starts, descent leads to another local minimum.
+	otherMinimum := map[string]float64{
+		"hs002": 4.941229318, "hs055": 20. / 3, "hs097": 4.071246357, "hs098": 4.071246357, "hs116": 97.59103466,
+	}
+	for _, published := range publishedProblems(t) {
+		p := typedProblem(t, published.Objective, published.Constraints...)
+		s, err := constrained.Solve(t.Context(), p, published.Start, nil)
+		want := published.Minimum
+		if other, known := otherMinimum[published.Name]; known {
+			want = other
+		}
+		if published.Name == "hs013" && errors.Is(err, optmath.ErrStalled) && !s.LICQ {
+			err = nil // its minimum is no KKT point
+		}
+		if err != nil || s.F > want && !closeTo(s.F, want) || s.KKT.PrimalFeasibility.Absolute > 1e-8 {
+			t.Errorf("%s: f = %.10g, want %.10g; error %v", published.Name, s.F, want, err)
+		}
+	}
+}
+
+func TestHardStartsAndScalesReachTheMinimum(t *testing.T) {
+	for name, test := range map[string]struct {
+		problem     string // the objective and the constraints
+		start, want []float64
+	}{
+		"infinite on both bounds":      {"-3*log(p)-log(1-p); 0<=p<=1", []float64{0.5}, []float64{0.75}},
+		"infinite at the start":        {"-3*log(p)-log(1-p); 0<=p<=1", []float64{0}, []float64{0.75}},
+		"entropy near its bound":       {"x*log(x)+y*log(y)+12*x; x+y=1; x>=0; y>=0", []float64{0, 0}, []float64{1 / (1 + math.Exp(12)), 1 / (1 + math.Exp(-12))}},
+		"a narrow box":                 {"(1e6*x-3)^2; 0<=x<=5e-6", []float64{1e-6}, []float64{3e-6}},
+		"redundant equalities":         {"x^4+y^4+z^4; x+y=2; y+z=2; x+2*y+z=4; x=z; x^2=y^2", []float64{3, 0, 0}, []float64{1, 1, 1}},
+		"no gradient at the start":     {"x+y; x^2+y^2=2", []float64{0, 0}, []float64{-1, -1}},
+		"starting at the maximum":      {"x+y; x^2+y^2=2", []float64{1, 1}, []float64{-1, -1}},
+		"flat at the start":            {"-x*y*z; x+y+z<=3; x>=0; y>=0; z>=0", []float64{0, 0, 0}, []float64{1, 1, 1}},
+		"flat and infeasible":          {"x+y+z; x*y*z>=8; x>=0; y>=0; z>=0", []float64{0, 0, 0}, []float64{2, 2, 2}},
+		"an inflection on the way":     {"x^3; -2<=x<=2", []float64{1}, []float64{-2}},
+		"a non-convex QP":              {"x^2/2-y^2/2000; 0<=y<=100; x>=-5", []float64{1, 0}, []float64{0, 100}},
+		"a tiny objective":             {"1e-14*(x+y); x^2+y^2<=2", []float64{0.3, 0}, []float64{-1, -1}},
+		"a huge constant":              {"1e12+x+y; x^2+y^2<=2", []float64{0.3, 0}, []float64{-1, -1}},
+		"a tiny constraint":            {"x+y; 1e-12*(x^2+y^2)<=2e-12", []float64{5, 0}, []float64{-1, -1}},
+		"a far origin":                 {"100*(y-(x-1e9)^2)^2+(1e9+1-x)^2; y>=-5", []float64{1e9 - 1.2, 1}, []float64{1e9 + 1, 1}},
+		"a far answer":                 {"x+y; x*y>=1e16; x>=0; y>=0", []float64{1, 2}, []float64{1e8, 1e8}},
+		"terms that cancel":            {"x^2-20000*x+1e8+exp(y)-y; y<=3", []float64{1, 2}, []float64{1e4, 0}},
+		"a fixed variable":             {"(x-y)^4+y^2; 3*x=0.3; x=0.1; y>=0.5", []float64{1, 2}, []float64{0.1, 0.5}},
+		"one force dwarfs the other":   {"1e10*x+exp(y)-2*y; x>=0; y<=9", []float64{1, 2}, []float64{0, math.Ln2}},
+		"an infinite slope at the end": {"sqrt(x); x>=0", []float64{1}, []float64{0}},
+	} {
+		texts := strings.Split(test.problem, ";")
+		for _, method := range sqpMethods {
+			s, err := constrained.Solve(t.Context(), typedProblem(t, texts[0], texts[1:]...), test.start, &constrained.Options{Method: method})
+			if err != nil {
+				t.Errorf("%s by %s: %v", name, method, err)
+			} else if !floats.EqualFunc(s.X, test.want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-7*math.Abs(b)+1e-12 }) {
+				t.Errorf("%s by %s: x = %v, want %v", name, method, s.X, test.want)
+			}
+		}
+	}
+}
+
+func TestProblemsWithoutAMinimumAreNotCalledSolved(t *testing.T) {
+	for problem, want := range map[string]error{
+		"x+y; x^2+y^2<=1; x+y>=3":          optmath.ErrInfeasible,
+		"x+y; x^2+y^2=-1":                  optmath.ErrInfeasible,
+		"x^4+y; x+y<=1; x+y>=1.0005":       optmath.ErrInfeasible,
+		"x+y; x^2+y^2=1; x^2+y^2=1.001":    optmath.ErrInfeasible,
+		"x^4+y; x>=2; x<=1":                optmath.ErrInfeasible,
+		"x^4+y^2; 1<=0":                    optmath.ErrInfeasible,
+		"-x*y; x>=0; y>=0":                 optmath.ErrUnbounded,
+		"x-y; y>=x^2":                      optmath.ErrUnbounded,
+		"-x; y=x^2":                        optmath.ErrUnbounded,
+		"log(x)+y^2; x>=0":                 optmath.ErrUnbounded,
+		"-exp(x)+y^2; x>=0":                optmath.ErrUnbounded,
+		"1/x+y^2; x>=1":                    optmath.ErrDiverged,
+		"(x-y)^2-log(x); x>=1":             nil, // any failure will do
+		"exp(-x)+y^2; x>=0":                nil,
+		"log(x)+y^2; x>=y^2; x>=-1; y<=10": nil,
+	} {
+		texts := strings.Split(problem, ";")
+		s, err := constrained.Solve(t.Context(), typedProblem(t, texts[0], texts[1:]...), []float64{1, 0.5}, nil)
+		if s == nil || err == nil || want != nil && !errors.Is(err, want) {
+			t.Errorf("%s: error %v, want %v", problem, err, want)
+		}
+	}
+}
+
+// valuesOnly is HS71 without derivatives. It fails the test outside its bounds.
+func valuesOnly(t *testing.T) constrained.Problem {
+	t.Helper()
+	within := func(f func(x []float64) float64) optmath.Function {
+		return optmath.Function{Func: func(x []float64) float64 {
+			if slices.Min(x) < 1 || slices.Max(x) > 5 {
+				t.Fatalf("evaluated at %v", x)
+			}
+			return f(x)
+		}}
+	}
+	return constrained.Problem{
+		Objective: within(func(x []float64) float64 { return x[0]*x[3]*(x[0]+x[1]+x[2]) + x[2] }),
+		Constraints: []constrained.Constraint{
+			{Function: within(func(x []float64) float64 { return 25 - floats.Prod(x) })},
+			{Function: within(func(x []float64) float64 { return floats.Dot(x, x) - 40 }), Equality: true},
+		},
+		Bounds: optmath.Bounds{Lower: []float64{1, 1, 1, 1}, Upper: []float64{5, 5, 5, 5}},
+	}
+}
+
+func TestDifferencesStayWithinTheBounds(t *testing.T) {
+	for _, method := range sqpMethods {
+		s, err := constrained.Solve(t.Context(), valuesOnly(t), []float64{1, 5, 5, 1}, &constrained.Options{Method: method})
+		if err != nil || !closeTo(s.F, 17.0140173) || s.BoundLambda[0] >= 0 {
+			t.Errorf("%s: %+v, %v", method, s, err)
+		}
+	}
+}
+
+func TestUnresolvedDifferencesDoNotConverge(t *testing.T) {
+	p := constrained.Problem{
+		Objective: optmath.Function{Func: func(x []float64) float64 { return 1e20 + (x[0]-3)*(x[0]-3) }},
+		Bounds:    optmath.Bounds{Lower: []float64{0}, Upper: []float64{5}},
+	}
+	if _, err := constrained.Solve(t.Context(), p, []float64{1}, nil); !errors.Is(err, optmath.ErrStalled) {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestMultipliersPredictTheEffectOfLooseningAConstraint(t *testing.T) {
+	rapid.Check(t, func(t2 *rapid.T) {
+		a, b := rapid.Float64Range(1, 4).Draw(t2, "a"), rapid.Float64Range(-3, 3).Draw(t2, "b")
+		solve := func(slack [3]float64) *constrained.Solution {
+			p := typedProblem(t, fmt.Sprintf("exp(x)+(y-%g)^4+(z-(%g))^2+2*x", a+2, b),
+				fmt.Sprintf("x^2+y^2 <= 4+(%g)", slack[0]), fmt.Sprintf("z-x = 1+(%g)", slack[1]), fmt.Sprintf("x >= 1-(%g)", slack[2]))
+			s, err := constrained.Solve(t.Context(), p, []float64{0, 0, 0}, nil)
+			if err != nil {
+				t2.Fatal(err)
+			}
+			return s
+		}
+		const move = 1e-5
+		for i, lambda := range solve([3]float64{}).Lambda {
+			var looser, tighter [3]float64
+			looser[i], tighter[i] = move, -move
+			if slope := (solve(looser).F - solve(tighter).F) / (2 * move); !closeTo(-slope, lambda) {
+				t2.Fatalf("constraint %d: λ = %g, but the minimum moves at %g", i, lambda, slope)
+			}
+		}
+	})
+}
+
+func TestStartingAtTheAnswerTakesNoIteration(t *testing.T) {
+	s, err := constrained.Solve(t.Context(), typedProblem(t, "x^4", "x>=1"), []float64{1}, nil)
+	if err != nil || s.Iterations != 0 || s.Lambda[0] != 4 {
+		t.Errorf("%+v, %v", s, err)
+	}
+}
+
+func TestObserverSeesEveryIterationUpToTheLimit(t *testing.T) {
+	p := typedProblem(t, "100*(y-x^2)^2+(1-x)^2", "x^2+y^2=2")
+	var seen []int
+	s, err := constrained.Solve(t.Context(), p, []float64{0, 0}, &constrained.Options{Settings: optmath.Settings{
+		MaxIterations: 3, Observer: func(it optmath.Iteration) { seen = append(seen, it.Index) },
+	}})
+	if !errors.Is(err, optmath.ErrIterationLimit) || s.Iterations != 3 || !slices.Equal(seen, []int{0, 1, 2, 3}) {
+		t.Errorf("saw %v; error %v", seen, err)
+	}
+}
+
+func TestCanceledSolveReturnsItsPoint(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	s, err := constrained.Solve(ctx, typedProblem(t, "x^4", "x>=1"), []float64{3}, nil)
+	if !errors.Is(err, context.Canceled) || s.Status != optmath.Canceled || s.F != 81 {
+		t.Errorf("%+v, %v", s, err)
+	}
+}
+
+func TestMoreSQPIterationsAllocateNothingMore(t *testing.T) {
+	p := typedProblem(t, "100*(y-x^2)^2+(1-x)^2", "x^2+y^2<=50")
+	allocations := func(iterations int) float64 {
+		options := &constrained.Options{Settings: optmath.Settings{MaxIterations: iterations}}
+		return testing.AllocsPerRun(5, func() { _, _ = constrained.Solve(t.Context(), p, []float64{-3, 1}, options) })
+	}
+	// The closing check varies by a few allocations with the point that it gets.
+	if few, many := allocations(2), allocations(18); many > few+4 {
+		t.Errorf("%g allocations for 2 iterations, %g for 18", few, many)
+	}
+}
+
+func TestSolveRefusesBadInput(t *testing.T) {
+	good := typedProblem(t, "x^4", "x>=1")
+	for want, test := range map[string]struct {
+		p       constrained.Problem
+		start   []float64
+		options constrained.Options
+	}{
+		"no coordinates":           {p: good},
+		"must be finite":           {p: good, start: []float64{math.NaN()}},
+		"1 are expected":           {p: good, start: []float64{1, 2}},
+		"objective has no Func":    {start: []float64{1}},
+		"constraint 0 has no Func": {p: constrained.Problem{Objective: good.Objective, Constraints: make([]constrained.Constraint, 1)}, start: []float64{1}},
+		"bounds of x have 2":       {p: constrained.Problem{Objective: good.Objective, Bounds: optmath.Bounds{Lower: []float64{0, 0}}}, start: []float64{1}},
+		"log(x) ≥ 1 is not finite": {p: typedProblem(t, "x", "log(x)>=1"), start: []float64{-1}},
+		`did you mean "sqp"`:       {good, []float64{1}, constrained.Options{Method: "sqq"}},
+		"above the memory limit":   {good, []float64{1}, constrained.Options{Settings: optmath.Settings{MaxMemory: 8}}},
+	} {
+		s, err := constrained.Solve(t.Context(), test.p, test.start, &test.options)
+		if s != nil || !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want %q", err, want)
+		}
+	}
+}

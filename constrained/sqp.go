@@ -1,0 +1,250 @@
+package constrained
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+const (
+	// A step is negligible below this share of the tolerance. Going so far past
+	// the KKT check costs Newton's method about one iteration.
+	stepShare = 1e-3
+	// A run has settled after this many steps in a row that rounding hides.
+	mostIdleSteps = 4
+	// A run is unbounded once x or −f is this many times its size at the start.
+	runawayX, runawayF = 1e20, 1e100
+	// A slope this small is about to underflow, and would then pass for zero.
+	vanishingSlope = 1e-280
+)
+
+// sqp is sequential quadratic programming (Nocedal and Wright, Numerical
+// Optimization, chapter 18). Each iteration solves
+//
+//	minimize ∇fᵀd + ½dᵀBd  subject to  gᵢ + ∇gᵢᵀd ≤ 0 or = 0,  bounds on x + d,
+//
+// where B is the Hessian of the Lagrangian, made positive definite, and then
+// searches along d for a lower value of the merit function f + Σμᵢ|violationᵢ|.
+type sqp struct {
+	job
+	at, trial *point
+	// multipliers holds those of the constraints, then those of the bounds.
+	multipliers []float64
+	penalties   []float64 // the μᵢ
+	hessian     kernel.Matrix
+	bfgs        *dampedBFGS // nil if the Hessian is exact
+	subproblem  *subproblem
+
+	farX, firstF float64
+	shortest     float64 // the shortest step so far
+	idle         int
+
+	// parent is the run whose feasibility this one restores, until the objective
+	// is down to goal.
+	parent       *sqp
+	goal         float64
+	restorations int
+
+	note    string
+	scratch []float64
+}
+
+func solveBySQP(j job, x []float64) (candidate, error) { return newSQP(j).minimize(x), nil }
+
+func solveByQuasiNewtonSQP(j job, x []float64) (candidate, error) {
+	s := newSQP(j)
+	s.bfgs = newDampedBFGS(s.hessian)
+	return s.minimize(x), nil
+}
+
+func newSQP(j job) *sqp {
+	m := len(j.Constraints)
+	return &sqp{
+		job: j, at: j.newPoint(), trial: j.newPoint(), hessian: kernel.NewMatrix(j.n, j.n), subproblem: newSubproblem(j.model),
+		multipliers: make([]float64, m+j.n), penalties: make([]float64, m), scratch: make([]float64, j.n), goal: math.Inf(-1),
+	}
+}
+
+// minimize descends from x, and again from beside any KKT point that is not a minimum.
+func (s *sqp) minimize(x []float64) candidate {
+	s.restartAt(x)
+	s.farX, s.firstF = runawayX*max(kernel.MaxAbs(x), 1), s.at.f
+	if s.parent == nil {
+		s.observe(0, 0)
+	}
+	best := s.candidate(s.descend())
+	for best.end == settled && s.at.f > s.goal {
+		better, found := s.leaveSaddle()
+		if !found {
+			break
+		}
+		best = better
+	}
+	return best
+}
+
+// descend iterates until there is nothing more to gain.
+func (s *sqp) descend() ending {
+	for s.at.f > s.goal && s.idle < mostIdleSteps {
+		if s.Exhausted() {
+			return exhausted
+		}
+		if end := s.runaway(); end != settled {
+			return end
+		}
+		if s.bfgs == nil {
+			s.lagrangianHessian(s.hessian, s.at, 1, s.lambda())
+		}
+
+		consistent := s.findStep()
+		if consistent && s.negligible(s.subproblem.step) {
+			s.takeLastStep()
+			break
+		}
+		if consistent && s.search() {
+			continue
+		}
+		if s.trial.f == math.Inf(-1) && s.feasible(s.at) {
+			return unbounded
+		}
+		if s.feasible(s.at) {
+			break
+		}
+		if end := s.restore(); end != settled {
+			return end
+		}
+	}
+	if s.bfgs != nil && !s.examination().kkt.Holds(stepShare*s.Tolerance) {
+		s.bfgs, s.idle, s.note = nil, 0, "switched to exact curvature"
+		s.subproblem.reset()
+		return s.descend()
+	}
+	return settled
+}
+
+// findStep solves the subproblem, for a step along which the merit function
+// falls. It reports false if the linearized constraints are inconsistent.
+func (s *sqp) findStep() bool {
+	if !s.subproblem.solve(s.at, s.hessian, s.multipliers, true) {
+		return false
+	}
+	if s.updatePenalties(); s.predictedDecrease() >= -s.meritNoise()-s.hiddenNoise() {
+		return true
+	}
+	// Holding the active constraints led uphill. A plainly shifted Hessian cannot.
+	consistent := s.subproblem.solve(s.at, s.hessian, s.multipliers, false)
+	s.updatePenalties()
+	return consistent
+}
+
+// restartAt moves to x, where the functions are finite, and forgets the past.
+func (s *sqp) restartAt(x []float64) {
+	copy(s.at.x, x)
+	s.evaluate(s.at)
+	s.differentiate(s.at)
+	clear(s.multipliers)
+	clear(s.penalties)
+	s.subproblem.reset()
+	if s.bfgs != nil {
+		s.bfgs.reset(s.model, s.at)
+	}
+	s.shortest, s.idle = math.Inf(1), 0
+}
+
+// accept moves to the trial point, which is rate times the step away.
+func (s *sqp) accept(rate float64) {
+	s.subproblem.estimateMultipliers(s.multipliers, s.trial)
+	if s.bfgs != nil {
+		s.bfgs.update(s.at, s.trial, s.lambda())
+	}
+	kernel.Sub(s.scratch, s.trial.x, s.at.x)
+	s.at, s.trial = s.trial, s.at
+	s.Iterations++
+	s.observe(kernel.Norm(s.scratch), rate)
+}
+
+// takeLastStep takes a negligible step, which still doubles the correct digits.
+func (s *sqp) takeLastStep() {
+	s.subproblem.move(s.trial.x, s.at.x, 1)
+	if !slices.Equal(s.trial.x, s.at.x) && s.evaluate(s.trial) && s.differentiate(s.trial) {
+		s.accept(1)
+	} else {
+		s.subproblem.estimateMultipliers(s.multipliers, s.at)
+	}
+}
+
+// negligible reports whether a step changes no coordinate enough to matter.
+func (s *sqp) negligible(step []float64) bool {
+	for j, x := range s.at.x {
+		size := math.Abs(x)
+		if math.Abs(step[j]) > stepShare*s.Tolerance*min(max(size, smallestLength), 1)+2*run.Epsilon*size {
+			return false
+		}
+	}
+	return true
+}
+
+// feasible reports whether the constraints hold with room to spare for the KKT check.
+func (s *sqp) feasible(at *point) bool {
+	for i, g := range at.values {
+		if math.Abs(s.Constraints[i].violation(g)) > max(stepShare*s.Tolerance, roundoff)*absDot(at.jacobian.Row(i), at.x) {
+			return false
+		}
+	}
+	return true
+}
+
+// runaway tells whether feasible points run off, and f with them or to a limit.
+func (s *sqp) runaway() ending {
+	slope := kernel.MaxAbs(s.at.gradient)
+	far := kernel.MaxAbs(s.at.x) > s.farX || s.at.f < -runawayF*max(math.Abs(s.firstF), 1)
+	underflows := 0 < slope && slope < vanishingSlope && s.at.f < s.firstF
+	switch {
+	case !far && !underflows || !s.feasible(s.at):
+		return settled
+	case absDot(s.at.gradient, s.at.x) < s.Tolerance*math.Abs(s.firstF-s.at.f):
+		return receding
+	}
+	return unbounded
+}
+
+func (s *sqp) lambda() []float64      { return s.multipliers[:len(s.Constraints)] }
+func (s *sqp) boundLambda() []float64 { return s.multipliers[len(s.Constraints):] }
+
+// examination checks the current point, with other multipliers if its own fail.
+func (s *sqp) examination() *examination {
+	e := s.examine(s.at, s.lambda(), s.boundLambda(), s.Tolerance)
+	if !e.kkt.Holds(s.Tolerance) {
+		e.estimateMultipliers()
+	}
+	return e
+}
+
+func (s *sqp) candidate(end ending) candidate {
+	lambda, boundLambda := s.examination().multipliers()
+	return candidate{x: slices.Clone(s.at.x), lambda: lambda, boundLambda: boundLambda, end: end}
+}
+
+func (s *sqp) observe(stepLength, rate float64) {
+	note := s.note
+	s.note = ""
+	if !s.Watched() {
+		return
+	}
+	shown, at := s, s.at
+	if s.parent != nil {
+		shown, at, note = s.parent, s.parent.trial, "restoring feasibility"
+		copy(at.x, s.at.x)
+		shown.evaluate(at)
+		shown.differentiate(at)
+	}
+	at.lagrangianGradient(s.scratch, shown.lambda())
+	kernel.AddScaled(s.scratch, 1, shown.boundLambda())
+	s.Observe(optmath.Iteration{
+		X: at.x, F: at.f, Gradient: at.gradient, GradNorm: kernel.Norm(s.scratch),
+		StepLength: stepLength, Rate: rate, Infeasibility: shown.infeasibility(at), Note: note,
+	})
+}

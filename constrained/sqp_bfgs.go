@@ -1,0 +1,54 @@
+package constrained
+
+import (
+	"cmp"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// dampedBFGS keeps a positive definite approximation B of the Lagrangian's
+// Hessian, by Powell's damped update (Nocedal and Wright, procedure 18.2).
+type dampedBFGS struct {
+	b        kernel.Matrix
+	s, y, bs []float64
+}
+
+func newDampedBFGS(b kernel.Matrix) *dampedBFGS {
+	return &dampedBFGS{b, make([]float64, b.Rows), make([]float64, b.Rows), make([]float64, b.Rows)}
+}
+
+// reset makes B the diagonal matrix with which the first step is one unit long.
+func (q *dampedBFGS) reset(m *model, at *point) {
+	for j := range q.s {
+		q.s[j] = m.unit(at.x, j)
+	}
+	kernel.Mul(q.y, at.gradient, q.s)
+	slope := cmp.Or(kernel.MaxAbs(q.y), 1)
+	clear(q.b.Data)
+	for j, unit := range q.s {
+		q.b.Row(j)[j] = slope / (unit * unit)
+	}
+}
+
+func (q *dampedBFGS) update(from, to *point, lambda []float64) {
+	const leastCurvature = 0.2 // as a share of what B had along the step
+	to.lagrangianGradient(q.y, lambda)
+	from.lagrangianGradient(q.s, lambda)
+	kernel.AddScaled(q.y, -1, q.s)
+	kernel.Sub(q.s, to.x, from.x)
+	kernel.MulVec(q.bs, q.b, q.s)
+	sBs, sy := kernel.Dot(q.s, q.bs), kernel.Dot(q.s, q.y)
+	if !(sBs > 0) {
+		return
+	}
+	if sy < leastCurvature*sBs {
+		theta := (1 - leastCurvature) * sBs / (sBs - sy)
+		kernel.Scale(q.y, theta, q.y)
+		kernel.AddScaled(q.y, 1-theta, q.bs)
+		sy = leastCurvature * sBs
+	}
+	for j := range q.s {
+		kernel.AddScaled(q.b.Row(j), q.y[j]/sy, q.y)
+		kernel.AddScaled(q.b.Row(j), -q.bs[j]/sBs, q.bs)
+	}
+}

@@ -1,0 +1,122 @@
+package constrained
+
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+const (
+	sufficientDecrease = 1e-4 // Armijo's share of the predicted decrease
+	penaltyMargin      = 1.5  // a penalty must exceed its multiplier
+	// A full step that leaves the domain has often just hit a bound, so most of
+	// it is tried next.
+	nearlyFull = 0.9
+	// An infeasible point that needs a smaller share of the step is better
+	// served by restoring feasibility.
+	leastInfeasibleRate = 1e-4
+)
+
+// search backtracks along the step until the merit function falls, and moves
+// there. It reports whether it found such a point.
+func (s *sqp) search() bool {
+	merit := s.merit(s.at)
+	predicted := s.predictedDecrease()
+	length := s.subproblem.stepLength()
+	noise := s.meritNoise()
+	// Rounding inside f can hide the gain of the last Newton steps. They are
+	// known by how fast they shrink.
+	trusted := length <= s.shortest/2 && predicted <= noise+s.hiddenNoise()
+	if predicted > noise || length < 0.95*s.shortest || length >= firstRadius {
+		s.idle = 0
+	} else {
+		s.idle++
+	}
+	s.shortest = min(s.shortest, length)
+
+	good := func(rate float64) bool {
+		return s.evaluate(s.trial) && (trusted || s.merit(s.trial) <= merit-sufficientDecrease*rate*predicted+noise) &&
+			s.differentiate(s.trial)
+	}
+	s.note = s.subproblem.note
+	for rate := 1.0; ; {
+		s.subproblem.move(s.trial.x, s.at.x, rate)
+		found := good(rate)
+		rise := s.merit(s.trial) - merit
+		if math.IsInf(s.trial.f, -1) && s.feasible(s.at) {
+			return false
+		}
+		// The constraints' curvature can spoil a good step (the Maratos effect).
+		if !found && rate == 1 && s.penalty(s.trial) > 0 && s.subproblem.correct(s.trial, s.at) {
+			found = good(rate)
+		}
+		if found {
+			s.subproblem.adaptRadius(rate, length)
+			s.accept(rate)
+			return true
+		}
+		rate, trusted = shorten(rate, rise, predicted), false
+		kernel.Scale(s.scratch, rate, s.subproblem.step)
+		if s.negligible(s.scratch) || rate < leastInfeasibleRate && !s.feasible(s.at) {
+			return false
+		}
+	}
+}
+
+// shorten returns the next share of the step to try: the minimum of the
+// parabola through what is known, kept between a tenth and a half of the last.
+func shorten(rate, rise, predicted float64) float64 {
+	if !(rise > 0 && rise < math.Inf(1)) {
+		if rate == 1 {
+			return nearlyFull
+		}
+		return rate / 2
+	}
+	return rate * max(0.1, min(0.5, rate*predicted/(2*(rise+rate*max(predicted, 0)))))
+}
+
+// updatePenalties keeps each penalty above its multiplier, so that the step
+// lowers the merit function, and lets it fall by halves (Powell's rule).
+func (s *sqp) updatePenalties() {
+	for i := range s.penalties {
+		needed := penaltyMargin * math.Abs(s.subproblem.multipliers[i])
+		s.penalties[i] = max(needed, (needed+s.penalties[i])/2)
+	}
+	// Negative curvature across the constraints can ask for more.
+	if slope, penalty := kernel.Dot(s.at.gradient, s.subproblem.step), s.penalty(s.at); penalty > s.meritNoise() && penalty < slope {
+		kernel.Scale(s.penalties, penaltyMargin*slope/penalty, s.penalties)
+	}
+}
+
+func (s *sqp) merit(at *point) float64 { return at.f + s.penalty(at) }
+
+func (s *sqp) penalty(at *point) (sum float64) {
+	for i, g := range at.values {
+		sum += s.penalties[i] * math.Abs(s.Constraints[i].violation(g))
+	}
+	return sum
+}
+
+// predictedDecrease is how far the full step lowers the linearized merit function.
+func (s *sqp) predictedDecrease() float64 {
+	return s.penalty(s.at) - kernel.Dot(s.at.gradient, s.subproblem.step)
+}
+
+// meritNoise is the rounding error of the merit function at the current point.
+func (s *sqp) meritNoise() float64 {
+	size := math.Abs(s.at.f)
+	for i, penalty := range s.penalties {
+		size += penalty * absDot(s.at.jacobian.Row(i), s.at.x)
+	}
+	return roundoff * size
+}
+
+// hiddenNoise is what the rounding error would be if f were a polynomial
+// multiplied out, with large terms that cancel.
+func (s *sqp) hiddenNoise() float64 {
+	size := absDot(s.at.gradient, s.at.x)
+	for j, x := range s.at.x {
+		size += math.Abs(s.hessian.Row(j)[j]) * x * x
+	}
+	return roundoff * size
+}
