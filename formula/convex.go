@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/ldl"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -91,5 +92,5 @@ func semidefinite(p *sparse.CSR) bool {
 		}
 		block.SetSym(k, k, p.At(i, i)*(1+float64(n)*roundingPerRow))
 	}
-	return new(mat.Cholesky).Factorize(block)
+	return new(ldl.Cholesky).Factorize(ldl.Symmetric(block.RawSymmetric()), 0)
 }

@@ -17,7 +17,7 @@ type scope struct {
 }
 
 // newScope finds the variables in the tokens of a problem's texts. It respells
-// a name such as xy as a product, in place, if x and y are variables too.
+// a name such as ab as a product, in place, if a and b are variables too.
 func newScope(texts [][]token) *scope {
 	s := &scope{index: map[string]int{}, constants: map[string]float64{"pi": math.Pi, "π": math.Pi}}
 	if slices.ContainsFunc(texts, hasExponential) {
@@ -96,7 +96,7 @@ func splitProducts(tokens []token, products map[string]bool) []token {
 }
 
 // isProduct reports whether name is made of short names that are each a
-// variable, as in xy, or each numbered, as in x1x2.
+// variable, or each numbered, as in x1x2, or is one of xy, xz, yz and xyz.
 func isProduct(name string, variables map[string]string) bool {
 	known, numbered := true, true
 	for rest := name; rest != "" && (known || numbered); {
@@ -105,7 +105,7 @@ func isProduct(name string, variables map[string]string) bool {
 		numbered = numbered && utf8.RuneCountInString(factor) > 1 && !strings.HasSuffix(factor, "_")
 		rest = rest[len(factor):]
 	}
-	return known || numbered
+	return known || numbered || name == "xy" || name == "xz" || name == "yz" || name == "xyz"
 }
 
 // shortName returns the first letter of name with its number, if it has one.
