@@ -1,0 +1,157 @@
+package kernel
+
+import "math"
+
+//go:generate go run -C asm . extended
+
+// These kernels work in double-double arithmetic: a number is the sum hi + lo
+// of two float64s, good for 32 digits (T. J. Dekker, "A floating-point
+// technique for extending the available precision", 1971).
+
+// TwoSum returns a + b rounded, and exactly what the rounding lost.
+func TwoSum(a, b float64) (sum, lost float64) {
+	sum = a + b
+	fromB := sum - a
+	return sum, (a - (sum - fromB)) + (b - fromB)
+}
+
+// AddExtended returns a + b, with an error near 1e-32·(|a| + |b|).
+func AddExtended(aHi, aLo, bHi, bLo float64) (hi, lo float64) {
+	sum, rest := TwoSum(aHi, bHi)
+	rest += aLo + bLo
+	hi = sum + rest
+	return hi, rest - (hi - sum)
+}
+
+// MulExtended returns a·b.
+func MulExtended(aHi, aLo, bHi, bLo float64) (hi, lo float64) {
+	hi = float64(aHi * bHi) // the conversion forbids fusing this with a later sum
+	return hi, math.FMA(aHi, bHi, -hi) + (aHi*bLo + aLo*bHi)
+}
+
+// AddScaledExtended sets y += αx.
+func AddScaledExtended(yHi, yLo []float64, alphaHi, alphaLo float64, xHi, xLo []float64) {
+	n := len(yHi)
+	checkLength(len(yLo) == n && len(xHi) == n && len(xLo) == n)
+	addScaledExtended(yHi, yLo, alphaHi, alphaLo, xHi, xLo)
+}
+
+// ScaleExtended sets x = αx.
+func ScaleExtended(xHi, xLo []float64, alphaHi, alphaLo float64) {
+	checkLength(len(xHi) == len(xLo))
+	scaleExtended(xHi, xLo, alphaHi, alphaLo)
+}
+
+// DotExtended returns x·y.
+func DotExtended(xHi, xLo, yHi, yLo []float64) (hi, lo float64) {
+	n := len(xHi)
+	checkLength(len(xLo) == n && len(yHi) == n && len(yLo) == n)
+	var laneHi, laneLo [ExtendedTile]float64
+	dotExtended(laneHi[:], laneLo[:], xHi, xLo, yHi, yLo)
+	for i, part := range laneHi {
+		var lost float64
+		hi, lost = TwoSum(hi, part)
+		lo += lost + laneLo[i]
+	}
+	return TwoSum(hi, lo)
+}
+
+// ExtendedTile must divide the number of columns in [AddExtendedGram].
+const ExtendedTile = 8
+
+var extendedTileSize = [...]int{portable: 4, avx2: 4, avx512: ExtendedTile}
+
+// AddExtendedGram adds AᵀA to the upper triangle of hi + lo, given the
+// Euclidean norms of A's columns. Entries below the diagonal may be
+// overwritten with anything. For a few hundred rows, the error of entry (i, j)
+// is near 1e-30·‖aᵢ‖‖aⱼ‖.
+//
+// Each sum starts from the offset 3‖aᵢ‖‖aⱼ‖, so it stays within a factor of two
+// of its last value and their difference is exact. What rounding lost from a
+// product then costs one more multiply-add: four operations in all, not ten.
+func AddExtendedGram(hi, lo, a Matrix, norms []float64) {
+	n := a.Cols
+	checkLength(n%ExtendedTile == 0 && len(norms) == n && a.whole() && hi.whole() && lo.whole() &&
+		hi.Rows == n && hi.Cols == n && lo.Rows == n && lo.Cols == n && hi.Stride == lo.Stride)
+	if a.Rows*n*n < sharedMultiplications {
+		addExtendedRows(hi, lo, a, norms, 0, n)
+		return
+	}
+	Parallel(n/ExtendedTile, func(band int) {
+		addExtendedRows(hi, lo, a, norms, band*ExtendedTile, (band+1)*ExtendedTile)
+	})
+}
+
+func addExtendedRows(hi, lo, a Matrix, norms []float64, from, to int) {
+	tile := extendedTileSize[active]
+	for i := from; i < to && a.Rows > 0; i += tile {
+		for j := i; j < a.Cols; j += tile {
+			at := i*hi.Stride + j
+			addExtendedTile(hi.Data[at:], lo.Data[at:], hi.Stride, a.Data[i:], a.Data[j:], a.Stride, a.Rows, norms[i:], norms[j:])
+		}
+	}
+}
+
+// SurveyColumns widens the intervals [least, most] to hold the columns of A,
+// and sets squares to their sums of squares. NaN shows only in squares.
+func SurveyColumns(least, most, squares []float64, a Matrix) {
+	checkLength(len(least) == a.Cols && len(most) == a.Cols && len(squares) == a.Cols && a.Rows > 0 && a.whole())
+	surveyColumns(least, most, squares, a.Data, a.Stride, a.Rows)
+}
+
+func addScaledExtendedGo(yHi, yLo []float64, alphaHi, alphaLo float64, xHi, xLo []float64) {
+	for i := range yHi {
+		hi, lo := MulExtended(alphaHi, alphaLo, xHi[i], xLo[i])
+		yHi[i], yLo[i] = AddExtended(yHi[i], yLo[i], hi, lo)
+	}
+}
+
+func scaleExtendedGo(xHi, xLo []float64, alphaHi, alphaLo float64) {
+	for i := range xHi {
+		xHi[i], xLo[i] = MulExtended(alphaHi, alphaLo, xHi[i], xLo[i])
+	}
+}
+
+func dotExtendedGo(laneHi, laneLo, xHi, xLo, yHi, yLo []float64) {
+	var sumHi, sumLo float64
+	for i := range xHi {
+		hi, lo := MulExtended(xHi[i], xLo[i], yHi[i], yLo[i])
+		sumHi, sumLo = AddExtended(sumHi, sumLo, hi, lo)
+	}
+	laneHi[0], laneLo[0] = sumHi, sumLo
+}
+
+func addExtendedTileGo(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, aNorms, bNorms []float64) {
+	tile := extendedTileSize[portable]
+	for i := range tile {
+		for j := 0; j < tile; j += 2 { // two sums at once hide each other's latency
+			offset0, offset1 := float64(3*aNorms[i]*bNorms[j]), float64(3*aNorms[i]*bNorms[j+1])
+			sum0, sum1, lost0, lost1 := offset0, offset1, 0.0, 0.0
+			for k := 0; k < depth*stride; k += stride {
+				x, y0, y1 := a[k+i], b[k+j], b[k+j+1]
+				next0, next1 := math.FMA(x, y0, sum0), math.FMA(x, y1, sum1)
+				lost0 += math.FMA(x, y0, sum0-next0)
+				lost1 += math.FMA(x, y1, sum1-next1)
+				sum0, sum1 = next0, next1
+			}
+			at := i*sumStride + j
+			hi[at], lo[at] = AddExtended(hi[at], lo[at], sum0-offset0, lost0)
+			hi[at+1], lo[at+1] = AddExtended(hi[at+1], lo[at+1], sum1-offset1, lost1)
+		}
+	}
+}
+
+func surveyColumnsGo(least, most, squares, a []float64, stride, rows int) {
+	clear(squares)
+	for i := range rows {
+		for j, x := range a[i*stride:][:len(least)] {
+			if x < least[j] {
+				least[j] = x
+			}
+			if x > most[j] {
+				most[j] = x
+			}
+			squares[j] += x * x
+		}
+	}
+}

@@ -1,0 +1,27 @@
+package kernel
+
+//go:generate go run -C asm . standardize
+
+// StandardizeDot sets z = (x − shift)·scale, entry by entry, and returns z·w.
+// If w is z, that is ‖z‖².
+func StandardizeDot(z, x, shift, scale, w []float64) float64 {
+	n := len(z)
+	checkLength(len(x) == n && len(shift) == n && len(scale) == n && len(w) == n)
+	return standardizeDot(z, x, shift, scale, w)
+}
+
+// Copy sets dst = src.
+func Copy(dst, src Matrix) {
+	checkLength(dst.Rows == src.Rows && dst.Cols == src.Cols && dst.whole() && src.whole())
+	if src.Rows > 0 && src.Cols > 0 {
+		copyRows(dst.Data, dst.Stride, src.Row(0), src.Stride, src.Rows)
+	}
+}
+
+func standardizeDotGo(z, x, shift, scale, w []float64) (sum float64) {
+	for j := range z {
+		z[j] = (x[j] - shift[j]) * scale[j]
+		sum += z[j] * w[j]
+	}
+	return sum
+}
