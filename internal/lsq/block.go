@@ -1,0 +1,186 @@
+package lsq
+
+import (
+	"context"
+
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Block is some of a problem's rows. The weights must be finite and not
+// negative; the other numbers are checked as they are read.
+type Block struct {
+	X          *rows.Matrix
+	Transposed bool      // X is dense, and holds a sample in each column
+	Y          []float64 // nil: zeros
+	Weights    []float64 // nil: ones
+}
+
+// Scan visits the blocks of a problem. Every call must visit the same rows.
+type Scan func(visit func(Block) error) error
+
+// Scan visits b alone.
+func (b Block) Scan(visit func(Block) error) error { return visit(b) }
+
+// Dims returns the number of samples and of features.
+func (b Block) Dims() (samples, features int) {
+	if b.Transposed {
+		return b.X.Cols, b.X.Rows
+	}
+	return b.X.Rows, b.X.Cols
+}
+
+// Counted returns the number of samples whose weight is not 0.
+func (b Block) Counted() int {
+	count, _ := b.Dims()
+	for _, w := range b.Weights {
+		if w == 0 {
+			count--
+		}
+	}
+	return count
+}
+
+// ByRows returns the samples as rows, which takes a copy if they are transposed.
+func (b Block) ByRows() *rows.Matrix {
+	if b.Transposed {
+		return b.X.Transposed()
+	}
+	return b.X
+}
+
+// columns returns the block whose samples are b's features.
+func (b Block) columns() Block {
+	if b.X.Sparse != nil {
+		return Block{X: b.X.Transposed()}
+	}
+	return Block{X: b.X, Transposed: !b.Transposed}
+}
+
+// copyRows copies as many samples as dst has rows, starting at from.
+func (b Block) copyRows(dst kernel.Matrix, from int) {
+	switch {
+	case dst.Cols == 0:
+	case b.Transposed:
+		transpose(dst, b.X.Dense.Slice(0, dst.Cols, from, from+dst.Rows))
+	case b.X.Sparse == nil:
+		kernel.Copy(dst, b.X.Dense.Slice(from, from+dst.Rows, 0, dst.Cols))
+	default:
+		for i := range dst.Rows {
+			b.X.CopyRow(dst.Row(i), from+i)
+		}
+	}
+}
+
+func transpose(dst, src kernel.Matrix) {
+	j := 0
+	for ; j+4 <= src.Rows; j += 4 {
+		r0, r1, r2, r3 := src.Row(j), src.Row(j+1), src.Row(j+2), src.Row(j+3)
+		for i := range r0 {
+			to := dst.Data[i*dst.Stride+j:][:4]
+			to[0], to[1], to[2], to[3] = r0[i], r1[i], r2[i], r3[i]
+		}
+	}
+	for ; j < src.Rows; j++ {
+		for i, v := range src.Row(j) {
+			dst.Data[i*dst.Stride+j] = v
+		}
+	}
+}
+
+// mostlyZeros reports whether sums over the stored entries alone beat the
+// vector kernels, which do about ten entries in the time of one.
+func (b Block) mostlyZeros() bool {
+	const vectorGain = 10
+	return b.X.Sparse != nil && vectorGain*(b.X.Entries()+2*b.X.Rows) < b.X.Rows*b.X.Cols
+}
+
+func (b Block) target(i int) float64 {
+	if b.Y == nil {
+		return 0
+	}
+	return b.Y[i]
+}
+
+// Weight returns that of sample i.
+func (b Block) Weight(i int) float64 {
+	if b.Weights == nil {
+		return 1
+	}
+	return b.Weights[i]
+}
+
+// root returns √wᵢ, by which row i is multiplied.
+func (b Block) root(i int) dd.Float { return dd.Of(b.Weight(i)).Sqrt() }
+
+// checkFinite names the first number of X or y that is NaN or infinite.
+func (b Block) checkFinite() error {
+	if !b.Transposed || b.X.CheckFinite() != nil {
+		if err := b.ByRows().CheckFinite(); err != nil {
+			return err
+		}
+	}
+	return run.CheckVector("y", b.Y, len(b.Y))
+}
+
+// notFinite explains why the sums of b are not finite.
+func (b Block) notFinite() error {
+	if err := b.checkFinite(); err != nil {
+		return err
+	}
+	return run.BadInput("a power of a feature overflows: rescale the feature, or lower the degree")
+}
+
+// A lane is one thread's share of a pass.
+type lane interface {
+	// add takes in the samples [from, to), of which there are at most chunkRows.
+	add(b Block, from, to int) error
+}
+
+// sweep makes one pass over the data. It returns at least one lane, and the
+// number of samples that it saw.
+func sweep[L lane](ctx context.Context, scan Scan, width int, newLane func() L) (lanes []L, seen int, err error) {
+	lanes = []L{newLane()}
+	err = scan(func(b Block) error {
+		n, _ := b.Dims()
+		seen += b.Counted()
+		failures := make([]error, laneCount(n, width))
+		for len(lanes) < len(failures) {
+			lanes = append(lanes, newLane())
+		}
+		kernel.Parallel(len(failures), func(piece int) {
+			from, to := kernel.Span(piece, len(failures), n)
+			failures[piece] = feed(ctx, lanes[piece], b, from, to, chunkRows(width))
+		})
+		for _, failure := range failures {
+			if failure != nil {
+				return failure
+			}
+		}
+		return nil
+	})
+	return lanes, seen, err
+}
+
+func feed(ctx context.Context, l lane, b Block, from, to, size int) error {
+	for ; from < to && ctx.Err() == nil; from += size {
+		if err := l.add(b, from, min(from+size, to)); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// laneCount splits a block only if the work repays the threads, and if each
+// lane's square matrices stay small beside its rows. Otherwise the kernels
+// share out a wide matrix themselves.
+func laneCount(samples, width int) int {
+	const entriesPerLane, rowsPerColumn, sharedByKernels = 1 << 17, 50, 128
+	count := min(kernel.Workers(), samples*width/entriesPerLane, samples/(rowsPerColumn*width))
+	if count < kernel.Workers() && width >= sharedByKernels {
+		return 1
+	}
+	return max(count, 1)
+}

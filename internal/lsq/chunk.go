@@ -1,0 +1,137 @@
+package lsq
+
+import (
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// width returns the length of a row [1, terms, y].
+func (t Terms) width() int { return t.Count + 2 }
+
+// padded returns the width in whole tiles. The extra columns hold zeros.
+func (t Terms) padded() int {
+	return (t.width() + kernel.ExtendedTile - 1) / kernel.ExtendedTile * kernel.ExtendedTile
+}
+
+// chunkRows is how many rows are worked on at once: narrow ones stay in the
+// first cache, and wide ones in the second.
+func chunkRows(width int) int {
+	const narrow, narrowRows, wideRows = 64, 96, 160
+	if width <= narrow {
+		return narrowRows
+	}
+	return wideRows
+}
+
+// chunk holds a few rows √w·[1, terms, y] in double-double.
+type chunk struct {
+	terms    Terms
+	hi       kernel.Matrix
+	lo       kernel.Matrix // until powers or weights need it, one row of zeros with a stride of 0
+	features kernel.Matrix // from which powers are taken
+}
+
+// newChunkMatrix avoids strides that map all rows to a few sets of the cache.
+func newChunkMatrix(t Terms) kernel.Matrix {
+	const colliding = 4 * kernel.ExtendedTile
+	stride := t.padded()
+	if stride%colliding == 0 {
+		stride += kernel.ExtendedTile
+	}
+	m := kernel.NewMatrix(chunkRows(t.width()), stride)
+	m.Cols = t.padded()
+	return m
+}
+
+func (c *chunk) hasLo() bool { return c.lo.Stride > 0 }
+
+func (c *chunk) row(i int) dd.Vector { return dd.Vector{Hi: c.hi.Row(i), Lo: c.lo.Row(i)} }
+
+// load reads the samples [from, to) as they are, with no frame and no weights.
+func (c *chunk) load(b Block, from, to int) {
+	t := c.terms
+	if c.hi.Data == nil {
+		c.hi, c.lo = newChunkMatrix(t), kernel.Matrix{Cols: t.padded(), Data: make([]float64, t.padded())}
+	}
+	if c.hasLo() {
+		clear(c.lo.Data)
+	} else if t.hasPowers() || b.Weights != nil {
+		c.lo = newChunkMatrix(t)
+	}
+	c.hi.Rows, c.lo.Rows = to-from, to-from
+	if t.hasPowers() {
+		c.loadPowers(b, from)
+	} else {
+		b.copyRows(c.hi.Slice(0, c.hi.Rows, 1, 1+t.Count), from)
+	}
+	for i := range c.hi.Rows {
+		row := c.hi.Data[i*c.hi.Stride:]
+		row[0], row[1+t.Count] = 1, b.target(from+i)
+	}
+}
+
+func (c *chunk) loadPowers(b Block, from int) {
+	if c.features.Data == nil {
+		c.features = kernel.NewMatrix(chunkRows(c.terms.width()), c.terms.Features)
+	}
+	c.features.Rows = c.hi.Rows
+	b.copyRows(c.features, from)
+	for i := range c.hi.Rows {
+		row := c.row(i)
+		for j, x := range c.features.Row(i) {
+			c.terms.eachPower(j, x, func(term int, power dd.Float) { row.Set(1+term, power) })
+		}
+	}
+}
+
+// transform puts the loaded rows in the frame and weights them. It reports
+// whether that changed anything.
+func (c *chunk) transform(f *frame, b Block, from int) (changed bool) {
+	for j := range c.terms.width() {
+		if f.moves(j) {
+			c.moveColumn(f, j)
+			changed = true
+		}
+	}
+	for i := 0; i < c.hi.Rows && b.Weights != nil; i++ {
+		c.row(i).Scale(b.root(from + i))
+	}
+	return changed || b.Weights != nil
+}
+
+func (c *chunk) moveColumn(f *frame, j int) {
+	if f.exponent[j] == 0 {
+		shift, data := f.shift[j], c.hi.Data[:c.hi.Rows*c.hi.Stride]
+		for at := j; at < len(data); at += c.hi.Stride {
+			data[at] -= shift
+		}
+		return
+	}
+	for i := range c.hi.Rows {
+		c.row(i).Set(j, f.apply(j, c.row(i).At(j)))
+	}
+}
+
+// entry is one stored number of a sparse row [1, terms, y].
+type entry struct {
+	column int
+	value  dd.Float
+}
+
+// sparseRow overwrites row with sample i as it is, with no frame and no weight.
+func sparseRow(row []entry, t Terms, b Block, i int) []entry {
+	row = append(row[:0], entry{0, dd.Of(1)})
+	index, value := b.X.Row(i)
+	for k, j := range index {
+		t.eachPower(int(j), value[k], func(term int, power dd.Float) { row = append(row, entry{1 + term, power}) })
+	}
+	return append(row, entry{1 + t.Count, dd.Of(b.target(i))})
+}
+
+// transformSparse is chunk.transform for a sparse row, whose terms have no shift.
+func transformSparse(row []entry, f *frame, b Block, i int) {
+	root := b.root(i)
+	for k, e := range row {
+		row[k].value = f.apply(e.column, e.value).Mul(root)
+	}
+}

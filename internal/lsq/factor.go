@@ -1,0 +1,128 @@
+package lsq
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// ErrSingular says that a float64 Gram matrix has no Cholesky factor worth using.
+var ErrSingular = errors.New("the Gram matrix is singular in float64")
+
+// The errors of each arithmetic, relative to the norms of the columns, with a
+// margin for long sums.
+const (
+	roundedError  = 1e-14
+	extendedError = 1e-29
+)
+
+// A column is dependent if the others come within this share of its norm. That
+// is just above the rounding of numbers saved with 15 digits.
+const dependence = 3e-14
+
+// resolution returns the least share of a column's norm that a factor can tell from 0.
+func (a arithmetic) resolution() float64 {
+	if a == reflected {
+		return 30 * roundedError
+	}
+	return 3 * math.Sqrt(extendedError)
+}
+
+// factor solves systems in a Gram matrix G, and knows how well.
+type factor struct {
+	*dd.Cholesky
+	solve    func(dd.Vector) dd.Vector
+	variance []float64 // the diagonal of G⁻¹
+
+	// inflation is Σ‖aⱼ‖²(G⁻¹)ⱼⱼ, which bounds the condition of G once its
+	// diagonal is scaled to 1.
+	inflation float64
+	// contraction bounds the share of an error e that one correction leaves,
+	// measured as ‖Ae‖.
+	contraction float64
+}
+
+// factorize factorizes the Gram matrix of columns that have the given norms,
+// and whose digits below noise mean nothing.
+func factorize(ctx context.Context, g dd.Matrix, a arithmetic, sizes, noise []float64) (*factor, error) {
+	var chol *dd.Cholesky
+	var err error
+	if a != rounded {
+		chol, err = dd.Pivoted(ctx, g, noise)
+	} else if chol = dd.Rounded(g); chol == nil {
+		err = ErrSingular
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal()}
+	for j, variance := range f.variance {
+		f.inflation += sizes[j] * sizes[j] * variance
+		if a == rounded && !(noise[j]*noise[j]*variance < 1) {
+			return nil, ErrSingular
+		}
+	}
+	switch a {
+	case rounded:
+		f.contraction = roundedError * f.inflation
+	case extended:
+		f.contraction = extendedError * f.inflation
+	case reflected:
+		f.contraction = roundedError * math.Sqrt(f.inflation)
+	}
+	return f, nil
+}
+
+// slow reports whether refining with f would cost more than starting again in
+// double-double. The rank of a float64 factor that is not slow is beyond doubt.
+func (f *factor) slow() bool {
+	const slowest = 1e-3
+	return f.contraction > slowest
+}
+
+// useSVD makes f solve through the singular value decomposition UΣVᵀ of its
+// independent columns, each scaled to length 1, and returns Σ.
+func (f *factor) useSVD() ([]float64, error) {
+	n := f.Rank
+	if n == 0 {
+		return nil, nil
+	}
+	r, lengths := mat.NewDense(n, n, nil), make([]float64, n)
+	for k := range n {
+		column := r.RawRowView(k)
+		for i := range k + 1 {
+			column[i] = f.R.At(i, k).Hi
+		}
+		lengths[k] = kernel.Norm(column)
+		kernel.Scale(column, 1/lengths[k], column)
+	}
+	var svd mat.SVD
+	if !svd.Factorize(r.T(), mat.SVDThinV) {
+		return nil, errors.New("the singular value decomposition did not converge")
+	}
+	var vectors mat.Dense
+	svd.VTo(&vectors)
+	v, values := kernel.Matrix(vectors.RawMatrix()), svd.Values(nil)
+
+	f.solve = func(b dd.Vector) dd.Vector { // x = VΣ⁻²Vᵀb
+		z, along, x := make([]float64, n), make([]float64, n), dd.NewVector(b.Len())
+		for k, j := range f.Order[:n] {
+			z[k] = b.Hi[j] / lengths[k]
+		}
+		kernel.MulTransVec(along, v, z)
+		for k, value := range values {
+			along[k] /= value * value
+		}
+		kernel.MulVec(z, v, along)
+		for k, j := range f.Order[:n] {
+			x.Hi[j] = z[k] / lengths[k]
+		}
+		return x
+	}
+	return values, nil
+}

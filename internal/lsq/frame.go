@@ -1,0 +1,54 @@
+package lsq
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/dd"
+)
+
+// frame is a change of variables z = (x − shift)·2^exponent for each column of
+// [1, terms, y]. It keeps sums of products from cancelling and from
+// overflowing, and it rounds nothing: a column is shifted only while all of it
+// lies within a factor of two of the shift, where subtraction is exact
+// (Sterbenz's lemma). Any other column has little to gain from a shift.
+type frame struct {
+	least, most []float64 // the range of x so far
+	shift       []float64
+	exponent    []int
+}
+
+func newFrame(width int) frame {
+	return frame{
+		least: slices.Repeat([]float64{math.Inf(1)}, width), most: slices.Repeat([]float64{math.Inf(-1)}, width),
+		shift: make([]float64, width), exponent: make([]int, width),
+	}
+}
+
+func (f *frame) clone() frame {
+	return frame{slices.Clone(f.least), slices.Clone(f.most), slices.Clone(f.shift), slices.Clone(f.exponent)}
+}
+
+// suited returns the shift and exponent that column j's range now calls for.
+func (f *frame) suited(j int) (shift float64, exponent int) {
+	shift = f.shift[j]
+	if shift != 0 && (f.least[j] < min(shift/2, 2*shift) || f.most[j] > max(shift/2, 2*shift)) {
+		shift = 0
+	}
+	// The exponent moves in long strides, so that it is 0 for everyday numbers.
+	const stride, small, large = 128, 0x1p-64, 0x1p64
+	if size := max(-f.least[j], f.most[j]); size > large || size < small && size > 0 {
+		_, power := math.Frexp(size)
+		exponent = -stride * int(math.Round(float64(power)/stride))
+	}
+	return shift, exponent
+}
+
+func (f *frame) moves(j int) bool { return f.shift[j] != 0 || f.exponent[j] != 0 }
+
+func (f *frame) apply(j int, x dd.Float) dd.Float {
+	return dd.Float{Hi: x.Hi - f.shift[j], Lo: x.Lo}.Ldexp(f.exponent[j])
+}
+
+// origin returns the shift of column j in the frame's own units.
+func (f *frame) origin(j int) dd.Float { return dd.Of(f.shift[j]).Ldexp(f.exponent[j]) }

@@ -1,0 +1,230 @@
+package lsq
+
+import (
+	"context"
+	"math"
+
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// arithmetic is a way to arrive at a Gram matrix and its factor.
+type arithmetic int
+
+const (
+	rounded   arithmetic = iota // float64 sums and Cholesky
+	extended                    // double-double sums and pivoted Cholesky
+	reflected                   // float64 Householder reflections, then as extended
+)
+
+// Moments is the Gram matrix Σ w·zzᵀ of the rows z = [1, terms, y] seen so far.
+type Moments struct {
+	Rows int // those whose weight is not 0
+
+	terms      Terms
+	arithmetic arithmetic
+	shiftFrom  int // the first column that may be shifted
+	frame      frame
+	gram       dd.Matrix // its upper triangle, in the frame
+	started    bool
+
+	chunk         chunk
+	norms, unused []float64
+	row           []entry
+}
+
+// NewMoments returns empty double-double moments.
+func NewMoments(terms Terms, intercept bool) *Moments {
+	return newMoments(terms, extended, Problem{Terms: terms, Intercept: intercept}.shiftFrom())
+}
+
+func newMoments(terms Terms, a arithmetic, shiftFrom int) *Moments {
+	n := terms.padded()
+	return &Moments{
+		terms: terms, arithmetic: a, shiftFrom: shiftFrom,
+		frame: newFrame(n), gram: dd.NewMatrix(n, n), chunk: chunk{terms: terms},
+		norms: make([]float64, n), unused: make([]float64, n),
+	}
+}
+
+// Add sums the rows of one pass. After an error, m is not to be used.
+func (m *Moments) Add(ctx context.Context, scan Scan) error {
+	first := true
+	lanes, seen, err := sweep(ctx, scan, m.terms.width(), func() *Moments {
+		if first {
+			first = false
+			return m
+		}
+		return newMoments(m.terms, m.arithmetic, m.shiftFrom)
+	})
+	if err != nil {
+		return err
+	}
+	for _, other := range lanes[1:] {
+		m.absorb(other)
+	}
+	m.Rows += seen
+	return nil
+}
+
+// Merge adds the rows that other has seen. Both must have the same terms.
+func (m *Moments) Merge(other *Moments) { m.absorb(other.clone()) }
+
+func (m *Moments) clone() *Moments {
+	return &Moments{
+		Rows: m.Rows, terms: m.terms, arithmetic: m.arithmetic, shiftFrom: m.shiftFrom,
+		frame: m.frame.clone(), gram: m.gram.Clone(), started: m.started,
+	}
+}
+
+// absorb is Merge, but uses other up.
+func (m *Moments) absorb(other *Moments) {
+	if !other.started {
+		return
+	}
+	f := &m.frame
+	if !m.started {
+		copy(f.shift, other.frame.shift)
+	}
+	for j := range m.terms.width() {
+		f.least[j], f.most[j] = min(f.least[j], other.frame.least[j]), max(f.most[j], other.frame.most[j])
+	}
+	m.adapt()
+	for j := range m.terms.width() {
+		other.move(j, f.shift[j], f.exponent[j])
+	}
+	for i, n := 0, m.terms.width(); i < n; i++ {
+		m.gram.Row(i).Slice(i, n).AddScaled(dd.Of(1), other.gram.Row(i).Slice(i, n))
+	}
+	m.Rows, m.started = m.Rows+other.Rows, true
+}
+
+func (m *Moments) add(b Block, from, to int) error {
+	if b.mostlyZeros() {
+		return m.addSparse(b, from, to)
+	}
+	c, f := &m.chunk, &m.frame
+	c.load(b, from, to)
+	if !m.started {
+		copy(f.shift[m.shiftFrom:], c.hi.Row(0)[m.shiftFrom:])
+	}
+	kernel.SurveyColumns(f.least, f.most, m.norms, c.hi)
+	m.adapt()
+	if c.transform(f, b, from) {
+		m.squareColumns(c.hi)
+	}
+	if !kernel.AllFinite(m.norms) {
+		return b.notFinite()
+	}
+	m.started = true
+	if m.arithmetic != extended {
+		rows := c.hi.Slice(0, c.hi.Rows, 0, m.terms.width())
+		kernel.AddUpperTransProduct(m.gram.Hi.Slice(0, rows.Cols, 0, rows.Cols), 1, rows, rows)
+		return nil
+	}
+	if c.hasLo() {
+		kernel.AddUpperTransProduct(m.gram.Lo, 1, c.hi, c.lo)
+		kernel.AddUpperTransProduct(m.gram.Lo, 1, c.lo, c.hi)
+	}
+	m.addExtended(c.hi)
+	return nil
+}
+
+// addExtended adds rows whose columns' sums of squares are in m.norms.
+func (m *Moments) addExtended(rows kernel.Matrix) {
+	for j, square := range m.norms {
+		m.norms[j] = math.Sqrt(square)
+	}
+	kernel.AddExtendedGram(m.gram.Hi, m.gram.Lo, rows, m.norms)
+}
+
+// squareColumns sets m.norms to the sum of squares of each column of a.
+func (m *Moments) squareColumns(a kernel.Matrix) {
+	kernel.SurveyColumns(m.unused, m.unused, m.norms, a)
+}
+
+func (m *Moments) addSparse(b Block, from, to int) error {
+	f := &m.frame
+	if !m.started && m.shiftFrom < m.terms.width() {
+		f.shift[1+m.terms.Count] = b.target(from)
+	}
+	for j := 1; j <= m.terms.Count; j++ {
+		f.least[j], f.most[j] = min(f.least[j], 0), max(f.most[j], 0)
+	}
+	for i := from; i < to; i++ {
+		m.row = sparseRow(m.row, m.terms, b, i)
+		for _, e := range m.row {
+			if !run.Finite(e.value.Hi) {
+				return b.notFinite()
+			}
+			f.least[e.column], f.most[e.column] = min(f.least[e.column], e.value.Hi), max(f.most[e.column], e.value.Hi)
+		}
+	}
+	m.adapt()
+	m.started = true
+	for i := from; i < to; i++ {
+		m.row = sparseRow(m.row, m.terms, b, i)
+		transformSparse(m.row, f, b, i)
+		for k, left := range m.row {
+			sums := m.gram.Row(left.column)
+			for _, right := range m.row[k:] {
+				sums.AddAt(right.column, left.value.Mul(right.value))
+			}
+		}
+	}
+	return nil
+}
+
+// adapt changes the frame where a column's range has outgrown it.
+func (m *Moments) adapt() {
+	for j := 1; j < m.terms.width(); j++ {
+		shift, exponent := m.frame.suited(j)
+		m.move(j, shift, exponent)
+	}
+}
+
+// move gives column j another shift and exponent, and rewrites its sums to match.
+func (m *Moments) move(j int, shift float64, exponent int) {
+	f, g := &m.frame, &m.gram
+	if shift == f.shift[j] && exponent == f.exponent[j] {
+		return
+	}
+	// The column becomes z·2^grow + offset, and column 0 holds the ones.
+	grow, offset := exponent-f.exponent[j], dd.Of(f.shift[j]).Sub(dd.Of(shift)).Ldexp(exponent)
+	f.shift[j], f.exponent[j] = shift, exponent
+	if !m.started {
+		return
+	}
+	oldSum := g.At(0, j).Ldexp(grow)
+	for i := range m.terms.width() {
+		if i != j {
+			g.Set(min(i, j), max(i, j), g.Symmetric(i, j).Ldexp(grow).Add(offset.Mul(g.At(0, i))))
+		}
+	}
+	g.Set(j, j, g.At(j, j).Ldexp(2*grow).Add(offset.Mul(oldSum.Add(g.At(0, j)))))
+}
+
+// sizes returns the norm of each column in the frame.
+func (m *Moments) sizes() []float64 {
+	sizes := make([]float64, m.terms.width())
+	for j := range sizes {
+		sizes[j] = math.Sqrt(max(0, m.gram.At(j, j).Hi))
+	}
+	return sizes
+}
+
+// normAbout returns the norm of column j less a constant, both in the frame.
+func (m *Moments) normAbout(j int, centre dd.Float) float64 {
+	g := &m.gram
+	cross := centre.Mul(g.At(0, 0)).Sub(g.At(0, j).Ldexp(1))
+	return math.Sqrt(max(0, g.At(j, j).Add(centre.Mul(cross)).Hi))
+}
+
+// spread returns the norm of what an intercept, if there is one, leaves of column j.
+func (m *Moments) spread(j int, intercept bool) float64 {
+	if !intercept {
+		return m.normAbout(j, dd.Float{})
+	}
+	return m.normAbout(j, m.gram.At(0, j).Div(m.gram.At(0, 0)))
+}

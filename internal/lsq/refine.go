@@ -1,0 +1,200 @@
+package lsq
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+const (
+	// Refinement aims below the last digit of a float64.
+	goal = 1e-16
+	// A coefficient that explains less than this share of y is held to the
+	// absolute error of one that explains just that much.
+	faint = 1e-10
+	// One double-double operation is off by this share of its operands.
+	extendedRounding = 1e-32
+)
+
+// estimate is a solution in the frame, with bounds on its errors.
+type estimate struct {
+	beta      dd.Vector
+	objective dd.Float
+
+	distance       float64   // bounds ‖A(β − β*)‖, where β* is exact
+	objectiveError float64   // bounds the error of the objective
+	sensitivity    []float64 // turns distance into a bound for each coefficient
+}
+
+// solve is iterative refinement from β = 0, whose residuals the moments
+// already hold. Each round solves AᵀA·step = Aᵀr, which would land on the
+// solution if the factor were exact. A nil scan allows the first round only.
+func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*Solution, error) {
+	e := &estimate{beta: dd.NewVector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities()}
+	slope := dd.NewVector(s.last)
+	for j := range s.last {
+		slope.Set(j, s.gram.At(j, s.last))
+	}
+	s.observe(monitor, e)
+	previous := s.correct(e, slope)
+	s.bound(e, s.sizes[s.last]) // the errors of the moments are relative to all of y
+	monitor.Iterations++
+	s.observe(monitor, e)
+
+	for scan != nil && !s.settled(e) && monitor.Iterations < monitor.MaxIterations {
+		slope, err := s.measure(ctx, scan, e)
+		if err != nil {
+			solution, _ := s.solution(ctx, e)
+			return solution, err
+		}
+		if s.Route == Normal { // the textbook's answer stands, and the step not taken tells its error
+			_, e.distance = s.step(slope)
+			e.objectiveError = 0
+			break
+		}
+		length := s.correct(e, slope)
+		s.bound(e, length)
+		monitor.Iterations++
+		s.observe(monitor, e)
+		if monitor.Iterations > 2 && length > previous/2 { // only rounding is left to correct
+			e.distance = max(e.distance, length)
+			break
+		}
+		previous = length
+	}
+	return s.solution(ctx, e)
+}
+
+// measure sets the objective at β from the data, and returns minus half its gradient.
+func (s *system) measure(ctx context.Context, scan Scan, e *estimate) (dd.Vector, error) {
+	squares, slope, err := s.residuals(ctx, scan, e.beta)
+	if err != nil {
+		return slope, err
+	}
+	for j, penalty := range s.penalty {
+		slope.AddAt(j, e.beta.At(j).Mul(dd.Of(-penalty)))
+	}
+	e.objective = squares.Add(s.penaltyAt(e.beta))
+	return slope, nil
+}
+
+func (s *system) penaltyAt(beta dd.Vector) (total dd.Float) {
+	for j, penalty := range s.penalty {
+		total = total.Add(beta.At(j).Mul(dd.Of(penalty)).Mul(beta.At(j)))
+	}
+	return total
+}
+
+// step returns the correction for a slope, and its length ‖A·step‖.
+func (s *system) step(slope dd.Vector) (step dd.Vector, length float64) {
+	step = s.penalized.solve(s.unknowns(slope))
+	return step, math.Sqrt(math.Abs(step.Dot(s.unknowns(slope)).Hi))
+}
+
+// correct takes a step, which lowers the objective by its squared length.
+func (s *system) correct(e *estimate, slope dd.Vector) (length float64) {
+	step, length := s.step(slope)
+	s.unknowns(e.beta).AddScaled(dd.Of(1), step)
+	e.objective = e.objective.Sub(step.Dot(s.unknowns(slope)))
+	return length
+}
+
+// bound sets the errors that remain after a step: the factor's share of the
+// step, and the rounding of the residuals and of their products with A.
+func (s *system) bound(e *estimate, length float64) {
+	rounded := math.Sqrt(s.penalized.inflation * math.Abs(e.objective.Hi))
+	for j, coefficient := range e.beta.Hi {
+		rounded += math.Abs(coefficient) * s.sizes[j]
+	}
+	e.distance = s.penalized.contraction*length + extendedRounding*rounded
+	e.objectiveError = e.distance * max(length, e.distance)
+}
+
+// settled reports whether another pass would change nothing that is reported.
+func (s *system) settled(e *estimate) bool {
+	const objectiveGoal, perfectFit = 1e-14, 1e-28
+	total := s.sizes[s.last] * s.sizes[s.last]
+	squares := e.objective.Sub(s.penaltyAt(e.beta)).Hi
+	return s.relativeError(e, faint) <= goal && e.objectiveError <= objectiveGoal*max(squares, perfectFit*total)
+}
+
+// relativeError bounds the relative error of every coefficient. One that
+// explains less than the given share of y counts as explaining that much.
+func (s *system) relativeError(e *estimate, share float64) (worst float64) {
+	for j := s.first; j < s.last; j++ {
+		value, scale := s.coefficient(e, j)
+		if bound := e.distance * e.sensitivity[j]; bound != 0 {
+			worst = max(worst, bound/max(math.Abs(value), share*scale))
+		}
+	}
+	return worst
+}
+
+// coefficient returns coefficient j, and the size at which it would explain all of y.
+func (s *system) coefficient(e *estimate, j int) (value, scale float64) {
+	if j > 0 {
+		return e.beta.Hi[j], s.sizes[s.last] / cmp.Or(s.spreads[j], 1)
+	}
+	origin := s.frame.origin(s.last)
+	return s.intercept(e.beta).Add(origin).Hi, s.sizes[s.last]/s.sizes[0] + math.Abs(origin.Hi)
+}
+
+func (s *system) observe(monitor *run.Monitor, e *estimate) {
+	if monitor.Watched() {
+		objective := max(0, e.objective.Ldexp(-2*s.frame.exponent[s.last]).Hi)
+		monitor.Observe(optmath.Iteration{X: s.unframe(e.beta).Hi[s.first:], F: objective})
+	}
+}
+
+// solution reports an estimate in the user's units. If the context ends, the
+// solution fits as well but may not have the least norm.
+func (s *system) solution(ctx context.Context, e *estimate) (*Solution, error) {
+	yExponent := s.frame.exponent[s.last]
+	squares := e.objective.Sub(s.penaltyAt(e.beta)).Hi
+	if squares <= e.objectiveError && s.settled(e) || s.Ridge == 0 && s.Rows == s.plain.Rank && s.Route != Normal {
+		squares = 0
+	}
+	result := &Solution{
+		Rows: s.Rows, Rank: s.plain.Rank, SingularValues: s.singularValues,
+		ResidualNorm: math.Ldexp(math.Sqrt(max(0, squares)), -yExponent),
+		TotalNorm:    math.Ldexp(s.spreads[s.last], -yExponent),
+		Error:        s.relativeError(e, faint),
+		Condition:    math.Sqrt(s.plain.inflation),
+		Unresolved:   s.arithmetic == rounded && s.plain.slow(),
+	}
+	if result.Error > goal { // a coefficient near 0 has no digits of its own to get right
+		result.Error = max(goal, s.relativeError(e, 1))
+	}
+	for _, k := range s.plain.Dependent() {
+		result.Dependent = append(result.Dependent, s.first+k-1)
+	}
+	if s.Ridge == 0 {
+		result.Sensitivity = make([]float64, s.last)
+		for j, moves := range e.sensitivity {
+			result.Sensitivity[j] = math.Ldexp(moves, s.frame.exponent[j])
+		}
+	}
+	user := s.unframe(e.beta)
+	s.clearRounding(user, e)
+	err := s.leastNorm(ctx, user, result.Sensitivity)
+	result.Intercept, result.Coef = user.Hi[0], user.Hi[1:]
+	kernel.Add(result.Coef, result.Coef, user.Lo[1:])
+	return result, err
+}
+
+// clearRounding turns a coefficient into 0 if it is only rounding, far below
+// what a float64 could add to y. So y = 2x has the intercept 0, not 1e-32.
+func (s *system) clearRounding(user dd.Vector, e *estimate) {
+	const invisible = 1e-22
+	for j := s.first; j < s.last; j++ {
+		value, scale := s.coefficient(e, j)
+		if math.Abs(value) <= min(e.distance*e.sensitivity[j], invisible*scale) {
+			user.Set(j, dd.Float{})
+		}
+	}
+}

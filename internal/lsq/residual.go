@@ -1,0 +1,77 @@
+package lsq
+
+import (
+	"context"
+
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// residuals sums r² and r·z over the rows z, where r is a row's residual.
+type residuals struct {
+	squares  dd.Float
+	products dd.Vector
+
+	frame  *frame
+	errors dd.Vector // [−β, 1], whose product with a row is its residual
+	chunk  chunk
+	row    []entry
+}
+
+// residuals makes a pass in double-double, and returns ‖r‖² and Aᵀr for
+// r = y − Aβ. β has an entry for the ones and for each term.
+func (m *Moments) residuals(ctx context.Context, scan Scan, beta dd.Vector) (dd.Float, dd.Vector, error) {
+	errors := dd.NewVector(m.terms.padded())
+	errors.Slice(0, beta.Len()).AddScaled(dd.Of(-1), beta)
+	errors.Set(beta.Len(), dd.Of(1))
+	lanes, seen, err := sweep(ctx, scan, m.terms.width(), func() *residuals {
+		return &residuals{products: dd.NewVector(errors.Len()), frame: &m.frame, errors: errors, chunk: chunk{terms: m.terms}}
+	})
+	total := lanes[0]
+	for _, part := range lanes[1:] {
+		total.squares = total.squares.Add(part.squares)
+		total.products.AddScaled(dd.Of(1), part.products)
+	}
+	return total.squares, total.products.Slice(0, beta.Len()), m.checkRereading(seen, err)
+}
+
+// checkRereading returns the error of a later pass, which must see the same rows.
+func (m *Moments) checkRereading(seen int, err error) error {
+	if err == nil && seen != m.Rows {
+		return run.BadInput("the data changed between passes: it had %d rows, and now has %d", m.Rows, seen)
+	}
+	return err
+}
+
+func (s *residuals) add(b Block, from, to int) error {
+	if b.mostlyZeros() {
+		s.addSparse(b, from, to)
+		return nil
+	}
+	s.chunk.load(b, from, to)
+	s.chunk.transform(s.frame, b, from)
+	squares := s.squares // kept off the cache line that another lane may share
+	for i := range to - from {
+		row := s.chunk.row(i)
+		r := row.Dot(s.errors)
+		squares = squares.Add(r.Mul(r))
+		s.products.AddScaled(r, row)
+	}
+	s.squares = squares
+	return nil
+}
+
+func (s *residuals) addSparse(b Block, from, to int) {
+	for i := from; i < to; i++ {
+		s.row = sparseRow(s.row, s.chunk.terms, b, i)
+		transformSparse(s.row, s.frame, b, i)
+		var r dd.Float
+		for _, e := range s.row {
+			r = r.Add(e.value.Mul(s.errors.At(e.column)))
+		}
+		s.squares = s.squares.Add(r.Mul(r))
+		for _, e := range s.row {
+			s.products.AddAt(e.column, r.Mul(e.value))
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package linreg
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// conjugateGradients solves the normal equation with products by X and Xᵀ
+// alone, one pass for each iteration (M. Hestenes and E. Stiefel, "Methods of
+// conjugate gradients for solving linear systems", 1952). Its running gradient
+// drifts from the true one, so it checks, and restarts while that helps.
+func (f *fitter) conjugateGradients(data lsq.Block, scaled bool) (*Model, error) {
+	loss, err := f.newLoss(data, scaled)
+	if err != nil {
+		return nil, err
+	}
+	f.monitor.Observer = f.inUserUnits(loss)
+	theta, grad := make([]float64, loss.Unknowns), make([]float64, loss.Unknowns)
+	value := loss.Full(grad, theta)
+	slope, previous := loss.Slope(grad), math.Inf(1)
+	f.monitor.Observe(optmath.Iteration{X: theta, F: value, GradNorm: slope})
+
+	// Rounding in the gradient grows with θ, so the tolerance does too.
+	tolerance := f.monitor.Tolerance
+	for slope > tolerance && slope < previous/2 && !f.monitor.Exhausted() {
+		f.runCG(loss, theta, grad, value)
+		value = loss.Full(grad, theta)
+		slope, previous = loss.Slope(grad), slope
+		tolerance = f.monitor.Tolerance * max(1, min(loss.Length(theta), mostRounding))
+	}
+
+	m := f.modelAt(loss, data, theta, value)
+	const evidence = "the gradient on standardized data is %.2g, %s %.2g"
+	switch {
+	case slope <= tolerance:
+		return f.finish(m, optmath.Converged, evidence, slope, "within", tolerance)
+	case f.monitor.Exhausted():
+		return f.giveUp(m, evidence+"; a ridge makes the problem easier", slope, "above", tolerance)
+	}
+	return f.finish(m, optmath.Stalled, evidence, slope, "above", tolerance)
+}
+
+// mostRounding limits how far a large θ loosens the tolerance. A θ beyond it
+// means columns so nearly dependent that a small gradient proves little.
+const mostRounding = 1e3
+
+// runCG moves θ, where the loss has the given gradient and value, until the
+// running gradient is within the tolerance.
+func (f *fitter) runCG(loss *lsq.Loss, theta, grad []float64, value float64) {
+	var cg run.LinearCG
+	cg.Start(-1, grad)
+	slope, at := loss.Slope(grad), make([]float64, len(theta))
+	for slope > f.monitor.Tolerance && !f.monitor.Exhausted() {
+		before := cg.ResidualSquared
+		if !cg.Step(loss.Curve) {
+			break
+		}
+		f.monitor.Iterations++
+		slope, value = loss.Slope(cg.Residual), max(value-cg.Rate*before/2, 0)
+		if f.monitor.Watched() {
+			kernel.Add(at, theta, cg.X)
+			f.monitor.Observe(optmath.Iteration{X: at, F: value, GradNorm: slope, Rate: cg.Rate})
+		}
+	}
+	kernel.Add(theta, theta, cg.X)
+}
+
+// largeSparse is the automatic method for a sparse X that is too large to
+// factorize. From 0, conjugate gradients reach the solution of least norm in
+// the units that they work in.
+func (f *fitter) largeSparse(data lsq.Block) (*Model, error) {
+	f.Method, f.monitor.MaxIterations = CG, cmp.Or(f.MaxIterations, cgLimits.MaxIterations)
+	m, err := f.conjugateGradients(data, true)
+	if m != nil {
+		m.Note = "X is sparse and too large to factorize, so conjugate gradients fitted it: there is no rank or standard error"
+		if f.Ridge == 0 {
+			m.Note += ", and if columns are dependent, the least norm is that of the standardized coefficients"
+		}
+	}
+	return m, err
+}

@@ -1,0 +1,189 @@
+package linreg
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/internal/run"
+)
+
+const (
+	// Up to this many terms, a matrix with a row for each is cheap however few
+	// the samples are, and it tells which coefficients the data determine.
+	fewTerms = 256
+	// A direct method keeps about this many square matrices.
+	squareMatrices = 8
+)
+
+var routes = map[Method]lsq.Route{Automatic: lsq.Automatic, Normal: lsq.Normal, QR: lsq.QR, SVD: lsq.SVD}
+
+// solver solves the least-squares problem on some data by a route.
+type solver func(lsq.Route) (*lsq.Solution, error)
+
+func (f *fitter) problem(route lsq.Route) lsq.Problem {
+	return lsq.Problem{Terms: f.terms, Intercept: !f.NoIntercept, Ridge: f.Ridge, Route: route}
+}
+
+func (f *fitter) fitsSquare(size int) error {
+	if f.monitor.Fits(squareMatrices*size, size, "") == nil {
+		return nil
+	}
+	return f.monitor.Fits(squareMatrices*size, size,
+		fmt.Sprintf("that is the room to factorize %d × %d, and the method cg needs none", size, size))
+}
+
+func (f *fitter) wide(samples int) bool { return f.terms.Count > max(samples, fewTerms) }
+
+func (f *fitter) inMemory(data lsq.Block) solver {
+	samples, _ := data.Dims()
+	if !f.wide(samples) {
+		return f.scanning(data.Scan, false)
+	}
+	return func(route lsq.Route) (*lsq.Solution, error) {
+		if err := errors.Join(f.fitsSquare(samples), f.fitsTerms(data)); err != nil {
+			return nil, err
+		}
+		if route == lsq.Normal && f.Ridge == 0 {
+			return nil, lsq.ErrSingular
+		}
+		if route == lsq.Normal { // XXᵀ + ridge·I stands in for the larger XᵀX + ridge·I
+			route = lsq.Automatic
+		}
+		return f.problem(route).SolveWide(f.ctx, &f.monitor, data)
+	}
+}
+
+// fitsTerms refuses powers that would not fit in memory once written out.
+func (f *fitter) fitsTerms(data lsq.Block) error {
+	if f.terms.Count == f.terms.Features {
+		return nil
+	}
+	samples, _ := data.Dims()
+	perRow := f.terms.Count
+	if data.X.Sparse != nil {
+		perRow = f.Degree * (data.X.Entries()/samples + 1)
+	}
+	return f.monitor.Fits(samples, perRow, "lower the degree")
+}
+
+func (f *fitter) scanning(scan lsq.Scan, slowScan bool) solver {
+	return func(route lsq.Route) (*lsq.Solution, error) {
+		if err := f.fitsSquare(f.terms.Count); err != nil {
+			return nil, err
+		}
+		return f.problem(route).Solve(f.ctx, &f.monitor, scan, slowScan)
+	}
+}
+
+// direct fits by a factorization.
+func (f *fitter) direct(solve solver) (*Model, error) {
+	if f.Method == Normal {
+		return f.normalEquation(solve)
+	}
+	s, err := solve(routes[f.Method])
+	if err != nil {
+		return f.interrupted(s, err)
+	}
+	return f.judge(s, "")
+}
+
+// normalEquation solves XᵀXβ = Xᵀy by Cholesky in float64, as the textbook
+// does. Forming XᵀX squares the condition number, so it can be singular even
+// where the columns are independent. Only the automatic method can tell which.
+func (f *fitter) normalEquation(solve solver) (*Model, error) {
+	s, err := solve(lsq.Normal)
+	if err != nil && !errors.Is(err, lsq.ErrSingular) {
+		return f.interrupted(s, err)
+	}
+	if s == nil || s.Unresolved {
+		exact, err := solve(lsq.Automatic)
+		switch {
+		case err != nil:
+			return f.interrupted(exact, err)
+		case len(exact.Dependent) > 0:
+			return f.judge(exact, "XᵀX is singular, so the default method took over: ")
+		case s == nil:
+			return f.finish(f.modelOf(exact), optmath.Stalled,
+				"XᵀX is singular in float64 although the columns are independent, since it squares their condition number of about %.0e; "+
+					"the coefficients are the default method's", exact.Condition)
+		}
+	}
+	const noticeable = 1e-12
+	if s.Error > noticeable {
+		return f.judge(s, fmt.Sprintf("XᵀX, with a condition number of about %.0e, has cost %d of 16 digits: ",
+			s.Condition*s.Condition, allDigits-digits(s.Error)))
+	}
+	return f.judge(s, "")
+}
+
+// judge calls a solution converged if its error is within the tolerance.
+func (f *fitter) judge(s *lsq.Solution, preamble string) (*Model, error) {
+	m := f.modelOf(s)
+	if !kernel.AllFinite(m.Coef) || !run.Finite(m.Intercept) {
+		return nil, run.BadInput("a coefficient is too large for float64: rescale the target or the features")
+	}
+	subject := "the coefficients"
+	if len(s.Dependent) > 0 && f.Ridge == 0 {
+		subject = fmt.Sprintf("the rank is %d of %d, and the coefficients of least norm", s.Rank, s.Rank+len(s.Dependent))
+	}
+	const evidence = "%s%s have an estimated relative error of %.1g, %s %g"
+	if s.Error <= f.monitor.Tolerance {
+		return f.finish(m, optmath.Converged, evidence, preamble, subject, s.Error, "within", f.monitor.Tolerance)
+	}
+	if f.monitor.Exhausted() {
+		return f.giveUp(m, evidence, preamble, subject, s.Error, "above", f.monitor.Tolerance)
+	}
+	return f.finish(m, optmath.Stalled, evidence, preamble, subject, s.Error, "above", f.monitor.Tolerance)
+}
+
+// interrupted reports the best solution so far, if it was the context that
+// caused err. Any other error leaves no model.
+func (f *fitter) interrupted(s *lsq.Solution, err error) (*Model, error) {
+	if !f.monitor.Canceled() {
+		return nil, err
+	}
+	if s == nil {
+		return f.giveUp(f.newModel(), "there is no fit yet")
+	}
+	return f.giveUp(f.modelOf(s), "the fit was still being refined")
+}
+
+func (f *fitter) finish(m *Model, status optmath.Status, format string, args ...any) (_ *Model, err error) {
+	m.Outcome, err = f.monitor.Finish(status, format, args...)
+	return m, err
+}
+
+func (f *fitter) giveUp(m *Model, format string, args ...any) (_ *Model, err error) {
+	m.Outcome, err = f.monitor.GiveUp(format, args...)
+	return m, err
+}
+
+func (f *fitter) modelOf(s *lsq.Solution) *Model {
+	m := f.newModel()
+	m.Intercept, m.Coef, m.Passes = s.Intercept, s.Coef, s.Passes
+	m.Rank, m.Dependent, m.Condition, m.SingularValues = s.Rank, s.Dependent, s.Condition, s.SingularValues
+	m.Digits = digits(s.Error)
+	m.summarize(s.Rows, s.Rank, s.ResidualNorm, s.TotalNorm, f.Ridge)
+	if s.Sensitivity != nil {
+		kernel.Scale(s.Sensitivity, m.ResidualSD, s.Sensitivity)
+		m.StandardErrors = s.Sensitivity[len(s.Sensitivity)-m.unknowns():]
+	}
+	if s.Rescaled {
+		m.Note = "the columns differ too much in size for a least norm in their own units, so it is that of columns scaled to one size"
+	}
+	return m
+}
+
+// allDigits is how many decimal digits a float64 holds.
+const allDigits = 16
+
+func digits(relativeError float64) int {
+	if !(relativeError < 1) {
+		return 0
+	}
+	return int(min(math.Round(-10*math.Log10(relativeError))/10, allDigits))
+}

@@ -1,0 +1,112 @@
+package linreg
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// A sparse X with more rows and terms than this is not factorized by default:
+// the factor would be dense, and far larger than X.
+const largestSparseFactor = 3000
+
+// Fit fits y by the rows of x. A *mat.Dense, a slice of one and a *sparse.CSR
+// are read in place, and so is the transpose of a *mat.Dense by a direct
+// method. The options may be nil.
+func Fit(ctx context.Context, x mat.Matrix, y []float64, options *Options) (*Model, error) {
+	o := *cmp.Or(options, &Options{})
+	data, err := newBlock(x, y, o.Weights, o.MaxMemory)
+	if err != nil {
+		return nil, err
+	}
+	samples, features := data.Dims()
+	f, err := newFitter(ctx, features, o)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Method == Automatic && data.X.Sparse != nil && min(samples, f.terms.Count) > largestSparseFactor:
+		return f.largeSparse(data)
+	case o.Method.Direct():
+		return f.direct(f.inMemory(data))
+	case o.Method == CG:
+		return f.conjugateGradients(data, !o.NoScaling)
+	}
+	return f.descend(data)
+}
+
+// fitter is one fit in progress.
+type fitter struct {
+	Options
+	ctx     context.Context
+	monitor run.Monitor
+	terms   lsq.Terms
+}
+
+// The limits of each kind of method, unless the options have their own.
+var (
+	directLimits  = optmath.Settings{Tolerance: 1e-13, MaxIterations: 30}
+	normalLimits  = optmath.Settings{Tolerance: 1e-4, MaxIterations: 30}
+	cgLimits      = optmath.Settings{Tolerance: 1e-13, MaxIterations: 10_000}
+	descentLimits = optmath.Settings{Tolerance: 1e-9, MaxIterations: 100_000}
+)
+
+func newFitter(ctx context.Context, features int, o Options) (*fitter, error) {
+	if err := o.validate(features); err != nil {
+		return nil, err
+	}
+	limits := descentLimits
+	switch o.Method {
+	case Automatic, QR, SVD:
+		limits = directLimits
+	case Normal:
+		limits = normalLimits
+	case CG:
+		limits = cgLimits
+	}
+	monitor, err := run.NewMonitor(ctx, &o.Settings, limits)
+	return &fitter{Options: o, ctx: ctx, monitor: monitor, terms: lsq.NewTerms(features, o.Degree, o.Indicators)}, err
+}
+
+// newModel returns the model whose coefficients are all 0, with no statistics.
+func (f *fitter) newModel() *Model {
+	m := &Model{
+		Method: f.Method, Coef: make([]float64, f.terms.Count), NoIntercept: f.NoIntercept,
+		Features: f.terms.Features, Degree: max(f.Degree, 1), Indicators: slices.Clone(f.Indicators),
+	}
+	m.Statistics = unknownStatistics()
+	return m
+}
+
+// newBlock checks the shapes and the weights. X and y are checked for NaN as
+// they are read, which saves a pass.
+func newBlock(x mat.Matrix, y, weights []float64, maxMemory int64) (b lsq.Block, err error) {
+	if t, ok := x.(mat.Transpose); ok {
+		if dense, ok := t.Matrix.(*mat.Dense); ok {
+			x, b.Transposed = dense, true
+		}
+	}
+	if b.X, err = rows.Of(x, maxMemory); err != nil {
+		return b, err
+	}
+	b.Y, b.Weights = y, weights
+	samples, _ := b.Dims()
+	if len(y) != samples {
+		return b, run.BadInput("y has %d entries, but X has %d rows", len(y), samples)
+	}
+	if weights != nil && len(weights) != samples {
+		return b, run.BadInput("there are %d weights, but X has %d rows", len(weights), samples)
+	}
+	for _, w := range weights {
+		if err := notNegative("a weight", w); err != nil {
+			return b, err
+		}
+	}
+	return b, nil
+}

@@ -1,0 +1,173 @@
+package linreg
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Model is a fitted function b + Σ βⱼ·termⱼ(x), with the evidence for it. Its
+// JSON form holds only the function.
+type Model struct {
+	Intercept float64
+	// Coef has one for each term: a feature, then its powers, then the next feature.
+	Coef []float64
+
+	// Features is the number of columns of X. The other three are the options'.
+	Features    int
+	Degree      int
+	Indicators  []bool
+	NoIntercept bool
+
+	optmath.Outcome
+	Statistics
+	// Method is the one asked for, or CG where the automatic method chose it.
+	Method Method
+	// Passes counts the readings of the data.
+	Passes int
+	// Rate is the first learning rate of a descent.
+	Rate float64
+	// Note says where the fit departs from what is usually promised, if anywhere.
+	Note string
+}
+
+func (m *Model) terms() lsq.Terms { return lsq.NewTerms(m.Features, m.Degree, m.Indicators) }
+
+func (m *Model) unknowns() int {
+	if m.NoIntercept {
+		return len(m.Coef)
+	}
+	return 1 + len(m.Coef)
+}
+
+// Coefficients returns the intercept, if there is one, and then Coef.
+func (m *Model) Coefficients() []float64 {
+	all := slices.Concat([]float64{m.Intercept}, m.Coef)
+	return all[len(all)-m.unknowns():]
+}
+
+// Names returns the name of each entry of Coef, given those of the features.
+func (m *Model) Names(features []string) []string {
+	terms, names := m.terms(), make([]string, 0, len(m.Coef))
+	for j, name := range features[:min(len(features), m.Features)] {
+		from, to := terms.Of(j)
+		names = append(names, name)
+		for power := 2; power <= to-from; power++ {
+			names = append(names, fmt.Sprintf("%s^%d", name, power))
+		}
+	}
+	return names
+}
+
+// Predict returns the model's value for each row of x, which has the columns
+// that the model was fitted to. It adds their powers itself.
+func (m *Model) Predict(x mat.Matrix) ([]float64, error) {
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
+	samples, err := rows.Of(x, 0)
+	if err != nil {
+		return nil, err
+	}
+	if samples.Cols != m.Features {
+		return nil, run.BadInput("X has %d columns, but the model has %d features", samples.Cols, m.Features)
+	}
+	predicted := make([]float64, samples.Rows)
+	if len(m.Coef) == m.Features {
+		samples.MulVec(predicted, m.Coef)
+	} else {
+		m.terms().Polynomials(predicted, samples, m.Coef)
+	}
+	for i := range predicted {
+		predicted[i] += m.Intercept
+	}
+	if !kernel.AllFinite(predicted) {
+		if err := samples.CheckFinite(); err != nil {
+			return nil, err
+		}
+	}
+	return predicted, nil
+}
+
+// Distance returns ‖θ − θ′‖/‖θ′‖, where θ holds the model's coefficients and θ′
+// those of a reference with the same terms. It is NaN if their terms differ.
+func (m *Model) Distance(reference *Model) float64 {
+	difference, want := m.Coefficients(), reference.Coefficients()
+	if len(difference) != len(want) {
+		return math.NaN()
+	}
+	kernel.Sub(difference, difference, want)
+	if length := kernel.Norm(difference); length != 0 {
+		return length / kernel.Norm(want)
+	}
+	return 0
+}
+
+type savedModel struct {
+	Features     int        `json:"features"`
+	Degree       int        `json:"degree"`
+	Indicators   []bool     `json:"indicators,omitempty"`
+	Intercept    *float64   `json:"intercept,omitempty"` // absent if there is none
+	Coefficients []*float64 `json:"coefficients"`        // pointers, or null would load as 0
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (m Model) MarshalJSON() ([]byte, error) {
+	saved := savedModel{Features: m.Features, Degree: m.Degree, Coefficients: make([]*float64, len(m.Coef))}
+	for j := range m.Coef {
+		saved.Coefficients[j] = &m.Coef[j]
+	}
+	if m.Degree > 1 {
+		saved.Indicators = m.Indicators
+	}
+	if !m.NoIntercept {
+		saved.Intercept = &m.Intercept
+	}
+	return json.Marshal(saved)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler]. It refuses a model whose parts
+// do not agree, and then leaves m as it was.
+func (m *Model) UnmarshalJSON(text []byte) error {
+	var saved savedModel
+	if err := json.Unmarshal(text, &saved); err != nil {
+		return run.BadInput("%w", err)
+	}
+	if saved.Coefficients == nil || slices.Contains(saved.Coefficients, nil) || saved.Degree < 1 {
+		return run.BadInput("the model lacks its degree or some of its coefficients")
+	}
+	loaded := Model{
+		Features: saved.Features, Degree: saved.Degree, Indicators: saved.Indicators,
+		NoIntercept: saved.Intercept == nil, Statistics: unknownStatistics(),
+	}
+	if saved.Intercept != nil {
+		loaded.Intercept = *saved.Intercept
+	}
+	for _, coefficient := range saved.Coefficients {
+		loaded.Coef = append(loaded.Coef, *coefficient)
+	}
+	if err := loaded.validate(); err != nil {
+		return err
+	}
+	*m = loaded
+	return nil
+}
+
+func (m *Model) validate() error {
+	if err := checkTerms(m.Features, m.Degree, m.Indicators); err != nil {
+		return err
+	}
+	if m.Features < 0 || m.Features > len(m.Coef) || m.terms().Count != len(m.Coef) {
+		return run.BadInput("the model has %d coefficients, which does not suit %d features of degree %d", len(m.Coef), m.Features, m.Degree)
+	}
+	return nil
+}

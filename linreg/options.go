@@ -1,0 +1,106 @@
+package linreg
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/names"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Method is a way to find the fit.
+type Method string
+
+// The first four methods are direct: they factorize a matrix, and give the rank
+// and standard errors. The others iterate on standardized columns.
+const (
+	Automatic Method = ""          // Cholesky in as much precision as the data need, then refinement
+	Normal    Method = "normal"    // XᵀXβ = Xᵀy as it stands, which squares the condition number
+	QR        Method = "qr"        // Householder reflections, then refinement
+	SVD       Method = "svd"       // the singular value decomposition, then refinement
+	CG        Method = "cg"        // conjugate gradients on the normal equation
+	Batch     Method = "batch"     // gradient descent on all rows at once
+	MiniBatch Method = "minibatch" // on a few rows at a time
+	SGD       Method = "sgd"       // on one row at a time
+)
+
+// Methods returns the names of the methods other than the automatic one.
+func Methods() []Method { return []Method{Normal, QR, SVD, CG, Batch, MiniBatch, SGD} }
+
+// Direct reports whether the method factorizes a matrix, and so can stream.
+func (m Method) Direct() bool { return m == Automatic || m == Normal || m == QR || m == SVD }
+
+// MaxDegree is the highest power of a feature.
+const MaxDegree = 100
+
+// Options controls a fit. The zero value, or nil, is ordinary least squares.
+//
+// For a direct method, Tolerance is the relative error of the coefficients, and
+// an iteration is one solve with the factor. For CG and Batch, Tolerance is the
+// size of the gradient on standardized data. The observer's X holds the
+// coefficients in the user's units, the intercept first if there is one, and
+// its F the objective.
+type Options struct {
+	optmath.Settings
+	Method Method
+
+	// NoIntercept fixes b = 0.
+	NoIntercept bool
+	// Ridge is the weight of the penalty ‖β‖².
+	Ridge float64
+	// Weights has one for each row, or is nil. A row of weight 0 is left out.
+	Weights []float64
+	// Degree, if above 1, adds the powers x², …, of each feature after it.
+	Degree int
+	// Indicators marks the features that get no powers, such as one-hot columns.
+	// It has an entry for each feature, or is nil.
+	Indicators []bool
+
+	// Rate is the learning rate of a descent on half the mean squared error. By
+	// default it is a safe one. MiniBatch and SGD lower it linearly to 0.
+	Rate float64
+	// Epochs is the number of passes of a descent. By default Batch runs until it
+	// converges, and MiniBatch and SGD choose by the rate and the data's size.
+	Epochs int
+	// BatchSize is the number of rows in a step of MiniBatch, 32 by default.
+	BatchSize int
+	// Seed fixes the order of the rows.
+	Seed uint64
+	// NoScaling makes an iterative method work on the columns as they are, to
+	// show why standardizing matters.
+	NoScaling bool
+}
+
+func (o *Options) validate(features int) error {
+	if o.Method != Automatic && !slices.Contains(Methods(), o.Method) {
+		var known []string
+		for _, method := range Methods() {
+			known = append(known, string(method))
+		}
+		return run.BadInput("%w", names.Unknown("method", string(o.Method), known))
+	}
+	if features <= 0 && (o.NoIntercept || features < 0) {
+		return run.BadInput("there is nothing to fit: %d features and no intercept", features)
+	}
+	return cmp.Or(checkTerms(features, o.Degree, o.Indicators),
+		notNegative("the ridge", o.Ridge), notNegative("the learning rate", o.Rate),
+		notNegative("the number of epochs", float64(o.Epochs)), notNegative("the batch size", float64(o.BatchSize)))
+}
+
+func checkTerms(features, degree int, indicators []bool) error {
+	if degree < 0 || degree > MaxDegree {
+		return run.BadInput("the degree must be from 1 to %d, got %d", MaxDegree, degree)
+	}
+	if indicators != nil && len(indicators) != features {
+		return run.BadInput("there are %d indicator marks for %d features", len(indicators), features)
+	}
+	return nil
+}
+
+func notNegative(name string, value float64) error {
+	if value < 0 || !run.Finite(value) {
+		return run.BadInput("%s must be finite and not negative, got %g", name, value)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package linreg
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/optmath/optmath/sparse"
+)
+
+// bySVD is the fit of least norm from gonum's SVD of the centred, weighted design.
+func bySVD(x *mat.Dense, y []float64, o Options) (coefficients []float64, rank int) {
+	n, p := x.Dims()
+	means, yMean := make([]float64, p), 0.0
+	if !o.NoIntercept {
+		means, yMean = filled(p, func(j int) float64 { return stat.Mean(mat.Col(nil, j, x), o.Weights) }), stat.Mean(y, o.Weights)
+		rank++
+	}
+	roots := filled(n, func(int) float64 { return 1 })
+	for i, w := range o.Weights {
+		roots[i] = math.Sqrt(w)
+	}
+	var svd mat.SVD
+	svd.Factorize(matrixOf(n, p, func(i, j int) float64 { return roots[i] * (x.At(i, j) - means[j]) }), mat.SVDThin)
+	var u, v mat.Dense
+	svd.UTo(&u)
+	svd.VTo(&v)
+	beta, target := mat.NewVecDense(p, nil), mat.NewVecDense(n, filled(n, func(i int) float64 { return roots[i] * (y[i] - yMean) }))
+	for k, value := range svd.Values(nil)[:svd.Rank(1e-11)] {
+		beta.AddScaledVec(beta, mat.Dot(u.ColView(k), target)*value/(value*value+o.Ridge), v.ColView(k))
+		rank++
+	}
+	return append([]float64{yMean - mat.Dot(beta, mat.NewVecDense(p, means))}, beta.RawVector().Data...), rank
+}
+
+func TestAWideDesignGivesTheLeastNorm(t *testing.T) {
+	for _, n := range []int{12, 110} {
+		x, y := noisy(n, 300)
+		repeated := mat.DenseCopyOf(x)
+		repeated.SetRow(5, x.RawRowView(2)) // the same sample with another target
+		weights := filled(n, func(i int) float64 { return float64((i + 1) % 4) })
+		for k, o := range []Options{{}, {NoIntercept: true}, {Ridge: 3}, {Weights: weights}, {Method: QR}, {Method: SVD}, {Method: Normal}} {
+			for _, design := range []*mat.Dense{x, repeated} {
+				want, rank := bySVD(design, y, o)
+				m := mustFit(t, storages(design)[k%4], y, o)
+				wantClose(t, withIntercept(m), want, 1e-9)
+				if m.Rank != rank || len(m.Dependent) != m.unknowns()-rank {
+					t.Errorf("%+v: rank %d with %d dependent terms, want rank %d", o, m.Rank, len(m.Dependent), rank)
+				}
+			}
+		}
+	}
+}
+
+func TestAWideDesignNamesTheTermsThatEarlierOnesSpan(t *testing.T) {
+	x, y := noisy(5, 300)
+	x.SetCol(1, mat.Col(nil, 0, x))
+	x.SetCol(2, []float64{0.1, 0.1, 0.1, 0.1, 0.1})
+	if m := mustFit(t, x, y, Options{}); !slices.Equal(m.Dependent[:4], []int{1, 2, 6, 7}) {
+		t.Errorf("the dependent terms begin %v", m.Dependent[:4])
+	}
+}
+
+func TestTheRankOfAWideDesignDoesNotDependOnUnits(t *testing.T) {
+	for _, unit := range []float64{1e-200, 1e9, 1e20} {
+		x, y := noisy(8, 300)
+		x.Apply(func(_, j int, v float64) float64 {
+			if j == 0 || unit < 1 {
+				return unit * v
+			}
+			return v
+		}, x)
+		m := mustFit(t, x, y, Options{})
+		predicted, _ := m.Predict(x)
+		wantClose(t, predicted, y, 1e-11)
+		if m.Rank != 8 || (m.Note != "") != (unit == 1e20) {
+			t.Errorf("unit %g: rank %d, note %q", unit, m.Rank, m.Note)
+		}
+	}
+}
+
+func TestAHugeSparseDesignIsFittedWithoutAFactor(t *testing.T) {
+	const levels = largestSparseFactor + 1
+	x := &sparse.CSR{Rows: 2 * levels, Cols: levels, Start: []int{0}}
+	for i := range x.Rows {
+		x.Index, x.Value, x.Start = append(x.Index, int32(i/2)), append(x.Value, 1), append(x.Start, i+1)
+	}
+	m := mustFit(t, x, filled(x.Rows, func(i int) float64 { return float64(i) }), Options{NoIntercept: true})
+	wantClose(t, m.Coef, filled(levels, func(j int) float64 { return 2*float64(j) + 0.5 }), 1e-11)
+	if m.Method != CG || m.Rank != UnknownRank || !strings.Contains(m.Note, "conjugate gradients") {
+		t.Errorf("method %q, rank %d, note %q", m.Method, m.Rank, m.Note)
+	}
+}
