@@ -15,6 +15,8 @@ const (
 	stepShare = 1e-3
 	// A run has settled after this many steps in a row that rounding hides.
 	mostIdleSteps = 4
+	// BFGS gets this many iterations for each variable, and for as many more.
+	quasiNewtonBudget = 10
 	// A run is unbounded once x or −f is this many times its size at the start.
 	runawayX, runawayF = 1e20, 1e100
 	// A slope this small is about to underflow, and would then pass for zero.
@@ -47,6 +49,8 @@ type sqp struct {
 	parent       *sqp
 	goal         float64
 	restorations int
+	// ceiling keeps a run from going back to where it had to be restored.
+	ceiling *violation
 
 	note    string
 	scratch []float64
@@ -95,6 +99,9 @@ func (s *sqp) descend() ending {
 		if end := s.runaway(); end != settled {
 			return end
 		}
+		if s.Iterations > quasiNewtonBudget*(s.n+quasiNewtonBudget) {
+			s.useExactCurvature()
+		}
 		if s.bfgs == nil {
 			s.lagrangianHessian(s.hessian, s.at, 1, s.lambda())
 		}
@@ -118,11 +125,18 @@ func (s *sqp) descend() ending {
 		}
 	}
 	if s.bfgs != nil && !s.examination().kkt.Holds(stepShare*s.Tolerance) {
-		s.bfgs, s.idle, s.note = nil, 0, "switched to exact curvature"
-		s.subproblem.reset()
+		s.useExactCurvature()
 		return s.descend()
 	}
 	return settled
+}
+
+// useExactCurvature takes over from a BFGS approximation that is not getting there.
+func (s *sqp) useExactCurvature() {
+	if s.bfgs != nil {
+		s.bfgs, s.idle, s.note = nil, 0, "switched to exact curvature"
+		s.subproblem.reset()
+	}
 }
 
 // findStep solves the subproblem, for a step along which the merit function

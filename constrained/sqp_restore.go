@@ -28,7 +28,8 @@ func (s *sqp) restore() ending {
 		Objective: optmath.Function{Func: v.value, Grad: v.gradient, Hess: v.hessian}, Bounds: s.Bounds, Convex: s.Convex,
 	}, s.n)})
 	s.restorations++
-	inner.parent, inner.goal = s, v.value(s.at.x)*math.Pow(restorationFactor, float64(s.restorations))
+	s.ceiling = v
+	inner.parent, inner.goal = s, v.first*math.Pow(restorationFactor, float64(s.restorations))
 
 	before := s.Iterations
 	c := inner.minimize(s.at.x)
@@ -43,6 +44,13 @@ func (s *sqp) restore() ending {
 		return settled
 	}
 	return infeasible
+}
+
+// belowCeiling reports whether a point is clearly less infeasible than where
+// the last restoration began. A slight violation is always allowed.
+func (s *sqp) belowCeiling(at *point) bool {
+	const share, slight = 0.25, 1e-4
+	return s.ceiling == nil || s.ceiling.of(at) <= max(share*s.ceiling.first, slight, s.ceiling.of(s.at))
 }
 
 // searchWider starts again from a few scattered points while the best run so
@@ -75,6 +83,7 @@ type violation struct {
 	*model
 	at             *point
 	weights, pulls []float64 // wᵢ², and wᵢ²·violationᵢ
+	first          float64   // the value where it was set up
 	sum            kernel.Matrix
 }
 
@@ -88,15 +97,20 @@ func newViolation(m *model, at *point) *violation {
 		}
 		v.weights[i] = math.Pow(cmp.Or(size, 1), -2)
 	}
+	v.first = v.of(at)
 	return v
 }
 
 // value is infinite where the objective is, as the main run could not go on from there.
-func (v *violation) value(x []float64) (sum float64) {
+func (v *violation) value(x []float64) float64 {
 	if copy(v.at.x, x); !v.evaluate(v.at) {
 		return math.Inf(1)
 	}
-	for i, g := range v.at.values {
+	return v.of(v.at)
+}
+
+func (v *violation) of(at *point) (sum float64) {
+	for i, g := range at.values {
 		excess := v.Constraints[i].violation(g)
 		v.pulls[i] = v.weights[i] * excess
 		sum += v.pulls[i] * excess / 2

@@ -1,6 +1,7 @@
 package constrained
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -36,9 +37,9 @@ func (s *sqp) search() bool {
 
 	good := func(rate float64) bool {
 		return s.evaluate(s.trial) && (trusted || s.merit(s.trial) <= merit-sufficientDecrease*rate*predicted+noise) &&
-			s.differentiate(s.trial)
+			s.belowCeiling(s.trial) && s.differentiate(s.trial)
 	}
-	s.note = s.subproblem.note
+	s.note = cmp.Or(s.note, s.subproblem.note)
 	for rate := 1.0; ; {
 		s.subproblem.move(s.trial.x, s.at.x, rate)
 		found := good(rate)

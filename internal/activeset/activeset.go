@@ -42,8 +42,10 @@ const (
 
 const (
 	mostRounds = 5
-	// A round whose correction is below this share of the answer is the last.
+	// A round is the last if its correction is below this share of the answer,
 	settledBelow = 1e-7
+	// or if it has magnified rounding errors by less than this.
+	harmlessGrowth = 1e3
 	// A solve is cycling after this many iterations for each constraint and variable.
 	iterationsEach = 50
 )
@@ -97,11 +99,18 @@ func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
 		status := s.addViolated()
 		s.applyCorrection(status)
 		size = max(size, kernel.MaxAbs(s.y))
-		if status != Solved || s.reach <= settledBelow*size {
+		if status != Solved || s.reach <= settledBelow*size || s.reach*s.condition() <= harmlessGrowth*size {
 			return status
 		}
 	}
 	return Solved
+}
+
+// Current stores the present iterate. It is for a proceed function to call.
+func (s *Solver) Current(x, multipliers []float64) {
+	kernel.MulVec(x, s.inverse, s.y)
+	kernel.AddScaled(x, 1, s.X)
+	s.storeMultipliers(multipliers)
 }
 
 // addViolated iterates until no constraint is violated.

@@ -156,6 +156,21 @@ func TestNearlyLinearProblemKeepsItsDigits(t *testing.T) {
 	}
 }
 
+func TestCurrentShowsTheObjectiveRisingToTheAnswer(t *testing.T) {
+	var s Solver
+	p, x, multipliers := denseProblem(10), make([]float64, 10), make([]float64, 30)
+	last := math.Inf(-1)
+	s.Solve(p, nil, func() bool {
+		s.Current(x, multipliers)
+		objective := (floats.Dot(lagrangianGradient(p, x, make([]float64, 30)), x) + floats.Dot(p.Q, x)) / 2
+		if objective <= last {
+			t.Errorf("the objective went from %g to %g", last, objective)
+		}
+		last = objective
+		return true
+	})
+}
+
 func TestSolveEndsWhenAskedOrNotPositiveDefinite(t *testing.T) {
 	var s Solver
 	p := denseProblem(10)

@@ -150,13 +150,34 @@ func (s *Solver) applyCorrection(status Status) {
 	if status == Infeasible {
 		return
 	}
-	clear(s.Multipliers)
+	s.storeMultipliers(s.Multipliers)
 	for _, m := range s.working {
-		s.Multipliers[m.index] = m.side * m.multiplier * s.scale[m.index]
 		if variable := m.index - s.problem.A.Rows; variable >= 0 {
 			s.X[variable] = s.problem.bound(m)
 		}
 	}
+}
+
+func (s *Solver) storeMultipliers(dst []float64) {
+	clear(dst)
+	for _, m := range s.working {
+		dst[m.index] = m.side * m.multiplier * s.scale[m.index]
+	}
+}
+
+// condition estimates by how much the two triangular factors magnify errors.
+func (s *Solver) condition() float64 {
+	return diagonalSpread(&s.cholesky.U, len(s.X)) * diagonalSpread(&s.basis.r, s.basis.size)
+}
+
+// diagonalSpread is the ratio of the extremes of a factor's first diagonal entries.
+func diagonalSpread(factor *kernel.Matrix, size int) float64 {
+	least, most := math.Inf(1), 0.0
+	for i := range size {
+		entry := math.Abs(factor.Data[i*factor.Stride+i])
+		least, most = min(least, entry), max(most, entry)
+	}
+	return max(most/least, 1)
 }
 
 // termSize is the size of the terms in the violation of m, measured in y.
