@@ -1,6 +1,6 @@
 package firstorder
 
-import "gonum.org/v1/gonum/floats"
+import "github.com/optmath/optmath/internal/kernel"
 
 // NAG is Nesterov's accelerated gradient (1983) with a true look-ahead: the
 // update of [Momentum], with g taken where the velocity alone would carry x.
@@ -17,7 +17,7 @@ func NewNAG(rate float64) *NAG { return &NAG{*NewMomentum(rate)} }
 // LookAhead implements [LookAheader].
 func (r *NAG) LookAhead(dst, x []float64) {
 	mustMatch(dst, x)
-	floats.AddScaledTo(dst, x, -r.Beta*r.step().Rate, sized(&r.velocity, x))
+	kernel.AddScaledTo(dst, x, -r.Beta*r.step().Rate, sized(&r.velocity, x))
 }
 
 // Memory implements [Stateful].

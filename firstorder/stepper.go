@@ -2,7 +2,9 @@ package firstorder
 
 import (
 	"cmp"
+	"math"
 
+	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -20,9 +22,6 @@ type stepper struct {
 }
 
 func newStepper(rule Rule, schedule Schedule, clip float64, n int) (*stepper, error) {
-	if rule == nil {
-		return nil, run.BadInput("no rule is given, such as NewSGD(0.1)")
-	}
 	if err := cmp.Or(validate(rule), validate(schedule), notNegative("the clipping norm", clip)); err != nil {
 		return nil, err
 	}
@@ -67,11 +66,6 @@ func (s *stepper) end() {
 	}
 }
 
-func (s *stepper) setRate(rate float64) {
-	s.rate = rate
-	s.rated.SetLearningRate(rate)
-}
-
 // prepare sets the rate of a step, and returns where its gradient is wanted.
 func (s *stepper) prepare(step int, x []float64) ([]float64, error) {
 	if s.schedule != nil {
@@ -79,7 +73,8 @@ func (s *stepper) prepare(step int, x []float64) ([]float64, error) {
 		if rate < 0 || !run.Finite(rate) {
 			return nil, run.BadInput("the schedule gives step %d the rate %g, which is negative or not finite", step, rate)
 		}
-		s.setRate(rate)
+		s.rate = rate
+		s.rated.SetLearningRate(rate)
 	}
 	if s.lookAheader == nil {
 		return x, nil
@@ -91,7 +86,7 @@ func (s *stepper) prepare(step int, x []float64) ([]float64, error) {
 // update clips grad in place and steps. It refuses a gradient that is not
 // finite, and then leaves x and the rule as they were.
 func (s *stepper) update(x, grad []float64) (taken bool) {
-	if !allFinite(grad) {
+	if !kernel.AllFinite(grad) {
 		return false
 	}
 	if s.clip > 0 {
@@ -101,17 +96,19 @@ func (s *stepper) update(x, grad []float64) (taken bool) {
 	return true
 }
 
-func allFinite(v []float64) bool {
-	for _, e := range v {
-		if !run.Finite(e) {
-			return false
-		}
-	}
-	return true
+// farFactor is how many times its starting size a quantity must reach to show
+// that a run has diverged.
+const farFactor = 10
+
+// reference is where a run began, to measure its end against.
+type reference struct {
+	f, norm float64
+	scale   float64 // of changes in f, which may itself be near 0
 }
 
-// farAbove reports whether a loss has climbed away from where it started.
-func farAbove(loss, start float64) bool {
-	const factor = 10
-	return loss-start > factor*max(start, -start)
+func newReference(x []float64, f float64, grad []float64) reference {
+	norm := kernel.Norm(grad)
+	return reference{f: f, norm: norm, scale: max(math.Abs(f), norm*kernel.Norm(x)/2)}
 }
+
+func (r reference) farBelow(f float64) bool { return f-r.f > farFactor*r.scale }

@@ -1,0 +1,232 @@
+package firstorder
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+const (
+	defaultTolerance = 1e-8
+	defaultSteps     = 100_000
+)
+
+// Descent minimizes a function by repeating one update: take the gradient, clip
+// it, and hand it to a rule. It shows a process, so it reports its last finite
+// iterate, and not the best one. The zero value is plain descent with an
+// exact line search.
+type Descent struct {
+	// Rule makes the updates. A run starts by emptying the memory of a
+	// [Stateful] rule, and leaves its last step there for [Capture].
+	Rule Rule
+	// Schedule, if set, gives the rate of each step.
+	Schedule Schedule
+	// Clip, if positive, is the largest norm of a gradient that the rule sees.
+	Clip float64
+	// LineSearch chooses each rate of plain descent, and tries the rule's first.
+	LineSearch LineSearch
+	// Resume continues a saved run, given the function and x0 of that run. The
+	// steps that it has taken count towards the limit.
+	Resume *State
+}
+
+// Minimize implements [optmath.Method]. It converges by the test of the other
+// minimizers, at a tolerance of 1e-8 and within 100,000 steps by default.
+func (d Descent) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+	monitor, err := run.NewMonitor(ctx, s, optmath.Settings{Tolerance: defaultTolerance, MaxIterations: defaultSteps})
+	if err != nil {
+		return nil, err
+	}
+	return d.descend(ctx, f, x0, monitor)
+}
+
+// Run takes the given number of steps, in place of s.MaxIterations. If s has a
+// tolerance, the run has to converge within them, and ends as soon as it has.
+func (d Descent) Run(ctx context.Context, f optmath.Function, x0 []float64, steps int, s *optmath.Settings) (*optmath.Result, error) {
+	monitor, err := run.NewMonitor(ctx, s, optmath.Settings{})
+	if err := cmp.Or(err, require(steps >= 0, "the number of steps", steps, "not be negative")); err != nil {
+		return nil, err
+	}
+	monitor.MaxIterations = steps
+	return d.descend(ctx, f, x0, monitor)
+}
+
+func (d Descent) descend(ctx context.Context, f optmath.Function, x0 []float64, monitor run.Monitor) (*optmath.Result, error) {
+	r, err := d.withDefaults().start(f, x0, monitor)
+	if err != nil {
+		return nil, err
+	}
+	defer r.stepper.end()
+
+	r.observe(0)
+	for !r.ended() && !r.Exhausted() && !r.converged(ctx) {
+		if r.lineSearch != FixedRate {
+			r.searchStep(ctx)
+		} else if err := r.ruleStep(); err != nil {
+			return nil, err
+		}
+	}
+	r.conclude(ctx)
+	return &optmath.Result{Outcome: r.outcome, X: r.here.X, F: r.here.F, Gradient: r.here.Grad, Evaluations: r.objective.Evaluations}, r.err
+}
+
+func (d Descent) withDefaults() Descent {
+	if d.Rule == nil {
+		d.Rule, d.LineSearch = NewSGD(1), cmp.Or(d.LineSearch, Exact)
+	}
+	return d
+}
+
+// descent is one run of a [Descent].
+type descent struct {
+	run.Monitor
+	function   optmath.Function
+	x0         []float64
+	objective  *run.Objective
+	stepper    *stepper
+	lineSearch LineSearch
+	searcher   run.LineSearch
+
+	here, next run.Point
+	downhill   []float64
+	first      reference
+	testBelow  float64 // the gradient norm at which convergence is next tested
+
+	outcome optmath.Outcome
+	err     error
+}
+
+func (d Descent) start(f optmath.Function, x0 []float64, monitor run.Monitor) (*descent, error) {
+	stepper, err := newStepper(d.Rule, d.Schedule, d.Clip, len(x0))
+	if err := cmp.Or(err, d.checkLineSearch()); err != nil {
+		return nil, err
+	}
+	objective, here, err := run.NewObjective(f, x0)
+	if err != nil {
+		return nil, err
+	}
+	r := &descent{
+		Monitor: monitor, function: f, x0: x0, objective: objective, stepper: stepper,
+		lineSearch: d.LineSearch, searcher: run.LineSearch{Objective: objective},
+		here: here, next: run.NewPoint(len(x0)), first: newReference(x0, here.F, here.Grad), testBelow: math.Inf(1),
+	}
+	if r.Iterations, err = stepper.begin(r.here.X, d.Resume); err != nil {
+		return nil, err
+	}
+	if d.Resume != nil {
+		if r.Iterations > r.MaxIterations {
+			return nil, run.BadInput("the saved run has taken %d steps, more than the %d asked for in all", r.Iterations, r.MaxIterations)
+		}
+		if objective.Evaluate(&r.here); !r.here.Finite() {
+			return nil, run.BadInput("the function or its gradient is not finite at the saved point")
+		}
+	}
+	return r, nil
+}
+
+// ruleStep lets the rule update a copy of x, and moves there if all is finite.
+func (r *descent) ruleStep() error {
+	at, err := r.stepper.prepare(r.Iterations, r.here.X)
+	if err != nil {
+		return err
+	}
+	grad := r.here.Grad
+	if r.stepper.lookAheader != nil {
+		grad = r.next.Grad
+		r.objective.Gradient(grad, at)
+	} else if r.stepper.clip > 0 {
+		grad = append(r.next.Grad[:0], grad...) // the result keeps the true gradient
+	}
+	copy(r.next.X, r.here.X)
+	if !r.stepper.update(r.next.X, grad) {
+		r.end(optmath.Diverged, "the gradient is not finite at the look-ahead point of step %d", r.Iterations+1)
+		return nil
+	}
+	if kernel.AllFinite(r.next.X) {
+		if r.objective.Evaluate(&r.next); r.next.Finite() {
+			r.advance()
+			return nil
+		}
+	}
+	r.end(optmath.Diverged, "step %d overflows or leaves the function's domain", r.Iterations+1)
+	return nil
+}
+
+func (r *descent) advance() {
+	r.here, r.next = r.next, r.here
+	r.Iterations++
+	if r.Watched() {
+		r.observe(floats.Distance(r.here.X, r.next.X, 2))
+	}
+}
+
+func (r *descent) observe(stepLength float64) {
+	r.Observe(optmath.Iteration{
+		X: r.here.X, F: r.here.F, Gradient: r.here.Grad, GradNorm: r.gradientNorm(), StepLength: stepLength, Rate: r.stepper.rate,
+	})
+}
+
+func (r *descent) gradientNorm() float64 { return kernel.Norm(r.here.Grad) }
+
+// converged ends the run at a minimum. The test is dear, so it is made only each
+// time that the gradient has halved.
+func (r *descent) converged(ctx context.Context) bool {
+	if r.Tolerance == 0 {
+		return false
+	}
+	if norm := r.gradientNorm(); norm < r.testBelow {
+		r.testBelow = norm / 2
+		if verdict := r.test(ctx); verdict.Status == optmath.Converged || norm == 0 && r.Iterations == 0 && !r.Canceled() {
+			r.end(verdict.Status, "%s", verdict.Message)
+		}
+	}
+	return r.ended()
+}
+
+// test puts a copy of the current point to the minimizers' shared stopping test,
+// as if a method were stuck there.
+func (r *descent) test(ctx context.Context) optmath.Outcome {
+	settings := optmath.Settings{Tolerance: r.Tolerance, MaxMemory: r.MaxMemory}
+	judge, err := run.NewDescent(ctx, r.function, r.x0, &settings, run.Plan{Unguarded: true})
+	if err != nil {
+		return optmath.Outcome{Status: optmath.Stalled, Message: err.Error()}
+	}
+	judge.Point = run.Point{X: slices.Clone(r.here.X), Grad: slices.Clone(r.here.Grad), F: r.here.F}
+	for judge.Continue() {
+		continue
+	}
+	result, _ := judge.Result()
+	total, spent := &r.objective.Evaluations, result.Evaluations
+	total.Func, total.Grad = total.Func+spent.Func, total.Grad+spent.Grad
+	total.Hess, total.HessVec = total.Hess+spent.Hess, total.HessVec+spent.HessVec
+	return result.Outcome
+}
+
+// conclude judges a run that has had its steps, or its time.
+func (r *descent) conclude(ctx context.Context) {
+	r.testBelow = math.Inf(1)
+	switch norm := r.gradientNorm(); {
+	case r.ended():
+	case r.Iterations < r.MaxIterations:
+		r.outcome, r.err = r.GiveUp("the gradient norm is %.3g", norm)
+	case r.first.farBelow(r.here.F) || r.here.F > r.first.f && norm > farFactor*r.first.norm:
+		r.end(optmath.Diverged, "the objective worsened by %.3g in %d steps", r.here.F-r.first.f, r.Iterations)
+	case r.Tolerance == 0:
+		r.end(optmath.Stopped, "took the %d requested steps; the gradient norm is %.3g", r.Iterations, norm)
+	case !r.converged(ctx):
+		r.outcome, r.err = r.GiveUp("the gradient norm is %.3g", norm)
+	}
+}
+
+func (r *descent) end(status optmath.Status, format string, args ...any) {
+	r.outcome, r.err = r.Finish(status, format, args...)
+}
+
+func (r *descent) ended() bool { return r.outcome.Status != "" }

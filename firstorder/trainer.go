@@ -1,0 +1,195 @@
+package firstorder
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// trainer is one run of [Train].
+type trainer struct {
+	loss     Loss
+	options  Options
+	monitor  run.Monitor
+	stepper  *stepper
+	batches  *batches
+	progress Progress
+
+	x, grad    []float64
+	safe       []float64 // x at the end of the latest epoch
+	steps      int
+	overflowed bool
+
+	first     reference
+	full      evaluation
+	fullIsAtX bool
+}
+
+// evaluation is the loss over all samples.
+type evaluation struct {
+	loss, norm float64
+	grad       []float64
+}
+
+func newTrainer(ctx context.Context, loss Loss, x0 []float64, o Options) (*trainer, error) {
+	if loss.Batch == nil || loss.Samples <= 0 || len(x0) == 0 {
+		return nil, run.BadInput("training needs a Batch function, samples and parameters; got %d samples and %d parameters", loss.Samples, len(x0))
+	}
+	if o.Rule == nil {
+		o.Rule = NewAdam(defaultTrainingRate)
+	}
+	n, size := len(x0), o.batchSize(loss.Samples)
+	monitor, badSettings := run.NewMonitor(ctx, &o.Settings, optmath.Settings{MaxIterations: o.epochs()})
+	stepper, badRule := newStepper(o.Rule, o.Schedule, o.Clip, n)
+	if err := cmp.Or(o.validate(), badSettings, badRule, run.CheckVector("x0", x0, n)); err != nil {
+		return nil, err
+	}
+	t := &trainer{
+		loss: loss, options: o, monitor: monitor, stepper: stepper, batches: newBatches(loss, size, o.Seed),
+		progress: Progress{Samples: loss.Samples, BatchSize: size, Seed: o.Seed},
+		x:        slices.Clone(x0), grad: make([]float64, n), safe: make([]float64, n), full: evaluation{grad: make([]float64, n)},
+	}
+	t.evaluate()
+	if t.first = newReference(x0, t.full.loss, t.full.grad); !run.Finite(t.first.f) || !run.Finite(t.first.norm) {
+		return nil, run.BadInput("the loss or its gradient is not finite at the starting parameters")
+	}
+	return t, t.begin(o.Resume)
+}
+
+func (t *trainer) begin(resume *State) (err error) {
+	if resume != nil {
+		saved, now := resume.Training, t.progress
+		if saved == nil || saved.Samples != now.Samples || saved.BatchSize != now.BatchSize || saved.Seed != now.Seed {
+			return run.BadInput("the state is not from training on %d samples in batches of %d with the seed %d", now.Samples, now.BatchSize, now.Seed)
+		}
+		t.progress, t.fullIsAtX = *saved, false
+		t.progress.Best = slices.Clone(saved.Best)
+	}
+	t.steps, err = t.stepper.begin(t.x, resume)
+	t.monitor.Iterations = t.steps / t.batches.count
+	return err
+}
+
+// epoch takes the steps that are left of the current epoch.
+func (t *trainer) epoch() error {
+	t.batches.shuffle(t.monitor.Iterations)
+	for k := t.steps % t.batches.count; k < t.batches.count; k++ {
+		if t.monitor.Canceled() {
+			return nil
+		}
+		at, err := t.stepper.prepare(t.steps, t.x)
+		if err != nil {
+			return err
+		}
+		t.batchGradient(at, k)
+		if t.overflowed = !t.stepper.update(t.x, t.grad); t.overflowed {
+			return nil
+		}
+		t.steps++
+		t.fullIsAtX = false
+	}
+	if t.overflowed = !kernel.AllFinite(t.x); !t.overflowed {
+		t.monitor.Iterations++
+		t.review()
+	}
+	return nil
+}
+
+func (t *trainer) batchGradient(at []float64, k int) {
+	if t.fullIsAtX && t.batches.count == 1 && t.stepper.lookAheader == nil {
+		copy(t.grad, t.full.grad)
+		return
+	}
+	t.loss.Batch(t.grad, at, t.batches.next(k))
+}
+
+// evaluate finds the loss over all samples, with each batch weighted by its size.
+func (t *trainer) evaluate() {
+	if t.fullIsAtX {
+		return
+	}
+	t.full.loss = 0
+	clear(t.full.grad)
+	for batch := range t.batches.inOrder() {
+		weight := float64(len(batch)) / float64(t.loss.Samples)
+		t.full.loss += weight * t.loss.Batch(t.grad, t.x, batch)
+		kernel.AddScaled(t.full.grad, weight, t.grad)
+	}
+	t.full.norm, t.fullIsAtX = kernel.Norm(t.full.grad), true
+}
+
+// review validates the parameters after an epoch, and shows them to the observer.
+func (t *trainer) review() {
+	copy(t.safe, t.x)
+	if t.steps%t.batches.count != 0 {
+		return // resumed within an epoch
+	}
+	var heldOut float64
+	if t.options.Validation != nil {
+		heldOut = t.options.Validation(t.x)
+		if p := &t.progress; run.Finite(heldOut) && (p.Best == nil || heldOut < p.BestLoss) {
+			p.Best, p.BestLoss, p.BestEpoch = append(p.Best[:0], t.x...), heldOut, t.monitor.Iterations
+		}
+	}
+	if t.monitor.Watched() || t.monitor.Tolerance > 0 {
+		t.evaluate()
+		t.monitor.Observe(optmath.Iteration{
+			X: t.x, F: t.full.loss, Gradient: t.full.grad, GradNorm: t.full.norm, Rate: t.stepper.rate, Validation: heldOut,
+		})
+	}
+}
+
+func (t *trainer) converged() bool {
+	return t.monitor.Tolerance > 0 && t.fullIsAtX && t.full.norm <= t.monitor.Tolerance*t.first.norm
+}
+
+func (t *trainer) outOfPatience() bool {
+	return t.options.Patience > 0 && t.monitor.Iterations-t.progress.BestEpoch >= t.options.Patience
+}
+
+func (t *trainer) result() (*Trained, error) {
+	if !kernel.AllFinite(t.x) {
+		t.x, t.fullIsAtX, t.overflowed = t.safe, false, true
+	}
+	t.evaluate()
+	outcome, err := t.verdict()
+	result := &Trained{Outcome: outcome, X: t.x, Epoch: outcome.Iterations, Loss: t.full.loss}
+	if stateful, ok := t.options.Rule.(Stateful); ok && outcome.Status != optmath.Diverged {
+		progress := t.progress
+		progress.Best = slices.Clone(progress.Best)
+		result.State = Capture(stateful, t.x)
+		result.State.Training = &progress
+	}
+	if best := t.progress; best.Best != nil {
+		t.x, t.fullIsAtX = best.Best, slices.Equal(t.x, best.Best)
+		t.evaluate()
+		result.X, result.Epoch, result.Loss, result.Validation = t.x, best.BestEpoch, t.full.loss, best.BestLoss
+	} else if t.options.Validation != nil {
+		result.Validation = math.NaN()
+	}
+	return result, err
+}
+
+func (t *trainer) verdict() (optmath.Outcome, error) {
+	m, loss := &t.monitor, t.full.loss
+	switch {
+	case t.overflowed || !run.Finite(loss):
+		return m.Finish(optmath.Diverged, "the loss or its gradient is not finite after %d steps; lower the rate, or clip", t.steps)
+	case t.converged():
+		return m.Finish(optmath.Converged, "the gradient's norm is %.3g, within %g of its first value %.3g", t.full.norm, m.Tolerance, t.first.norm)
+	case t.outOfPatience():
+		return m.Finish(optmath.Stopped, "stopped early: the validation loss was lowest at epoch %d, %d epochs ago", t.progress.BestEpoch, t.options.Patience)
+	case m.Iterations < m.MaxIterations:
+		return m.GiveUp("the loss is %.6g", loss)
+	case t.first.farBelow(loss):
+		return m.Finish(optmath.Diverged, "the loss rose from %.3g to %.3g; lower the rate", t.first.f, loss)
+	case m.Tolerance > 0:
+		return m.GiveUp("the gradient's norm is %.3g, above %g of its first value %.3g", t.full.norm, m.Tolerance, t.first.norm)
+	}
+	return m.Finish(optmath.Stopped, "took %d epochs; the loss went from %.6g to %.6g", m.Iterations, t.first.f, loss)
+}
