@@ -37,6 +37,9 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 	}
 
 	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch}
+	if size < loss.Samples {
+		samples.Prefetch = loss.Prefetch
+	}
 	trained, err := firstorder.Train(f.ctx, samples, make([]float64, loss.Unknowns), options)
 	if trained == nil {
 		return nil, err
@@ -105,9 +108,9 @@ func (f *fitter) planBatch(o *firstorder.Options, loss *lsq.Loss) {
 }
 
 // planStochastic lowers the rate linearly to 0, which averages out the noise of
-// the batches. By default the rates add up to enough for a curvature of 1e-2.
+// the batches. By default the rates add up to enough for a curvature of 1e-3.
 func (f *fitter) planStochastic(o *firstorder.Options, loss *lsq.Loss, rate float64) {
-	const rateSum = 1000
+	const rateSum = 1e4
 	perEpoch := (loss.Samples-1)/o.BatchSize + 1
 	wanted := int(min(math.Ceil(2*rateSum/rate/float64(perEpoch)), mostEpochs))
 	o.Epochs = cmp.Or(f.requestedEpochs(), affordableEpochs(loss, wanted, stochasticWork))
@@ -128,7 +131,7 @@ func (f *fitter) requestedEpochs() int { return cmp.Or(f.Epochs, f.MaxIterations
 // The default length of a run is bounded in epochs, and in entries of X read.
 const (
 	fewestEpochs, mostEpochs  = 5, 2000
-	stochasticWork, batchWork = 1e9, 1e11
+	stochasticWork, batchWork = 5e8, 1e11
 )
 
 func affordableEpochs(loss *lsq.Loss, wanted int, work float64) int {

@@ -33,13 +33,13 @@ func (f *linregFlags) report(inv *invocation, data *regressionData, r *regressio
 		return err
 	}
 	if o := r.options; !o.Method.Direct() {
-		r.history.print(map[bool]string{true: "iteration", false: "epoch"}[o.Method == linreg.CG])
+		r.history.print("iteration")
 	} else if o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0 || o.NoScaling {
 		inv.printf("  --lr, --epochs, --batch-size and --no-scaling have no effect on a direct method\n")
 	}
 	if r.Rows > 0 && inv.readable() {
 		f.printCoefficients(inv, data.termNames(r.Model), r.Model, estimates)
-		printFitStatistics(inv, data, r)
+		f.printFitStatistics(inv, data, r)
 	}
 	if r.Err() == nil {
 		if err := f.table.save("linreg", data.schema, r.Model); err != nil {
@@ -108,7 +108,7 @@ func figure(v float64, digits int) report.Numeral {
 	return report.Numeral(report.Digits(v, digits))
 }
 
-func printFitStatistics(inv *invocation, data *regressionData, r *regression) {
+func (f *linregFlags) printFitStatistics(inv *invocation, data *regressionData, r *regression) {
 	inv.printf("\n  R² %s, adjusted %s; residual deviation %s on %s of freedom\n",
 		figure(r.RSquared, 6), figure(r.AdjustedRSquared, 6), figure(r.ResidualSD, 6), report.Count(r.DegreesOfFreedom, "degree"))
 	if r.Rank != linreg.UnknownRank {
@@ -128,15 +128,11 @@ func printFitStatistics(inv *invocation, data *regressionData, r *regression) {
 		inv.printf("  %s\n", r.Note)
 	}
 	if data.test != nil {
-		inv.printf("  test: %s%s\n", describeScore(&r.test), describeDropped(data.test.Dropped))
+		inv.printf("  test: %s\n", describeScore(&r.test))
 	}
-}
-
-func describeDropped(rows int) string {
-	if rows == 0 {
-		return ""
+	if f.table.testPath != "" && data.test != nil && data.test.Dropped > 0 {
+		inv.printf("  dropped %s with a missing value\n", report.Count(data.test.Dropped, "test row"))
 	}
-	return "; dropped " + report.Count(rows, "row") + " with a missing value"
 }
 
 func describeScore(s *linreg.Score) string {

@@ -31,8 +31,14 @@ type Loss struct {
 	lanes          []lossLane
 }
 
+// lossRows is how many rows are standardized before they join the gradient.
+const lossRows = 16
+
+// lossLane is one thread's workspace.
 type lossLane struct {
-	z, grad []float64
+	z       kernel.Matrix     // with no columns if x is sparse
+	pulls   [lossRows]float64 // each row's multiple in the gradient
+	grad    []float64
 	squares float64
 }
 
@@ -53,7 +59,7 @@ func (p Problem) NewLoss(b Block, scaled bool) (*Loss, error) {
 	l.setColumns(p.Ridge, scaled)
 	l.lanes = make([]lossLane, kernel.Workers())
 	for i := range l.lanes {
-		l.lanes[i] = lossLane{z: slices.Repeat([]float64{1}, l.Unknowns), grad: make([]float64, l.Unknowns)}
+		l.lanes[i] = lossLane{z: kernel.NewMatrix(lossRows, x.Dense.Cols), grad: make([]float64, l.Unknowns)}
 	}
 	return l, nil
 }
@@ -126,6 +132,13 @@ func (l *Loss) pass() []int {
 	return l.all
 }
 
+// Prefetch starts to bring a sample into the cache.
+func (l *Loss) Prefetch(i int) {
+	_, row := l.x.Row(i)
+	kernel.Prefetch(row)
+	kernel.Prefetch(l.y[i : i+1])
+}
+
 // mean is Batch for the targets yShare·y.
 func (l *Loss) mean(grad, theta []float64, batch []int, yShare float64) float64 {
 	const sharedEntries = 1 << 16
@@ -134,7 +147,7 @@ func (l *Loss) mean(grad, theta []float64, batch []int, yShare float64) float64 
 	if len(batch) > 1 && len(batch)*(l.x.Entries()/l.Samples+1) >= sharedEntries {
 		squares = l.sumInLanes(grad, theta, batch, yShare, share)
 	} else {
-		squares = l.sum(grad, l.lanes[0].z, theta, batch, yShare, share)
+		squares = l.sum(grad, &l.lanes[0], theta, batch, yShare, share)
 	}
 	for j, penalty := range l.penalty {
 		grad[j] += penalty * theta[j]
@@ -147,34 +160,45 @@ func (l *Loss) sumInLanes(grad, theta []float64, batch []int, yShare, share floa
 	kernel.Parallel(len(l.lanes), func(piece int) {
 		from, to := kernel.Span(piece, len(l.lanes), len(batch))
 		lane := &l.lanes[piece]
-		lane.squares = l.sum(lane.grad, lane.z, theta, batch[from:to], yShare, share)
+		lane.squares = l.sum(lane.grad, lane, theta, batch[from:to], yShare, share)
 	})
 	clear(grad)
-	for _, lane := range l.lanes {
-		kernel.Add(grad, grad, lane.grad)
-		squares += lane.squares
+	for i := range l.lanes {
+		kernel.Add(grad, grad, l.lanes[i].grad)
+		squares += l.lanes[i].squares
 	}
 	return squares
 }
 
 // sum returns share·Σwr² and stores share·Σwrz, where r = z·θ − yShare·y.
-func (l *Loss) sum(grad, z, theta []float64, batch []int, yShare, share float64) (squares float64) {
-	clear(grad)
+func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int, yShare, share float64) (squares float64) {
 	terms := l.x.Cols
 	var intercept, interceptSlope float64
 	if l.Unknowns > terms {
 		intercept = theta[terms]
 	}
-	for _, i := range batch {
-		r := l.dot(z[:terms], i, theta[:terms]) + intercept - yShare*l.y[i]
-		pull := share * l.weight(i) * r
-		if l.x.Sparse != nil {
-			l.x.AddScaled(grad, pull, i)
-		} else {
-			kernel.AddScaled(grad[:terms], pull, z[:terms])
+	if l.x.Sparse != nil || len(batch) != 1 {
+		clear(grad)
+	}
+	for rest := batch; len(rest) > 0; rest = rest[min(len(rest), lossRows):] {
+		pulls := lane.pulls[:min(len(rest), lossRows)]
+		for k := range pulls {
+			i := rest[k]
+			r := l.dot(lane.z.Row(k), i, theta[:terms]) + intercept - yShare*l.y[i]
+			pulls[k] = share * l.weight(i) * r
+			squares += pulls[k] * r
+			interceptSlope += pulls[k]
 		}
-		squares += pull * r
-		interceptSlope += pull
+		switch {
+		case l.x.Sparse != nil:
+			for k, pull := range pulls {
+				l.x.AddScaled(grad, pull, rest[k])
+			}
+		case len(batch) == 1:
+			kernel.Scale(grad[:terms], pulls[0], lane.z.Row(0))
+		default:
+			kernel.AddTransVec(grad[:terms], 1, lane.z.Slice(0, len(pulls), 0, terms), pulls)
+		}
 	}
 	if l.Unknowns > terms {
 		grad[terms] = interceptSlope
@@ -200,7 +224,7 @@ func (l *Loss) weight(i int) float64 {
 // SteepestSample returns the largest curvature of any one sample's loss.
 func (l *Loss) SteepestSample() (largest float64) {
 	l.Passes++
-	z, ones := l.lanes[0].z[:l.x.Cols], float64(l.Unknowns-l.x.Cols)
+	z, ones := l.lanes[0].z.Row(0), float64(l.Unknowns-l.x.Cols)
 	for i := range l.Samples {
 		var squares float64
 		if _, row := l.x.Row(i); l.x.Sparse != nil {

@@ -163,12 +163,9 @@ func (s *system) solution(ctx context.Context, e *estimate) (*Solution, error) {
 		Rows: s.Rows, Rank: s.plain.Rank, SingularValues: s.singularValues,
 		ResidualNorm: math.Ldexp(math.Sqrt(max(0, squares)), -yExponent),
 		TotalNorm:    math.Ldexp(s.spreads[s.last], -yExponent),
-		Error:        s.relativeError(e, faint),
+		Error:        max(goal, s.relativeError(e, 1)), // a coefficient near 0 has no digits of its own to get right
 		Condition:    math.Sqrt(s.plain.inflation),
 		Unresolved:   s.arithmetic == rounded && s.plain.slow(),
-	}
-	if result.Error > goal { // a coefficient near 0 has no digits of its own to get right
-		result.Error = max(goal, s.relativeError(e, 1))
 	}
 	for _, k := range s.plain.Dependent() {
 		result.Dependent = append(result.Dependent, s.first+k-1)

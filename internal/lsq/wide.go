@@ -200,7 +200,7 @@ func (d *dual) solve(monitor *run.Monitor) *Solution {
 		monitor.Iterations++
 		d.observe(monitor, intercept, beta, s.ResidualNorm)
 	}
-	s.Intercept, s.Coef = intercept.Round(), beta.Hi
+	s.Intercept, s.Coef, s.Error = intercept.Round(), beta.Hi, max(goal, s.Error)
 	if d.Ridge == 0 {
 		s.Sensitivity = slices.Repeat([]float64{math.NaN()}, 1+d.Terms.Count)
 	}
