@@ -47,7 +47,7 @@ const (
 
 // Kind classifies x. It is stationary if a Newton step changes it by at most a
 // relative 1e-6. Its curvature counts only if it stays within a factor of 2 over
-// twice that step, so x³ and x⁴ near 0 are Inconclusive.
+// three such steps, so x³ and x⁴ near 0 are Inconclusive.
 //
 // If x came from a run, x0 is its start, which tells how small a variable must be
 // to count as 0. Otherwise x0 is nil. Beyond 2,500 variables, or 500 for a point
@@ -119,9 +119,10 @@ func (c *classifier) stationary() bool {
 
 // hessianNearby returns the Hessian beyond where the stationary point may lie.
 func (c *classifier) hessianNearby() *run.Hessian {
+	const beyond = 3
 	nearby := run.NewPoint(len(c.step))
 	for i, x := range c.point.X {
-		nearby.X[i] = x + 2*c.step[i] + math.Copysign(rootBlur*x, c.step[i])
+		nearby.X[i] = x + beyond*c.step[i] + math.Copysign(rootBlur*c.objective.Scale(c.point.X, i), c.step[i])
 	}
 	c.objective.Evaluate(&nearby)
 	var hessian run.Hessian

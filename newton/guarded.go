@@ -27,12 +27,16 @@ func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64,
 	shift := firstShift
 	for d.Continue() {
 		hessian.Update(d.Objective, &d.Point)
-		if !hessian.Factorize(0) {
-			d.Note = "guard: the Hessian is not positive definite, so it was shifted"
-			shift = shiftUntilDefinite(&hessian, d, shift)
+		if hessian.Factorize(0) {
+			hessian.Solve(d.Direction, -1, d.Grad)
+			d.Backtrack(1)
+			continue
 		}
+		d.Note = "guard: the Hessian is not positive definite, so it was shifted"
+		shift = shiftUntilDefinite(&hessian, d, shift)
 		hessian.Solve(d.Direction, -1, d.Grad)
-		if d.Backtrack(1) == 1 {
+		// A shifted step has no natural length, so its search may also lengthen it.
+		if d.Wolfe(min(1, 1/d.Objective.RelativeSize(d.Direction, d.X)), shiftedCurvature) >= 1 {
 			shift = max(shift/shiftGrowth, run.Epsilon)
 		} else {
 			shift = min(shift*shiftGrowth, firstShift)
@@ -40,6 +44,8 @@ func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64,
 	}
 	return d.Result()
 }
+
+const shiftedCurvature = 0.5
 
 const firstShift, shiftGrowth, lastShift = 1e-3, 4, 1e30
 

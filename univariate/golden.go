@@ -39,7 +39,7 @@ func (Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 	if err != nil {
 		return nil, err
 	}
-	b := bracket{Monitor: monitor, objective: objective, best: start, trial: run.NewPoint(1)}
+	b := bracket{Monitor: monitor, objective: objective, best: start, startF: start.F, trial: run.NewPoint(1)}
 	b.Observe(optmath.Iteration{X: start.X, F: start.F})
 	outcome, err := b.search()
 	objective.Evaluate(&b.best)
@@ -51,6 +51,7 @@ type bracket struct {
 	run.Monitor
 	objective   *run.Objective
 	best, trial run.Point
+	startF      float64
 	ends        [2]float64
 }
 
@@ -73,7 +74,8 @@ func (b *bracket) search() (optmath.Outcome, error) {
 func (b *bracket) width() float64 { return math.Abs(b.ends[1] - b.ends[0]) }
 
 func (b *bracket) narrowest() float64 {
-	return max(b.Tolerance, 8*run.Epsilon) * b.objective.Scale(b.best.X, 0)
+	const zero = 1e-9 // a far start must not make an ordinary x pass for 0
+	return max(b.Tolerance, 8*run.Epsilon) * max(math.Abs(b.best.X[0]), min(zero, b.objective.Scale(b.best.X, 0)))
 }
 
 // open walks downhill in growing steps until f rises, and reports whether it did.
@@ -154,13 +156,13 @@ func (b *bracket) enclosed(distance float64) bool { return b.rise(distance) > 0 
 // conclude checks the bracket afresh, since ties may have misled the cuts, and
 // tells a minimum from a pole, beside which f rises steeply at every scale.
 func (b *bracket) conclude() (optmath.Outcome, error) {
-	const growth, zoom, steep = 4, 1024, 0.1
+	const growth, zoom, steep, fairShare = 4, 1024, 0.1, 1e-4
 	widest := max(resolvedWidth, b.Tolerance) * b.objective.Scale(b.best.X, 0)
 	for distance := b.narrowest(); distance <= widest; distance *= growth {
 		if !b.enclosed(distance) {
 			continue
 		}
-		if near := b.rise(distance); near > b.Tolerance*math.Abs(b.best.F) && distance*zoom < widest && near > steep*b.rise(zoom*distance) {
+		if near := b.rise(distance); near > fairShare*(b.startF-b.best.F) && b.best.F < b.startF && distance*zoom < widest && near > steep*b.rise(zoom*distance) {
 			return b.Finish(optmath.Stalled, "f has a pole or a jump here, and no minimum")
 		}
 		return b.Finish(optmath.Converged, "f is worse on both sides at a distance of %.2g, so an optimum lies within it", distance)

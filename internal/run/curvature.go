@@ -15,6 +15,8 @@ type curvature interface {
 	newtonStep(dst, grad []float64) bool
 	// stiffness returns the size of H[i][i], and of entry i of |H|·scales.
 	stiffness(i int) (diagonal, rowSum float64)
+	// terms returns scalesᵀ·|H|·scales.
+	terms() float64
 	// doubtful returns the k-th direction v, from 0, along which the curvature is
 	// not clearly positive, and vᵀHv if that is clearly negative. After the last
 	// it returns nil.
@@ -43,10 +45,15 @@ func (c *denseCurvature) measure(d *Descent) {
 			for j := range d.X {
 				h.SetSym(i, j, 0)
 			}
-			h.diagonal[i] = 1
+			h.diagonal[i] = 0
 		}
 	}
 	h.sumRows()
+	for i := range d.X {
+		if d.pinned(i) {
+			h.diagonal[i] = 1 // stands apart, with no gradient to act on
+		}
+	}
 	copy(h.Weights, h.diagonal)
 	c.Spectrum, c.definite = Spectrum{}, h.Factorize(-clearlyPositive) && h.Factorize(0)
 	if !c.definite {
@@ -67,6 +74,8 @@ func (c *denseCurvature) newtonStep(dst, grad []float64) bool {
 func (c *denseCurvature) stiffness(i int) (diagonal, rowSum float64) {
 	return math.Abs(c.hessian.diagonal[i]), c.hessian.rowSums[i]
 }
+
+func (c *denseCurvature) terms() float64 { return kernel.Dot(c.hessian.rowSums, c.hessian.scales) }
 
 func (c *denseCurvature) doubtful(k int) (v []float64, negative float64) {
 	if k >= len(c.Values) || c.Values[k] > clearlyPositive {
@@ -131,7 +140,7 @@ func (c *krylovCurvature) solve(products int) bool {
 
 func (c *krylovCurvature) newtonStep(dst, grad []float64) bool {
 	size := kernel.MaxAbs(grad)
-	if size < smallestWeight {
+	if size < underflow {
 		clear(dst)
 		return true
 	}
@@ -140,7 +149,7 @@ func (c *krylovCurvature) newtonStep(dst, grad []float64) bool {
 	if c.flat && !(c.cg.Rate > 0) && Finite(c.cg.Curvature) {
 		// Go downhill as far as the size of the curvature suggests.
 		flattest := krylovFlat * c.largest * kernel.Dot(c.cg.Direction, c.cg.Direction)
-		kernel.AddScaled(c.cg.X, c.cg.ResidualSquared/max(-c.cg.Curvature, flattest, smallestWeight), c.cg.Direction)
+		kernel.AddScaled(c.cg.X, c.cg.ResidualSquared/max(-c.cg.Curvature, flattest, underflow), c.cg.Direction)
 	}
 	kernel.Scale(dst, size, c.cg.X)
 	return solved || c.flat && Finite(c.cg.Curvature)
@@ -148,6 +157,10 @@ func (c *krylovCurvature) newtonStep(dst, grad []float64) bool {
 
 func (c *krylovCurvature) stiffness(int) (diagonal, rowSum float64) {
 	return c.largest, c.largest * c.size
+}
+
+func (c *krylovCurvature) terms() float64 {
+	return c.largest * max(kernel.Dot(c.descent.X, c.descent.X), c.size*c.size)
 }
 
 // doubtful runs CG from a vector with no pattern: the gradient may have no part

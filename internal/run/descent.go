@@ -61,18 +61,19 @@ type Descent struct {
 	// Note tells the observer what a safeguard did in the coming step.
 	Note string
 
-	plan     Plan
-	search   LineSearch
-	auditor  auditor
-	trigger  float64 // the relative step that calls for an audit
-	startF   float64
-	lowestF  float64
-	idle     int  // iterations since f last fell below lowestF
-	stuck    bool // whether the method's last attempt failed to move
-	slowed   bool // whether the last step was negligible
-	diverted bool
-	outcome  optmath.Outcome
-	err      error
+	plan          Plan
+	search        LineSearch
+	auditor       auditor
+	trigger       float64 // the relative step that calls for an audit
+	startGradient float64 // its largest entry
+	startF        float64
+	lowestF       float64
+	idle          int  // iterations since f last fell below lowestF
+	stuck         bool // whether the method's last attempt failed to move
+	slowed        bool // whether the last step was negligible
+	diverted      bool
+	outcome       optmath.Outcome
+	err           error
 }
 
 // NewDescent checks the input and shows the start to the observer.
@@ -104,7 +105,8 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 		d.trigger = d.Tolerance
 	}
 	d.observe(0)
-	d.slowed = kernel.MaxAbs(d.Grad) == 0
+	d.startGradient = kernel.MaxAbs(d.Grad)
+	d.slowed = d.startGradient == 0
 	return d, nil
 }
 
@@ -185,9 +187,13 @@ func (d *Descent) acceptIf(taken float64, ok bool) float64 {
 
 // Try evaluates X + Direction, and returns the change in f: +Inf outside the domain.
 func (d *Descent) Try() float64 {
-	d.search.begin(&d.Previous, &d.Point, d.Direction, 1)
-	change, _ := d.search.try(1)
+	change, _ := d.tryStep(1)
 	return change
+}
+
+func (d *Descent) tryStep(step float64) (change, slope float64) {
+	d.search.begin(&d.Previous, &d.Point, d.Direction, step)
+	return d.search.try(step)
 }
 
 // Negligible reports whether Direction is too short to count as a step.

@@ -67,15 +67,11 @@ func (h *Hessian) Weigh(grad []float64, reach float64) {
 				h.Weights[j] = max(h.Weights[j], entry*(entry*h.scales[i]/h.rowSums[i]))
 			}
 		}
-		if !(h.Weights[i] >= smallestWeight) {
-			h.Weights[i] = smallestWeight
+		if !(h.Weights[i] >= underflow) {
+			h.Weights[i] = underflow // the variable has no effect on f
 		}
 	}
 }
-
-// smallestWeight is for a variable that has no effect on f. Its square root and
-// reciprocal are far from overflow.
-const smallestWeight = 1e-290
 
 // sumRows sets rowSums to |H|·scales: how far the gradient may move if each
 // variable changes by its scale.

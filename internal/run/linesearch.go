@@ -31,7 +31,7 @@ const (
 // point, from.X + taken·direction, in to. It fails if direction is not downhill.
 type LineSearch struct {
 	Objective *Objective
-	// Bottomless reports whether the last search met a value of −∞.
+	// Bottomless reports whether any search has met a value of −∞.
 	Bottomless bool
 
 	from, to  *Point
@@ -62,7 +62,11 @@ func (l *LineSearch) Wolfe(to, from *Point, direction []float64, step, curvature
 	}
 	taken, ok = l.wolfe(step, curvature)
 	if !ok && l.foundMoreNoise(step) {
-		return l.wolfe(step, curvature)
+		taken, ok = l.wolfe(step, curvature)
+	}
+	if !ok && taken > 0 {
+		change, _ := l.try(taken)
+		return taken, change < 0 && l.moved()
 	}
 	return taken, ok
 }
@@ -73,7 +77,7 @@ func (l *LineSearch) Exact(to, from *Point, direction []float64, step float64) (
 }
 
 func (l *LineSearch) begin(to, from *Point, direction []float64, step float64) bool {
-	l.to, l.from, l.direction, l.Bottomless = to, from, direction, false
+	l.to, l.from, l.direction = to, from, direction
 	l.slope = l.Objective.slope(from, direction)
 	return step > 0 && l.slope*step < 0 && Finite(l.slope*step)
 }
@@ -130,7 +134,8 @@ func (l *LineSearch) backtrack(step float64) (float64, bool) {
 }
 
 // wolfe runs the search of Moré and Thuente in units of the first step and its
-// predicted fall, so that the units of x and f do not matter.
+// predicted fall, so that the units of x and f do not matter. If the
+// conditions are not met, it returns the best step seen, or 0.
 func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
 	searcher := optimize.MoreThuente{DecreaseFactor: sufficientDecrease, CurvatureFactor: curvature, MaximumStep: mostGrowth}
 	searcher.Init(0, -1, 1)
@@ -151,19 +156,18 @@ func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
 			best, lowest = step, change
 		}
 		op, next, err := searcher.Iterate(change/(-l.slope*unit), slope/-l.slope)
-		if op == optimize.MajorIteration || errors.Is(err, optimize.ErrLinesearcherBound) {
+		if op == optimize.MajorIteration {
 			return step, l.moved()
+		}
+		if errors.Is(err, optimize.ErrLinesearcherBound) {
+			return step, false
 		}
 		if err != nil || next < t && !l.moved() {
 			break
 		}
 		t = next
 	}
-	if best == 0 {
-		return 0, false
-	}
-	l.try(best)
-	return best, l.to.F < l.from.F
+	return best, false
 }
 
 // foundMoreNoise measures the noise in f by second differences over a small part

@@ -111,6 +111,16 @@ func (o *Objective) noteSizes(x []float64) {
 	o.unit = max(o.unit, smallest)
 }
 
+// outgrown reports whether a variable has grown by a factor since a non-zero start.
+func (o *Objective) outgrown(x []float64, factor float64) bool {
+	for i, start := range o.start {
+		if start != 0 && math.Abs(x[i]) > factor*math.Abs(start) {
+			return true
+		}
+	}
+	return false
+}
+
 // Scale returns the size against which a change of x[i] is measured.
 func (o *Objective) Scale(x []float64, i int) float64 {
 	start := math.Abs(o.start[i])
