@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/chart"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -33,7 +34,6 @@ const (
 	mostShownVariables = 4
 	// A run of more rows than firstRows + lastRows + spareRows shows only its ends.
 	firstRows, lastRows, spareRows = 8, 4, 12
-	mostPathPoints                 = 4096
 )
 
 // history watches one run. It feeds the trace and the progress line as the run
@@ -47,10 +47,7 @@ type history struct {
 	head, tail []historyRow // tail is a ring of the latest rows
 	seen       int
 	notes      int
-
-	thinned []optmath.Iteration // every stride-th iteration
-	stride  int
-	latest  optmath.Iteration
+	path       *chart.Path // for the plot
 }
 
 type historyRow struct {
@@ -61,7 +58,8 @@ type historyRow struct {
 
 // watch returns a history for inv.settings. Without variables, x is left out.
 func (inv *invocation) watch(method string, variables []string, columns ...column) *history {
-	return &history{inv: inv, method: method, variables: variables, columns: columns, stride: 1, tail: make([]historyRow, lastRows)}
+	return &history{inv: inv, method: method, variables: variables, columns: columns,
+		tail: make([]historyRow, lastRows), path: &chart.Path{Name: method}}
 }
 
 func (h *history) shownVariables() []string {
@@ -85,38 +83,13 @@ func (h *history) observe(it optmath.Iteration) {
 		h.notes++
 	}
 	if h.inv.plotPath != "" {
-		h.keep(it)
+		h.path.Record(it)
 	}
 	if h.inv.trace != nil {
 		h.inv.trace.write(h, it, row.values[len(h.shownVariables()):])
 	}
 	h.inv.progress.iterate(h.method, it)
 	h.seen++
-}
-
-// keep stores an iteration for the plot, and halves the store when it is full.
-func (h *history) keep(it optmath.Iteration) {
-	it.X, it.Gradient = slices.Clone(it.X[:len(h.shownVariables())]), nil
-	h.latest = it
-	if h.seen%h.stride != 0 {
-		return
-	}
-	if len(h.thinned) == mostPathPoints {
-		for i := range mostPathPoints / 2 {
-			h.thinned[i] = h.thinned[2*i]
-		}
-		h.thinned, h.stride = h.thinned[:mostPathPoints/2], 2*h.stride
-	}
-	h.thinned = append(h.thinned, it)
-}
-
-// path returns the iterations to plot: all of a short run, and evenly spaced
-// ones of a long run, with the last. X is there only if the table shows it.
-func (h *history) path() []optmath.Iteration {
-	if h.seen == 0 || (h.seen-1)%h.stride == 0 {
-		return h.thinned
-	}
-	return append(slices.Clip(h.thinned), h.latest)
 }
 
 // print shows the run as a table. The counter is its first title, such as "step".

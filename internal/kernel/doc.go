@@ -24,11 +24,19 @@ const (
 	avx512
 )
 
-// active changes only in tests, which run every path that the processor has.
+// active changes only in tests and benchmarks, which compare the paths.
 var active = detect()
 
 // Path names the instruction set in use.
 func Path() string { return [...]string{"pure Go", "AVX2", "AVX-512"}[active] }
+
+// WithoutVectors runs a benchmark on the pure-Go twins. Nothing else may be
+// using the package meanwhile.
+func WithoutVectors(benchmark func()) {
+	defer func(best path) { active = best }(active)
+	active = portable
+	benchmark()
+}
 
 func checkLength(ok bool) {
 	if !ok {

@@ -2,6 +2,7 @@ package ldl
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -12,7 +13,7 @@ import (
 )
 
 // Cholesky is the factorization A + shift·I = UᵀU. Its zero value is ready, and
-// factorizing again at the same size allocates nothing.
+// factorizing again at no larger a size allocates nothing.
 type Cholesky struct {
 	// U is the factor. It is zero below the diagonal.
 	U kernel.Matrix
@@ -33,7 +34,9 @@ func positive(_ int, pivot float64) float64 { return max(pivot, 0) }
 func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
 	n := a.Rows
 	if c.U.Rows != n {
-		c.U, c.sign = kernel.NewMatrix(n, n), make([]float64, n)
+		c.U = kernel.Matrix{Rows: n, Cols: n, Stride: n, Data: slices.Grow(c.U.Data[:0], n*n)[:n*n]}
+		c.sign = slices.Grow(c.sign[:0], n)[:n]
+		clear(c.U.Data)
 	}
 	for i := range n {
 		row := c.U.Row(i)[i:]

@@ -51,9 +51,12 @@ func InvertUpperTrans(dst, u kernel.Matrix) {
 	}
 	// A band of columns is zero above its first, so its solve starts there.
 	const band = 96
-	solve := func(piece int) {
+	if n <= band {
+		SolveUpperTransMatrix(u, dst)
+		return
+	}
+	kernel.Parallel((n+band-1)/band, func(piece int) {
 		j := piece * band
 		SolveUpperTransMatrix(u.Slice(j, n, j, n), dst.Slice(j, n, j, min(j+band, n)))
-	}
-	kernel.Parallel((n+band-1)/band, solve)
+	})
 }

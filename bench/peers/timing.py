@@ -1,0 +1,21 @@
+"""What a peer's function returns: the solver to time."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+type Array = NDArray[np.float64]
+
+
+class Timed(NamedTuple):
+    """An answer from a solver that keeps its own time, to leave out its wrapper's."""
+
+    answer: "ArrayLike"
+    seconds: float
+
+
+# A solver that fails raises an exception.
+type Solver = Callable[[], ArrayLike | Timed]
