@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	areas["svm"] = func() {
+		kernel("decay", "(x []float64)", decay)
+		kernel("affine", "(dst []float64, alpha float64, x []float64, beta float64)", affine)
+		kernel("maxLess", "(sign float64, x, penalty []float64) float64", maxLess)
+		kernel("maxGain", "(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) float64", maxGain)
+		kernel("addFourSlices", "(y, x0, x1, x2, x3 []float64, w0, w1, w2, w3 float64)", addFourSlices)
+	}
+}
+
+// decay writes x as k·ln 2 + r with |r| ≤ ½ ln 2, so that eˣ = 2ᵏeʳ, and takes
+// eʳ from its Taylor series.
+func decay(v *vectors) {
+	const (
+		degree       = 13   // the first term left out is below 5e-18
+		lowest       = -709 // here k = −1023, whose exponent bits spell 0
+		mantissaBits = 52
+		exponentBias = 1023
+		// Adding this rounds to a whole number k, and leaves its biased exponent in the low bits.
+		rounder = 1.5*(1<<mantissaBits) + exponentBias
+		ln2High = 0x1.62e42feep-1 // short enough for k·ln2High to be exact
+		ln2Low  = math.Ln2 - ln2High
+	)
+	slice, zero, floor, round := v.slice("x"), v.zero(), v.constant(lowest), v.constant(rounder)
+	log2e, high, low := v.constant(math.Log2E), v.constant(-ln2High), v.constant(-ln2Low)
+	v.each(v.length("x"), 1, func(int) {
+		x := v.max(floor, v.apply(asm.VMINPD, zero, v.load(slice)))
+		power := v.add(v.mul(x, log2e), round)
+		k := v.sub(power, round)
+		r := v.addMul(v.addMul(x, k, high), k, low)
+		asm.VPSLLQ(operand.Imm(mantissaBits), power, power)
+		series := v.constant(1 / math.Gamma(degree+1))
+		for n := degree - 1; n >= 0; n-- {
+			series = v.addMul(v.constant(1/math.Gamma(float64(n+1))), series, r)
+		}
+		v.store(slice, v.mul(series, power))
+	})
+}
+
+func affine(v *vectors) {
+	dst, alpha, x, beta := v.slice("dst"), v.scalar("alpha"), v.slice("x"), v.scalar("beta")
+	v.each(v.length("dst"), 1, func(int) { v.store(dst, v.add(v.mul(alpha, v.load(x)), beta)) })
+}
+
+func maxLess(v *vectors) {
+	sign, x, penalty, lowest := v.scalar("sign"), v.slice("x"), v.slice("penalty"), v.constant(math.Inf(-1))
+	largest := []vector{v.constant(math.Inf(-1)), v.constant(math.Inf(-1))}
+	v.each(v.length("x"), len(largest), func(u int) {
+		value := v.sub(v.mul(sign, v.load(x)), v.load(penalty))
+		if v.mask != nil { // the lanes past the end are 0, and must become −Inf
+			value = v.add(value, v.apply(asm.VXORPD, v.inUse(lowest), lowest))
+		}
+		asm.VMAXPD(largest[u], value, largest[u])
+	})
+	v.result(0, v.reduce(asm.VMAXPD, largest...))
+}
+
+func maxGain(v *vectors) {
+	top, x, penalty := v.scalar("top"), v.slice("x"), v.slice("penalty")
+	corner, diagonal, row, floor := v.scalar("corner"), v.slice("diagonal"), v.slice("row"), v.scalar("floor")
+	zero, minusTwo, largest := v.zero(), v.constant(-2), v.zero()
+	v.each(v.length("x"), 1, func(int) {
+		d := v.inUse(v.max(v.sub(v.sub(top, v.load(x)), v.load(penalty)), zero))
+		c := v.max(floor, v.addMul(v.add(corner, v.load(diagonal)), minusTwo, v.load(row)))
+		asm.VMAXPD(largest, v.div(v.mul(d, d), c), largest)
+	})
+	v.result(0, v.reduce(asm.VMAXPD, largest))
+}
+
+func addFourSlices(v *vectors) {
+	y := v.slice("y")
+	var slices []reg.Register
+	var weights []vector
+	for i := range 4 {
+		slices, weights = append(slices, v.slice(fmt.Sprint("x", i))), append(weights, v.scalar(fmt.Sprint("w", i)))
+	}
+	v.each(v.length("y"), 1, func(int) {
+		sum := v.load(y)
+		for i, x := range slices {
+			v.addMul(sum, weights[i], v.load(x))
+		}
+		v.store(y, sum)
+	})
+}
