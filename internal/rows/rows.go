@@ -157,16 +157,16 @@ func (m *Matrix) MulTransVec(dst, v []float64) {
 	kernel.MulTransVec(dst, m.Dense, v)
 }
 
-// AddGram adds the upper half of XᵀX to dst. What is below its diagonal may be overwritten.
-func (m *Matrix) AddGram(dst kernel.Matrix) {
+// AddGram adds the upper half of αXᵀX to dst. What is below its diagonal may be overwritten.
+func (m *Matrix) AddGram(dst kernel.Matrix, alpha float64) {
 	if m.Sparse == nil {
-		kernel.AddUpperTransProduct(dst, 1, m.Dense, m.Dense)
+		kernel.AddUpperTransProduct(dst, alpha, m.Dense, m.Dense)
 		return
 	}
 	for i := range m.Rows {
 		index, value := m.Sparse.Row(i)
 		for k, j := range index {
-			kernel.SparseAddScaled(dst.Row(int(j)), value[k], index[k:], value[k:])
+			kernel.SparseAddScaled(dst.Row(int(j)), alpha*value[k], index[k:], value[k:])
 		}
 	}
 }

@@ -1,0 +1,104 @@
+package feature
+
+import "slices"
+
+// Cache gives rows of the kernel matrix of an active subset of the samples, and
+// keeps those that were used lately, in bounded memory. Samples are known by
+// their place in the subset.
+type Cache struct {
+	// Active lists the subset, and Diagonal holds its K(xᵢ, xᵢ).
+	Active   []int
+	Diagonal []float64
+	// Computed counts the entries that were not found.
+	Computed float64
+
+	space   *Kernel
+	table   *table
+	storage []float64 // cut into slots of one row each
+	slotOf  []int     // for each place, or absent
+	slots   []slot
+	hand    int // the next slot to consider for eviction
+	latest  int // the slot of the previous row, which must stay
+}
+
+type slot struct {
+	place int
+	used  bool // since the hand last passed
+}
+
+const absent = -1
+
+// NewCache returns a cache of at most so many bytes, or else of two rows.
+func (k *Kernel) NewCache(bytes int64) *Cache {
+	const bytesPerEntry = 8
+	n := int64(k.Size())
+	return &Cache{space: k, storage: make([]float64, min(max(bytes/bytesPerEntry, 2*n), n*n))}
+}
+
+// Activate makes the samples, which are in ascending order, the active subset.
+// If all of them are active already, the rows that are cached stay so.
+func (c *Cache) Activate(samples []int) {
+	kept := c.places(samples)
+	if slices.Equal(samples, c.Active) {
+		return
+	}
+	oldLength, oldSlots := len(c.Active), c.slots
+	c.Active, c.table = samples, c.space.subtable(samples)
+	c.Diagonal = c.table.diagonal()
+	c.slotOf, c.slots, c.hand, c.latest = slices.Repeat([]int{absent}, len(samples)), nil, 0, absent
+	if len(kept) < len(samples) {
+		return
+	}
+	// Rows move only toward the start of the storage, so none is overwritten unread.
+	for s, old := range oldSlots {
+		if place, stays := slices.BinarySearch(kept, old.place); stays {
+			from, to := c.storage[s*oldLength:], c.row(c.claim(place))
+			for k, oldPlace := range kept {
+				to[k] = from[oldPlace]
+			}
+		}
+	}
+}
+
+// places returns the places of those samples that are active.
+func (c *Cache) places(samples []int) (places []int) {
+	for _, i := range samples {
+		if place, found := slices.BinarySearch(c.Active, i); found {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// Row returns the kernel of one active sample with all of them. It stays valid
+// through the next call.
+func (c *Cache) Row(place int) []float64 {
+	s := c.slotOf[place]
+	if s == absent {
+		s = c.claim(place)
+		c.table.row(c.row(s), c.table.samples, place)
+		c.Computed += float64(len(c.Active))
+	} else {
+		c.slots[s].used = true
+	}
+	c.latest = s
+	return c.row(s)
+}
+
+func (c *Cache) row(s int) []float64 { return c.storage[s*len(c.Active):][:len(c.Active)] }
+
+// claim finds a slot for a row: a new one, or else by the clock algorithm.
+func (c *Cache) claim(place int) int {
+	s := len(c.slots)
+	if (s+1)*len(c.Active) <= len(c.storage) {
+		c.slots = append(c.slots, slot{})
+	} else {
+		for ; c.slots[c.hand].used || c.hand == c.latest; c.hand = (c.hand + 1) % len(c.slots) {
+			c.slots[c.hand].used = false
+		}
+		s, c.hand = c.hand, (c.hand+1)%len(c.slots)
+		c.slotOf[c.slots[s].place] = absent
+	}
+	c.slots[s], c.slotOf[place] = slot{place: place}, s
+	return s
+}

@@ -1,0 +1,144 @@
+package feature
+
+import (
+	"slices"
+
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/rows"
+)
+
+// table stores samples by columns, so that the kernel of one query with all of
+// them is a few long vector operations.
+type table struct {
+	Function
+	samples *rows.Matrix
+	norms   []float64 // ‖xᵢ‖²
+	largest float64   // of the norms
+	columns *rows.Matrix
+	filled  [][]float64 // each column that is not very sparse, zeros included
+	panel   int         // so many samples fit in the processor's cache
+}
+
+const (
+	// A column is filled if one entry in this many is stored.
+	fillRatio = 16
+	// A panel has at most this many entries in its filled columns.
+	panelEntries          = 1 << 16
+	shortPanel, longPanel = 128, 2048
+)
+
+func newTable(f Function, samples *rows.Matrix) *table {
+	t := &table{Function: f, samples: samples, norms: samples.SquaredNorms(), columns: samples.Transposed()}
+	t.largest, t.filled = kernel.MaxAbs(t.norms), make([][]float64, samples.Cols)
+	width := 1
+	for j := range t.filled {
+		index, value := t.columns.Row(j)
+		if len(value)*fillRatio < samples.Rows {
+			continue
+		}
+		if width++; index != nil {
+			value = make([]float64, samples.Rows)
+			t.columns.CopyRow(value, j)
+		}
+		t.filled[j] = value
+	}
+	t.panel = min(max(panelEntries/width/shortPanel, 1)*shortPanel, longPanel)
+	return t
+}
+
+// diagonal returns K(x, x) for each sample.
+func (t *table) diagonal() []float64 {
+	if t.radial() {
+		return slices.Repeat([]float64{1}, len(t.norms))
+	}
+	diagonal := make([]float64, len(t.norms))
+	kernel.Affine(diagonal, t.Gamma, t.norms, t.Coef0)
+	raise(diagonal, t.Degree)
+	return diagonal
+}
+
+// eachPanel calls work for the samples of each panel, on all threads.
+func (t *table) eachPanel(work func(from, to int)) {
+	n := t.samples.Rows
+	kernel.Parallel((n+t.panel-1)/t.panel, func(piece int) { work(piece*t.panel, min((piece+1)*t.panel, n)) })
+}
+
+// row sets dst to the kernel of one query with every sample.
+func (t *table) row(dst []float64, queries *rows.Matrix, q int) {
+	t.eachPanel(func(from, to int) { t.evaluate(dst[from:to], from, queries, q) })
+}
+
+// eachRow computes the kernel of each chosen query with every sample, and hands
+// it to use, a panel at a time. Calls for different panels may be concurrent.
+func (t *table) eachRow(queries *rows.Matrix, chosen []int, use func(k, from int, values []float64)) {
+	t.eachPanel(func(from, to int) {
+		values := make([]float64, to-from)
+		for k, q := range chosen {
+			t.evaluate(values, from, queries, q)
+			use(k, from, values)
+		}
+	})
+}
+
+// evaluate sets dst to the kernel of a query with the samples that start at from.
+func (t *table) evaluate(dst []float64, from int, queries *rows.Matrix, q int) {
+	index, value := queries.Row(q)
+	if !t.radial() {
+		kernel.Affine(dst, 0, t.norms[from:from+len(dst)], t.Coef0)
+		t.addProducts(dst, from, t.Gamma, index, value)
+		raise(dst, t.Degree)
+		return
+	}
+	// −γ‖x − z‖² = 2γx·z − γ‖x‖² − γ‖z‖², which is fast, but may cancel.
+	norm := kernel.Dot(value, value)
+	kernel.Affine(dst, -t.Gamma, t.norms[from:from+len(dst)], -t.Gamma*norm)
+	t.addProducts(dst, from, 2*t.Gamma, index, value)
+	if size := t.Gamma * min(norm, t.largest); size > harmlessSize {
+		t.repair(dst, from, t.Gamma*norm, queries, q)
+	}
+	kernel.Decay(dst)
+}
+
+const (
+	// Terms of this size leave an error of about 1e-13 in an exponent.
+	harmlessSize = 500
+	// The exponential of less than this is 0 beside the kernel's diagonal of 1.
+	negligibleExponent = -30
+)
+
+// repair recomputes from differences each exponent whose kernel value is not
+// negligible, allowing for what rounding in terms of that size may have done.
+func (t *table) repair(exponents []float64, from int, size float64, queries *rows.Matrix, q int) {
+	const relativeError = 1e-13
+	lowest := negligibleExponent - relativeError*size
+	for k, exponent := range exponents {
+		if exponent > lowest {
+			exponents[k] = -t.Gamma * squaredDistance(t.samples, from+k, queries, q)
+		}
+	}
+}
+
+// addProducts adds scale·x·z to dst, for the query z and the samples x that start at from.
+func (t *table) addProducts(dst []float64, from int, scale float64, index []int32, value []float64) {
+	const batch = 16
+	to := from + len(dst)
+	weights, columns := make([]float64, 0, batch), make([][]float64, 0, batch)
+	for k, v := range value {
+		switch j := rows.Column(index, k); {
+		case v == 0 || j >= len(t.filled):
+		case t.filled[j] == nil:
+			samples, entries := t.columns.Row(j)
+			at, _ := slices.BinarySearch(samples, int32(from))
+			for ; at < len(samples) && int(samples[at]) < to; at++ {
+				dst[int(samples[at])-from] += scale * v * entries[at]
+			}
+		default:
+			weights, columns = append(weights, scale*v), append(columns, t.filled[j][from:to])
+			if len(weights) == batch {
+				kernel.AddCombination(dst, weights, columns)
+				weights, columns = weights[:0], columns[:0]
+			}
+		}
+	}
+	kernel.AddCombination(dst, weights, columns)
+}

@@ -1,0 +1,81 @@
+package svm
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/run"
+)
+
+const (
+	// Each pair of classes needs a machine, so their number is limited.
+	mostClasses = 1000
+	// More labels than this, with under two samples for each, are measurements.
+	fewClasses = 20
+)
+
+// classes groups the samples by their labels.
+type classes struct {
+	labels  []float64 // ascending
+	members [][]int
+}
+
+func groupByLabel(y []float64) classes {
+	byLabel := map[float64][]int{}
+	for i, label := range y {
+		byLabel[label] = append(byLabel[label], i)
+	}
+	c := classes{labels: slices.Sorted(maps.Keys(byLabel))}
+	for _, label := range c.labels {
+		c.members = append(c.members, byLabel[label])
+	}
+	return c
+}
+
+// check refuses a target that is not a set of classes, and weights that do not fit it.
+func (c classes) check(samples int, weights map[float64]float64) error {
+	const continuous = "the target looks continuous, not like classes: it has %d different values in %d rows, such as %g; linear regression fits such a target"
+	k := len(c.labels)
+	fraction := slices.IndexFunc(c.labels, func(label float64) bool { return label != math.Trunc(label) })
+	switch {
+	case k == 1:
+		return run.BadInput("the target has only one class, but a classifier needs at least two")
+	case k > 2 && fraction >= 0:
+		return run.BadInput(continuous, k, samples, c.labels[fraction])
+	case k > mostClasses || k > fewClasses && 2*k > samples:
+		return run.BadInput(continuous, k, samples, c.labels[k/2])
+	}
+	for _, label := range slices.Sorted(maps.Keys(weights)) {
+		if !slices.Contains(c.labels, label) {
+			return run.BadInput("there is a weight for the class %g, but no sample has that label", label)
+		}
+		if err := checkCost("a class weight", weights[label]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// BalancedWeights returns class weights under which each class costs the same
+// in all, however few samples it has. The mean weight of a sample is 1.
+func BalancedWeights(y []float64) map[float64]float64 {
+	c, weights := groupByLabel(y), map[float64]float64{}
+	for k, label := range c.labels {
+		weights[label] = float64(len(y)) / float64(len(c.labels)*len(c.members[k]))
+	}
+	return weights
+}
+
+// pair holds the places of two classes. The earlier is −1, and the later +1.
+type pair struct{ negative, positive int }
+
+// pairs lists every two of so many classes, in the order of a model's machines.
+func pairs(classes int) (list []pair) {
+	for negative := range classes {
+		for positive := negative + 1; positive < classes; positive++ {
+			list = append(list, pair{negative, positive})
+		}
+	}
+	return list
+}

@@ -1,0 +1,155 @@
+package svm
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/feature"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// point is where a method stands: a hyperplane, and multipliers within their bounds.
+type point struct {
+	w      []float64
+	b      float64
+	a      []float64
+	scores []float64 // w·xᵢ
+}
+
+func newPoint(samples, size int) point {
+	return point{w: make([]float64, size), a: make([]float64, samples), scores: make([]float64, samples)}
+}
+
+func (p *point) set(to *point) {
+	copy(p.w, to.w)
+	copy(p.a, to.a)
+	copy(p.scores, to.scores)
+	p.b = to.b
+}
+
+// proof holds the best hyperplane and the best feasible multipliers seen so
+// far. By weak duality the optimum lies between their values.
+type proof struct {
+	*problem
+	space feature.Space
+
+	point
+	squaredNorm  float64 // ‖w‖²
+	primal, dual float64
+
+	feasible, mismatch []float64 // work space
+}
+
+// newProof starts from w = 0 and a = 0.
+func newProof(p *problem, space feature.Space) *proof {
+	n, d := len(p.y), space.Size()
+	return &proof{
+		problem: p, space: space, primal: kernel.Sum(p.upper) - kernel.Sum(p.lower),
+		point:    newPoint(n, d),
+		feasible: make([]float64, n), mismatch: make([]float64, d),
+	}
+}
+
+func (p *proof) relativeGap() float64 { return max(0, p.primal-p.dual) / p.primal }
+
+// consider evaluates a point from the data alone, trusting none of a method's
+// running sums, and keeps what improves the proof. It refreshes at.scores.
+func (p *proof) consider(at *point) {
+	squaredNorm, _ := p.space.Scores(at.scores, p.all, at.w, at.w)
+	primal := p.considerHyperplane(at, squaredNorm, 1)
+	p.considerHyperplane(at, squaredNorm, p.stretch(at))
+
+	copy(p.feasible, at.a)
+	if p.intercept {
+		p.balance(p.feasible)
+	}
+	if dual := primal - p.gap(at, p.feasible); dual >= p.dual {
+		p.dual = dual
+		copy(p.a, p.feasible)
+	}
+}
+
+// considerHyperplane returns the primal objective at scale·(w, b).
+func (p *proof) considerHyperplane(at *point, squaredNorm, scale float64) float64 {
+	primal := scale*scale*squaredNorm/2 + p.loss(at.scores, at.b, scale)
+	if primal <= p.primal {
+		p.primal, p.b, p.squaredNorm = primal, scale*at.b, scale*scale*squaredNorm
+		kernel.Scale(p.w, scale, at.w)
+		kernel.Scale(p.scores, scale, at.scores)
+	}
+	return primal
+}
+
+// stretch returns the factor that moves out of the margin every sample that
+// should not be inside it. Where C is large, their tiny violations cost far
+// more than a slightly longer w.
+func (p *proof) stretch(at *point) float64 {
+	const smallestMargin = 0.5
+	margin := 1.0
+	for i, score := range at.scores {
+		if m := p.y[i] * (score + at.b); m < margin && math.Abs(at.a[i]) < p.upper[i]-p.lower[i] {
+			margin = m
+		}
+	}
+	return (1 + rounding) / max(margin, smallestMargin)
+}
+
+// gap returns primal(w, b) − dual(a) for a feasible a. It is a sum of terms
+// that are never negative, so no digits cancel:
+//
+//	½‖w − Σ aᵢxᵢ‖² + Σ slacknessᵢ
+func (p *proof) gap(at *point, a []float64) float64 {
+	stationarity(p.mismatch, p.space, at.w, a)
+	gap := p.space.SquaredNorm(p.mismatch) / 2
+	for i, score := range at.scores {
+		gap += p.slackness(i, a[i], p.y[i]-score-at.b)
+	}
+	return gap
+}
+
+// stationarity sets dst to w − Σ aᵢxᵢ, which is 0 at the optimum.
+func stationarity(dst []float64, space feature.Space, w, a []float64) {
+	copy(dst, w)
+	for i, multiplier := range a {
+		if multiplier != 0 {
+			space.AddSample(dst, -multiplier, i)
+		}
+	}
+}
+
+// bestIntercept returns the b that minimizes the loss for the given scores. The
+// loss is piecewise linear in b, and its slope rises by Cᵢ at yᵢ − scoreᵢ. Where
+// it is flat, the middle is taken, which is farthest from both classes.
+func (p *problem) bestIntercept(scores []float64) float64 {
+	type corner struct{ at, rise float64 }
+	corners := make([]corner, len(scores))
+	for i, score := range scores {
+		corners[i] = corner{p.y[i] - score, p.upper[i] - p.lower[i]}
+	}
+	slices.SortFunc(corners, func(c, d corner) int { return cmp.Compare(c.at, d.at) })
+	slope := -kernel.Sum(p.upper)
+	for k, c := range corners[:len(corners)-1] {
+		const flat = 1e-7
+		if slope += c.rise; math.Abs(slope) <= flat*min(c.rise, corners[k+1].rise) {
+			return (c.at + corners[k+1].at) / 2
+		}
+		if slope > 0 {
+			return c.at
+		}
+	}
+	return corners[len(corners)-1].at
+}
+
+// settleIntercept gives the best hyperplane its best intercept. In a tie, any
+// method's own b would be an accident of its path.
+func (p *proof) settleIntercept() {
+	if !p.intercept {
+		return
+	}
+	const tie = 1e-12
+	b := p.bestIntercept(p.scores)
+	if primal := p.squaredNorm/2 + p.loss(p.scores, b, 1); primal <= (1+tie)*p.primal {
+		p.b, p.primal = b, min(p.primal, primal)
+	}
+}

@@ -1,0 +1,117 @@
+package svm
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/feature"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// trainPair separates two of the classes, on their samples and on the columns
+// that those use.
+func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monitor) (m Machine, err error) {
+	m.Negative, m.Positive = t.labels[classes.negative], t.labels[classes.positive]
+	x, members := t.x, count(t.x.Rows)
+	if len(t.labels) > 2 {
+		members = slices.Concat(t.members[classes.negative], t.members[classes.positive])
+		slices.Sort(members)
+		x = x.Subset(members)
+	}
+	x, columns := x.Compact()
+	p := t.problem(members, m.Positive)
+
+	var best *proof
+	if t.Kernel == Linear {
+		best, err = t.trainLinear(ctx, &m, p, x, &monitor)
+		m.Terms = columns
+		t.unscale(&m)
+	} else {
+		best, err = t.trainKernel(&m, p, x, &monitor)
+		for i, coefficient := range best.w {
+			if coefficient != 0 {
+				m.Terms, m.Coefficients = append(m.Terms, int32(members[i])), append(m.Coefficients, coefficient)
+			}
+		}
+	}
+	m.record(best, members)
+	return m, err
+}
+
+func (t *trainer) problem(members []int, positive float64) *problem {
+	y, cost := make([]float64, len(members)), make([]float64, len(members))
+	for k, i := range members {
+		y[k], cost[k] = -1, t.C*cmp.Or(t.ClassWeights[t.y[i]], 1)
+		if t.y[i] == positive {
+			y[k] = 1
+		}
+	}
+	return newProblem(y, cost, !t.NoIntercept)
+}
+
+func (t *trainer) trainLinear(ctx context.Context, m *Machine, p *problem, x *rows.Matrix, monitor *run.Monitor) (best *proof, err error) {
+	// An intercept absorbs any move of the origin, so centring the data leaves
+	// the problem as it is, and makes it far better conditioned.
+	var centering rows.Standardization
+	if p.intercept {
+		centering = x.Centering()
+		x = x.Standardized(centering)
+	}
+	space := feature.NewLinear(x, p.intercept, t.largestOrder(x))
+	if t.Method == SGD {
+		best, m.Outcome, err = t.descend(ctx, p, space, monitor)
+	} else {
+		s := newSolver(p, space, monitor)
+		m.Outcome, err = s.solve(newCoordinateDescent(s, space, t.Seed))
+		best = s.best
+	}
+	m.Coefficients, m.Intercept = best.w, best.b
+	if p.intercept {
+		m.Intercept = centering.Unscale(best.w, best.b)
+	}
+	return best, err
+}
+
+func (t *trainer) trainKernel(m *Machine, p *problem, x *rows.Matrix, monitor *run.Monitor) (best *proof, err error) {
+	function := feature.Function{Gamma: t.Gamma, Coef0: t.Coef0, Degree: t.Degree}
+	space := feature.NewKernel(function, x, p.intercept, t.largestOrder(x))
+	s := newSolver(p, space, monitor)
+	m.Outcome, err = s.solve(newSMO(s, space, min(t.CacheBytes, monitor.MaxMemory)/int64(t.workers)))
+	m.Intercept = s.best.b
+	return s.best, err
+}
+
+// largestOrder bounds the matrices of Newton's method, so that memory stays in
+// proportion to the data and the cache.
+func (t *trainer) largestOrder(x *rows.Matrix) int {
+	const bytesPerEntry, dataMultiple = 8, 4
+	bytes := max(t.CacheBytes, dataMultiple*bytesPerEntry*int64(x.Entries()))
+	return int(math.Sqrt(float64(min(bytes, t.monitor.MaxMemory) / bytesPerEntry)))
+}
+
+// unscale rewrites a linear machine for samples that are not standardized.
+func (t *trainer) unscale(m *Machine) {
+	if t.scaling == nil {
+		return
+	}
+	var used rows.Standardization
+	for _, j := range m.Terms {
+		used.Shift, used.Scale = append(used.Shift, t.scaling.Shift[j]), append(used.Scale, t.scaling.Scale[j])
+	}
+	m.Intercept = used.Unscale(m.Coefficients, m.Intercept)
+}
+
+// record copies a proof's values and support vectors.
+func (m *Machine) record(best *proof, members []int) {
+	m.Evidence = Evidence{Primal: best.primal, Dual: min(best.dual, best.primal), RelativeGap: best.relativeGap()}
+	m.WeightNorm = math.Sqrt(best.squaredNorm)
+	m.OnMargin, m.InsideMargin = best.countSupport(best.a)
+	for i, a := range best.a {
+		if a != 0 {
+			m.Support, m.Alpha = append(m.Support, members[i]), append(m.Alpha, math.Abs(a))
+		}
+	}
+}

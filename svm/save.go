@@ -1,0 +1,103 @@
+package svm
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/sparse"
+)
+
+// formatVersion changes when an older reader would misread a saved model.
+const formatVersion = 1
+
+// modelFields is a Model without its methods for JSON.
+type modelFields Model
+
+type savedModel struct {
+	Version int `json:"version"`
+	modelFields
+	Vectors []savedVector         `json:"support_vectors,omitempty"`
+	Scaling *rows.Standardization `json:"scaling,omitempty"`
+}
+
+type savedVector struct {
+	Index []int32   `json:"index"`
+	Value []float64 `json:"value"`
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (m Model) MarshalJSON() ([]byte, error) {
+	saved := savedModel{Version: formatVersion, modelFields: modelFields(m), Scaling: m.scaling}
+	for i := 0; m.vectors != nil && i < m.vectors.Rows; i++ {
+		var vector savedVector
+		index, value := m.vectors.Row(i)
+		for k, v := range value {
+			vector.Index, vector.Value = append(vector.Index, int32(rows.Column(index, k))), append(vector.Value, v)
+		}
+		saved.Vectors = append(saved.Vectors, vector)
+	}
+	return json.Marshal(saved)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler]. It refuses a model that is
+// damaged or of a newer format, and then leaves m as it was.
+func (m *Model) UnmarshalJSON(data []byte) error {
+	var saved savedModel
+	err := json.Unmarshal(data, &saved)
+	if saved.Version > formatVersion {
+		return run.BadInput("the SVM is saved in format %d, but this version reads only format %d", saved.Version, formatVersion)
+	}
+	if err == nil {
+		err = saved.restore()
+	}
+	if err != nil {
+		return run.BadInput("the saved SVM is damaged: %w", err)
+	}
+	*m = Model(saved.modelFields)
+	return nil
+}
+
+func (s *savedModel) restore() error {
+	vectors := &sparse.CSR{Rows: len(s.Vectors), Cols: s.Features, Start: []int{0}}
+	for i, vector := range s.Vectors {
+		if len(vector.Index) != len(vector.Value) {
+			return run.BadInput("support vector %d has %d indices for %d values", i, len(vector.Index), len(vector.Value))
+		}
+		vectors.Index, vectors.Value = append(vectors.Index, vector.Index...), append(vectors.Value, vector.Value...)
+		vectors.Start = append(vectors.Start, len(vectors.Index))
+	}
+	s.vectors, s.scaling = &rows.Matrix{Rows: vectors.Rows, Cols: vectors.Cols, Sparse: vectors}, s.Scaling
+	model := (*Model)(&s.modelFields)
+	return cmp.Or(s.checkShape(), checkKernel(s.Kernel, s.Gamma, s.Coef0, s.Degree), vectors.Validate(), model.checkMachines())
+}
+
+func (s *savedModel) checkShape() error {
+	k := len(s.Classes)
+	switch {
+	case s.Version != formatVersion:
+		return run.BadInput("it has no format version")
+	case k < 2 || !slices.IsSorted(s.Classes) || len(slices.Compact(slices.Clone(s.Classes))) != k:
+		return run.BadInput("it needs two or more classes, in ascending order")
+	case len(s.Machines) != k*(k-1)/2:
+		return run.BadInput("it has %d machines for %d classes", len(s.Machines), k)
+	case s.Kernel != Linear && s.Gamma == 0:
+		return run.BadInput("its kernel has no gamma")
+	case s.Scaling != nil && (len(s.Scaling.Shift) != s.Features || len(s.Scaling.Scale) != s.Features || slices.Contains(s.Scaling.Scale, 0)):
+		return run.BadInput("its scaling does not fit its %d features", s.Features)
+	}
+	return nil
+}
+
+func (m *Model) checkMachines() error {
+	for k := range m.Machines {
+		machine := &m.Machines[k]
+		outside := func(term int32) bool { return term < 0 || int(term) >= m.terms() }
+		if len(machine.Terms) != len(machine.Coefficients) || slices.ContainsFunc(machine.Terms, outside) {
+			return run.BadInput("the terms of machine %d do not match its coefficients, or the model's %d terms", k, m.terms())
+		}
+	}
+	return nil
+}

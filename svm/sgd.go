@@ -1,0 +1,94 @@
+package svm
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/firstorder"
+	"github.com/optmath/optmath/internal/feature"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// hingeLoss is the primal objective divided by ΣCᵢ, as a mean over the samples:
+//
+//	½λ‖w‖² + mean of cᵢ·max(0, 1 − yᵢ(w·xᵢ + b)),   λ = 1/ΣCᵢ,  cᵢ = nλCᵢ
+//
+// Its parameters are w, and then b.
+type hingeLoss struct {
+	*problem
+	x      *feature.Linear
+	lambda float64
+}
+
+// batch returns the loss over some samples, and stores a subgradient. A sample
+// adds −cᵢyᵢ(xᵢ, 1) to it if it violates the margin, and nothing if not.
+func (h hingeLoss) batch(grad, parameters []float64, samples []int) float64 {
+	d := h.x.Cols
+	w, b := parameters[:d], parameters[d]
+	kernel.Scale(grad[:d], h.lambda, w)
+	grad[d] = 0
+	loss := h.lambda * kernel.Dot(w, w) / 2
+	share := h.lambda * float64(h.x.Rows) / float64(len(samples))
+	for _, i := range samples {
+		hinge := h.hinge(i, h.y[i]-h.x.Dot(i, w)-b)
+		if loss += share * hinge; hinge == 0 {
+			continue
+		}
+		slope := -share * (h.lower[i] + h.upper[i])
+		h.x.AddScaled(grad[:d], slope, i)
+		if h.intercept {
+			grad[d] += slope
+		}
+	}
+	return loss
+}
+
+// descend is stochastic subgradient descent (Shalev-Shwartz, Singer and Srebro,
+// "Pegasos", 2007). It has no multipliers of its own, so the exact solver
+// supplies the dual value that its gap is measured from.
+func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, monitor *run.Monitor) (*proof, optmath.Outcome, error) {
+	unwatched := *monitor
+	unwatched.Observer, unwatched.MaxIterations = nil, defaultIterations
+	exact := newSolver(p, x, &unwatched)
+	// Its dual value is a true lower bound even if it ends early.
+	_, _ = exact.solve(newCoordinateDescent(exact, x, t.Seed))
+
+	best, at := newProof(p, x), newPoint(x.Rows, x.Cols)
+	best.dual = exact.best.dual
+	h := hingeLoss{problem: p, x: x, lambda: 1 / best.primal}
+	options := t.descentOptions(h)
+	options.Observer = func(it optmath.Iteration) {
+		at.w, at.b = it.X[:x.Cols], it.X[x.Cols]
+		squaredNorm, _ := x.Scores(at.scores, p.all, at.w, at.w)
+		primal := best.considerHyperplane(&at, squaredNorm, 1)
+		monitor.Iterations = it.Index
+		monitor.Observe(optmath.Iteration{F: primal, Gap: 1 - best.dual/primal, Rate: it.Rate})
+	}
+	trained, err := firstorder.Train(ctx, firstorder.Loss{Samples: x.Rows, Batch: h.batch}, make([]float64, x.Cols+1), options)
+	if err != nil {
+		return best, trained.Outcome, err
+	}
+	outcome, err := monitor.Finish(optmath.Stopped, "took %d epochs of subgradient descent; the relative gap to the exact optimum is %.2g",
+		trained.Iterations, best.relativeGap())
+	return best, outcome, err
+}
+
+func (t *trainer) descentOptions(h hingeLoss) *firstorder.Options {
+	// A step touches every weight, so sparse rows go in batches that are as much work.
+	n := float64(h.x.Rows)
+	size := cmp.Or(t.BatchSize, 1+h.x.Cols*h.x.Rows/(8*h.x.Entries()+h.x.Rows))
+	options := &firstorder.Options{Epochs: cmp.Or(t.Epochs, t.MaxIterations), BatchSize: size, Seed: t.Seed}
+	// At the default rate, a sample moves its own decision value by about 1.
+	meanSquare := kernel.Sum(h.x.SquaredNorms())/n + 1
+	rate := cmp.Or(t.Rate, min(math.Sqrt(float64(size))/meanSquare, 1/h.lambda))
+	steps := float64(options.Steps(h.x.Rows))
+	options.Rule = firstorder.NewSGD(rate)
+	// The rate falls as 1/λt, which suits a λ-strongly convex loss, and then on to 0.
+	options.Schedule = firstorder.ScheduleFunc(func(step int) float64 {
+		return rate / (1 + rate*h.lambda*float64(step)) * (1 - float64(step)/steps)
+	})
+	return options
+}

@@ -1,0 +1,136 @@
+package svm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Train fits a support vector machine to the rows of x and their labels y. Of
+// two labels, the larger is the class +1. More classes are trained one against
+// one, in parallel. A *sparse.CSR stays sparse. The options may be nil.
+//
+// A run that ends early returns its best model, with its real gap, and an error.
+func Train(ctx context.Context, x mat.Matrix, y []float64, options *Options) (*Model, error) {
+	samples, o, err := checkInput(x, y, options)
+	if err != nil {
+		return nil, err
+	}
+	return train(ctx, samples, y, o)
+}
+
+func checkInput(x mat.Matrix, y []float64, options *Options) (*rows.Matrix, *Options, error) {
+	o, err := options.withDefaults()
+	if err != nil {
+		return nil, nil, err
+	}
+	samples, err := rows.Of(x, o.MaxMemory)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := cmp.Or(run.CheckVector("y", y, samples.Rows), samples.CheckFinite(),
+		run.Fits(o.MaxMemory, 1, samples.Cols, "leave out the columns that are empty")); err != nil {
+		return nil, nil, err
+	}
+	return samples, o, groupByLabel(y).check(len(y), o.ClassWeights)
+}
+
+// trainer holds what the pairs of classes share.
+type trainer struct {
+	*Options
+	classes
+	x       *rows.Matrix // after scaling
+	y       []float64
+	scaling *rows.Standardization // nil if x is as it was given
+	monitor run.Monitor
+	workers int
+}
+
+func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (*Model, error) {
+	o := *options
+	monitor, err := run.NewMonitor(ctx, &o.Settings, optmath.Settings{Tolerance: defaultTolerance, MaxIterations: defaultIterations})
+	if err != nil {
+		return nil, err
+	}
+	t := &trainer{Options: &o, classes: groupByLabel(y), x: x, y: y, monitor: monitor, workers: 1}
+	if err := t.prepareFeatures(); err != nil {
+		return nil, err
+	}
+	model := &Model{
+		Classes: t.labels, Features: x.Cols, C: o.C,
+		Kernel: o.Kernel, Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree,
+	}
+	model.Machines, err = t.trainPairs(ctx)
+	model.summarize()
+	if o.Kernel != Linear {
+		model.keepSupportVectors(t.x, t.scaling)
+	}
+	return model, err
+}
+
+// prepareFeatures standardizes if asked to, and chooses gamma. Distances do not
+// depend on the origin, so RBF moves it to the data, where they keep their digits.
+func (t *trainer) prepareFeatures() error {
+	switch {
+	case t.Standardize:
+		t.scaling = new(t.x.Standardization(!t.NoIntercept || t.Kernel == RBF))
+	case t.Kernel == RBF:
+		t.scaling = new(t.x.Centering())
+	}
+	if t.scaling != nil {
+		t.x = t.x.Standardized(*t.scaling)
+	}
+	norms := t.x.SquaredNorms()
+	size := kernel.MaxAbs(norms)
+	if t.Kernel != Linear {
+		t.Gamma = cmp.Or(t.Gamma, 1/max(kernel.Sum(norms)/float64(len(norms)), 1/largestMagnitude))
+		size = math.Pow(t.Gamma*size+t.Coef0, float64(max(t.Degree, 1)))
+	}
+	if !(size <= largestMagnitude) {
+		return run.BadInput("the features are too large for this kernel: its terms reach %.3g, above %g; standardize them", size, largestMagnitude)
+	}
+	return nil
+}
+
+// trainPairs returns a machine for each pair of classes, and the error of the
+// first one that failed.
+func (t *trainer) trainPairs(ctx context.Context) ([]Machine, error) {
+	list := pairs(len(t.labels))
+	machines, errs := make([]Machine, len(list)), make([]error, len(list))
+	if len(list) == 1 {
+		machines[0], errs[0] = t.trainPair(ctx, list[0], t.monitor)
+		return machines, errs[0]
+	}
+	unwatched := t.monitor
+	unwatched.Observer, t.workers = nil, min(kernel.Workers(), len(list))
+	var claimed atomic.Int64
+	done := make(chan int, len(list))
+	for range t.workers {
+		go func() {
+			for k := int(claimed.Add(1)) - 1; k < len(list); k = int(claimed.Add(1)) - 1 {
+				machines[k], errs[k] = t.trainPair(ctx, list[k], unwatched)
+				done <- k
+			}
+		}()
+	}
+	var total Evidence
+	for range list {
+		total.add(machines[<-done].Evidence)
+		t.monitor.Iterations++
+		t.monitor.Observe(optmath.Iteration{F: total.Primal, Gap: total.RelativeGap})
+	}
+	if k := slices.IndexFunc(errs, func(err error) bool { return err != nil }); k >= 0 {
+		return machines, fmt.Errorf("class %g against %g: %w", machines[k].Negative, machines[k].Positive, errs[k])
+	}
+	return machines, nil
+}
