@@ -46,6 +46,8 @@ type examination struct {
 	residual []float64 // ∇L
 	sizes    []float64 // of the terms of each entry of ∇L
 	kkt      KKT
+	// objectiveSize is a generous measure of the terms of f. It only ever tightens a test.
+	objectiveSize float64
 
 	// The Hessian of the Lagrangian is the sum of these.
 	objectiveHessian, constraintHessian kernel.Matrix
@@ -64,6 +66,7 @@ func (m *model) examine(at *point, lambda, boundLambda []float64, tolerance floa
 		e.lengths[j] = max(math.Abs(x), floor)
 	}
 	m.lagrangianHessian(e.objectiveHessian, at, 1, make([]float64, len(m.Constraints)))
+	e.objectiveSize = max(1, math.Abs(at.f)) + absDot(at.gradient, at.x)
 	e.listLimits()
 	if lambda == nil {
 		e.estimateMultipliers()
@@ -154,7 +157,6 @@ func (e *examination) measure() {
 	for j, r := range e.residual {
 		e.kkt.Stationarity.record(j, r, e.sizes[j])
 	}
-	objectiveSize := max(1, math.Abs(e.at.f)) + absDot(e.at.gradient, e.at.x)
 	for k := range e.limits {
 		l := &e.limits[k]
 		if l.equality || l.value > 0 {
@@ -169,7 +171,7 @@ func (e *examination) measure() {
 		}
 		// One factor of λg has to be negligible, and so has the product.
 		size := max(math.Abs(l.lambda)*l.size, math.Abs(l.value)*math.Abs(l.lambda)/weight)
-		e.kkt.Complementarity.record(l.index, l.lambda*l.value, min(size, objectiveSize))
+		e.kkt.Complementarity.record(l.index, l.lambda*l.value, min(size, e.objectiveSize))
 	}
 }
 
@@ -195,6 +197,10 @@ func (e *examination) sizeStationarity() {
 	floor := termShare * max(kernel.MaxAbs(e.at.gradient), min(kernel.MaxAbs(forces), ceiling))
 	for j := range e.sizes {
 		e.sizes[j] += floor + min(forces[j]+absDot(e.constraintHessian.Row(j), reach), ceiling)
+		// Beside a pole at 0, the curvature over the least length is no guide.
+		if x := math.Abs(e.at.x[j]); x < e.lengths[j] {
+			e.sizes[j] = min(e.sizes[j], e.objectiveSize/x)
+		}
 	}
 }
 

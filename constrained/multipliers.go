@@ -1,6 +1,7 @@
 package constrained
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,13 +16,31 @@ import (
 // nearly active, so that a rounded x is blamed for what is really off.
 func (e *examination) estimateMultipliers() {
 	even := slices.Repeat([]float64{1}, e.n)
-	e.fitMultipliers(even, e.tolerance)
-	if !e.kkt.Holds(e.tolerance) && slices.Min(e.sizes) > 0 {
-		e.fitMultipliers(e.sizes, e.tolerance)
+	for _, sizes := range [][]float64{even, e.sizes, e.largestSlopes()} {
+		if slices.Min(sizes) > 0 {
+			if e.fitMultipliers(sizes, e.tolerance); e.kkt.Holds(e.tolerance) {
+				return
+			}
+		}
 	}
-	if !e.kkt.Holds(e.tolerance) {
-		e.fitMultipliers(even, math.Sqrt(e.tolerance))
+	e.fitMultipliers(even, math.Sqrt(e.tolerance))
+}
+
+// largestSlopes returns, for each variable, the largest slope of an active
+// limit. In these units, gradients that are nearly parallel move apart.
+func (e *examination) largestSlopes() []float64 {
+	largest := make([]float64, e.n)
+	for _, l := range e.limits {
+		if l.activeWithin(e.tolerance) {
+			for j, slope := range l.normal {
+				largest[j] = max(largest[j], math.Abs(slope))
+			}
+		}
 	}
+	for j, slope := range largest {
+		largest[j] = cmp.Or(slope, 1)
+	}
+	return largest
 }
 
 // fitMultipliers minimizes Σ(∂L/∂xⱼ / sizeⱼ)² over the multipliers of the

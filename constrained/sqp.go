@@ -13,6 +13,8 @@ const (
 	// A step is negligible below this share of the tolerance. Going so far past
 	// the KKT check costs Newton's method about one iteration.
 	stepShare = 1e-3
+	// Where Newton steps break down, this share of the tolerance is good enough.
+	doubtfulShare = 0.25
 	// A run has settled after this many steps in a row that rounding hides.
 	mostIdleSteps = 4
 	// BFGS gets this many iterations for each variable, and for as many more.
@@ -92,7 +94,7 @@ func (s *sqp) minimize(x []float64) candidate {
 
 // descend iterates until there is nothing more to gain.
 func (s *sqp) descend() ending {
-	for s.at.f > s.goal && s.idle < mostIdleSteps {
+	for s.at.f > s.goal {
 		if s.Exhausted() {
 			return exhausted
 		}
@@ -117,14 +119,17 @@ func (s *sqp) descend() ending {
 		if s.trial.f == math.Inf(-1) && s.feasible(s.at) {
 			return unbounded
 		}
-		if s.feasible(s.at) {
+		if s.feasible(s.at) || s.holdsWithin(doubtfulShare) {
 			break
 		}
 		if end := s.restore(); end != settled {
 			return end
 		}
+		if s.holdsWithin(doubtfulShare) {
+			break
+		}
 	}
-	if s.bfgs != nil && !s.examination().kkt.Holds(stepShare*s.Tolerance) {
+	if s.bfgs != nil && !s.holdsWithin(stepShare) {
 		s.useExactCurvature()
 		return s.descend()
 	}
@@ -237,9 +242,12 @@ func (s *sqp) examination() *examination {
 	return e
 }
 
+// holdsWithin reports whether the KKT conditions hold to a share of the tolerance.
+func (s *sqp) holdsWithin(share float64) bool { return s.examination().kkt.Holds(share * s.Tolerance) }
+
 func (s *sqp) candidate(end ending) candidate {
-	lambda, boundLambda := s.examination().multipliers()
-	return candidate{x: slices.Clone(s.at.x), lambda: lambda, boundLambda: boundLambda, end: end}
+	lambda, _ := s.examination().multipliers()
+	return candidate{x: slices.Clone(s.at.x), lambda: lambda, end: end}
 }
 
 func (s *sqp) observe(stepLength, rate float64) {

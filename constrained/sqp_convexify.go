@@ -12,9 +12,11 @@ const (
 	// The least shift, as a share of ∇L over the radius, keeps the subproblem's
 	// free minimum within reach of its arithmetic. It vanishes at a solution.
 	leastShift = 1e-8
-	// These two are multiples of the Hessian's largest entry.
-	firstShift, mostStiffness = 1e-4, 1e4
-	shiftGrowth               = 4
+	// The first shift is this share of the Hessian's largest entry.
+	firstShift, shiftGrowth = 1e-4, 4
+	// The stiffest spring is this multiple of it.
+	mostStiffness = 1e4
+	smotheredStep = 1e-6
 )
 
 // convexifier makes the subproblem strictly convex. At a minimum, ∇²L need be
@@ -112,27 +114,44 @@ func (s *subproblem) solveWithSprings() activeset.Status {
 			break
 		}
 	}
-	floor = cmp.Or(max(floor, roundoff*kernel.MaxAbs(s.qp.P.Data)), 1)
+	floor = max(floor, roundoff*leastOnDiagonal(s.qp.P))
 	if status := s.try(mostStiffness*size, floor); status != activeset.NotPositiveDefinite {
 		return status
 	}
 	s.note = "shifted an indefinite Hessian"
+	return s.solveWithShift(size, floor)
+}
+
+// solveWithShift finds a shift that is enough, starting below the last one.
+func (s *subproblem) solveWithShift(size, floor float64) activeset.Status {
 	s.shift = max(cmp.Or(s.shift/(shiftGrowth*shiftGrowth), firstShift*size), floor)
-	for ; s.shift < math.Inf(1); s.shift *= shiftGrowth {
-		if status := s.try(mostStiffness*size, s.shift); status != activeset.NotPositiveDefinite {
-			return status
+	status := s.try(mostStiffness*size, s.shift)
+	// A shift far above need smothers the step.
+	for status == activeset.Solved && s.shift > floor && kernel.MaxAbs(s.solver.X) < smotheredStep {
+		s.shift /= shiftGrowth * shiftGrowth
+		status = s.try(mostStiffness*size, s.shift)
+	}
+	for status == activeset.NotPositiveDefinite && s.shift < math.Inf(1) {
+		s.shift = max(s.shift*shiftGrowth, math.SmallestNonzeroFloat64)
+		status = s.try(mostStiffness*size, s.shift)
+	}
+	return status
+}
+
+// leastOnDiagonal returns the smallest magnitude there that is not zero, or else 1.
+func leastOnDiagonal(a kernel.Matrix) (least float64) {
+	for j := range a.Rows {
+		if entry := math.Abs(a.At(j, j)); least == 0 || 0 < entry && entry < least {
+			least = entry
 		}
 	}
-	return activeset.NotPositiveDefinite
+	return cmp.Or(least, 1)
 }
 
 func (s *subproblem) try(stiffness, shift float64) activeset.Status {
 	p, q := s.qp.P, s.qp.Q
 	copy(p.Data, s.curvature.Data)
 	copy(q, s.gradient)
-	for j := range q {
-		p.Row(j)[j] += shift
-	}
 	for _, spring := range s.springs {
 		rho := spring.force + stiffness
 		if j := spring.index - len(s.Constraints); j >= 0 {
@@ -148,6 +167,9 @@ func (s *subproblem) try(stiffness, shift float64) activeset.Status {
 				kernel.AddScaled(p.Row(j), rho*entry, a)
 			}
 		}
+	}
+	for j := range q {
+		p.Row(j)[j] += shift + roundoff*p.At(j, j) // the last term outweighs rounding
 	}
 	return s.solver.Solve(&s.qp, s.multipliers, nil)
 }

@@ -10,6 +10,7 @@ import (
 const (
 	sufficientDecrease = 1e-4 // Armijo's share of the predicted decrease
 	penaltyMargin      = 1.5  // a penalty must exceed its multiplier
+	shrinking          = 0.95 // a step below this share of the shortest so far is progress
 	// A full step that leaves the domain has often just hit a bound, so most of
 	// it is tried next.
 	nearlyFull = 0.9
@@ -28,9 +29,11 @@ func (s *sqp) search() bool {
 	// Rounding inside f can hide the gain of the last Newton steps. They are
 	// known by how fast they shrink.
 	trusted := length <= s.shortest/2 && predicted <= noise+s.hiddenNoise()
-	if predicted > noise || length < 0.95*s.shortest || length >= firstRadius {
+	if predicted > noise || length < shrinking*s.shortest {
 		s.idle = 0
-	} else {
+	} else if s.idle == mostIdleSteps || s.holdsWithin(stepShare) {
+		return false // more steps would only wander among equally good points
+	} else if length < firstRadius {
 		s.idle++
 	}
 	s.shortest = min(s.shortest, length)
