@@ -112,8 +112,8 @@ func (f *fitter) normalEquation(solve solver) (*Model, error) {
 					"the coefficients are the default method's", exact.Condition)
 		}
 	}
-	const noticeable = 1e-12
-	if s.Error > noticeable {
+	const noticeableError, noticeableCondition = 1e-12, 100
+	if s.Error > noticeableError && s.Condition > noticeableCondition {
 		return f.judge(s, fmt.Sprintf("XᵀX, with a condition number of about %.0e, has cost %d of 16 digits: ",
 			s.Condition*s.Condition, allDigits-digits(s.Error)))
 	}

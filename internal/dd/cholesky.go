@@ -15,6 +15,8 @@ type Cholesky struct {
 	Order []int
 	Rank  int
 	R     Matrix
+
+	inverse Vector // the reciprocals of R's diagonal
 }
 
 // Rounded factorizes the upper triangle of g in float64, without pivoting. It
@@ -25,7 +27,12 @@ func Rounded(g Matrix) *Cholesky {
 	if !chol.Factorize(g.Hi, 0) {
 		return nil
 	}
-	return &Cholesky{Order: naturalOrder(n), Rank: n, R: Matrix{chol.U, kernel.NewMatrix(n, n)}}
+	zeros := kernel.Matrix{Rows: n, Cols: n, Data: make([]float64, n)} // one row, with a stride of 0
+	c := &Cholesky{Order: naturalOrder(n), Rank: n, R: Matrix{chol.U, zeros}, inverse: NewVector(n)}
+	for k := range n {
+		c.inverse.Set(k, Of(1).Div(c.R.At(k, k)))
+	}
+	return c
 }
 
 // Pivoted factorizes the upper triangle of g, and reveals its rank. Column j is
@@ -33,7 +40,7 @@ func Rounded(g Matrix) *Cholesky {
 // The only error is the context's.
 func Pivoted(ctx context.Context, g Matrix, noise []float64) (*Cholesky, error) {
 	n := g.Size()
-	c := &Cholesky{Order: naturalOrder(n), R: NewMatrix(n, n)}
+	c := &Cholesky{Order: naturalOrder(n), R: NewMatrix(n, n), inverse: NewVector(n)}
 	left := NewVector(n) // each column's squared distance from the span so far
 	for j := range n {
 		left.Set(j, g.At(j, j))
@@ -64,14 +71,14 @@ func (c *Cholesky) choosePivot(left Vector, noise []float64) int {
 	const nearly = 0.01
 	best := 0.0
 	for _, j := range c.Order[c.Rank:] {
-		if ratio := left.Hi[j] / noise[j] / noise[j]; ratio > best {
+		if ratio := left.Hi[j] / (noise[j] * noise[j]); ratio > best {
 			best = ratio
 		}
 	}
 	pivot, enough := -1, max(1, nearly*best)
 	for k := c.Rank; k < len(c.Order); k++ {
 		j := c.Order[k]
-		if left.Hi[j]/noise[j]/noise[j] >= enough && (pivot < 0 || j < c.Order[pivot]) {
+		if (pivot < 0 || j < c.Order[pivot]) && left.Hi[j]/(noise[j]*noise[j]) >= enough {
 			pivot = k
 		}
 	}
@@ -107,6 +114,7 @@ func (c *Cholesky) addRow(g *Matrix, left Vector) {
 	diagonal := left.At(c.Order[k]).Sqrt()
 	inverse := Of(1).Div(diagonal)
 	row.Set(k, diagonal)
+	c.inverse.Set(k, inverse)
 	for l := k + 1; l < n; l++ {
 		entry := row.At(l).Mul(inverse)
 		row.Set(l, entry)
@@ -123,24 +131,29 @@ func (c *Cholesky) eliminate(from, to int) {
 
 // Solve returns the solution of Gx = b that is 0 in the dependent columns.
 func (c *Cholesky) Solve(b Vector) Vector {
+	x := NewVector(len(c.Order))
+	c.backSubstitute(x, c.Forward(b))
+	return x
+}
+
+// Forward returns z = R₁⁻ᵀb, the first half of a solve. Then bᵀx = ‖z‖².
+func (c *Cholesky) Forward(b Vector) Vector {
 	z := NewVector(c.Rank)
 	for k, j := range c.Order[:c.Rank] {
 		z.Set(k, b.At(j))
 	}
 	for k := range c.Rank {
-		z.Set(k, z.At(k).Div(c.R.At(k, k)))
+		z.Set(k, z.At(k).Mul(c.inverse.At(k)))
 		z.Slice(k+1, c.Rank).AddScaled(z.At(k).Neg(), c.R.Row(k).Slice(k+1, c.Rank))
 	}
-	x := NewVector(len(c.Order))
-	c.backSubstitute(x, z)
-	return x
+	return z
 }
 
 // backSubstitute stores R₁⁻¹z in the independent columns of x. It overwrites z.
 func (c *Cholesky) backSubstitute(x, z Vector) {
 	for k := c.Rank - 1; k >= 0; k-- {
 		known := c.R.Row(k).Slice(k+1, c.Rank).Dot(z.Slice(k+1, c.Rank))
-		z.Set(k, z.At(k).Sub(known).Div(c.R.At(k, k)))
+		z.Set(k, z.At(k).Sub(known).Mul(c.inverse.At(k)))
 		x.Set(c.Order[k], z.At(k))
 	}
 }

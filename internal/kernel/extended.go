@@ -29,10 +29,17 @@ func MulExtended(aHi, aLo, bHi, bLo float64) (hi, lo float64) {
 	return hi, math.FMA(aHi, bHi, -hi) + (aHi*bLo + aLo*bHi)
 }
 
+// Below this length, scalar code beats masked stores and the sum across lanes.
+const shortExtended = 8
+
 // AddScaledExtended sets y += αx.
 func AddScaledExtended(yHi, yLo []float64, alphaHi, alphaLo float64, xHi, xLo []float64) {
 	n := len(yHi)
 	checkLength(len(yLo) == n && len(xHi) == n && len(xLo) == n)
+	if n < shortExtended {
+		addScaledExtendedGo(yHi, yLo, alphaHi, alphaLo, xHi, xLo)
+		return
+	}
 	addScaledExtended(yHi, yLo, alphaHi, alphaLo, xHi, xLo)
 }
 
@@ -47,6 +54,10 @@ func DotExtended(xHi, xLo, yHi, yLo []float64) (hi, lo float64) {
 	n := len(xHi)
 	checkLength(len(xLo) == n && len(yHi) == n && len(yLo) == n)
 	var laneHi, laneLo [ExtendedTile]float64
+	if n < shortExtended {
+		dotExtendedGo(laneHi[:], laneLo[:], xHi, xLo, yHi, yLo)
+		return laneHi[0], laneLo[0]
+	}
 	dotExtended(laneHi[:], laneLo[:], xHi, xLo, yHi, yLo)
 	for i, part := range laneHi {
 		var lost float64

@@ -135,24 +135,24 @@ func (b Block) notFinite() error {
 
 // A lane is one thread's share of a pass.
 type lane interface {
-	// add takes in the samples [from, to), of which there are at most chunkRows.
-	add(b Block, from, to int) error
+	// add takes in the samples [from, to), which fit in the workspace c.
+	add(c *chunk, b Block, from, to int) error
 }
 
 // sweep makes one pass over the data. It returns at least one lane, and the
 // number of samples that it saw.
-func sweep[L lane](ctx context.Context, scan Scan, width int, newLane func() L) (lanes []L, seen int, err error) {
+func sweep[L lane](ctx context.Context, scan Scan, t Terms, newLane func() L) (lanes []L, seen int, err error) {
 	lanes = []L{newLane()}
 	err = scan(func(b Block) error {
 		n, _ := b.Dims()
 		seen += b.Counted()
-		failures := make([]error, laneCount(n, width))
+		failures := make([]error, laneCount(n, t.width()))
 		for len(lanes) < len(failures) {
 			lanes = append(lanes, newLane())
 		}
 		kernel.Parallel(len(failures), func(piece int) {
 			from, to := kernel.Span(piece, len(failures), n)
-			failures[piece] = feed(ctx, lanes[piece], b, from, to, chunkRows(width))
+			failures[piece] = feed(ctx, lanes[piece], t, b, from, to)
 		})
 		for _, failure := range failures {
 			if failure != nil {
@@ -164,9 +164,11 @@ func sweep[L lane](ctx context.Context, scan Scan, width int, newLane func() L) 
 	return lanes, seen, err
 }
 
-func feed(ctx context.Context, l lane, b Block, from, to, size int) error {
+func feed(ctx context.Context, l lane, t Terms, b Block, from, to int) error {
+	c, size := newChunk(t), chunkRows(t.width())
+	defer spareChunks.Put(c)
 	for ; from < to && ctx.Err() == nil; from += size {
-		if err := l.add(b, from, min(from+size, to)); err != nil {
+		if err := l.add(c, b, from, min(from+size, to)); err != nil {
 			return err
 		}
 	}

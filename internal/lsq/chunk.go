@@ -1,6 +1,8 @@
 package lsq
 
 import (
+	"sync"
+
 	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -16,11 +18,13 @@ func (t Terms) padded() int {
 // chunkRows is how many rows are worked on at once: narrow ones stay in the
 // first cache, and wide ones in the second.
 func chunkRows(width int) int {
-	const narrow, narrowRows, wideRows = 64, 96, 160
-	if width <= narrow {
-		return narrowRows
+	switch {
+	case width <= 24:
+		return 200
+	case width <= 64:
+		return 96
 	}
-	return wideRows
+	return 160
 }
 
 // chunk holds a few rows √w·[1, terms, y] in double-double.
@@ -31,17 +35,28 @@ type chunk struct {
 	features kernel.Matrix // from which powers are taken
 }
 
-// newChunkMatrix avoids strides that map all rows to a few sets of the cache.
-func newChunkMatrix(t Terms) kernel.Matrix {
+// Allocating a chunk would take a good part of a small fit's time.
+var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
+
+// newChunk returns an empty chunk, which should go back to spareChunks. Its
+// stride avoids those that map all rows to a few sets of the cache.
+func newChunk(t Terms) *chunk {
 	const colliding = 4 * kernel.ExtendedTile
-	stride := t.padded()
+	cols, stride := t.padded(), t.padded()
 	if stride%colliding == 0 {
 		stride += kernel.ExtendedTile
 	}
-	m := kernel.NewMatrix(chunkRows(t.width()), stride)
-	m.Cols = t.padded()
-	return m
+	c, size := spareChunks.Get().(*chunk), chunkRows(t.width())*stride
+	*c = chunk{
+		terms: t,
+		hi:    kernel.Matrix{Cols: cols, Stride: stride, Data: zeros(c.hi.Data, size)},
+		lo:    kernel.Matrix{Cols: cols, Data: zeros(c.lo.Data, cols)},
+	}
+	return c
 }
+
+// zeros returns n zeros, in the memory of spare if that has room.
+func zeros(spare []float64, n int) []float64 { return append(spare[:0], make([]float64, n)...) }
 
 func (c *chunk) hasLo() bool { return c.lo.Stride > 0 }
 
@@ -50,13 +65,8 @@ func (c *chunk) row(i int) dd.Vector { return dd.Vector{Hi: c.hi.Row(i), Lo: c.l
 // load reads the samples [from, to) as they are, with no frame and no weights.
 func (c *chunk) load(b Block, from, to int) {
 	t := c.terms
-	if c.hi.Data == nil {
-		c.hi, c.lo = newChunkMatrix(t), kernel.Matrix{Cols: t.padded(), Data: make([]float64, t.padded())}
-	}
-	if c.hasLo() {
-		clear(c.lo.Data)
-	} else if t.hasPowers() || b.Weights != nil {
-		c.lo = newChunkMatrix(t)
+	if c.hasLo() || t.hasPowers() || b.Weights != nil {
+		c.lo.Stride, c.lo.Data = c.hi.Stride, zeros(c.lo.Data, len(c.hi.Data))
 	}
 	c.hi.Rows, c.lo.Rows = to-from, to-from
 	if t.hasPowers() {

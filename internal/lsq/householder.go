@@ -17,7 +17,6 @@ type triangle struct {
 	r     kernel.Matrix
 	frame *frame
 
-	chunk   chunk
 	columns kernel.Matrix // the chunk transposed, so that a column is contiguous
 	dots    []float64
 }
@@ -26,10 +25,10 @@ type triangle struct {
 // has found. R has the error of QR, and its product is exact.
 func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	n, size := m.terms.width(), chunkRows(m.terms.width())
-	lanes, seen, err := sweep(ctx, scan, n, func() *triangle {
+	lanes, seen, err := sweep(ctx, scan, m.terms, func() *triangle {
 		return &triangle{
 			r: kernel.NewMatrix(n, m.terms.padded()), frame: &m.frame,
-			chunk: chunk{terms: m.terms}, columns: kernel.NewMatrix(n, size), dots: make([]float64, n),
+			columns: kernel.NewMatrix(n, size), dots: make([]float64, n),
 		}
 	})
 	if err := m.checkRereading(seen, err); err != nil {
@@ -47,10 +46,10 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	return nil
 }
 
-func (t *triangle) add(b Block, from, to int) error {
-	t.chunk.load(b, from, to)
-	t.chunk.transform(t.frame, b, from)
-	t.fold(t.chunk.hi.Slice(0, to-from, 0, t.r.Rows))
+func (t *triangle) add(c *chunk, b Block, from, to int) error {
+	c.load(b, from, to)
+	c.transform(t.frame, b, from)
+	t.fold(c.hi.Slice(0, to-from, 0, t.r.Rows))
 	return nil
 }
 

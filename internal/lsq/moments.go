@@ -29,7 +29,6 @@ type Moments struct {
 	gram       dd.Matrix // its upper triangle, in the frame
 	started    bool
 
-	chunk         chunk
 	norms, unused []float64
 	row           []entry
 }
@@ -43,7 +42,7 @@ func newMoments(terms Terms, a arithmetic, shiftFrom int) *Moments {
 	n := terms.padded()
 	return &Moments{
 		terms: terms, arithmetic: a, shiftFrom: shiftFrom,
-		frame: newFrame(n), gram: dd.NewMatrix(n, n), chunk: chunk{terms: terms},
+		frame: newFrame(n), gram: dd.NewMatrix(n, n),
 		norms: make([]float64, n), unused: make([]float64, n),
 	}
 }
@@ -51,7 +50,7 @@ func newMoments(terms Terms, a arithmetic, shiftFrom int) *Moments {
 // Add sums the rows of one pass. After an error, m is not to be used.
 func (m *Moments) Add(ctx context.Context, scan Scan) error {
 	first := true
-	lanes, seen, err := sweep(ctx, scan, m.terms.width(), func() *Moments {
+	lanes, seen, err := sweep(ctx, scan, m.terms, func() *Moments {
 		if first {
 			first = false
 			return m
@@ -100,11 +99,11 @@ func (m *Moments) absorb(other *Moments) {
 	m.Rows, m.started = m.Rows+other.Rows, true
 }
 
-func (m *Moments) add(b Block, from, to int) error {
+func (m *Moments) add(c *chunk, b Block, from, to int) error {
 	if b.mostlyZeros() {
 		return m.addSparse(b, from, to)
 	}
-	c, f := &m.chunk, &m.frame
+	f := &m.frame
 	c.load(b, from, to)
 	if !m.started {
 		copy(f.shift[m.shiftFrom:], c.hi.Row(0)[m.shiftFrom:])

@@ -120,6 +120,10 @@ func (s *system) settled(e *estimate) bool {
 	const objectiveGoal, perfectFit = 1e-14, 1e-28
 	total := s.sizes[s.last] * s.sizes[s.last]
 	squares := e.objective.Sub(s.penaltyAt(e.beta)).Hi
+	if s.Route == Normal { // a second pass would only measure, which is worth it once digits are at stake
+		const harmless, roughly = 1e-10, 1e-6
+		return s.penalized.contraction <= harmless && e.objectiveError <= roughly*squares
+	}
 	return s.relativeError(e, faint) <= goal && e.objectiveError <= objectiveGoal*max(squares, perfectFit*total)
 }
 

@@ -12,9 +12,9 @@ type residuals struct {
 	squares  dd.Float
 	products dd.Vector
 
+	terms  Terms
 	frame  *frame
 	errors dd.Vector // [−β, 1], whose product with a row is its residual
-	chunk  chunk
 	row    []entry
 }
 
@@ -24,8 +24,8 @@ func (m *Moments) residuals(ctx context.Context, scan Scan, beta dd.Vector) (dd.
 	errors := dd.NewVector(m.terms.padded())
 	errors.Slice(0, beta.Len()).AddScaled(dd.Of(-1), beta)
 	errors.Set(beta.Len(), dd.Of(1))
-	lanes, seen, err := sweep(ctx, scan, m.terms.width(), func() *residuals {
-		return &residuals{products: dd.NewVector(errors.Len()), frame: &m.frame, errors: errors, chunk: chunk{terms: m.terms}}
+	lanes, seen, err := sweep(ctx, scan, m.terms, func() *residuals {
+		return &residuals{products: dd.NewVector(errors.Len()), frame: &m.frame, errors: errors, terms: m.terms}
 	})
 	total := lanes[0]
 	for _, part := range lanes[1:] {
@@ -43,16 +43,16 @@ func (m *Moments) checkRereading(seen int, err error) error {
 	return err
 }
 
-func (s *residuals) add(b Block, from, to int) error {
+func (s *residuals) add(c *chunk, b Block, from, to int) error {
 	if b.mostlyZeros() {
 		s.addSparse(b, from, to)
 		return nil
 	}
-	s.chunk.load(b, from, to)
-	s.chunk.transform(s.frame, b, from)
+	c.load(b, from, to)
+	c.transform(s.frame, b, from)
 	squares := s.squares // kept off the cache line that another lane may share
 	for i := range to - from {
-		row := s.chunk.row(i)
+		row := c.row(i)
 		r := row.Dot(s.errors)
 		squares = squares.Add(r.Mul(r))
 		s.products.AddScaled(r, row)
@@ -63,7 +63,7 @@ func (s *residuals) add(b Block, from, to int) error {
 
 func (s *residuals) addSparse(b Block, from, to int) {
 	for i := from; i < to; i++ {
-		s.row = sparseRow(s.row, s.chunk.terms, b, i)
+		s.row = sparseRow(s.row, s.terms, b, i)
 		transformSparse(s.row, s.frame, b, i)
 		var r dd.Float
 		for _, e := range s.row {

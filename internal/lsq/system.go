@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -18,6 +19,7 @@ type system struct {
 
 	sizes, spreads, noise []float64 // for each column
 	penalty               []float64
+	atOrigin              dd.Vector // the row that x = 0 has in the frame
 
 	plain, penalized *factor // the same, if there is no ridge
 	singularValues   []float64
@@ -68,9 +70,12 @@ func (s *system) measureColumns() {
 	const lastBits, trustedShare = 2.5e-16, 1e-3
 	s.spreads, s.noise = make([]float64, s.last+1), make([]float64, s.last)
 	s.noise[0] = s.sizes[0] * lastBits * lastBits // so that the ones are the first pivot
+	s.atOrigin = dd.NewVector(s.last)
+	s.atOrigin.Set(0, dd.Of(1))
 	for j := 1; j < s.last; j++ {
+		s.atOrigin.Set(j, s.frame.origin(j).Neg())
 		s.spreads[j] = s.spread(j, s.Intercept)
-		size := s.normAbout(j, s.frame.origin(j).Neg())
+		size := s.normAbout(j, s.atOrigin.At(j))
 		s.noise[j] = max(min(dependence*size, trustedShare*s.spreads[j]), lastBits*size, s.arithmetic.resolution()*s.sizes[j])
 	}
 	s.spreads[s.last] = s.spread(s.last, s.Intercept)
@@ -93,17 +98,7 @@ func (s *system) factorize(ctx context.Context) (*factor, error) {
 func (s *system) unknowns(v dd.Vector) dd.Vector { return v.Slice(s.first, s.last) }
 
 // intercept returns the value at x = 0 of the linear function v, in y's frame.
-func (s *system) intercept(v dd.Vector) dd.Float { return v.Dot(s.atOrigin()) }
-
-// atOrigin returns the row that x = 0 has in the frame.
-func (s *system) atOrigin() dd.Vector {
-	row := dd.NewVector(s.last)
-	row.Set(0, dd.Of(1))
-	for j := 1; j < s.last; j++ {
-		row.Set(j, s.frame.origin(j).Neg())
-	}
-	return row
-}
+func (s *system) intercept(v dd.Vector) dd.Float { return v.Dot(s.atOrigin) }
 
 // sensitivities returns how far each coefficient can move when the fitted
 // values move by a vector of length 1. The first is the user's intercept, which
@@ -114,8 +109,7 @@ func (s *system) sensitivities() []float64 {
 		moves[s.first+k] = math.Sqrt(variance)
 	}
 	if s.Intercept {
-		row := s.atOrigin()
-		moves[0] = math.Sqrt(max(0, row.Dot(s.penalized.Solve(row)).Hi))
+		moves[0] = kernel.Norm(s.penalized.Forward(s.atOrigin).Hi)
 	}
 	return moves
 }

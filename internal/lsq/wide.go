@@ -248,23 +248,23 @@ func (d *dual) coefficients(alpha dd.Vector) dd.Vector {
 // times returns Xv.
 func (b Block) times(v dd.Vector) dd.Vector {
 	n, _ := b.Dims()
-	product, zeros, pieces := dd.NewVector(n), make([]float64, b.X.Cols), kernel.Workers()
+	product, noLo, pieces := dd.NewVector(n), make([]float64, b.X.Cols), kernel.Workers()
 	kernel.Parallel(pieces, func(piece int) {
 		from, to := kernel.Span(piece, pieces, n)
 		for j := 0; j < v.Len() && b.Transposed; j++ {
-			product.Slice(from, to).AddScaled(v.At(j), dd.Vector{Hi: b.X.Dense.Row(j), Lo: zeros}.Slice(from, to))
+			product.Slice(from, to).AddScaled(v.At(j), dd.Vector{Hi: b.X.Dense.Row(j), Lo: noLo}.Slice(from, to))
 		}
 		for i := from; i < to && !b.Transposed; i++ {
-			product.Set(i, rowTimes(b.X, i, v, zeros))
+			product.Set(i, rowTimes(b.X, i, v, noLo))
 		}
 	})
 	return product
 }
 
-func rowTimes(x *rows.Matrix, i int, v dd.Vector, zeros []float64) (sum dd.Float) {
+func rowTimes(x *rows.Matrix, i int, v dd.Vector, noLo []float64) (sum dd.Float) {
 	index, value := x.Row(i)
 	if x.Sparse == nil {
-		return v.Dot(dd.Vector{Hi: value, Lo: zeros})
+		return v.Dot(dd.Vector{Hi: value, Lo: noLo})
 	}
 	for k, j := range index {
 		sum = sum.Add(v.At(int(j)).Mul(dd.Of(value[k])))
