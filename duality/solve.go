@@ -1,0 +1,106 @@
+package duality
+
+import (
+	"context"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Result sets the dual value beside the primal one.
+type Result struct {
+	optmath.Outcome
+	// Primal is the lowest f found at a feasible point: +Inf if the problem is
+	// infeasible, −Inf if it is unbounded, and NaN if the search failed.
+	Primal float64
+	// X is the point that attains a finite Primal.
+	X []float64
+	// Optimal reports that Primal is proved to be p*: by convexity, or by a
+	// certified Dual that meets it.
+	Optimal bool
+	Dual    *Value
+	// Gap is Primal − Dual.D, and 0 if both are the same infinity. It is NaN if
+	// λ is not feasible, for d(λ) then bounds nothing.
+	Gap float64
+	// Closed reports that the gap is zero within the accuracy of the solvers.
+	Closed bool
+}
+
+// Compare solves the primal problem, and sets d(λ) beside its value.
+func Compare(ctx context.Context, p Problem, lambda []float64, opts *Options) (*Result, error) {
+	a, err := newAnalysis(ctx, p, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := run.CheckVector("λ", lambda, len(p.Constraints)); err != nil {
+		return nil, err
+	}
+	primal, err := a.solvePrimal()
+	if err != nil {
+		return nil, err
+	}
+	dual, err := a.evaluate(lambda)
+	if err != nil {
+		return nil, err
+	}
+	a.observe(dual)
+	return a.finish(primal, dual, optmath.Stopped, "d was evaluated at the given λ")
+}
+
+// Maximize solves the primal problem and the dual: to maximize d(λ), with no
+// negative multiplier on an inequality.
+//
+// It first tries the multipliers of the primal solution, which are optimal
+// whenever there is no gap. Otherwise it searches by the ellipsoid method.
+func Maximize(ctx context.Context, p Problem, opts *Options) (*Result, error) {
+	a, err := newAnalysis(ctx, p, opts)
+	if err != nil {
+		return nil, err
+	}
+	primal, err := a.solvePrimal()
+	if err != nil {
+		return nil, err
+	}
+	dual, err := a.evaluateKKT(primal)
+	if err != nil {
+		return nil, err
+	}
+	a.observe(dual)
+	if primal.metBy(dual, a.Tolerance) || len(p.Constraints) == 0 {
+		return a.finish(primal, dual, optmath.Converged, "no λ can give a larger d")
+	}
+	return a.climb(primal, dual)
+}
+
+// evaluateKKT returns d at the primal solution's multipliers.
+func (a *analysis) evaluateKKT(primal optimum) (*Value, error) {
+	dual, err := a.evaluate(primal.lambda)
+	if err != nil || !primal.converged || dual.Certified() && primal.metBy(dual, a.Tolerance) || !a.convexAt(primal.lambda) {
+		return dual, err
+	}
+	// The KKT point minimizes a convex L. Where L is flat, as in a linear program,
+	// the last digits of λ can hide that from any other search.
+	return a.valueAt(primal.x, primal.lambda, Convexity), nil
+}
+
+func (a *analysis) observe(v *Value) { a.Observe(optmath.Iteration{X: v.Lambda, F: v.D}) }
+
+func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status, message string) (*Result, error) {
+	r := &Result{Primal: primal.value, X: primal.x, Dual: dual, Gap: primal.value - dual.D}
+	if !dual.Feasible {
+		r.Gap = math.NaN()
+	} else if primal.value == dual.D {
+		r.Gap = 0
+	}
+	r.Closed = dual.Feasible && primal.metBy(dual, closedGap)
+	r.Optimal = a.Convex && primal.converged || r.Closed && dual.Certified()
+
+	var err error
+	if a.Canceled() || status == optmath.IterationLimit {
+		r.Outcome, err = a.GiveUp("the largest d so far is %.6g", dual.D)
+	} else {
+		r.Outcome, err = a.Finish(status, "%s", message)
+	}
+	return r, err
+}
