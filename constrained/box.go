@@ -21,8 +21,9 @@ type box struct {
 
 const ownBound = -1
 
-// findBox sorts a problem's constraints into bounds and the rest.
-func findBox(m *model) *box {
+// findBox sorts a problem's constraints into bounds and the rest. With
+// keepAll, none becomes a bound.
+func findBox(m *model, keepAll bool) *box {
 	b := &box{
 		Bounds:      optmath.Bounds{Lower: make([]float64, m.n), Upper: make([]float64, m.n)},
 		lowerSource: slices.Repeat([]int{ownBound}, m.n), upperSource: slices.Repeat([]int{ownBound}, m.n),
@@ -36,7 +37,7 @@ func findBox(m *model) *box {
 	m.Project(origin)
 	for i := range m.Constraints {
 		c := &m.Constraints[i]
-		if c.Linear && hasGradient(&c.Function) {
+		if !keepAll && c.Linear && hasGradient(&c.Function) {
 			m.gradientOf(&c.Function, normal, origin)
 			if j, ok := onlyNonZero(normal); ok {
 				if edge := origin[j] - c.Func(origin)/normal[j]; math.Abs(edge) < math.Inf(1) {

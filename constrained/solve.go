@@ -23,11 +23,30 @@ const (
 	SQP Method = "sqp"
 	// QuasiNewtonSQP is SQP with a BFGS approximation of the Hessian.
 	QuasiNewtonSQP Method = "sqp-bfgs"
+
+	// The textbook's methods are simpler and slower, and made to be watched. In
+	// the last three, an iteration is a whole unconstrained minimization, and
+	// the observer sees its ρ or μ as the rate.
+
+	// ProjectedGradient clamps each gradient step to the bounds, and takes no
+	// other constraints.
+	ProjectedGradient Method = "projected-gradient"
+	// Penalty charges for violations ever more, and arrives from outside.
+	Penalty Method = "penalty"
+	// Barrier follows the central path, and arrives from inside.
+	Barrier Method = "barrier"
+	// AugmentedLagrangian is a penalty that learns the multipliers.
+	AugmentedLagrangian Method = "augmented-lagrangian"
 )
 
 var methods = map[Method]func(j job, x []float64) (candidate, error){
 	SQP:            solveBySQP,
 	QuasiNewtonSQP: solveByQuasiNewtonSQP,
+
+	ProjectedGradient:   solveByProjectedGradient,
+	Penalty:             solveByPenalty,
+	Barrier:             solveByBarrier,
+	AugmentedLagrangian: solveByAugmentedLagrangian,
 }
 
 // Methods returns the methods of [Solve], sorted.
@@ -82,7 +101,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if err != nil {
 		return nil, err
 	}
-	box := findBox(j.model)
+	box := findBox(j.model, options.Method.chargesForConstraints())
 	if first, second, found := box.conflict(); found {
 		return j.contradiction(x0, first, second)
 	}

@@ -1,0 +1,75 @@
+package constrained
+
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/run"
+)
+
+// solveByBarrier is the logarithmic barrier method. It minimizes
+//
+//	f(x) − μ·Σ log(−gᵢ(x))
+//
+// for μ = 1, 0.1, 0.01, …. The minima form the central path, which nears the
+// solution from inside. On it λᵢ = μ/−gᵢ, and a convex problem's duality gap is μ
+// for each inequality. Equalities get a quadratic penalty that grows as μ falls. See Fiacco
+// and McCormick, Nonlinear Programming (1968).
+func solveByBarrier(j job, x []float64) (candidate, error) {
+	x, inside := j.findInterior(x)
+	if !inside {
+		return j.withoutInterior(x)
+	}
+	s := newSequence(j, x)
+	for rho := s.unit; s.another(rho); rho *= tightening {
+		mu := s.unit * (s.unit / rho)
+		s.round(mu, func(i int, g float64) (cost, slope, curvature float64) {
+			if j.Constraints[i].Equality {
+				return j.penalty(rho)(i, g)
+			}
+			return -mu * math.Log(-g), mu / -g, mu / (g * g)
+		})
+	}
+	return s.result()
+}
+
+// findInterior is the first phase: it seeks a point where every inequality holds
+// strictly, by asking for ever less room, gᵢ(x) ≤ −room.
+func (j job) findInterior(x []float64) (_ []float64, inside bool) {
+	const leastRoom = 1e-14
+	for room := 1.0; !j.strictlyInside(x); room /= tightening {
+		if room < leastRoom || j.Canceled() {
+			return x, false
+		}
+		result, _, err := j.minimizeCharged(0, func(i int, g float64) (cost, slope, curvature float64) {
+			if !j.Constraints[i].Equality {
+				return j.penalty(1)(i, g+room)
+			}
+			return 0, 0, 0
+		}, x)
+		if err != nil {
+			return x, false
+		}
+		x = result.X
+	}
+	return x, true
+}
+
+func (j job) withoutInterior(x []float64) (candidate, error) {
+	least, stuck := j.leastViolation(x)
+	switch {
+	case stuck:
+		return candidate{x: least, end: infeasible}, nil
+	case j.Canceled():
+		return candidate{x: least, end: exhausted}, nil
+	}
+	return candidate{}, run.BadInput("the barrier method needs a point where every inequality holds strictly, and found none; start at one, or try %s", AugmentedLagrangian)
+}
+
+func (m *model) strictlyInside(x []float64) bool {
+	for _, c := range m.Constraints {
+		if !c.Equality && c.Func(x) >= 0 {
+			return false
+		}
+	}
+	return true
+}

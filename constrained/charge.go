@@ -1,0 +1,89 @@
+package constrained
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/newton"
+	"github.com/optmath/optmath/newton/quasi"
+)
+
+// charge is what constraint i adds to the objective where its value is g, with
+// the first two derivatives in g. At a minimum of the sum, the slope is the
+// constraint's multiplier.
+type charge func(i int, g float64) (cost, slope, curvature float64)
+
+// charged is the unconstrained function weight·f(x) + Σ charge(gᵢ(x)).
+type charged struct {
+	*model
+	weight float64
+	charge charge
+
+	at                 *point
+	slopes, curvatures []float64
+}
+
+// minimizeCharged minimizes that function from x, within the bounds. It returns
+// the minimizer's result, and the multipliers there.
+func (j job) minimizeCharged(weight float64, cost charge, x []float64) (*optmath.Result, []float64, error) {
+	const mostIterations = 2000
+	m := len(j.Constraints)
+	c := &charged{model: j.model, weight: weight, charge: cost, at: j.newPoint(), slopes: make([]float64, m), curvatures: make([]float64, m)}
+	var method optmath.Method = newton.Guarded{}
+	if slices.ContainsFunc(j.Lower, run.Finite) || slices.ContainsFunc(j.Upper, run.Finite) {
+		method = quasi.LBFGS{Bounds: j.Bounds}
+	}
+	f := optmath.Function{Func: c.value, FuncGrad: c.valueAndGradient, Hess: c.hessian}
+	result, err := method.Minimize(j.ctx, f, x, &optmath.Settings{MaxIterations: mostIterations, MaxMemory: j.MaxMemory})
+	if result == nil {
+		return nil, nil, err
+	}
+	c.value(result.X)
+	return result, c.slopes, nil
+}
+
+func (c *charged) value(x []float64) float64 {
+	copy(c.at.x, x)
+	if !c.evaluate(c.at) {
+		return math.Inf(1)
+	}
+	sum := c.weight * c.at.f
+	for i, g := range c.at.values {
+		var cost float64
+		cost, c.slopes[i], c.curvatures[i] = c.charge(i, g)
+		sum += cost
+	}
+	return sum
+}
+
+func (c *charged) valueAndGradient(grad, x []float64) float64 {
+	sum := c.value(x)
+	if !run.Finite(sum) || !c.differentiate(c.at) {
+		return math.Inf(1)
+	}
+	kernel.Scale(c.at.gradient, c.weight, c.at.gradient)
+	c.at.lagrangianGradient(grad, c.slopes)
+	return sum
+}
+
+// hessian is that of the Lagrangian, plus Σ curvatureᵢ·∇gᵢ∇gᵢᵀ.
+func (c *charged) hessian(hess *mat.SymDense, x []float64) {
+	c.value(x)
+	c.differentiate(c.at)
+	raw := hess.RawSymmetric()
+	sum := kernel.Matrix{Rows: c.n, Cols: c.n, Stride: raw.Stride, Data: raw.Data}
+	c.lagrangianHessian(sum, c.at, c.weight, c.slopes)
+	for i, curvature := range c.curvatures {
+		normal := c.at.jacobian.Row(i)
+		for k, entry := range normal {
+			if curvature*entry != 0 {
+				kernel.AddScaled(sum.Row(k), curvature*entry, normal)
+			}
+		}
+	}
+}
