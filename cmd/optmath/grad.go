@@ -68,6 +68,10 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	inv.table(derivativeTable(p.Variables, point, check, inv.verbose))
 	inv.table(g.summary(point, check))
 
+	if err := inv.plotBalance(p, p.start, nil); err != nil {
+		return err
+	}
+
 	outcome := optmath.Outcome{Status: optmath.Stopped, Message: describeKind(point)}
 	o := outcomeJSON(outcome, seconds)
 	o.Set("objective", point.F)

@@ -151,6 +151,9 @@ func (f *linregFlags) run(inv *invocation, args []string) error {
 		return err
 	}
 	inv.printf("%s%s\n", data.describe(), describeRegression(f.options))
+	if err := inv.plotRegression(data, runs); err != nil {
+		return err
+	}
 	if len(runs) > 1 {
 		return f.compare(inv, data, runs)
 	}

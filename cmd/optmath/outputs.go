@@ -26,6 +26,9 @@ func checkOutputs(flags *pflag.FlagSet, operands []string) error {
 			continue
 		}
 		path := flag.Value.String()
+		if err := checkPictureFormat(path); name == "plot" && err != nil {
+			return err
+		}
 		if old, err := os.Stat(path); err == nil && !old.IsDir() {
 			if !old.Mode().IsRegular() {
 				continue // a pipe or device holds nothing to lose

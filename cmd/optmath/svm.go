@@ -71,6 +71,9 @@ func (f *svmFlags) run(inv *invocation, args []string) error {
 	if err := f.table.save("svm", data.file.Schema, runs[0].model); err != nil {
 		return err
 	}
+	if err := inv.plotSVM(data, runs); err != nil {
+		return err
+	}
 	if inv.readable() {
 		f.print(inv, data, runs, len(args) == 0)
 	}

@@ -3,14 +3,17 @@ package chart
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 )
 
-// farthest keeps sums and differences of coordinates finite.
-const farthest = 1e300
+const (
+	farthest  = 1e300 // keeps sums and differences of coordinates finite
+	mostSteps = 8     // between the ticks of an axis
+)
 
 func drawable(v float64) bool { return math.Abs(v) <= farthest }
 
@@ -80,6 +83,14 @@ func (a *axis) place(v float64) float64 {
 	return math.Log10(v)
 }
 
+// value is the inverse of place.
+func (a *axis) value(place float64) float64 {
+	if a.log {
+		return math.Pow(10, place)
+	}
+	return place
+}
+
 // Ticks makes an axis a plot.Ticker, with steps of 1, 2 or 5 times a power of
 // ten. Unlike gonum's own, it takes any span that padded returns.
 func (a *axis) Ticks(low, high float64) (ticks []plot.Tick) {
@@ -89,30 +100,38 @@ func (a *axis) Ticks(low, high float64) (ticks []plot.Tick) {
 		}
 		return ticks
 	}
-	const mostSteps, mostLongSteps, longLabel = 8, 4, 7
+	const fewestDecades = 1.5 // on less, round values read better than round exponents
+	if a.log && high-low >= fewestDecades {
+		return decadeTicks(low, high)
+	}
+	const mostLongSteps, longLabel = 4, 7
+	low, high = a.value(low), a.value(high)
 	ticks = a.ticksEvery(roundStep((high-low)/mostSteps), low, high)
-	for _, tick := range ticks {
-		if len(tick.Label) > longLabel {
-			return a.ticksEvery(roundStep((high-low)/mostLongSteps), low, high)
-		}
+	if slices.ContainsFunc(ticks, func(tick plot.Tick) bool { return len(tick.Label) > longLabel }) {
+		return a.ticksEvery(roundStep((high-low)/mostLongSteps), low, high)
 	}
 	return ticks
 }
 
 func (a *axis) ticksEvery(step, low, high float64) (ticks []plot.Tick) {
-	const fewestDecades = 2
-	decades := a.log && high-low >= fewestDecades
-	if a.whole || decades {
+	if a.whole {
 		step = max(step, 1)
 	}
-	for k := math.Ceil(low / step); k*step <= high; k++ {
-		label := tickLabel(k*step, step)
-		if decades && math.Abs(k*step) > 2 {
-			label = fmt.Sprintf("1e%g", k*step)
-		} else if a.log {
-			label = tickLabel(math.Pow(10, k*step), math.Pow(10, k*step)*min(step, 1))
+	for k := math.Ceil(low / step); k*step <= high && len(ticks) <= mostSteps; k++ {
+		ticks = append(ticks, plot.Tick{Value: a.place(k * step), Label: tickLabel(k*step, step)})
+	}
+	return ticks
+}
+
+func decadeTicks(low, high float64) (ticks []plot.Tick) {
+	const plainDecades = 3
+	step := max(1, roundStep((high-low)/mostSteps))
+	for exponent := step * math.Ceil(low/step); exponent <= high; exponent += step {
+		label := fmt.Sprintf("1e%g", exponent)
+		if math.Abs(exponent) <= plainDecades {
+			label = fmt.Sprint(math.Pow10(int(exponent)))
 		}
-		ticks = append(ticks, plot.Tick{Value: k * step, Label: label})
+		ticks = append(ticks, plot.Tick{Value: exponent, Label: label})
 	}
 	return ticks
 }

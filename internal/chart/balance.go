@@ -14,8 +14,13 @@ import (
 type Forces struct {
 	At       []float64
 	Gradient []float64
-	// Pulls holds λᵢ∇gᵢ for each constraint.
-	Pulls [][]float64
+	Pulls    []Pull
+}
+
+// Pull is λᵢ∇gᵢ, for the constraint i.
+type Pull struct {
+	Constraint int
+	Vector     []float64
 }
 
 // Balance shows the feasible region, with the forces as arrows at their point.
@@ -38,16 +43,20 @@ func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
 	return f
 }
 
-const (
-	gradientName = "gradient of f"
-	pullName     = "sum of λ × gradient of g"
-)
+const pullName = "sum of λ × gradient of g"
+
+func (problem Problem) gradientName() string {
+	if problem.Maximize {
+		return "gradient of −f"
+	}
+	return "gradient of f"
+}
 
 func (f Forces) totalPull() []float64 {
 	total := make([]float64, len(f.Gradient))
 	for _, pull := range f.Pulls {
 		for j := range total {
-			total[j] += pull[j]
+			total[j] += pull.Vector[j]
 		}
 	}
 	return total
@@ -68,23 +77,24 @@ func (problem Problem) drawArrows(p *panel, forces Forces) {
 	}
 	longest := max(share(forces.Gradient), share(total))
 	for _, pull := range forces.Pulls {
-		longest = max(longest, share(pull))
+		longest = max(longest, share(pull.Vector))
 	}
 	tip := func(force []float64) point {
 		return point{at.x + longestShare*inPlane(force).x/longest, at.y + longestShare*inPlane(force).y/longest}
 	}
 	const invisible = 0.01
 	acting := 0
-	for i, pull := range forces.Pulls {
-		if share(pull) > invisible*longest {
+	for _, pull := range forces.Pulls {
+		if share(pull.Vector) > invisible*longest {
 			acting++
-			p.arrow(fmt.Sprintf("λ × gradient of %s", problem.Constraints[i].Name), constraintColor(i), at, tip(pull))
+			name := fmt.Sprintf("λ × gradient of g, for %s", problem.Constraints[pull.Constraint].Name)
+			p.arrow(name, constraintColor(pull.Constraint), at, tip(pull.Vector))
 		}
 	}
 	if acting > 1 {
 		p.arrow(pullName, ink, at, tip(total))
 	}
-	p.arrow(gradientName, vermilion, at, tip(forces.Gradient))
+	p.arrow(problem.gradientName(), vermilion, at, tip(forces.Gradient))
 	p.plot("the point", marker(ink, dot+1, draw.CircleGlyph{}), at)
 }
 
@@ -110,7 +120,7 @@ func (problem Problem) barPanel(forces Forces) *panel {
 		x := float64(i)
 		variables = append(variables, problem.Variables[j])
 		p.y.include(forces.Gradient[j], total[j])
-		p.add(gradientName, style{fill: vermilion}, func(on surface) { on.box(vermilion, point{x - barWidth, 0}, point{x, forces.Gradient[j]}) })
+		p.add(problem.gradientName(), style{fill: vermilion}, func(on surface) { on.box(vermilion, point{x - barWidth, 0}, point{x, forces.Gradient[j]}) })
 		p.add(pullName, style{fill: sky}, func(on surface) { on.box(sky, point{x, 0}, point{x + barWidth, total[j]}) })
 		p.plot("what is left", marker(ink, dot, draw.CircleGlyph{}), point{x, forces.Gradient[j] + total[j]})
 	}
@@ -118,35 +128,4 @@ func (problem Problem) barPanel(forces Forces) *panel {
 	p.y.span = p.y.padded(curvePadding)
 	p.level("", stroke(ink, hairline), 0)
 	return p
-}
-
-// Dual describes a dual function along a line of multipliers.
-type Dual struct {
-	Title string
-	// Axis names what varies along the line, and Lambdas and Values sample it.
-	Axis            string
-	Lambdas, Values []float64
-	// Primal is p*. Value is d at Lambda, where the gap is marked.
-	Primal, Lambda, Value float64
-}
-
-// Duality shows the dual function against the primal optimum, and the gap.
-func Duality(d Dual) *Figure {
-	points := zip(d.Lambdas, d.Values)
-	p := &panel{x: axis{label: d.Axis, span: spanOf(d.Lambdas...)}, y: axis{label: "value", span: bulk(points)}}
-	p.y.include(d.Primal, d.Value)
-	p.x.span, p.y.span = p.x.padded(curvePadding), p.y.padded(2*curvePadding)
-	if !slices.ContainsFunc(d.Values, drawable) {
-		p.title = "d(λ) is infinite along this line"
-	}
-	p.plot("dual function d(λ)", stroke(blue, bold), points...)
-	if drawable(d.Primal) {
-		p.level(fmt.Sprintf("primal optimum p* = %.6g", d.Primal), stroke(ink, normal, dashed...), d.Primal)
-	}
-	end := point{d.Lambda, min(max(d.Value, p.y.low), p.y.high)}
-	if gap := math.Abs(d.Primal - d.Value); drawable(d.Primal) {
-		p.plot(fmt.Sprintf("gap = %.3g", gap), stroke(vermilion, bold), point{d.Lambda, d.Primal}, end)
-	}
-	p.plot(fmt.Sprintf("d = %.6g", d.Value), marker(vermilion, spot, draw.CircleGlyph{}), point{d.Lambda, d.Value})
-	return &Figure{title: d.Title, panels: []*panel{p}}
 }

@@ -86,11 +86,18 @@ func TestEachPictureLabelsItsAxesAndNamesWhatItShows(t *testing.T) {
 	}
 	fenced := bowl
 	fenced.Constraints = []Constraint{{Name: "x + y ≥ 1", G: func(x []float64) float64 { return 1 - x[0] - x[1] }}}
-	rows := []Row{{[]float64{1, 1}, 1, 1, true}, {[]float64{2, 3}, 1, 2.5, false}, {[]float64{-1, -1}, 0, -1, true}}
-	halfSum := func(X *mat.Dense) []float64 {
+	rows := []Row{{1, [2]float64{1, 1}, 1, 1, true}, {2, [2]float64{2, 3}, 1, 2.5, false}, {3, [2]float64{-1, -1}, 0, -1, true}}
+	halfSum := func(X *mat.Dense) ([]float64, error) {
 		var decided mat.VecDense
 		decided.MulVec(X, mat.NewVecDense(2, []float64{0.5, 0.5}))
-		return decided.RawVector().Data
+		return decided.RawVector().Data, nil
+	}
+	classified := func(c Classifier) *Figure {
+		f, err := Classification(c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f
 	}
 	for name, c := range map[string]struct {
 		figure *Figure
@@ -100,19 +107,19 @@ func TestEachPictureLabelsItsAxesAndNamesWhatItShows(t *testing.T) {
 		"parabolas":   {Descent(quartic, newton), []string{"θ", "objective", "Newton's parabola"}},
 		"convergence": {Convergence("", descend("sgd", 0.1, 90)), []string{"iteration", "step length (log scale)"}},
 		"training":    {Training("", descend("adam", 0.1, 9)), []string{"epoch", "training loss (log scale)"}},
-		"arrows": {Balance(fenced, Forces{[]float64{0.8, 0.2}, []float64{1.6, 1.6}, [][]float64{{-1.6, -1.6}}}),
-			[]string{"feasible region", "gradient of f", "λ × gradient of x + y ≥ 1"}},
-		"bars": {Balance(Problem{Variables: []string{"a", "b", "c"}}, Forces{nil, []float64{1, 2, 3}, [][]float64{{-1, -2, 0}}}),
+		"arrows": {Balance(fenced, Forces{[]float64{0.8, 0.2}, []float64{1.6, 1.6}, []Pull{{0, []float64{-1.6, -1.6}}}}),
+			[]string{"feasible region", "gradient of f", "λ × gradient of g, for x + y ≥ 1"}},
+		"bars": {Balance(Problem{Variables: []string{"a", "b", "c"}}, Forces{nil, []float64{1, 2, 3}, []Pull{{0, []float64{-1, -2, 0}}}}),
 			[]string{"c", "what is left"}},
 		"dual": {Duality(Dual{Axis: "λ", Lambdas: []float64{0, 1, 2, 3, 4}, Values: []float64{0, 0.75, 1, 0.75, 0}, Primal: 1, Lambda: 1, Value: 0.75}),
 			[]string{"λ", "gap = 0.25", "primal optimum p* = 1"}},
-		"regression": {Regression(Fit{Target: "y", Actual: []float64{1, 3}, Predicted: []float64{1.5, 2.5}}, descend("batch", 0.1, 9)),
+		"regression": {Regression(Fit{Target: "y", Actual: []float64{1, 3}, Predicted: []float64{1.5, 2.5}, Losses: []Loss{{Path: descend("batch", 0.1, 9)}}}),
 			[]string{"predicted y", "Residuals", "batch"}},
-		"boundary": {Classification(Classifier{Features: []string{"a", "b"}, Classes: []string{"no", "yes"}, Rows: rows, Decide: halfSum}),
+		"boundary": {classified(Classifier{Features: []string{"a", "b"}, Classes: []string{"no", "yes"}, Rows: rows, Decide: halfSum}),
 			[]string{"a", "boundary", "margins", "support vectors", "class yes"}},
-		"decisions": {Classification(Classifier{Features: make([]string, 3), Classes: []string{"no", "yes"}, Rows: rows}),
+		"decisions": {classified(Classifier{Features: make([]string, 3), Classes: []string{"no", "yes"}, Rows: rows}),
 			[]string{"decision value", "support vectors"}},
-		"confusion": {Classification(Classifier{Classes: []string{"a", "b", "c"}, Confusion: [][]int{{47, 3, 0}, {0, 9, 0}, {0, 0, 0}}}),
+		"confusion": {classified(Classifier{Classes: []string{"a", "b", "c"}, Confusion: [][]int{{47, 3, 0}, {0, 9, 0}, {0, 0, 0}}}),
 			[]string{"actual class", "47"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,12 +21,13 @@ type Classifier struct {
 	Confusion [][]int
 	// Decide returns, for each row of X, the decision value if there are two
 	// classes, and otherwise the predicted class. It is used with two features.
-	Decide func(X *mat.Dense) []float64
+	Decide func(X *mat.Dense) ([]float64, error)
 }
 
 // Row is a sample as a classifier sees it.
 type Row struct {
-	X        []float64 // with one or two features
+	Number   int        // in the file
+	X        [2]float64 // the first features
 	Class    int
 	Decision float64 // with two classes
 	Support  bool
@@ -35,12 +36,16 @@ type Row struct {
 // Classification shows the boundary, margins and support vectors: in the plane of
 // two features, and otherwise by decision value. Many classes in many features
 // are shown by their confusion matrix. The residuals of any paths stand beside it.
-func Classification(c Classifier, paths ...*Path) *Figure {
+func Classification(c Classifier, paths ...*Path) (*Figure, error) {
 	f := &Figure{title: c.Title}
 	switch {
 	case len(c.Features) == 2:
-		f.panels = append(f.panels, c.planePanel())
-	case len(c.Classes) == 2:
+		p, err := c.planePanel()
+		if err != nil {
+			return nil, err
+		}
+		f.panels = append(f.panels, p)
+	case c.ShowsRows():
 		f.panels = append(f.panels, c.decisionPanel())
 	default:
 		f.panels = append(f.panels, c.confusionPanel())
@@ -53,14 +58,17 @@ func Classification(c Classifier, paths ...*Path) *Figure {
 		p.pad(curvePadding)
 		f.panels = append(f.panels, p)
 	}
-	return f
+	return f, nil
 }
+
+// ShowsRows reports whether the figure draws Rows, and not Confusion.
+func (c Classifier) ShowsRows() bool { return len(c.Features) == 2 || len(c.Classes) == 2 }
 
 var boundaryStyle, marginStyle = stroke(ink, bold), stroke(tint(ink, 0.6), thin)
 
 const boundaryName, marginName = "boundary", "margins"
 
-func (c Classifier) planePanel() *panel {
+func (c Classifier) planePanel() (*panel, error) {
 	const padding, regionTint, marginTint = 0.12, 0.16, 0.06
 	p := &panel{x: axis{label: c.Features[0]}, y: axis{label: c.Features[1]}, square: true}
 	place := func(i int) point { return point{c.Rows[i].X[0], c.Rows[i].X[1]} }
@@ -76,7 +84,10 @@ func (c Classifier) planePanel() *panel {
 		at := p.gridPoint(k)
 		grid.SetRow(k, []float64{at.x, at.y})
 	}
-	decided := field(c.Decide(grid))
+	decided, err := c.Decide(grid)
+	if err != nil {
+		return nil, err
+	}
 	if len(c.Classes) > 2 {
 		p.shade("", nil, func(k int) color.RGBA { return tint(hue(int(decided[k])), regionTint) })
 	} else {
@@ -94,14 +105,14 @@ func (c Classifier) planePanel() *panel {
 		p.contour(marginName, marginStyle, decided, -1, 1)
 	}
 	c.drawRows(p, place)
-	return p
+	return p, nil
 }
 
 // decisionPanel puts the decision value against the one feature, or against
 // the rows' order.
 func (c Classifier) decisionPanel() *panel {
-	p := &panel{x: axis{label: "rows, in the file's order", whole: true}, y: axis{label: "decision value", span: spanOf(-1, 1)}}
-	place := func(i int) point { return point{float64(i + 1), c.Rows[i].Decision} }
+	p := &panel{x: axis{label: "row", whole: true}, y: axis{label: "decision value", span: spanOf(-1, 1)}}
+	place := func(i int) point { return point{float64(c.Rows[i].Number), c.Rows[i].Decision} }
 	if len(c.Features) == 1 {
 		p.x = axis{label: c.Features[0]}
 		place = func(i int) point { return point{c.Rows[i].X[0], c.Rows[i].Decision} }

@@ -7,16 +7,20 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/optmath/optmath"
 )
 
 const landscapePadding = 0.2
 
-// Problem is a function to minimize, with its constraints.
+// Problem is an objective with its constraints.
 type Problem struct {
 	Title       string
 	Variables   []string
 	Objective   func(x []float64) float64
 	Constraints []Constraint
+	// Maximize says that paths and forces belong to the negated objective.
+	Maximize bool
 	// Derivatives, if set for one variable, draws Newton's parabola at the first
 	// iterates.
 	Derivatives func(x float64) (slope, curvature float64)
@@ -42,15 +46,25 @@ type track struct {
 // convergence. With more than two variables, it is Convergence.
 func Descent(problem Problem, paths ...*Path) *Figure {
 	if !problem.placeable() {
-		return Convergence(problem.Title, paths...)
+		f := Convergence(problem.Title, paths...)
+		f.panels[0] = problem.objectivePanel(paths)
+		return f
 	}
 	p := problem.landscape(paths, nil)
 	f := &Figure{title: problem.Title, panels: []*panel{p}, race: problem.tracks(p, paths)}
-	f.panels = append(f.panels, cmp.Or(residualPanel(paths), history(objective, "iteration", paths)))
+	f.panels = append(f.panels, cmp.Or(residualPanel(paths), problem.objectivePanel(paths)))
 	for _, t := range f.race {
 		p.layers = append(p.layers, func(on surface) { on.trace(t.style, t.points) })
 	}
 	return f
+}
+
+func (problem Problem) objectivePanel(paths []*Path) *panel {
+	shown := objective
+	if problem.Maximize {
+		shown.of = func(it optmath.Iteration) float64 { return -it.F }
+	}
+	return history(shown, "iteration", paths)
 }
 
 func (problem Problem) placeable() bool {

@@ -54,7 +54,7 @@ func (p *panel) plot(name string, s style, points ...point) {
 
 // level draws a line across the panel.
 func (p *panel) level(name string, s style, y float64) {
-	p.add(name, s, func(on surface) { on.plot(s, []point{{p.x.low, y}, {p.x.high, y}}) })
+	p.add(name, s, func(on surface) { on.plot(s, []point{{p.x.value(p.x.low), y}, {p.x.value(p.x.high), y}}) })
 }
 
 func (p *panel) arrow(name string, c color.Color, from, to point) {

@@ -13,18 +13,45 @@ type Fit struct {
 	Feature string
 	X       []float64
 	Model   func(x float64) float64
+	Losses  []Loss
 }
 
-// Regression shows the fit and its residuals, and the loss curves of any paths.
-func Regression(fit Fit, paths ...*Path) *Figure {
+// Loss is how one method reached its fit.
+type Loss struct {
+	*Path
+	// A direct method takes no steps, so it is drawn as a level at its Final loss.
+	Direct bool
+	Final  float64
+}
+
+// Regression shows the fit and its residuals, and any loss curves.
+func Regression(fit Fit) *Figure {
 	rows := marker(tint(ink, 0.5), scatterRadius(len(fit.Actual)), draw.CircleGlyph{})
 	f := &Figure{title: fit.Title, panels: []*panel{fit.fitPanel(rows), fit.residualPanel(rows)}}
-	if objective.reportedBy(paths) {
-		losses := history(quantity{"loss", objective.of}, "pass over the data", paths)
-		losses.title = "Loss"
-		f.panels = append(f.panels, losses)
+	if len(fit.Losses) > 0 {
+		f.panels = append(f.panels, fit.lossPanel())
 	}
 	return f
+}
+
+// lossPanel has two log scales, as most of the loss goes in the first passes.
+func (fit Fit) lossPanel() *panel {
+	p := historyPanel("loss", "passes over the data + 1 (log scale)", true)
+	p.title, p.x.log, p.x.whole = "Loss", true, false
+	for i, loss := range fit.Losses {
+		if loss.Direct {
+			p.frame(point{1, loss.Final})
+			p.level(loss.Name, stroke(hue(i), normal, dashed...), loss.Final)
+			continue
+		}
+		points := loss.measure(objective.of)
+		for k := range points {
+			points[k].x++
+		}
+		p.trend(loss.Name, series(i), points)
+	}
+	p.pad(curvePadding)
+	return p
 }
 
 func scatterRadius(points int) vg.Length {
