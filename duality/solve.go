@@ -20,8 +20,8 @@ type Result struct {
 	// certified Dual that meets it.
 	Optimal bool
 	Dual    *Value
-	// Gap is Primal − Dual.D, and 0 if both are the same infinity. It is NaN if
-	// λ is not feasible, for d(λ) then bounds nothing.
+	// Gap is Primal − Dual.D, and never negative. It is NaN if λ is not feasible,
+	// for d(λ) then bounds nothing.
 	Gap float64
 	// Closed reports that the gap is zero within the accuracy of the solvers.
 	Closed bool
@@ -90,7 +90,7 @@ func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status, me
 	r := &Result{Primal: primal.value, X: primal.x, Dual: dual, Gap: primal.value - dual.D}
 	if !dual.Feasible {
 		r.Gap = math.NaN()
-	} else if primal.value == dual.D {
+	} else if dual.D >= primal.value { // above it only by rounding
 		r.Gap = 0
 	}
 	r.Closed = dual.Feasible && primal.metBy(dual, closedGap)

@@ -94,6 +94,16 @@ func TestConstraintsFollowTheSignConvention(t *testing.T) {
 	}
 }
 
+func TestRaisingAnUpperLimitLoosensIt(t *testing.T) {
+	for text, want := range map[string]bool{
+		"x<=1": true, "2pi>=x": true, "x=1": true, "x<=y": true, "x>=1": false, "0<=-x": false, "1=x": false,
+	} {
+		if got := mustParseProblem(t, "x", text).Constraints[0].Loosens; got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
 func TestAMistakeGetsACaretUnderItsPlace(t *testing.T) {
 	_, err := Parse("θ₁² + sinn(x)")
 	if want := "\n  θ₁² + sinn(x)\n        ^"; err == nil || !strings.HasSuffix(err.Error(), want) {

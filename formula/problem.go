@@ -16,6 +16,10 @@ type Constraint struct {
 	G        *Expr
 	Equality bool
 	Text     string // as it was understood, such as "x ≥ 1"
+	// Loosens reports that raising the constant side lowers G, as in x ≤ 1 and
+	// x = 1 but not x ≥ 1. It gives a shadow price its sign. The constant side is
+	// the right one, unless only the left has no variables.
+	Loosens bool
 }
 
 // ParseProblem compiles an objective and constraints with <=, >= or =. A chain
@@ -54,7 +58,12 @@ func newConstraint(c comparison, variables []string) Constraint {
 	if c.relation == "≥" {
 		smaller, larger = larger, smaller
 	}
+	constantSide := c.right
+	if c.right.hasVariables() && !c.left.hasVariables() {
+		constantSide = c.left
+	}
 	return Constraint{
+		Loosens:  constantSide == larger,
 		G:        newExpr(difference(smaller, larger), variables),
 		Equality: c.relation == "=",
 		Text:     c.left.String() + " " + c.relation + " " + c.right.String(),

@@ -74,6 +74,10 @@ func difference(a, b *node) *node {
 	return &node{kind: kindSum, operands: append(terms, operand{node: b, inverse: true})}
 }
 
+func (n *node) hasVariables() bool {
+	return n.kind == kindVariable || slices.ContainsFunc(n.operands, operand.hasVariables)
+}
+
 // String writes the formula as a textbook would, in a form that parses again.
 func (n *node) String() string {
 	var out strings.Builder

@@ -151,6 +151,9 @@ func (r *dualReport) summary() *report.Table {
 	switch {
 	case r.strictPoint != nil:
 		table.Row("Slater", "", report.Numeral("holds"), "strictly feasible at "+r.problem.describePoint(r.strictPoint))
+		if !r.primal.Convex {
+			table.Row("", "", "", "but that rules out a gap only for a convex problem, which is not proved")
+		}
 	case r.slaterKnown:
 		table.Row("Slater", "", report.Numeral("fails"), "found no point that is strictly feasible, with linear equalities")
 	}
@@ -205,6 +208,8 @@ func (r *dualReport) verdict() string {
 		return "no gap was found, but d(λ) is not a certified " + bound + ": the searches may have missed a lower value of L"
 	case !r.Dual.Certified():
 		return "the gap appears to be " + gap + ", but d(λ) is not a certified " + bound + ": the searches may have missed a lower value of L"
+	case r.Closed && r.strictPoint == nil:
+		return "strong duality holds: d(λ) is a certified " + bound + " and meets p* within the tolerance"
 	case r.Closed:
 		return "strong duality holds: d(λ) is a certified " + bound + " and meets p*, so both are optimal"
 	case math.IsNaN(r.Primal):
