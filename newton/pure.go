@@ -36,6 +36,8 @@ func (m Pure) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 		switch {
 		case !system.solve(d.Direction, hessian.SymDense):
 			d.End(optmath.Stalled, "the Hessian is singular, so the Newton step is undefined; guarded Newton shifts it")
+		case d.Negligible():
+			continue // to the stopping test
 		case !run.Finite(d.Try()):
 			d.End(optmath.Diverged, "the Newton step lands where f is not finite; guarded Newton shortens it")
 		default:

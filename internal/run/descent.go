@@ -106,7 +106,7 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 	}
 	d.observe(0)
 	d.startGradient = kernel.MaxAbs(d.Grad)
-	d.slowed = d.startGradient == 0
+	d.slowed = d.startGradient == 0 && !plan.Unguarded
 	return d, nil
 }
 

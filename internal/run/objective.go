@@ -37,6 +37,8 @@ func (p *Point) Finite() bool { return Finite(p.F) && kernel.AllFinite(p.Grad) }
 // derivatives from differences. It is not safe for concurrent use.
 type Objective struct {
 	Evaluations optmath.Evaluations
+	// LeastScale, if not nil, is a lower limit on each variable's Scale.
+	LeastScale []float64
 
 	function     optmath.Function
 	bounds       optmath.Bounds
@@ -127,10 +129,14 @@ func (o *Objective) Scale(x []float64, i int) float64 {
 	if start == 0 {
 		start = o.unit
 	}
-	if size := math.Abs(x[i]); !(size < zeroScale*start) {
+	least := zeroScale * start
+	if o.LeastScale != nil {
+		least = max(least, o.LeastScale[i])
+	}
+	if size := math.Abs(x[i]); !(size < least) {
 		return size
 	}
-	return zeroScale * start
+	return least
 }
 
 // RelativeSize returns the largest entry of a step from x, each measured

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"math"
 
 	"github.com/optmath/optmath"
@@ -12,6 +13,20 @@ import (
 // Vast is the factor by which x or f must outgrow the start, and 1, to count as
 // having no limit.
 const Vast = 1e50
+
+// Judge puts a point that another loop has reached from x0 to the stopping test,
+// and returns the verdict with the evaluations that it took. The point stays as it is.
+func Judge(ctx context.Context, f optmath.Function, x0 []float64, p Point, s optmath.Settings) (optmath.Outcome, optmath.Evaluations) {
+	d, err := NewDescent(ctx, f, x0, &optmath.Settings{Tolerance: s.Tolerance, MaxMemory: s.MaxMemory}, Plan{Unguarded: true})
+	if err != nil {
+		return optmath.Outcome{Status: optmath.Stalled, Message: err.Error()}, optmath.Evaluations{}
+	}
+	copy(d.X, p.X)
+	copy(d.Grad, p.Grad)
+	d.F, d.stuck = p.F, true
+	d.Continue()
+	return d.outcome, d.Objective.Evaluations
+}
 
 // conclude ends the run at a settled point, unless a probe finds a lower one.
 func (d *Descent) conclude(ground evidence) {
@@ -34,11 +49,11 @@ func (d *Descent) conclude(ground evidence) {
 	case found == plateau:
 		d.End(optmath.Stalled, "f has levelled off to within rounding, as on a plateau or an asymptote, and shows no optimum; try another start")
 	default:
-		d.endSettled(ground, determined, found)
+		d.endSettled(determined, found)
 	}
 }
 
-func (d *Descent) endSettled(ground evidence, determined bool, found finding) {
+func (d *Descent) endSettled(determined bool, found finding) {
 	remark := ""
 	if found == higher {
 		remark = "; the Hessian is singular, so its guard probed the flat directions and found no better point"
@@ -48,7 +63,7 @@ func (d *Descent) endSettled(ground evidence, determined bool, found finding) {
 		d.End(optmath.Stalled, "finite differences cannot resolve the slope, and locate x only to a relative %.2g; supply the gradient", blur)
 	case !determined:
 		d.End(optmath.Converged, "the gradient norm %.2g is within its rounding error, but x is not determined: other points are as good", d.gradientNorm())
-	case ground == rounding || blur > d.Tolerance:
+	case d.auditor.distance > d.Tolerance && !d.auditor.faded || blur > d.Tolerance:
 		d.End(optmath.Converged, "the gradient norm %.2g is within its rounding error%s", d.gradientNorm(), remark)
 	case d.auditor.faded:
 		d.End(optmath.Converged, "the gradient vanishes%s", remark)
