@@ -7,9 +7,9 @@ import (
 	"slices"
 )
 
-// prefetchDistance is how many samples ahead a loss is told what is coming: far
-// enough to hide the latency of memory behind single-sample steps.
-const prefetchDistance = 8
+// burst is how many coming samples a loss is told of at once. Their waits for
+// memory overlap only if they are asked for together.
+const burst = 16
 
 // batches cuts the samples into batches, in a new order for each epoch.
 type batches struct {
@@ -17,6 +17,7 @@ type batches struct {
 	size, count int
 	seed        uint64
 	prefetch    func(sample int)
+	announced   int // the place in order up to which prefetch has been told
 }
 
 func newBatches(loss Loss, size int, seed uint64) *batches {
@@ -36,6 +37,7 @@ func (b *batches) shuffle(epoch int) {
 		b.sort()
 		return
 	}
+	b.announced = 0
 	var random rand.PCG
 	random.Seed(b.seed, uint64(epoch))
 	for i := range b.order {
@@ -48,10 +50,11 @@ func (b *batches) shuffle(epoch int) {
 // next returns batch k of the epoch, and announces the samples that follow it.
 func (b *batches) next(k int) []int {
 	from, to := k*b.size, min((k+1)*b.size, len(b.order))
-	if b.prefetch != nil {
-		ahead := max(prefetchDistance, b.size)
-		for i := from + ahead; i < min(to+ahead, len(b.order)); i++ {
-			b.prefetch(b.order[i])
+	if b.prefetch != nil && b.count > 1 && to+burst > b.announced {
+		from := max(b.announced, to)
+		b.announced = min(from+max(burst, b.size), len(b.order))
+		for _, sample := range b.order[from:b.announced] {
+			b.prefetch(sample)
 		}
 	}
 	return b.order[from:to:to]

@@ -129,6 +129,9 @@ func (d *Diagnosis) predict(descent Descent) {
 	if !linear || descent.LineSearch != FixedRate {
 		return
 	}
+	if descent.Schedule == nil {
+		d.Rate = ball.rate // even if the first step overflowed
+	}
 	if d.Steepest > 0 {
 		d.StableRate = ball.stableRate(d.Steepest)
 	}

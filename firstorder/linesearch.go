@@ -47,7 +47,7 @@ func (r *descent) searchStep(ctx context.Context) {
 	var rate float64
 	var found bool
 	if r.lineSearch == Exact {
-		rate, found = r.searcher.Exact(&r.next, &r.here, r.downhill, r.stepper.rate)
+		rate, found = r.searcher.Exact(&r.next, &r.here, r.downhill, cmp.Or(r.stepper.rate, r.stepper.ownRate))
 	} else {
 		rate, found = r.searcher.Backtrack(&r.next, &r.here, r.downhill, r.stepper.ownRate)
 	}

@@ -18,7 +18,7 @@ type stepper struct {
 	lookAheader LookAheader // likewise
 	ahead       []float64
 	ownRate     float64 // the rule's rate before the run
-	rate        float64 // the rate of the latest step
+	rate        float64 // the rate of the latest step, and 0 before the first
 }
 
 func newStepper(rule Rule, schedule Schedule, clip float64, n int) (*stepper, error) {
@@ -39,7 +39,6 @@ func newStepper(rule Rule, schedule Schedule, clip float64, n int) (*stepper, er
 	} else if schedule != nil {
 		return nil, run.BadInput("a schedule needs a rule with the methods of Rated, which %T lacks", rule)
 	}
-	s.rate = s.ownRate
 	return s, nil
 }
 
@@ -68,6 +67,7 @@ func (s *stepper) end() {
 
 // prepare sets the rate of a step, and returns where its gradient is wanted.
 func (s *stepper) prepare(step int, x []float64) ([]float64, error) {
+	s.rate = s.ownRate
 	if s.schedule != nil {
 		rate := s.schedule.At(step)
 		if rate < 0 || !run.Finite(rate) {

@@ -18,6 +18,8 @@ type Loss struct {
 	// Batch returns the mean of fᵢ(x) over the samples in batch, and stores
 	// its gradient in grad. No batch is longer than [Options.BatchSize].
 	Batch func(grad, x []float64, batch []int) float64
+	// Full, if set, does what Batch would for all samples, where it can be faster.
+	Full func(grad, x []float64) float64
 	// Prefetch, if set, is told of each shuffled sample a little before its
 	// batch, so that it can start to bring it into the processor's cache.
 	Prefetch func(sample int)

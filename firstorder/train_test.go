@@ -228,3 +228,24 @@ func TestTrainNamesBadInput(t *testing.T) {
 	_, err = fo.Train(t.Context(), distanceTo(math.NaN()), []float64{0}, nil)
 	wantBadInput(t, err, "not finite")
 }
+
+func TestPrefetchHearsOfEachSampleBeforeItsBatch(t *testing.T) {
+	for _, size := range []int{1, 5, 40} {
+		var announced, visited []int
+		loss := fo.Loss{
+			Samples:  100,
+			Full:     func(_, _ []float64) float64 { return 0 },
+			Prefetch: func(sample int) { announced = append(announced, sample) },
+			Batch: func(_, _ []float64, batch []int) float64 {
+				if visited = append(visited, batch...); len(visited) > size+len(announced) {
+					t.Errorf("%v came unannounced", batch)
+				}
+				return 0
+			},
+		}
+		_, err := fo.Train(t.Context(), loss, []float64{0}, &fo.Options{Epochs: 1, BatchSize: size})
+		if err != nil || !slices.Equal(announced, visited[size:]) {
+			t.Errorf("announced %v, and visited %v, %v", announced, visited, err)
+		}
+	}
+}

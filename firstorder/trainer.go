@@ -108,19 +108,28 @@ func (t *trainer) batchGradient(at []float64, k int) {
 	t.loss.Batch(t.grad, at, t.batches.next(k))
 }
 
-// evaluate finds the loss over all samples, with each batch weighted by its size.
+// evaluate finds the loss over all samples at x.
 func (t *trainer) evaluate() {
 	if t.fullIsAtX {
 		return
 	}
-	t.full.loss = 0
-	clear(t.full.grad)
-	for batch := range t.batches.inOrder() {
-		weight := float64(len(batch)) / float64(t.loss.Samples)
-		t.full.loss += weight * t.loss.Batch(t.grad, t.x, batch)
-		kernel.AddScaled(t.full.grad, weight, t.grad)
+	if t.loss.Full != nil {
+		t.full.loss = t.loss.Full(t.full.grad, t.x)
+	} else {
+		t.full.loss = t.sumBatches(t.full.grad)
 	}
 	t.full.norm, t.fullIsAtX = kernel.Norm(t.full.grad), true
+}
+
+// sumBatches weights each batch by its size, since the last may be short.
+func (t *trainer) sumBatches(grad []float64) (loss float64) {
+	clear(grad)
+	for batch := range t.batches.inOrder() {
+		weight := float64(len(batch)) / float64(t.loss.Samples)
+		loss += weight * t.loss.Batch(t.grad, t.x, batch)
+		kernel.AddScaled(grad, weight, t.grad)
+	}
+	return loss
 }
 
 // review validates the parameters after an epoch, and shows them to the observer.

@@ -110,10 +110,11 @@ func (g *gdCommand) configure(r *gdRun) (err error) {
 	if d.LineSearch, err = lookUp("line search", strings.ToLower(g.lineSearch), lineSearches); err != nil {
 		return err
 	}
-	if given := g.problem.flags.Changed; !given("lr") && d.LineSearch != firstorder.FixedRate {
+	given := g.problem.flags.Changed
+	if !given("lr") && d.LineSearch != firstorder.FixedRate {
 		g.rate = firstLineSearchRate
 	}
-	if given := g.problem.flags.Changed; !given("steps") && g.tolerance > 0 {
+	if !given("steps") && g.tolerance > 0 {
 		g.steps = stepsToReachTol
 	}
 	if r.rule, err = newRule(parseSpec(g.method), g.rate); err != nil {

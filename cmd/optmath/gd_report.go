@@ -87,8 +87,8 @@ func (r *gdRun) printFindings(inv *invocation) {
 		table.Row("effective rates", report.Vector(rates))
 	}
 	if !math.IsNaN(d.Condition) && len(r.X) > 1 {
-		table.Row("curvature", fmt.Sprintf("λ from %.4g to %.4g, so κ = %.4g: plain descent shrinks ‖∇f‖ by (κ − 1)/(κ + 1) = %s a step at best",
-			d.Flattest, d.Steepest, d.Condition, factor(d.Best)))
+		table.Row("curvature", fmt.Sprintf("λ from %.4g to %.4g, so κ = %.4g", d.Flattest, d.Steepest, d.Condition))
+		table.Row("best plain descent", fmt.Sprintf("factor (κ − 1)/(κ + 1) = %s a step, at the fixed rate 2/(λmin + λmax)", factor(d.Best)))
 	}
 	if !math.IsNaN(d.StableRate) {
 		table.Row("stable rates", "below "+r.stabilityBound()+wordIf(d.Unstable(), ", which this run exceeds", ""))
