@@ -8,6 +8,8 @@ import (
 // Solution is a point of a [Problem] with the evidence for and against it.
 type Solution struct {
 	optmath.Outcome
+	Method Method // the one that ran; empty after CheckKKT
+
 	X        []float64
 	F        float64
 	Gradient []float64 // of f
@@ -29,4 +31,7 @@ type Solution struct {
 	// Kind is the verdict of the second-order test on the critical cone. It is
 	// empty where the KKT conditions fail.
 	Kind inspect.PointKind
+	// FirstOrderOnly says that LICQ and Kind were not examined, because the
+	// problem is a QP that is large or has no solution.
+	FirstOrderOnly bool
 }

@@ -52,8 +52,11 @@ var methods = map[Method]func(j job, x []float64) (candidate, error){
 // Methods returns the methods of [Solve], sorted.
 func Methods() []Method { return slices.Sorted(maps.Keys(methods)) }
 
-// Options controls [Solve]. The tolerance, 1e-6 by default, bounds the relative
-// KKT residuals. The default limit is 1,000 iterations.
+// DefaultTolerance is the relative KKT residual that passes, unless settings say otherwise.
+const DefaultTolerance = 1e-6
+
+// Options controls [Solve]. The tolerance bounds the relative KKT residuals.
+// The default limit is 1,000 iterations.
 type Options struct {
 	optmath.Settings
 	// Method is by default SQP if all Hessians are given, else QuasiNewtonSQP.
@@ -97,13 +100,13 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if err != nil {
 		return nil, err
 	}
-	method, err := j.choose(options.Method)
+	name, err := j.choose(options.Method)
 	if err != nil {
 		return nil, err
 	}
-	box := findBox(j.model, options.Method.chargesForConstraints())
+	box := findBox(j.model, name.chargesForConstraints())
 	if first, second, found := box.conflict(); found {
-		return j.contradiction(x0, first, second)
+		return j.contradiction(name, x0, first, second)
 	}
 	j.domain = box.Bounds
 	start, err := j.start(x0)
@@ -112,19 +115,21 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	}
 
 	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n)}
-	c, err := method(reduced, start)
+	c, err := methods[name](reduced, start)
 	if err != nil {
 		return nil, err
 	}
 	at, _ := reduced.pointAt(c.x)
 	lambda, boundLambda := box.expand(reduced.examine(at, c.lambda, c.boundLambda, j.Tolerance).multipliers())
 	at, _ = j.pointAt(c.x)
-	return j.conclude(j.examine(at, lambda, boundLambda, j.Tolerance), c.end)
+	solution, err := j.conclude(j.examine(at, lambda, boundLambda, j.Tolerance), c.end)
+	solution.Method = name
+	return solution, err
 }
 
 // newJob checks a problem, and a point of it.
 func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Settings) (job, error) {
-	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: 1e-6, MaxIterations: 1000})
+	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: 1000})
 	if err != nil {
 		return job{}, err
 	}
@@ -151,20 +156,20 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	return job{ctx, &monitor, newModel(p, n)}, nil
 }
 
-func (j job) choose(name Method) (func(job, []float64) (candidate, error), error) {
+func (j job) choose(name Method) (Method, error) {
 	if name == "" {
 		if name = SQP; !j.hasHessians() {
 			name = QuasiNewtonSQP
 		}
 	}
-	if method, known := methods[name]; known {
-		return method, nil
+	if methods[name] != nil {
+		return name, nil
 	}
 	var known []string
 	for _, method := range Methods() {
 		known = append(known, string(method))
 	}
-	return nil, run.BadInput("%w", names.Unknown("method", string(name), known))
+	return "", run.BadInput("%w", names.Unknown("method", string(name), known))
 }
 
 // start reflects x0 in the bounds that it violates, no further than their
@@ -199,13 +204,14 @@ func (j job) start(x0 []float64) ([]float64, error) {
 }
 
 // contradiction ends a run whose bounds leave no point to evaluate.
-func (j job) contradiction(x0 []float64, first, second int) (solution *Solution, err error) {
+func (j job) contradiction(method Method, x0 []float64, first, second int) (solution *Solution, err error) {
 	at := j.newPoint()
 	copy(at.x, x0)
 	j.Project(at.x)
 	j.evaluate(at)
 	j.differentiate(at)
 	solution = j.examine(at, make([]float64, len(j.Constraints)), make([]float64, j.n), j.Tolerance).solution()
+	solution.Method = method
 	solution.Outcome, err = j.Finish(optmath.Infeasible, "%s contradicts %s", j.constraintName(first), j.constraintName(second))
 	return solution, err
 }

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/report"
+)
+
+// minimizeConstrained is minimize for a problem with --st. Of the settings, it
+// takes the tolerance and the iteration limit.
+func minimizeConstrained(inv *invocation, p *problem, method string, given optmath.Settings) error {
+	objective := objectiveColumn
+	objective.value = func(it optmath.Iteration) float64 { return p.sign()*it.F + 0 }
+	columns := []column{objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), stepColumn}
+	if title, weighted := weightTitles[constrained.Method(method)]; weighted {
+		columns = append(columns, rateColumn.titled(title))
+	}
+	h := inv.watch(cmp.Or(method, "minimize"), p.Variables, columns...)
+	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
+	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
+
+	var s *constrained.Solution
+	var err error
+	seconds := timed(func() { s, err = constrained.Solve(inv.ctx, constrained.FromFormula(p.Problem), p.start, options) })
+	if s == nil {
+		return p.blameStart(err)
+	}
+
+	inv.printf("%s\nby %s\n", p.describe(), s.Method)
+	h.print("iteration")
+	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.sign()*s.F+0))
+	inv.table(constraintTable(p, s, inv.verbose))
+	inv.printf("\n%s%s", conditionLines(p, s.KKT, options.Tolerance), describeLICQ(s))
+
+	outcome := s.Outcome
+	if err == nil {
+		outcome.Message = fmt.Sprintf("converged in %s: %s. %s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s))
+	}
+	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
+	o.Set("method", s.Method)
+	return inv.finish(outcome, o)
+}
+
+// weightTitles names the weight that a textbook method reports as its rate.
+var weightTitles = map[constrained.Method]string{
+	constrained.Penalty: "ρ", constrained.AugmentedLagrangian: "ρ", constrained.Barrier: "μ", constrained.ProjectedGradient: "rate",
+}
