@@ -21,8 +21,9 @@ const (
 	// more about rounding than about the method.
 	roundingLevel = 1e-13
 	tailSteps     = 4
-	// A quadratic run about doubles its gain with each step.
-	doubling = 1.8
+	// A quadratic run about doubles its gain with each step. It must do so on average
+	// over its last three, and end with at least quadraticGain.
+	doubling, quadraticGain = 1.75, 5
 	// A superlinear tail gains speedUp times as fast as the steps before it, and at
 	// least fastGain a step.
 	speedUp, fastGain = 1.5, 1.5
@@ -31,7 +32,7 @@ const (
 )
 
 // ConvergenceOrder measures the order from the end of a run. The errors are any
-// one measure of it for each iteration, such as the gradient's norm. The ratio is
+// one measure of it for each iteration, such as the step's length. The ratio is
 // the mean factor by which an error shrinks in a step of that end.
 func ConvergenceOrder(errors []float64) (order Order, ratio float64) {
 	logs := usableLogs(errors)
@@ -43,7 +44,7 @@ func ConvergenceOrder(errors []float64) (order Order, ratio float64) {
 	tail := last - min(tailSteps, last/2)
 	final, before, earlier := gain(last-1, last), gain(last-2, last-1), gain(last-3, last-2)
 	switch half, quarter := last/2, last-max(1, last/4); {
-	case earlier > 0 && before > earlier && final >= max(fastGain, doubling*before, doubling*doubling*earlier):
+	case earlier > 0 && before >= fastGain && final >= max(quadraticGain, speedUp*before) && final+before >= doubling*(before+earlier):
 		return Quadratic, math.Exp(-final)
 	case gain(tail, last) >= max(fastGain, speedUp*gain(0, tail)):
 		return Superlinear, math.Exp(-gain(tail, last))

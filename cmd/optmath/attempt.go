@@ -21,8 +21,10 @@ type attempt struct {
 	method  string
 	history *history
 	seconds float64
-	// gradNorms and stepLengths are kept only if the run is watched.
-	gradNorms, stepLengths []float64
+	// stepLengths are kept only if the run is watched. The first ownSteps of them end
+	// with a step of the method itself, and not of a safeguard.
+	stepLengths []float64
+	ownSteps    int
 }
 
 // attempt runs a method within the tolerance and iterations of limits. If measured
@@ -44,11 +46,18 @@ func (inv *invocation) attempt(p *problem, name string, method optmath.Method, l
 }
 
 func (a *attempt) observe(it optmath.Iteration) {
-	if len(a.gradNorms) < mostMeasured {
-		a.gradNorms, a.stepLengths = append(a.gradNorms, it.GradNorm), append(a.stepLengths, it.StepLength)
+	if it.Index > 0 && it.Index <= mostMeasured {
+		a.stepLengths = append(a.stepLengths, it.StepLength)
+		if it.Note == "" {
+			a.ownSteps = len(a.stepLengths)
+		}
 	}
 	it.F = a.problem.inUserSense(it.F)
 	a.history.observe(it)
+}
+
+func (a *attempt) order() (order inspect.Order, ratio float64) {
+	return inspect.ConvergenceOrder(a.stepLengths[:a.ownSteps])
 }
 
 // inUserSense is sign times a value, but never −0.

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/inspect"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
 )
@@ -32,7 +31,6 @@ type compareCommand struct {
 type entrant struct {
 	*attempt
 	bytes uint64 // allocated by its run
-	order inspect.Order
 }
 
 func newCompare() *cobra.Command {
@@ -121,11 +119,6 @@ func (c *compareCommand) enter(inv *invocation, p *problem, name string, method 
 	if e.Status == optmath.IterationLimit && c.steps > 0 && c.limits.Tolerance == 0 {
 		e.Status, e.Message = optmath.Stopped, "took the "+report.Count(c.steps, "requested step")
 	}
-	errs := e.gradNorms
-	if slices.Max(errs) == 0 {
-		errs = e.stepLengths[1:] // the method uses no gradient
-	}
-	e.order, _ = inspect.ConvergenceOrder(errs)
 	return e, nil
 }
 
@@ -173,8 +166,9 @@ func comparisonTable(entrants []entrant) *report.Table {
 	table.Header("method", "status", "iterations", "f calls", "∇f calls", "∇²f calls", "f", "‖∇f‖", "order", "ms", "kB")
 	for _, e := range entrants {
 		calls := e.Evaluations
+		order, _ := e.order()
 		table.Row(e.method, string(e.Status), e.Iterations, calls.Func, calls.Grad, calls.Hess+calls.HessVec,
-			e.problem.inUserSense(e.F), report.Numeral(report.Digits(kernel.Norm(e.Gradient), digits)), cmp.Or(string(e.order), "–"),
+			e.problem.inUserSense(e.F), report.Numeral(report.Digits(kernel.Norm(e.Gradient), digits)), cmp.Or(string(order), "–"),
 			report.Numeral(fmt.Sprintf("%.3f", e.seconds/millisecond)), report.Numeral(fmt.Sprintf("%.1f", float64(e.bytes)/kilobyte)))
 	}
 	return &table
@@ -184,7 +178,8 @@ func runsJSON(inv *invocation, entrants []entrant) []report.Object {
 	runs := make([]report.Object, len(entrants))
 	for i, e := range entrants {
 		runs[i] = e.json(e.kind(inv))
-		runs[i].Set("order", e.order)
+		order, _ := e.order()
+		runs[i].Set("order", order)
 		runs[i].Set("memory_bytes", e.bytes)
 	}
 	return runs

@@ -57,7 +57,7 @@ func (n *newtonCommand) run(inv *invocation, args []string) error {
 	}
 
 	kind := a.kind(inv)
-	order, ratio := inspect.ConvergenceOrder(a.stepLengths[1:])
+	order, ratio := a.order()
 	inv.printf("%s\nby %s, %s, from %s\n", p.describe(), name, wordIf(len(p.start) == 1, "x ← x − f′/f″", "x ← x − H⁻¹∇f"), p.describePoint(p.start))
 	a.printEnd(inv, "step", kind)
 	switch order {

@@ -175,10 +175,11 @@ func (d *Descent) Wolfe(step, curvature float64) float64 {
 	return d.acceptIf(d.search.Wolfe(&d.Previous, &d.Point, d.Direction, step, curvature))
 }
 
-// acceptIf takes a step that a search found, unless it is a negligible first
-// one: a start at the solution takes no iterations.
+// acceptIf takes a step that a search found. A method's step that is only
+// rounding, or a negligible first one, goes to the audit instead: a start at the
+// solution takes no iterations, and Newton's method one on a quadratic.
 func (d *Descent) acceptIf(taken float64, ok bool) float64 {
-	if !ok || d.Iterations == 0 && d.stuck && d.negligibleStep() {
+	if !ok || d.stuck && (d.stepWithin(0) || d.Iterations == 0 && d.stepWithin(d.trigger)) {
 		return 0
 	}
 	d.Accept(taken)
@@ -198,12 +199,17 @@ func (d *Descent) tryStep(step float64) (change, slope float64) {
 
 // Negligible reports whether Direction is too short to count as a step.
 func (d *Descent) Negligible() bool {
-	return !(d.Objective.RelativeSize(d.Direction, d.X) > d.trigger)
+	for i, step := range d.Direction {
+		if !d.negligible(i, step, d.trigger) {
+			return false
+		}
+	}
+	return true
 }
 
 // Accept moves to the point last tried, at the given multiple of Direction.
 func (d *Descent) Accept(rate float64) {
-	d.stuck, d.slowed = false, d.negligibleStep()
+	d.stuck, d.slowed = false, d.stepWithin(d.trigger)
 	d.Point, d.Previous = d.Previous, d.Point
 	d.Iterations++
 	d.idle++
@@ -215,14 +221,19 @@ func (d *Descent) Accept(rate float64) {
 	d.checkRunaway()
 }
 
-// negligibleStep reports whether X and Previous.X agree to the trigger.
-func (d *Descent) negligibleStep() bool {
+// stepWithin reports whether X and Previous.X agree to a relative tolerance, or to rounding.
+func (d *Descent) stepWithin(tolerance float64) bool {
 	for i, x := range d.X {
-		if math.Abs(x-d.Previous.X[i]) > d.trigger*d.Objective.Scale(d.X, i) {
+		if !d.negligible(i, x-d.Previous.X[i], tolerance) {
 			return false
 		}
 	}
 	return true
+}
+
+func (d *Descent) negligible(i int, step, tolerance float64) bool {
+	step = math.Abs(step)
+	return !(step > 2*Epsilon*math.Abs(d.X[i])) || tolerance > 0 && step <= tolerance*d.Objective.Scale(d.X, i)
 }
 
 // Held reports whether a bound holds variable i: the gradient pushes it

@@ -22,6 +22,8 @@ type Hessian struct {
 	Weights []float64
 
 	diagonal, scales, rowSums []float64
+	shift                     float64
+	residual                  [mostRefined]float64
 	factor                    ldl.Cholesky
 }
 
@@ -92,6 +94,7 @@ func (h *Hessian) sumRows() {
 // Factorize factors H + shift·diag(Weights), and reports whether that is
 // positive definite.
 func (h *Hessian) Factorize(shift float64) bool {
+	h.shift = shift
 	for i, entry := range h.diagonal {
 		h.row(i)[0] = entry + shift*h.Weights[i]
 	}
@@ -106,6 +109,24 @@ func (h *Hessian) Factorize(shift float64) bool {
 func (h *Hessian) Solve(dst []float64, scale float64, b []float64) {
 	kernel.Scale(dst, scale, b)
 	h.factor.Solve(dst)
+	if len(dst) <= mostRefined && h.shift == 0 {
+		h.refine(dst, scale, b)
+	}
+}
+
+// mostRefined is the size up to which a solution is refined once. That removes the
+// rounding of Cholesky's square roots, so a textbook's round numbers come out round.
+const mostRefined = 4
+
+func (h *Hessian) refine(x []float64, scale float64, b []float64) {
+	for i := range x {
+		h.residual[i] = scale * b[i]
+		for j := range x {
+			h.residual[i] = math.FMA(-h.At(i, j), x[j], h.residual[i])
+		}
+	}
+	h.factor.Solve(h.residual[:len(x)])
+	kernel.Add(x, x, h.residual[:len(x)])
 }
 
 // Exceeds reports whether H − share·other is positive definite. It overwrites the
