@@ -1,0 +1,63 @@
+package ldl
+
+import "github.com/optmath/optmath/sparse"
+
+// none marks the absence of a node, a column or a supernode.
+const none = -1
+
+// graph is the pattern of a symmetric matrix, without its diagonal.
+type graph struct {
+	start    []int
+	adjacent []int32
+}
+
+// newGraph mirrors the pattern of one triangle.
+func newGraph(triangle *sparse.CSR) graph {
+	n := triangle.Rows
+	start := make([]int, n+2)
+	for i := range n {
+		for _, j := range triangle.Index[triangle.Start[i]:triangle.Start[i+1]] {
+			if int(j) != i {
+				start[i+2]++
+				start[j+2]++
+			}
+		}
+	}
+	for i := range n {
+		start[i+2] += start[i+1]
+	}
+	// Filling moves start[i+1] from the beginning of list i to its end.
+	adjacent := make([]int32, start[n+1])
+	for i := range n {
+		for _, j := range triangle.Index[triangle.Start[i]:triangle.Start[i+1]] {
+			if int(j) != i {
+				adjacent[start[i+1]], adjacent[start[j+1]] = j, int32(i)
+				start[i+1]++
+				start[j+1]++
+			}
+		}
+	}
+	return graph{start[:n+1], adjacent}
+}
+
+func (g graph) size() int { return len(g.start) - 1 }
+
+func (g graph) neighbours(i int32) []int32 { return g.adjacent[g.start[i]:g.start[i+1]] }
+
+// unset returns n entries that are all none.
+func unset(n int) []int32 {
+	s := make([]int32, n)
+	for i := range s {
+		s[i] = none
+	}
+	return s
+}
+
+// inverse returns the inverse of a permutation.
+func inverse(order []int32) []int32 {
+	position := make([]int32, len(order))
+	for k, i := range order {
+		position[i] = int32(k)
+	}
+	return position
+}

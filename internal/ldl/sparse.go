@@ -1,0 +1,236 @@
+package ldl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/sparse"
+)
+
+// ErrTooLarge is the error for a factor that would not fit in memory.
+var ErrTooLarge = errors.New("above the memory limit (--max-memory)")
+
+// Sparse is the LDLᵀ factorization of a sparse quasi-definite matrix, one of
+// the form [E Aᵀ; A −F] with E and F positive definite. Such a matrix needs no
+// pivoting in any order (Vanderbei, SIAM J. Optim. 5, 1995), so the order and
+// all other symbolic work are settled once, for any number of diagonals.
+//
+// Short columns are eliminated one at a time, and those that fill has made
+// alike as dense blocks.
+type Sparse struct {
+	pattern
+	ctx     context.Context
+	entries []float64 // of the matrix
+
+	values       []float64 // the panels
+	pivots       signedPivots
+	inversePivot []float64
+	permuted     []float64 // the vector being solved for
+	gathered     []float64 // its entries in one supernode's rows
+	update       []float64 // a block's product, before it is scattered
+}
+
+// NewSparse analyses a symmetric matrix, given as either triangle, whose first
+// rows have positive pivots and the rest negative ones. It keeps the triangle's
+// values. Once ctx ends, every factorization fails.
+func NewSparse(ctx context.Context, triangle *sparse.CSR, positive int, maxMemory int64) (*Sparse, error) {
+	f := &Sparse{ctx: ctx, entries: triangle.Value}
+	g := newGraph(triangle)
+	room, values := f.partition(newTree(g, approximateMinimumDegree(g)).postordered())
+	const bytesPerValue, bytesPerRow, gigabyte = 8, 16, 1e9
+	if need := int64(values)*bytesPerValue + int64(room)*bytesPerRow; need > maxMemory || room > math.MaxInt32 {
+		return nil, fmt.Errorf("the sparse factor needs %.3g GB, %w of %.3g GB", float64(need)/gigabyte, ErrTooLarge, float64(maxMemory)/gigabyte)
+	}
+	position := inverse(f.order)
+	f.rows = make([]int32, room)
+	f.listRows(g, position)
+	f.layOut()
+	f.findSlots(triangle, position)
+	f.planUpdates()
+	f.allocate(positive)
+	return f, nil
+}
+
+func (f *Sparse) allocate(positive int) {
+	n, widest, tallest := len(f.order), 0, 0
+	for s := range f.nodes {
+		if node := &f.nodes[s]; node.width > 1 {
+			widest, tallest = max(widest, int(node.width)), max(tallest, node.height())
+		}
+	}
+	f.values, f.inversePivot, f.permuted = make([]float64, f.size), make([]float64, n), make([]float64, n)
+	f.gathered, f.update = make([]float64, tallest), make([]float64, widest*tallest)
+	f.pivots.expect(n, func(j int) bool { return int(f.order[j]) < positive })
+}
+
+// SolvesPerFactorization estimates how many solves take as long as one factorization.
+func (f *Sparse) SolvesPerFactorization() float64 {
+	// The costs are relative to a multiplication in a scalar loop.
+	const blockProduct, blockSolve, perColumn = 0.06, 0.4, 8
+	factorize, solve := 0.0, 0.0
+	for s := range f.nodes {
+		width, height := float64(f.nodes[s].width), float64(f.nodes[s].height())
+		below := height - width
+		factorize += perColumn*width + below*below/2 + blockProduct*(width-1)*height*height/2
+		solve += perColumn*width + 2*below + blockSolve*(width-1)*height
+	}
+	return factorize / solve
+}
+
+// Factorize factorizes the matrix plus a diagonal. It fails at a pivot that has
+// not the expected sign.
+func (f *Sparse) Factorize(diagonal []float64) bool {
+	values := f.values
+	clear(values)
+	for e, v := range f.entries[:len(f.slot)] {
+		values[f.slot[e]] = v
+	}
+	for i, d := range diagonal[:len(f.diagonal)] {
+		values[f.diagonal[i]] += d
+	}
+	for s := range f.nodes {
+		node := &f.nodes[s]
+		if node.width > 1 {
+			if f.ctx.Err() != nil || !f.eliminateBlock(node) {
+				return false
+			}
+			continue
+		}
+		pivot := values[node.panel]
+		if !(pivot*f.pivots.sign[node.first] > 0) {
+			return false
+		}
+		f.inversePivot[node.first] = 1 / pivot
+
+		// Subtract the column's outer product, and scale it to a column of L.
+		rows := f.rows[node.below:node.end]
+		column, plan := values[node.panel+1:][:len(rows)], f.plan[node.below:][:len(rows)]
+		for k, row := range rows {
+			multiplier := column[k] * f.inversePivot[node.first]
+			target, rest := values[f.column[row]:], column[k:]
+			for r, place := range f.places[plan[k]:][:len(rest)] {
+				target[place] -= multiplier * rest[r]
+			}
+			column[k] = multiplier
+		}
+	}
+	return true
+}
+
+func (f *Sparse) panel(node *supernode) kernel.Matrix {
+	return view(f.values[node.panel:], int(node.width), node.height())
+}
+
+func view(data []float64, rows, cols int) kernel.Matrix {
+	return kernel.Matrix{Rows: rows, Cols: cols, Data: data[:rows*cols], Stride: cols}
+}
+
+// eliminateBlock factorizes a supernode's panel as UᵀSU, where S holds the
+// signs, and subtracts that from the supernodes of its rows.
+func (f *Sparse) eliminateBlock(node *supernode) bool {
+	panel, sign := f.panel(node), f.pivots.sign[node.first:][:node.width]
+	if !f.pivots.eliminate(panel, int(node.first)) {
+		return false
+	}
+	for k := range sign {
+		f.inversePivot[int(node.first)+k] = 1 / panel.At(k, k)
+	}
+	for from := node.below; from < node.end; {
+		to := f.runEnd(from, node.end)
+		rest := panel.Slice(0, panel.Rows, panel.Rows+int(from-node.below), panel.Cols)
+		f.subtractProduct(rest, sign, from, int(to-from))
+		from = to
+	}
+	return true
+}
+
+// subtractProduct subtracts UᵀSU from the columns of a run of rows.
+func (f *Sparse) subtractProduct(u kernel.Matrix, sign []float64, from int32, run int) {
+	places := f.places[f.plan[from]:][:u.Cols]
+	if top := int(places[0]); int(places[u.Cols-1]) == top+u.Cols-1 {
+		target := f.panel(&f.nodes[f.owner[f.rows[from]]])
+		f.pivots.subtract(target.Slice(top, top+run, top, top+u.Cols), u, sign)
+		return
+	}
+	product := view(f.update, run, u.Cols)
+	clear(product.Data)
+	f.pivots.subtract(product, u, sign)
+	for k, row := range f.rows[from:][:run] {
+		target, update := f.values[f.column[row]:], product.Row(k)[k:]
+		for r, place := range places[k:][:len(update)] {
+			target[place] += update[r]
+		}
+	}
+}
+
+// Solve overwrites b with the solution for the last factorization.
+func (f *Sparse) Solve(b []float64) {
+	x := f.permuted[:len(f.order)]
+	for j, row := range f.order {
+		x[j] = b[row]
+	}
+	f.forward(x)
+	f.backward(x)
+	for j, row := range f.order {
+		b[row] = x[j]
+	}
+}
+
+// forward solves with L and D.
+func (f *Sparse) forward(x []float64) {
+	for s := range f.nodes {
+		node := &f.nodes[s]
+		if node.width > 1 {
+			f.forwardBlock(node, x)
+			continue
+		}
+		xj := x[node.first]
+		kernel.SparseAddScaled(x, -xj, f.rows[node.below:node.end], f.values[node.panel+1:])
+		x[node.first] = xj * f.inversePivot[node.first]
+	}
+}
+
+// backward solves with Lᵀ.
+func (f *Sparse) backward(x []float64) {
+	for s := len(f.nodes) - 1; s >= 0; s-- {
+		node := &f.nodes[s]
+		if node.width > 1 {
+			f.backwardBlock(node, x)
+			continue
+		}
+		rows, xj := f.rows[node.below:node.end], x[node.first]
+		column := f.values[node.panel+1:][:len(rows)]
+		for k, row := range rows {
+			xj -= column[k] * x[row]
+		}
+		x[node.first] = xj
+	}
+}
+
+func (f *Sparse) forwardBlock(node *supernode, x []float64) {
+	panel, rows := f.panel(node), f.rows[node.below:node.end]
+	own, below := x[node.first:][:node.width], f.gathered[:len(rows)]
+	for k := range own {
+		own[k] *= f.inversePivot[int(node.first)+k]
+		kernel.AddScaled(own[k+1:], -own[k], panel.Row(k)[k+1:len(own)])
+	}
+	kernel.MulTransVec(below, panel.Slice(0, len(own), len(own), panel.Cols), own)
+	kernel.SparseAddScaled(x, -1, rows, below)
+	kernel.Mul(own, own, f.pivots.sign[node.first:][:node.width])
+}
+
+func (f *Sparse) backwardBlock(node *supernode, x []float64) {
+	panel, rows := f.panel(node), f.rows[node.below:node.end]
+	own, pull, below := x[node.first:][:node.width], f.gathered[:node.width], f.gathered[node.width:][:len(rows)]
+	for k, row := range rows {
+		below[k] = x[row]
+	}
+	kernel.MulVec(pull, panel.Slice(0, len(own), len(own), panel.Cols), below)
+	for k := len(own) - 1; k >= 0; k-- {
+		own[k] -= pull[k] + kernel.Dot(panel.Row(k)[k+1:len(own)], own[k+1:])
+		own[k] *= f.inversePivot[int(node.first)+k]
+	}
+}
