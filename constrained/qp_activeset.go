@@ -1,0 +1,126 @@
+package constrained
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/activeset"
+	"github.com/optmath/optmath/internal/interior"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Allocating its workspace would take longer than a small problem does.
+var qpSolvers = sync.Pool{New: func() any { return new(activeset.Solver) }}
+
+// suitsActiveSet reports whether the active-set method is likely to be the
+// faster: if P may be definite, and the problem is small, dense or warm.
+func (d *qpData) suitsActiveSet(options *QPOptions) bool {
+	const (
+		smallEntries, denseShare = 4000, 0.25
+		largestCold, largestWarm = 600, 2000
+	)
+	entries := float64(d.n) * float64(d.m+d.n)
+	switch {
+	case entries <= smallEntries:
+	case options.WarmStart != nil && entries <= largestWarm*largestWarm:
+	case d.n <= largestCold && float64(d.p.Entries()+d.a.Entries()) >= denseShare*entries:
+	default:
+		return false
+	}
+	for j := range d.n {
+		if d.hessianAt(j, j) <= 0 {
+			return false
+		}
+	}
+	return d.activeSetFits(options.MaxMemory) == nil
+}
+
+func (d *qpData) activeSetFits(maxMemory int64) error {
+	return run.Fits(maxMemory, d.m+d.n, d.n, "the interior-point method needs no such matrix")
+}
+
+// solveByActiveSet returns neither a solution nor an error if the method was
+// not asked for and has no proved answer, so that the other can take over.
+func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPSolution, error) {
+	monitor, err := run.NewMonitor(ctx, &options.Settings, optmath.Settings{Tolerance: qpTolerance, MaxIterations: math.MaxInt})
+	if err = cmp.Or(err, d.activeSetFits(options.MaxMemory)); err != nil {
+		return nil, err
+	}
+	solver := qpSolvers.Get().(*activeset.Solver)
+	defer qpSolvers.Put(solver)
+	var warm []float64
+	if options.WarmStart != nil {
+		warm = slices.Concat(options.WarmStart.Y, options.WarmStart.Z)
+	}
+	point := d.newPoint(ActiveSet)
+	problem := activeset.Problem{P: dense(&d.p), Q: d.Q, A: dense(&d.a), Rows: d.Rows, Vars: d.Vars}
+	status := solver.Solve(&problem, warm, func() bool {
+		monitor.Iterations = solver.Iterations
+		return !monitor.Exhausted()
+	})
+	asked := options.Method == ActiveSet
+	if status == activeset.NotPositiveDefinite {
+		if asked {
+			return d.refuseActiveSet(ctx, options)
+		}
+		return nil, nil
+	}
+
+	monitor.Iterations = solver.Iterations
+	copy(point.X, solver.X)
+	if status != activeset.Infeasible {
+		copy(point.multipliers, solver.Multipliers)
+	}
+	d.examine(point)
+	monitor.Observe(point.iteration())
+	switch solved := status == activeset.Solved && d.resolves(point, monitor.Tolerance); {
+	case solved && (point.err() <= qpMargin*monitor.Tolerance || asked && point.err() <= monitor.Tolerance):
+		return point.converged(&monitor, "")
+	case status == activeset.Infeasible && d.proveInfeasible(point, solver.Multipliers[:d.m]):
+		return point.finish(&monitor, optmath.Infeasible, d.describeConflict(point.Conflict))
+	case asked || monitor.Exhausted():
+		return point.giveUp(&monitor)
+	}
+	return nil, nil
+}
+
+// resolves reports whether the objective at a point stands clear of the
+// rounding in P. A singular P that rounding has made definite fails this: its
+// "minimum" lies far out along the direction that should be flat.
+func (d *qpData) resolves(p *qpPoint, tolerance float64) bool {
+	const epsilon = 0x1p-52
+	terms := 0.0
+	for j, x := range p.X {
+		terms += d.hessianAt(j, j) * x * x
+	}
+	return epsilon*terms <= tolerance*math.Abs(p.Objective-d.Constant)
+}
+
+// refuseActiveSet says why P does not suit the method.
+func (d *qpData) refuseActiveSet(ctx context.Context, options *QPOptions) (*QPSolution, error) {
+	r, err := d.newRun(ctx, &options.Settings)
+	if err != nil {
+		return nil, err
+	}
+	if r.solver.Convexity() == interior.NotConvex {
+		return r.notConvex()
+	}
+	return nil, run.BadInput("the active-set method needs a positive definite P, and this one is singular; use interior-point")
+}
+
+func dense(m *rows.Matrix) kernel.Matrix {
+	if m.Sparse == nil {
+		return m.Dense
+	}
+	full := kernel.NewMatrix(m.Rows, m.Cols)
+	for i := range m.Rows {
+		m.CopyRow(full.Row(i), i)
+	}
+	return full
+}

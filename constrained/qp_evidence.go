@@ -1,0 +1,232 @@
+package constrained
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// qpPoint is a candidate solution. Its vectors are laid out by constraint.
+type qpPoint struct {
+	QPSolution
+	values      []float64 // RowValues, then X
+	multipliers []float64 // Y, then Z
+	gradient    []float64 // Px + q
+	residual    []float64 // Px + q + Aᵀy + z
+	terms       []float64 // the size of the terms of Aᵀy
+}
+
+func (d *qpData) newPoint(method QPMethod) *qpPoint {
+	m, n := d.m, d.n
+	block := make([]float64, 2*(m+n)+3*n)
+	take := func(length int) (part []float64) {
+		part, block = block[:length:length], block[length:]
+		return part
+	}
+	p := &qpPoint{values: take(m + n), multipliers: take(m + n), gradient: take(n), residual: take(n), terms: take(n)}
+	p.Method, p.RowValues, p.X, p.Y, p.Z = method, p.values[:m:m], p.values[m:], p.multipliers[:m:m], p.multipliers[m:]
+	return p
+}
+
+// err is the largest relative error in the evidence.
+func (p *qpPoint) err() float64 {
+	_, worst := p.KKT.Worst()
+	if math.IsNaN(p.Gap) {
+		return math.Inf(1)
+	}
+	return max(worst.Relative, p.Gap)
+}
+
+func (p *qpPoint) finish(monitor *run.Monitor, status optmath.Status, message string) (*QPSolution, error) {
+	p.Outcome = optmath.Outcome{Status: status, Message: message, Iterations: monitor.Iterations}
+	return &p.QPSolution, p.Err()
+}
+
+func (p *qpPoint) converged(monitor *run.Monitor, caveat string) (*QPSolution, error) {
+	// Sprintf would take a tenth of a small problem's time.
+	return p.finish(monitor, optmath.Converged, "the KKT conditions hold and the duality gap is closed, to a relative "+
+		strconv.FormatFloat(p.err(), 'g', 2, 64)+" (tolerance "+strconv.FormatFloat(monitor.Tolerance, 'g', -1, 64)+")"+caveat)
+}
+
+// giveUp ends a run that has no answer, naming the worst of the evidence.
+func (p *qpPoint) giveUp(monitor *run.Monitor) (solution *QPSolution, err error) {
+	condition, worst := p.KKT.Worst()
+	measure := "residual of " + string(condition)
+	if p.Gap > worst.Relative {
+		measure = "duality gap"
+	}
+	shortfall := fmt.Sprintf("the relative %s is %.2g (tolerance %g)", measure, p.err(), monitor.Tolerance)
+	if !monitor.Exhausted() {
+		return p.finish(monitor, optmath.Stalled, "rounding allows no more progress; "+shortfall)
+	}
+	p.Outcome, err = monitor.GiveUp("%s", shortfall)
+	return &p.QPSolution, err
+}
+
+func (p *qpPoint) iteration() optmath.Iteration {
+	return optmath.Iteration{
+		X: p.X, F: p.Objective, Gradient: p.gradient, Gap: p.Gap,
+		GradNorm: p.KKT.Stationarity.Absolute, Infeasibility: p.KKT.PrimalFeasibility.Absolute,
+	}
+}
+
+// examine completes a point from its x and multipliers: its objective, its KKT
+// residuals and its gap, all on the problem as it was given. First it moves x
+// within its bounds, and clears any multiplier of a side that does not exist,
+// so dual feasibility holds exactly and the other residuals bear the error.
+func (d *qpData) examine(p *qpPoint) {
+	d.Vars.Project(p.X)
+	d.clip(p.multipliers)
+	d.a.MulVec(p.RowValues, p.X)
+	d.p.MulVec(p.gradient, p.X)
+	quadratic, linear := kernel.Dot(p.gradient, p.X)/2, kernel.Dot(d.Q, p.X)
+	kernel.Add(p.gradient, p.gradient, d.Q)
+	p.Objective, p.KKT = quadratic+linear+d.Constant, KKT{}
+
+	length := d.typicalLength(p.X)
+	slope := d.gradientSize(p, length)
+	const floorShare = 1e-3
+	d.examineStationarity(p, floorShare*slope)
+	d.examineFeasibility(p, length)
+
+	// An objective of 0 leaves nothing to be relative to, so a small share of
+	// its terms counts too, and of its change over a typical length.
+	const share = 1e-6
+	terms := math.Abs(quadratic) + math.Abs(linear) + math.Abs(d.Constant)
+	d.examineGap(p, math.Abs(p.Objective)+share*terms+min(1, share*slope*length))
+}
+
+// clip clears each multiplier whose sign points at an infinite bound.
+func (d *qpData) clip(multipliers []float64) {
+	for k, multiplier := range multipliers {
+		if multiplier != 0 && math.IsInf(d.side(k, multiplier), 0) {
+			multipliers[k] = 0
+		}
+	}
+}
+
+// side returns the bound of constraint k that a multiplier belongs to.
+func (d *qpData) side(k int, multiplier float64) float64 {
+	lower, upper := d.interval(k)
+	if multiplier > 0 {
+		return upper
+	}
+	return lower
+}
+
+// typicalLength is the size of x, or near the origin the distance of the
+// nearest bound that does not pass through it.
+func (d *qpData) typicalLength(x []float64) float64 {
+	size, nearest := kernel.MaxAbs(x), 1.0
+	for k := 0; k < d.m+d.n && nearest > size; k++ {
+		lower, upper := d.interval(k)
+		normal := d.normalSize(k)
+		for _, bound := range [...]float64{lower, upper} {
+			if distance := math.Abs(bound) / normal; distance > 0 {
+				nearest = min(nearest, distance)
+			}
+		}
+	}
+	return max(size, nearest)
+}
+
+// normalSize returns the largest coefficient of constraint k.
+func (d *qpData) normalSize(k int) float64 {
+	if k >= d.m {
+		return 1
+	}
+	_, value := d.a.Row(k)
+	return kernel.MaxAbs(value)
+}
+
+// gradientSize is the size of the gradient's terms. Without a linear term they
+// vanish at the origin, so they are taken at the typical length.
+func (d *qpData) gradientSize(p *qpPoint, length float64) float64 {
+	size := kernel.MaxAbs(d.Q)
+	onlyQuadratic := size == 0
+	for j, x := range p.X {
+		if onlyQuadratic {
+			x = length
+		}
+		size = max(size, math.Abs(d.hessianAt(j, j)*x))
+	}
+	return cmp.Or(max(size, kernel.MaxAbs(p.gradient)), 1)
+}
+
+// examineStationarity judges each variable by its own terms, so that a large
+// cost elsewhere cannot hide its slope. The floor is for one whose terms all vanish.
+func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
+	d.combineRows(p.residual, p.terms, p.Y)
+	for j, x := range p.X {
+		p.residual[j] += p.gradient[j]
+		if lower, upper := d.Vars.At(j); lower == upper {
+			p.Z[j] = -p.residual[j]
+		}
+		p.residual[j] += p.Z[j]
+		size := p.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.hessianAt(j, j)*x)
+		p.KKT.Stationarity.record(j, p.residual[j], size+floor)
+	}
+}
+
+// combineRows sets sum = Aᵀy, and terms to the sum of the magnitudes in each entry.
+func (d *qpData) combineRows(sum, terms, y []float64) {
+	clear(sum)
+	clear(terms)
+	for i, multiplier := range y {
+		if multiplier == 0 {
+			continue
+		}
+		index, value := d.a.Row(i)
+		for k, v := range value {
+			j := rows.Column(index, k)
+			sum[j] += multiplier * v
+			terms[j] += math.Abs(multiplier * v)
+		}
+	}
+}
+
+func (d *qpData) examineFeasibility(p *qpPoint, length float64) {
+	for k, value := range p.values {
+		lower, upper := d.interval(k)
+		if lower <= value && value <= upper {
+			continue
+		}
+		size := d.normalSize(k) * min(1, length)
+		if k < d.m {
+			size += termSize(&d.a, k, p.X)
+		}
+		p.KKT.PrimalFeasibility.record(k, max(lower-value, value-upper), size)
+	}
+}
+
+// termSize returns the sum of the magnitudes that make up entry i of Mv.
+func termSize(m *rows.Matrix, i int, v []float64) (size float64) {
+	index, value := m.Row(i)
+	for k, entry := range value {
+		size += math.Abs(entry * v[rows.Column(index, k)])
+	}
+	return size
+}
+
+// examineGap adds up the primal objective less the dual: each multiplier times
+// its constraint's slack, and x times the stationarity residual.
+func (d *qpData) examineGap(p *qpPoint, size float64) {
+	gap, magnitudes := 0.0, 0.0
+	for k, multiplier := range p.multipliers {
+		if multiplier != 0 {
+			term := multiplier * (d.side(k, multiplier) - p.values[k])
+			p.KKT.Complementarity.record(k, term, size)
+			gap, magnitudes = gap+term, magnitudes+math.Abs(term)
+		}
+	}
+	for j, r := range p.residual {
+		gap, magnitudes = gap+r*p.X[j], magnitudes+math.Abs(r*p.X[j])
+	}
+	p.Dual, p.Gap = p.Objective-gap, magnitudes/size
+}

@@ -1,0 +1,203 @@
+package constrained
+
+import (
+	"context"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/interior"
+	"github.com/optmath/optmath/internal/run"
+)
+
+const (
+	qpTolerance     = 1e-6
+	qpMaxIterations = 400
+	// The interior-point method goes on to this share of the tolerance if it
+	// can: the gap bounds the objective's error only as far as the multipliers
+	// are right, and the last digits take an iteration or two.
+	qpMargin = 1e-2
+	// After this many iterations without progress, an answer within the
+	// tolerance is taken, a certificate is looked for, and the run is given up.
+	idleToAccept, idleToDiagnose, idleToGiveUp = 3, 10, 40
+)
+
+// qpRun is a run of the interior-point method.
+type qpRun struct {
+	*qpData
+	monitor       run.Monitor
+	problem       interior.Problem
+	solver        *interior.Solver
+	best, current *qpPoint // best is nil until a point has been examined
+	failed        bool     // to take the last step
+}
+
+func (d *qpData) newRun(ctx context.Context, settings *optmath.Settings) (*qpRun, error) {
+	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: qpTolerance, MaxIterations: qpMaxIterations})
+	if err != nil {
+		return nil, err
+	}
+	r := &qpRun{qpData: d, monitor: monitor}
+	r.problem = interior.Problem{P: compressed(&d.p), Q: d.Q, Constant: d.Constant, A: compressed(&d.a), Rows: d.Rows, Vars: d.Vars}
+	if r.solver, err = interior.New(ctx, &r.problem, interior.Bold, monitor.MaxMemory); err != nil {
+		return nil, run.BadInput("%w", err)
+	}
+	return r, nil
+}
+
+func (d *qpData) solveByInteriorPoint(ctx context.Context, settings *optmath.Settings) (*QPSolution, error) {
+	r, err := d.newRun(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	convexity := r.solver.Convexity()
+	if convexity == interior.NotConvex && !r.monitor.Canceled() {
+		return r.notConvex()
+	}
+
+	r.start("")
+	r.iterate(idleToDiagnose)
+	if !r.within(qpMargin) && !r.monitor.Canceled() {
+		if status, message := r.diagnose(ctx); status != "" {
+			return r.best.finish(&r.monitor, status, message)
+		}
+		r.iterate(idleToGiveUp)
+	}
+	r.polish()
+	if !r.acceptable() && !r.monitor.Exhausted() {
+		r.tryCautiously(ctx)
+	}
+
+	switch {
+	case r.acceptable() && convexity == interior.Convex:
+		return r.best.converged(&r.monitor, "")
+	case r.acceptable() && r.solver.ConvexOnFace():
+		return r.best.converged(&r.monitor, "; P is slightly indefinite, so the minimum is proved only to be local")
+	case convexity != interior.Convex && !r.monitor.Exhausted():
+		return r.notConvex()
+	}
+	return r.best.giveUp(&r.monitor)
+}
+
+func (r *qpRun) notConvex() (*QPSolution, error) {
+	r.keep(r.candidate(r.solver.Point))
+	return r.best.finish(&r.monitor, optmath.NotConvex, "the problem is not convex: P has a direction of negative curvature")
+}
+
+func (r *qpRun) start(note string) {
+	r.failed = !r.solver.Start()
+	r.review(note)
+}
+
+// tryCautiously starts again with the other strategy, if that fits in memory.
+func (r *qpRun) tryCautiously(ctx context.Context) {
+	if solver, err := interior.New(ctx, &r.problem, interior.Cautious, r.monitor.MaxMemory); err == nil {
+		r.solver = solver
+		r.monitor.Iterations++
+		r.start("started again, more cautiously")
+		r.iterate(idleToGiveUp)
+		r.polish()
+	}
+}
+
+// iterate steps until the answer is well within the tolerance, or has made no
+// progress for some iterations. It leaves a best point.
+func (r *qpRun) iterate(patience int) {
+	for !r.failed && !r.monitor.Exhausted() && r.solver.Idle() < patience {
+		if r.within(qpMargin) || r.acceptable() && r.solver.Idle() >= idleToAccept {
+			return
+		}
+		if r.failed = !r.solver.Step(); !r.failed {
+			r.monitor.Iterations++
+			r.review("")
+		}
+	}
+	r.keep(r.candidate(r.solver.Point))
+}
+
+// review shows the iterate to the observer, and keeps it if it may be the answer.
+func (r *qpRun) review(note string) {
+	near := r.solver.Gap() <= r.monitor.Tolerance
+	if !near && !r.monitor.Watched() {
+		return
+	}
+	point := r.candidate(r.solver.Point)
+	iteration := point.iteration()
+	iteration.Rate, iteration.Note = r.solver.Length(), note
+	r.monitor.Observe(iteration)
+	if near {
+		r.keep(point)
+	}
+}
+
+// candidate examines the point that fill writes.
+func (r *qpRun) candidate(fill func(x, y, z []float64)) *qpPoint {
+	if r.current == nil {
+		r.current = r.newPoint(InteriorPoint)
+	}
+	fill(r.current.X, r.current.Y, r.current.Z)
+	r.examine(r.current)
+	return r.current
+}
+
+// keep makes the candidate the best point, if it is.
+func (r *qpRun) keep(candidate *qpPoint) {
+	if r.best == nil || candidate.err() <= r.best.err() {
+		r.best, r.current = candidate, r.best
+	}
+}
+
+func (r *qpRun) acceptable() bool { return r.within(1) }
+
+// within reports whether the best point meets a share of the tolerance.
+func (r *qpRun) within(share float64) bool {
+	return r.best != nil && r.best.err() <= share*r.monitor.Tolerance
+}
+
+// polish tries the point at which the constraints that look active hold exactly.
+func (r *qpRun) polish() {
+	if r.solver.HasInequalities() && (r.acceptable() || !r.monitor.Exhausted()) {
+		r.keep(r.candidate(r.solver.Polished))
+	}
+}
+
+// diagnose looks for a proof that there is no solution. If it finds one, it
+// puts it in the best point, and returns its status and what it says.
+func (r *qpRun) diagnose(ctx context.Context) (status optmath.Status, message string) {
+	closest := r.solveAuxiliary(ctx, r.leastViolation())
+	if closest == nil {
+		return "", ""
+	}
+	point := r.newPoint(InteriorPoint)
+	copy(point.X, closest.X)
+	r.examine(point)
+	if r.proveInfeasible(point, closest.Y) {
+		r.best = point
+		return optmath.Infeasible, r.describeConflict(point.Conflict)
+	}
+	if !point.KKT.PrimalFeasibility.Within(qpMargin * r.monitor.Tolerance) {
+		return "", ""
+	}
+	steepest := r.solveAuxiliary(ctx, r.steepestRay())
+	if steepest == nil {
+		return "", ""
+	}
+	if point.Ray = withoutNoise(steepest.X, func(int) float64 { return 1 }, r.isRay); point.Ray == nil {
+		return "", ""
+	}
+	point.Dual, r.best = math.Inf(-1), point
+	return optmath.Unbounded, r.describeRay(point.Ray)
+}
+
+// solveAuxiliary solves as exactly as it can a problem that is known to have a
+// solution. It returns nil if that would take too much memory.
+func (r *qpRun) solveAuxiliary(ctx context.Context, lp *qpData) *qpPoint {
+	const tolerance = 1e-10
+	auxiliary, err := lp.newRun(ctx, &optmath.Settings{Tolerance: tolerance, MaxMemory: r.monitor.MaxMemory})
+	if err != nil {
+		return nil
+	}
+	auxiliary.start("")
+	auxiliary.iterate(idleToDiagnose)
+	auxiliary.polish()
+	return auxiliary.best
+}

@@ -1,0 +1,73 @@
+package interior
+
+import (
+	"context"
+
+	"github.com/optmath/optmath/internal/ldl"
+)
+
+// backend does the linear algebra of K = [P Aᵀ; A 0], dense or sparse.
+type backend interface {
+	// multiply sets dst = Kv.
+	multiply(dst, v []float64)
+	// curve sets dst = Px.
+	curve(dst, x []float64)
+	// factorize prepares to solve with K plus a diagonal, which is positive for
+	// the variables and negative for the rows. It fails if rounding has turned
+	// a pivot's sign.
+	factorize(diagonal []float64) bool
+	// solve overwrites v with the solution.
+	solve(v []float64)
+	// solvesPerFactorization compares the costs of the two.
+	solvesPerFactorization() float64
+}
+
+func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory int64) (backend, error) {
+	if strategy == Bold && r.suitsDense(maxMemory) {
+		return newDenseBackend(r), nil
+	}
+	factor, err := ldl.NewSparse(ctx, r.matrix, r.n, maxMemory)
+	return sparseBackend{r, factor}, err
+}
+
+type sparseBackend struct {
+	*reduced
+	factor *ldl.Sparse
+}
+
+func (b sparseBackend) multiply(dst, v []float64) {
+	b.curve(dst[:b.n], v[:b.n])
+	start, indices, values := b.matrix.Start, b.matrix.Index, b.matrix.Value
+	dst = dst[:len(v)]
+	for i := b.n; i < len(v); i++ {
+		index := indices[start[i]:start[i+1]]
+		value := values[start[i]:][:len(index)]
+		sum, y := 0.0, v[i]
+		for k, j := range index {
+			sum += value[k] * v[j]
+			dst[j] += value[k] * y
+		}
+		dst[i] = sum
+	}
+}
+
+func (b sparseBackend) curve(dst, x []float64) {
+	start, indices, values := b.matrix.Start, b.matrix.Index, b.matrix.Value
+	dst = dst[:len(x)]
+	for i, xi := range x {
+		index := indices[start[i]:start[i+1]]
+		value := values[start[i]:][:len(index)]
+		sum := 0.0
+		for k, j := range index {
+			sum += value[k] * x[j]
+			dst[j] += value[k] * xi
+		}
+		dst[i] = sum // which also undoes the diagonal's second contribution
+	}
+}
+
+func (b sparseBackend) factorize(diagonal []float64) bool { return b.factor.Factorize(diagonal) }
+
+func (b sparseBackend) solve(v []float64) { b.factor.Solve(v) }
+
+func (b sparseBackend) solvesPerFactorization() float64 { return b.factor.SolvesPerFactorization() }

@@ -1,0 +1,120 @@
+package interior
+
+import (
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/sparse"
+)
+
+// Problem is to minimize ½xᵀPx + qᵀx + Constant with Ax within Rows and x
+// within Vars. P holds both triangles, and no bounds cross.
+type Problem struct {
+	P, A       *sparse.CSR
+	Q          []float64
+	Constant   float64
+	Rows, Vars optmath.Bounds
+}
+
+// reduced is a problem without its fixed variables and idle rows, in units
+// that suit the solver. Its entries are its n variables and then its rows, and
+// the value of a row is that of Ax.
+type reduced struct {
+	n            int
+	matrix       *sparse.CSR // the lower triangle of [P Aᵀ; A 0]
+	q            []float64
+	constant     float64
+	lower, upper []float64
+
+	origin []int32   // each entry's variable or row in the problem
+	scale  []float64 // what each entry's row and column of matrix was multiplied by
+	// A variable is xUnit·scale times its entry, and the objective is
+	// xUnit·gradientUnit times this one.
+	xUnit, gradientUnit float64
+}
+
+func (r *reduced) size() int { return len(r.origin) }
+
+func (r *reduced) isEquality(i int) bool { return r.lower[i] == r.upper[i] }
+
+// reduce substitutes the fixed variables, and drops the rows that are then
+// empty or have no bounds.
+func reduce(p *Problem) *reduced {
+	n, entries := len(p.Q), len(p.P.Value)/2+len(p.Q)+len(p.A.Value)
+	most := n + p.A.Rows
+	r := &reduced{
+		matrix: &sparse.CSR{Start: make([]int, 1, most+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries)},
+		q:      make([]float64, 0, n), constant: p.Constant,
+		lower: make([]float64, 0, most), upper: make([]float64, 0, most), origin: make([]int32, 0, most),
+	}
+	entry, fixed := make([]int32, n), make([]float64, n)
+	for j := range n {
+		if lower, upper := p.Vars.At(j); lower == upper {
+			entry[j], fixed[j] = dropped, lower
+		} else {
+			entry[j] = int32(r.n)
+			r.n++
+		}
+	}
+	for j := range n {
+		index, value := p.P.Row(j)
+		pull := kernel.SparseDot(index, value, fixed)
+		if entry[j] == dropped {
+			r.constant += fixed[j] * (p.Q[j] + pull/2)
+			continue
+		}
+		lower, upper := p.Vars.At(j)
+		r.appendEntries(index, value, entry, entry[j])
+		r.closeEntry(j, lower, upper)
+		r.q = append(r.q, p.Q[j]+pull)
+	}
+	for i := range p.A.Rows {
+		index, value := p.A.Row(i)
+		lower, upper := p.Rows.At(i)
+		if !math.IsInf(lower, -1) || !math.IsInf(upper, 1) {
+			if r.appendEntries(index, value, entry, int32(r.n)) > 0 {
+				shift := kernel.SparseDot(index, value, fixed)
+				r.closeEntry(i, lower-shift, upper-shift)
+			}
+		}
+	}
+	r.matrix.Rows, r.matrix.Cols = r.size(), r.size()
+	return r
+}
+
+// dropped is the entry of a fixed variable.
+const dropped = -1
+
+// appendEntries adds a row's non-zeros, up to a last column, and counts them.
+func (r *reduced) appendEntries(index []int32, value []float64, entry []int32, last int32) int {
+	indices, values := r.matrix.Index, r.matrix.Value
+	for k, j := range index {
+		if e := entry[j]; e != dropped && e <= last && value[k] != 0 {
+			indices, values = append(indices, e), append(values, value[k])
+		}
+	}
+	count := len(indices) - len(r.matrix.Index)
+	r.matrix.Index, r.matrix.Value = indices, values
+	return count
+}
+
+func (r *reduced) closeEntry(origin int, lower, upper float64) {
+	r.matrix.Start = append(r.matrix.Start, len(r.matrix.Index))
+	r.origin, r.lower, r.upper = append(r.origin, int32(origin)), append(r.lower, lower), append(r.upper, upper)
+}
+
+// restore writes a point and its bounds' multipliers in the problem's terms.
+// The multipliers of the fixed variables are left at 0.
+func (r *reduced) restore(p *Problem, point, boundForce, x, y, z []float64) {
+	clear(y)
+	clear(z)
+	copy(x, p.Vars.Lower)
+	for e, j := range r.origin[:r.n] {
+		x[j] = point[e] * r.scale[e] * r.xUnit
+		z[j] = boundForce[e] / r.scale[e] * r.gradientUnit
+	}
+	for e := r.n; e < r.size(); e++ {
+		y[r.origin[e]] = point[e] * r.scale[e] * r.gradientUnit
+	}
+}

@@ -1,0 +1,58 @@
+package interior
+
+import "math"
+
+// side is the inequality slope·value ≤ bound on an entry's value. The slope is
+// ±1, except that a side far from the origin is scaled down to a bound near 1:
+// such a side often just stands for "no bound", and must not dwarf the others.
+type side struct {
+	entry        int
+	slope, bound float64
+}
+
+func (s *Solver) listSides() {
+	count := 0
+	for i := range s.size() {
+		if !math.IsInf(s.lower[i], -1) {
+			count++
+		}
+		if !math.IsInf(s.upper[i], 1) && !s.isEquality(i) {
+			count++
+		}
+	}
+	s.sides = make([]side, 0, count)
+	for i := range s.size() {
+		if i >= s.n && s.isEquality(i) {
+			s.equalities = append(s.equalities, int32(i))
+			continue
+		}
+		s.addSide(i, -1, -s.lower[i])
+		s.addSide(i, 1, s.upper[i])
+	}
+}
+
+func (s *Solver) addSide(entry int, sign, bound float64) {
+	if !math.IsInf(bound, 1) {
+		shrink := power(-exponent(max(bound, 1)))
+		s.sides = append(s.sides, side{entry, sign * shrink, bound * shrink})
+	}
+}
+
+// sumBySide turns multipliers of the sides into those of their entries.
+func (s *Solver) sumBySide(dst, z []float64) {
+	clear(dst)
+	z = z[:len(s.sides)]
+	for k, side := range s.sides {
+		dst[side.entry] += side.slope * z[k]
+	}
+}
+
+// matchRowMultipliers sets each inequality row's multiplier from its sides'.
+func (s *Solver) matchRowMultipliers() {
+	s.sumBySide(s.scratch, s.z)
+	for _, side := range s.sides {
+		if side.entry >= s.n {
+			s.point[side.entry] = s.scratch[side.entry]
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package interior
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// system is the Newton system (K + diagonal)·step = rhs.
+//
+// What is factorized has the proximal terms +ρ and −δ on its diagonal too.
+// They make it quasi-definite, so that any order of pivots will do, however
+// singular P is or redundant the rows. Refinement then takes out as much of
+// their effect as matters.
+type system struct {
+	backend
+	n            int
+	diagonal     []float64
+	rho, delta   float64
+	leastProduct float64 // of ρ and δ, below which a factorization lately failed
+
+	shifted, residual []float64
+	directions        []refinement
+}
+
+// refinement is a correction to a solution, and what it does to the residual.
+type refinement struct{ step, effect []float64 }
+
+// accuracy is the largest residual allowed in the equations of the variables,
+// which is an error in dual feasibility, and in those of the rows.
+type accuracy struct{ dual, primal float64 }
+
+const (
+	firstProximal, leastProximal, mostProximal = 1e-9, 1e-16, 1e-8
+	mostRefinements                            = 20
+)
+
+func newSystem(b backend, n, size int) *system {
+	s := &system{backend: b, n: n, rho: firstProximal, delta: firstProximal}
+	carve(size, &s.diagonal, &s.shifted, &s.residual)
+	return s
+}
+
+// prepare factorizes the system, with larger proximal terms if rounding needs them.
+func (s *system) prepare() bool {
+	const growth, hopeless = 10, 1e-4
+	for s.rho*s.delta < hopeless {
+		copy(s.shifted, s.diagonal)
+		floats.AddConst(s.rho, s.shifted[:s.n])
+		floats.AddConst(-s.delta, s.shifted[s.n:])
+		if s.factorize(s.shifted) {
+			return true
+		}
+		s.rho, s.delta = growth*s.rho, growth*s.delta
+		s.leastProduct = s.rho * s.delta
+	}
+	return false
+}
+
+// adapt sets the proximal terms as large as would not have mattered in the
+// last step, whose errors they made ρ·dx and δ·dy. Larger terms make a stable
+// factorization, and smaller ones a step that needs no refinement.
+func (s *system) adapt(step []float64, want, rounding accuracy) {
+	const share, forgetting = 0.03, 0.5
+	harmless := func(allowed float64, part []float64) float64 {
+		return min(max(allowed/kernel.MaxAbs(part), leastProximal), mostProximal)
+	}
+	s.rho = harmless(max(share*want.dual, rounding.dual), step[:s.n])
+	s.delta = harmless(max(share*want.primal, rounding.primal), step[s.n:])
+	if shortfall := math.Sqrt(s.leastProduct / (s.rho * s.delta)); shortfall > 1 {
+		s.rho, s.delta = shortfall*s.rho, shortfall*s.delta
+	}
+	s.leastProduct *= forgetting
+}
+
+// apply sets dst = (K + diagonal)·v.
+func (s *system) apply(dst, v []float64) {
+	s.multiply(dst, v)
+	dst, v = dst[:len(s.diagonal)], v[:len(s.diagonal)]
+	for i, d := range s.diagonal {
+		dst[i] += d * v[i]
+	}
+}
+
+// refine improves a solution by generalized conjugate residuals, with the
+// factorization as the preconditioner. Plain iterative refinement would crawl
+// along each direction in which K is smaller than the proximal terms; this
+// takes about one step for each.
+func (s *system) refine(step, rhs []float64, want accuracy) (needed bool) {
+	const leastGain, patience = 0.1, 2
+	s.apply(s.residual, step)
+	kernel.Sub(s.residual, rhs, s.residual)
+	s.weigh(s.residual, 1/want.dual, 1/want.primal)
+	for k, slow := 0, 0; k < mostRefinements && kernel.MaxAbs(s.residual) > 1; k++ {
+		needed = true
+		next := s.nextDirection(k, want)
+		length := kernel.Dot(next.effect, s.residual)
+		if length*length < leastGain*kernel.Dot(s.residual, s.residual) {
+			slow++
+		}
+		if slow == patience || math.IsNaN(length) {
+			break
+		}
+		kernel.AddScaled(step, length, next.step)
+		kernel.AddScaled(s.residual, -length, next.effect)
+	}
+	return needed
+}
+
+// nextDirection solves for the residual, and makes the effect of that
+// orthonormal to those of the k directions before it.
+func (s *system) nextDirection(k int, want accuracy) refinement {
+	if k == len(s.directions) {
+		s.directions = append(s.directions, refinement{make([]float64, len(s.residual)), make([]float64, len(s.residual))})
+	}
+	next := s.directions[k]
+	copy(next.step, s.residual)
+	s.weigh(next.step, want.dual, want.primal)
+	s.solve(next.step)
+	s.apply(next.effect, next.step)
+	s.weigh(next.effect, 1/want.dual, 1/want.primal)
+	for _, earlier := range s.directions[:k] {
+		overlap := kernel.Dot(earlier.effect, next.effect)
+		kernel.AddScaled(next.effect, -overlap, earlier.effect)
+		kernel.AddScaled(next.step, -overlap, earlier.step)
+	}
+	normalizer := 1 / kernel.Norm(next.effect)
+	kernel.Scale(next.effect, normalizer, next.effect)
+	kernel.Scale(next.step, normalizer, next.step)
+	return next
+}
+
+func (s *system) weigh(v []float64, variables, rows float64) {
+	kernel.Scale(v[:s.n], variables, v[:s.n])
+	kernel.Scale(v[s.n:], rows, v[s.n:])
+}
