@@ -1,0 +1,129 @@
+package qps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxLineBytes = 64 << 20
+	maxFields    = 6
+	// infinity is the size from which a bound means that there is none.
+	infinity = 1e20
+)
+
+// A splitter appends the fields of a data line, leaving out blank ones.
+type splitter func(fields []string, line string) []string
+
+// freeFields splits at white space, up to a comment that begins with a lone $.
+func freeFields(fields []string, line string) []string {
+	for field := range strings.FieldsSeq(line) {
+		if field == "$" || len(fields) > maxFields {
+			break
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// fixedColumns are the places where the fields of a fixed-form line begin.
+var fixedColumns = [maxFields + 1]int{0, 4, 14, 24, 39, 49, 72}
+
+func fixedFields(fields []string, line string) []string {
+	for k := range maxFields {
+		from, to := min(fixedColumns[k], len(line)), min(fixedColumns[k+1], len(line))
+		if field := strings.TrimSpace(line[from:to]); field != "" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// cutLine splits off a line that ends in LF, CRLF or CR.
+func cutLine(text string) (line, rest string) {
+	end := strings.IndexAny(text, "\r\n")
+	if end < 0 {
+		return text, ""
+	}
+	return text[:end], strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
+}
+
+// parse reads lines up to ENDATA, or to the first that is wrong.
+func (p *parser) parse(ctx context.Context, text string) error {
+	for p.line = 1; text != ""; p.line++ {
+		var line string
+		line, text = cutLine(text)
+		if err := errors.Join(ctx.Err(), p.readLine(line)); err != nil {
+			return err
+		}
+		if p.ended {
+			return nil
+		}
+	}
+	p.line = max(1, p.line-1)
+	return errors.New("the file ends without ENDATA, so it may have been cut short")
+}
+
+func (p *parser) readLine(line string) error {
+	if len(line) > maxLineBytes {
+		return fmt.Errorf("it is longer than %d MB", maxLineBytes>>20)
+	}
+	if trimmed := strings.TrimSpace(line); trimmed == "" || line[0] == '*' {
+		return nil
+	}
+	// Free-form data need not be indented, but has two fields or more.
+	if line[0] != ' ' && line[0] != '\t' {
+		words := freeFields(p.fields[:0], line)
+		if len(words) > 0 && (len(words) == 1 || p.section == nil || takesArgument(words)) {
+			return p.beginSection(strings.ToUpper(words[0]), words[1:])
+		}
+	}
+	if p.section == nil {
+		return errors.New("expected a section such as NAME or ROWS; is this a QPS or MPS file?")
+	}
+	if p.fields = p.split(p.fields[:0], line); len(p.fields) == 0 {
+		return nil
+	}
+	return p.section(p.fields)
+}
+
+// takesArgument reports whether two words are a section and its argument.
+func takesArgument(words []string) bool {
+	switch strings.ToUpper(words[0]) {
+	case "OBJSENSE", "OBJNAME", "QSECTION", "QCMATRIX":
+		return len(words) == 2
+	}
+	return false
+}
+
+var fortranExponent = strings.NewReplacer("D", "e", "d", "e")
+
+// parseBound reads a number that may be infinite.
+func parseBound(field string) (float64, error) {
+	v, err := parseNumber(field)
+	if math.Abs(v) >= infinity {
+		v *= math.Inf(1)
+	}
+	return v, err
+}
+
+// parseCoefficient reads a finite number.
+func parseCoefficient(field string) (float64, error) {
+	v, err := parseNumber(field)
+	if math.IsInf(v, 0) {
+		return 0, fmt.Errorf("the coefficient %.40q is not finite", field)
+	}
+	return v, err
+}
+
+func parseNumber(field string) (float64, error) {
+	v, err := strconv.ParseFloat(fortranExponent.Replace(field), 64)
+	if errors.Is(err, strconv.ErrSyntax) || math.IsNaN(v) {
+		return 0, fmt.Errorf("%.40q is not a number", field)
+	}
+	return v, nil
+}

@@ -1,0 +1,92 @@
+// Package qps reads quadratic and linear programs from QPS and MPS files.
+//
+// A file may be in fixed or free form, and plain or gzipped. Its sections are
+// NAME, OBJSENSE, OBJNAME, ROWS, COLUMNS, RHS, RANGES, BOUNDS, then QUADOBJ or
+// QSECTION (one triangle of P) or QMATRIX (both), and ENDATA. Integer
+// variables and quadratic constraints are refused.
+package qps
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// Model is the content of a file.
+type Model struct {
+	Name string
+	// QP is always a minimization, with its rows and variables named.
+	QP constrained.QP
+	// Maximize says that the file maximizes, and so QP holds its objective negated.
+	Maximize bool
+	// Notes says where the reader had to choose what the file means.
+	Notes []string
+}
+
+// Options controls reading. It may be nil.
+type Options struct {
+	// MaxMemory is the most bytes of unpacked text, [optmath.DefaultMaxMemory] if 0.
+	MaxMemory int64
+}
+
+// Read parses a file. An error in its content matches [optmath.ErrBadInput]
+// and names the line.
+func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
+	limit := cmp.Or(cmp.Or(options, &Options{}).MaxMemory, optmath.DefaultMaxMemory)
+	text, err := unpack(r, limit)
+	if err != nil {
+		return nil, err
+	}
+
+	// Only names with spaces in them need the fixed columns. If neither form
+	// fits, the one that got further is the one that the file is in.
+	p := newParser(freeFields)
+	if err = p.parse(ctx, text); err != nil {
+		fixed := newParser(fixedFields)
+		if fixedErr := fixed.parse(ctx, text); fixed.line > p.line {
+			p, err = fixed, fixedErr
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, run.BadInput("line %d: %w", p.line, err)
+	}
+	return p.model(), nil
+}
+
+// unpack returns the text of a stream that may be gzipped or have a byte-order mark.
+func unpack(r io.Reader, limit int64) (string, error) {
+	buffered := bufio.NewReader(r)
+	r = buffered
+	gzipMagic := []byte{0x1f, 0x8b}
+	if head, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(head, gzipMagic) {
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return "", run.BadInput("cannot unpack the file: %w", err)
+		}
+		r = unzipped
+	}
+	var text strings.Builder
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	size, err := io.Copy(&text, io.LimitReader(decoded, limit))
+	switch {
+	case err != nil:
+		return "", run.BadInput("cannot read the file: %w", err)
+	case size >= limit:
+		return "", run.BadInput("the file unpacks to more than the memory limit (--max-memory) of %d bytes", limit)
+	}
+	return text.String(), nil
+}
