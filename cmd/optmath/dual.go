@@ -80,6 +80,9 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 		r.printSweep(inv)
 	}
 	inv.table(r.summary())
+	if err := inv.plotDual(&r); err != nil {
+		return err
+	}
 	outcome := r.Outcome
 	if outcome.Err() == nil {
 		outcome.Message = r.verdict()

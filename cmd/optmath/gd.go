@@ -98,7 +98,7 @@ func (g *gdCommand) run(inv *invocation, args []string) error {
 	inv.printf("%s\nfrom %s\n%s\n", p.describe(), p.describePoint(p.start), g.describe(r))
 	h.print("step")
 	r.printFindings(inv)
-	if err := g.save(r); err != nil {
+	if err := errors.Join(g.save(r), inv.plotDescent(p, h)); err != nil {
 		return err
 	}
 	return inv.finish(r.Outcome, r.json(g.method))

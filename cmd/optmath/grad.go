@@ -68,7 +68,7 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	inv.table(derivativeTable(p.Variables, point, check, inv.verbose))
 	inv.table(g.summary(point, check))
 
-	if err := inv.plotBalance(p, p.start, nil); err != nil {
+	if err := inv.plotGradient(p); err != nil {
 		return err
 	}
 

@@ -6,6 +6,7 @@ import (
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/chart"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/report"
 )
 
 func (p *problem) title() string { return strings.Join(strings.Fields(p.describe()), " ") }
@@ -37,6 +38,15 @@ func (inv *invocation) plotNewton(p *problem, h *history) error {
 	})
 }
 
+// plotGradient draws the gradient at the problem's point.
+func (inv *invocation) plotGradient(p *problem) error {
+	return inv.plot(func() (*chart.Figure, error) {
+		picture := p.picture()
+		picture.Title = "f = " + shorten(p.typed.String())
+		return chart.Balance(picture, chart.Forces{At: p.start, Gradient: gradientAt(p.typed, p.start)}), nil
+	})
+}
+
 // plotBalance draws the terms of the Lagrangian's gradient at x, and any runs
 // that led there.
 func (inv *invocation) plotBalance(p *problem, x, lambda []float64, histories ...*history) error {
@@ -57,4 +67,35 @@ func gradientAt(e *formula.Expr, x []float64) []float64 {
 	gradient := make([]float64, len(x))
 	e.Function().Grad(gradient, x)
 	return gradient
+}
+
+// plotDual draws d along the line from 0 through λ.
+func (inv *invocation) plotDual(r *dualReport) error {
+	return inv.plot(func() (*chart.Figure, error) {
+		const samplesPerUnit, farthestMultiple = 25, 2
+		factors := make([]float64, samplesPerUnit*farthestMultiple+1)
+		for i := range factors {
+			factors[i] = float64(i) / samplesPerUnit
+		}
+		// An interrupted sweep still gives its first values.
+		values, _ := r.sweep(inv, factors)
+
+		sign, lambda := r.problem.sign(), r.Dual.Lambda
+		d := chart.Dual{Title: r.problem.title(), Primal: sign * r.Primal, Value: sign * r.Dual.D, Closed: r.Closed}
+		switch {
+		case len(lambda) == 1:
+			d.Axis, d.Lambda = "λ", lambda[0]
+		case kernel.MaxAbs(lambda) == 0:
+			d.Axis = "the value of every λ"
+		default:
+			d.Axis, d.Lambda = "t, where λ = t · "+report.Vector(lambda), 1
+		}
+		for i, v := range values {
+			if len(lambda) == 1 {
+				factors[i] = v.Lambda[0]
+			}
+			d.Lambdas, d.Values = append(d.Lambdas, factors[i]), append(d.Values, sign*v.D)
+		}
+		return chart.Duality(d), nil
+	})
 }

@@ -98,7 +98,8 @@ func (d *regressionData) sampleFit(inv *invocation, r *regression) (fit chart.Fi
 	return fit, err
 }
 
-// plotSVM draws the first model, and the duality gap of each.
+// plotSVM draws the first model, and where the descent is at work, the duality
+// gap of each.
 func (inv *invocation) plotSVM(data svmData, runs []*svmRun) error {
 	return inv.plot(func() (*chart.Figure, error) {
 		ctx := context.WithoutCancel(inv.ctx) // the rows and the grid are few
@@ -122,7 +123,9 @@ func (inv *invocation) plotSVM(data svmData, runs []*svmRun) error {
 		c.Decide = func(grid *mat.Dense) ([]float64, error) { return decide(ctx, model, grid) }
 		var histories []*history
 		for _, r := range runs {
-			histories = append(histories, r.history)
+			if len(runs) > 1 || r.method == "sgd" {
+				histories = append(histories, r.history)
+			}
 		}
 		return chart.Classification(c, pathsOf(histories)...)
 	})

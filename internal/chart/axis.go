@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/optmath/optmath/internal/report"
 )
 
 const (
@@ -42,7 +44,6 @@ func (s *span) include(values ...float64) {
 
 func (s span) length() float64          { return s.high - s.low }
 func (s span) at(share float64) float64 { return s.low + share*s.length() }
-func (s span) holds(v float64) bool     { return v >= s.low && v <= s.high }
 
 // widened returns a span of the given length around the same middle.
 func (s span) widened(length float64) span {
@@ -100,8 +101,7 @@ func (a *axis) Ticks(low, high float64) (ticks []plot.Tick) {
 		}
 		return ticks
 	}
-	const fewestDecades = 1.5 // on less, round values read better than round exponents
-	if a.log && high-low >= fewestDecades {
+	if a.log && high-low >= 1 { // within a decade, evenly spaced values read better
 		return decadeTicks(low, high)
 	}
 	const mostLongSteps, longLabel = 4, 7
@@ -124,16 +124,27 @@ func (a *axis) ticksEvery(step, low, high float64) (ticks []plot.Tick) {
 }
 
 func decadeTicks(low, high float64) (ticks []plot.Tick) {
-	const plainDecades = 3
-	step := max(1, roundStep((high-low)/mostSteps))
-	for exponent := step * math.Ceil(low/step); exponent <= high; exponent += step {
-		label := fmt.Sprintf("1e%g", exponent)
-		if math.Abs(exponent) <= plainDecades {
-			label = fmt.Sprint(math.Pow10(int(exponent)))
+	const fewDecades = 2.5
+	step, factors := max(1, roundStep((high-low)/mostSteps)), []float64{1}
+	if high-low < fewDecades {
+		factors = []float64{1, 2, 5}
+	}
+	for exponent := step * math.Floor(low/step); exponent <= high; exponent += step {
+		for _, factor := range factors {
+			if place := exponent + math.Log10(factor); place >= low && place <= high {
+				ticks = append(ticks, plot.Tick{Value: place, Label: decadeLabel(factor, exponent)})
+			}
 		}
-		ticks = append(ticks, plot.Tick{Value: exponent, Label: label})
 	}
 	return ticks
+}
+
+func decadeLabel(factor, exponent float64) string {
+	const plainDecades = 3
+	if math.Abs(exponent) <= plainDecades {
+		return fmt.Sprintf("%.4g", factor*math.Pow10(int(exponent)))
+	}
+	return fmt.Sprintf("%ge%g", factor, exponent)
 }
 
 func roundStep(least float64) float64 {
@@ -157,7 +168,7 @@ func tickLabel(v, step float64) string {
 	if size := math.Abs(v); size >= smallestPlain && size < largestPlain {
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
-	return strconv.FormatFloat(rounded, 'g', -1, 64)
+	return report.Digits(rounded, -1)
 }
 
 // name makes the axis one of categories, whose names share the given room.

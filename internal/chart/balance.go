@@ -30,7 +30,7 @@ func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
 	if problem.placeable() {
 		p := problem.landscape(paths, forces.At)
 		for _, t := range problem.tracks(p, paths) {
-			p.layers = append(p.layers, func(on surface) { on.trace(t.style, t.points) })
+			p.layers = append(p.layers, t.draw)
 		}
 		problem.drawArrows(p, forces)
 		f.panels = append(f.panels, p)

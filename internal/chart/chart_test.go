@@ -154,8 +154,12 @@ func TestEachFormatIsWhatItsNameSays(t *testing.T) {
 }
 
 func TestADivergingPathLeavesASensibleFrame(t *testing.T) {
-	p := Descent(bowl, descend("diverging", 0.3, 3000)).panels[0]
-	if !p.x.holds(2) || !p.y.holds(1) || !p.y.holds(-1.4) || p.y.length() > 20 {
+	f := Descent(bowl, descend("diverging", 0.3, 3000))
+	if drawn := len(f.race[0].points); drawn > 10 {
+		t.Errorf("%d of its points are drawn", drawn)
+	}
+	p := f.panels[0]
+	if p.x.high < 2 || p.y.high < 1 || p.y.low > -1.4 || p.y.length() > 20 {
 		t.Errorf("the frame is %v by %v", p.x.span, p.y.span)
 	}
 }

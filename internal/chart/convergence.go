@@ -3,13 +3,12 @@ package chart
 import (
 	"slices"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/optmath/optmath"
 )
 
-const (
-	curvePadding = 0.04
-	mostMarked   = 60 // a longer curve has a glyph only here and there
-)
+const curvePadding = 0.04
 
 // quantity is something that an iteration reports.
 type quantity struct {
@@ -106,21 +105,26 @@ func residualPanel(paths []*Path) *panel {
 
 // trend frames and draws a curve.
 func (p *panel) trend(name string, s style, points []point) {
+	const mostMarked, spacing = 60, 28 // a longer curve has a glyph only every so many points of length
 	p.frame(points...)
-	p.add(name, s, func(on surface) { on.trace(s, points) })
+	p.add(name, s, func(on surface) {
+		if len(points) > mostMarked {
+			on.trace(s, points, spacing)
+		} else {
+			on.plot(s, points)
+		}
+	})
 }
 
-// trace draws a line, with glyphs as close as they stay legible.
-func (s surface) trace(look style, points []point) {
-	const marksOnLongCurve = 12
+// trace draws a line, and marks its points where they are far enough apart.
+func (s surface) trace(look style, points []point, spacing vg.Length) {
 	s.plot(style{line: look.line}, points)
-	every := 1
-	if len(points) > mostMarked {
-		every = len(points) / marksOnLongCurve
-	}
-	for i := range points {
-		if i%every == 0 || i == len(points)-1 {
-			s.plot(style{glyph: look.glyph}, points[i:i+1])
+	var marked vg.Point
+	for i, at := range points {
+		located, ok := s.locate(at)
+		if ok && (i == 0 || i == len(points)-1 || lengthOf(located.Sub(marked)) >= spacing) {
+			s.DrawGlyph(look.glyph, located)
+			marked = located
 		}
 	}
 }

@@ -1,11 +1,12 @@
 package chart
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/optmath/optmath/internal/report"
 )
 
 // Dual describes a dual function along a line of multipliers.
@@ -16,12 +17,19 @@ type Dual struct {
 	Lambdas, Values []float64
 	// Primal is p*. Value is d at Lambda, where the gap is marked.
 	Primal, Lambda, Value float64
+	Closed                bool // the gap is only rounding
 }
 
 // Duality shows the dual function against the primal optimum, and the gap.
 func Duality(d Dual) *Figure {
 	points := zip(d.Lambdas, d.Values)
 	p := &panel{x: axis{label: d.Axis, span: spanOf(d.Lambdas...)}, y: axis{label: "value", span: bulk(points)}}
+	if gap := math.Abs(d.Primal - d.Value); !d.Closed && gap > 0 {
+		const widest = 10 // a steep dual function must not dwarf the gap
+		reach := widest * max(gap, math.Abs(d.Primal))
+		p.y.low, p.y.high = max(p.y.low, d.Primal-reach), min(p.y.high, d.Primal+reach)
+	}
+	p.x.include(d.Lambda)
 	p.y.include(d.Primal, d.Value)
 	p.x.span, p.y.span = p.x.padded(curvePadding), p.y.padded(2*curvePadding)
 	if !slices.ContainsFunc(d.Values, drawable) {
@@ -29,12 +37,12 @@ func Duality(d Dual) *Figure {
 	}
 	p.plot("dual function d(λ)", stroke(blue, bold), points...)
 	if drawable(d.Primal) {
-		p.level(fmt.Sprintf("primal optimum p* = %.6g", d.Primal), stroke(ink, normal, dashed...), d.Primal)
+		p.level("primal optimum p* = "+report.Number(d.Primal), stroke(ink, normal, dashed...), d.Primal)
 	}
 	end := point{d.Lambda, min(max(d.Value, p.y.low), p.y.high)}
 	if gap := math.Abs(d.Primal - d.Value); drawable(d.Primal) {
-		p.plot(fmt.Sprintf("gap = %.3g", gap), stroke(vermilion, bold), point{d.Lambda, d.Primal}, end)
+		p.plot("gap = "+report.Digits(gap, 3), stroke(vermilion, bold), point{d.Lambda, d.Primal}, end)
 	}
-	p.plot(fmt.Sprintf("d = %.6g", d.Value), marker(vermilion, spot, draw.CircleGlyph{}), point{d.Lambda, d.Value})
+	p.plot("d = "+report.Number(d.Value), marker(vermilion, spot, draw.CircleGlyph{}), point{d.Lambda, d.Value})
 	return &Figure{title: d.Title, panels: []*panel{p}}
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/optmath/optmath"
 )
 
-const landscapePadding = 0.2
+const (
+	landscapePadding = 0.2
+	stepsOutOfFrame  = 2
+)
 
 // Problem is an objective with its constraints.
 type Problem struct {
@@ -42,6 +45,8 @@ type track struct {
 	numbers []int // of the iterations
 }
 
+func (t track) draw(on surface) { on.trace(t.style, t.points, 2*dot) }
+
 // Descent shows the paths on the function's curve or contours, beside their
 // convergence. With more than two variables, it is Convergence.
 func Descent(problem Problem, paths ...*Path) *Figure {
@@ -54,7 +59,7 @@ func Descent(problem Problem, paths ...*Path) *Figure {
 	f := &Figure{title: problem.Title, panels: []*panel{p}, race: problem.tracks(p, paths)}
 	f.panels = append(f.panels, cmp.Or(residualPanel(paths), problem.objectivePanel(paths)))
 	for _, t := range f.race {
-		p.layers = append(p.layers, func(on surface) { on.trace(t.style, t.points) })
+		p.layers = append(p.layers, t.draw)
 	}
 	return f
 }
@@ -113,6 +118,9 @@ func (problem Problem) tracks(p *panel, paths []*Path) (tracks []track) {
 		if len(t.points) == 0 {
 			continue
 		}
+		// Past its first steps out of the frame, a runaway would only scribble over it.
+		shown := min(len(t.points), len(worthFraming(path.positions(len(problem.Variables))))+stepsOutOfFrame)
+		t.points, t.numbers = t.points[:shown], t.numbers[:shown]
 		if problem.Derivatives != nil && len(problem.Variables) == 1 {
 			problem.drawParabolas(p, t.points)
 		}

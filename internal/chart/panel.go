@@ -142,7 +142,7 @@ func (s surface) arrow(look style, from, to point) {
 func drawArrow(c draw.Canvas, line draw.LineStyle, tail, tip vg.Point) {
 	const headLength, headWidth = 9, 3.5
 	shaft := tip.Sub(tail)
-	length := vg.Length(math.Hypot(float64(shaft.X), float64(shaft.Y)))
+	length := lengthOf(shaft)
 	if length < 1 {
 		return
 	}
@@ -151,6 +151,8 @@ func drawArrow(c draw.Canvas, line draw.LineStyle, tail, tip vg.Point) {
 	c.StrokeLines(line, []vg.Point{tail, neck})
 	c.FillPolygon(line.Color, []vg.Point{tip, neck.Add(across), neck.Sub(across)})
 }
+
+func lengthOf(v vg.Point) vg.Length { return vg.Length(math.Hypot(float64(v.X), float64(v.Y))) }
 
 // box fills the rectangle between two corners.
 func (s surface) box(fill color.Color, from, to point) {
