@@ -14,8 +14,8 @@ import (
 // alone, one pass for each iteration (M. Hestenes and E. Stiefel, "Methods of
 // conjugate gradients for solving linear systems", 1952). Its running gradient
 // drifts from the true one, so it checks, and restarts while that helps.
-func (f *fitter) conjugateGradients(data lsq.Block, scaled bool) (*Model, error) {
-	loss, err := f.newLoss(data, scaled)
+func (f *fitter) conjugateGradients(data lsq.Block, scaling lsq.Scaling) (*Model, error) {
+	loss, err := f.newLoss(data, scaling)
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +35,9 @@ func (f *fitter) conjugateGradients(data lsq.Block, scaled bool) (*Model, error)
 	}
 
 	m := f.modelAt(loss, data, theta, value)
+	if loss.Scaling != scaling && f.Ridge == 0 {
+		m.Note = "; if columns are dependent, the least norm is that of the standardized coefficients"
+	}
 	const evidence = "the gradient on standardized data is %.2g, %s %.2g"
 	switch {
 	case slope <= tolerance:
@@ -75,12 +78,9 @@ func (f *fitter) runCG(loss *lsq.Loss, theta, grad []float64, value float64) {
 // the units that they work in.
 func (f *fitter) largeSparse(data lsq.Block) (*Model, error) {
 	f.Method, f.monitor.MaxIterations = CG, cmp.Or(f.MaxIterations, cgLimits.MaxIterations)
-	m, err := f.conjugateGradients(data, true)
+	m, err := f.conjugateGradients(data, lsq.Uniform)
 	if m != nil {
-		m.Note = "X is sparse and too large to factorize, so conjugate gradients fitted it: there is no rank or standard error"
-		if f.Ridge == 0 {
-			m.Note += ", and if columns are dependent, the least norm is that of the standardized coefficients"
-		}
+		m.Note = "X is sparse and too large to factorize, so conjugate gradients fitted it, with no rank or standard errors" + m.Note
 	}
 	return m, err
 }

@@ -18,7 +18,7 @@ const defaultBatchSize = 32
 // The gradient ∇ is that of all rows, of a few, or of one (L. Bottou, F. Curtis
 // and J. Nocedal, "Optimization methods for large-scale machine learning", 2018).
 func (f *fitter) descend(data lsq.Block) (*Model, error) {
-	loss, err := f.newLoss(data, !f.NoScaling)
+	loss, err := f.newLoss(data, f.scaling())
 	if err != nil {
 		return nil, err
 	}
@@ -153,11 +153,18 @@ func (f *fitter) judgeDescent(m *Model, status optmath.Status, curvature float64
 	return f.finish(m, optmath.Stopped, "took %d epochs from the rate %.3g; the objective is %.6g", f.monitor.Iterations, m.Rate, m.Objective)
 }
 
-func (f *fitter) newLoss(data lsq.Block, scaled bool) (*lsq.Loss, error) {
+func (f *fitter) newLoss(data lsq.Block, scaling lsq.Scaling) (*lsq.Loss, error) {
 	if err := f.fitsTerms(data); err != nil {
 		return nil, err
 	}
-	return f.problem(lsq.Automatic).NewLoss(data, scaled)
+	return f.problem(lsq.Automatic).NewLoss(data, scaling)
+}
+
+func (f *fitter) scaling() lsq.Scaling {
+	if f.NoScaling {
+		return lsq.Unscaled
+	}
+	return lsq.Standardized
 }
 
 // inUserUnits returns an observer of the loss that passes on what it sees in

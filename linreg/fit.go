@@ -36,7 +36,7 @@ func Fit(ctx context.Context, x mat.Matrix, y []float64, options *Options) (*Mod
 	case o.Method.Direct():
 		return f.direct(f.inMemory(data))
 	case o.Method == CG:
-		return f.conjugateGradients(data, !o.NoScaling)
+		return f.conjugateGradients(data, f.scaling())
 	}
 	return f.descend(data)
 }

@@ -89,8 +89,8 @@ func TestAHugeSparseDesignIsFittedWithoutAFactor(t *testing.T) {
 	for i := range x.Rows {
 		x.Index, x.Value, x.Start = append(x.Index, int32(i/2)), append(x.Value, 1), append(x.Start, i+1)
 	}
-	m := mustFit(t, x, filled(x.Rows, func(i int) float64 { return float64(i) }), Options{NoIntercept: true})
-	wantClose(t, m.Coef, filled(levels, func(j int) float64 { return 2*float64(j) + 0.5 }), 1e-11)
+	m := mustFit(t, x, filled(x.Rows, func(i int) float64 { return float64(i) }), Options{})
+	wantClose(t, m.Coef, filled(levels, func(j int) float64 { return 2*float64(j) - (levels - 1) }), 1e-11) // the least norm sums to 0
 	if m.Method != CG || m.Rank != UnknownRank || !strings.Contains(m.Note, "conjugate gradients") {
 		t.Errorf("method %q, rank %d, note %q", m.Method, m.Rank, m.Note)
 	}

@@ -1,0 +1,149 @@
+package lsq
+
+import (
+	"slices"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// lossRows is how many rows are standardized before they join the gradient.
+const lossRows = 16
+
+// lossLane is one thread's workspace.
+type lossLane struct {
+	z       kernel.Matrix     // with no columns if x is sparse
+	pulls   [lossRows]float64 // each row's multiple in the gradient
+	grad    []float64
+	squares float64
+}
+
+// Batch returns the mean loss of some samples at θ, and stores its gradient.
+func (l *Loss) Batch(grad, theta []float64, batch []int) float64 {
+	return l.mean(grad, theta, batch, 1)
+}
+
+// Full is Batch for all samples.
+func (l *Loss) Full(grad, theta []float64) float64 { return l.mean(grad, theta, l.pass(), 1) }
+
+// Curve stores the Hessian's product with v, which is the gradient at v for y = 0.
+func (l *Loss) Curve(dst, v []float64) { l.mean(dst, v, l.pass(), 0) }
+
+func (l *Loss) pass() []int {
+	for l.all = slices.Grow(l.all, l.Samples-len(l.all)); len(l.all) < l.Samples; {
+		l.all = append(l.all, len(l.all))
+	}
+	l.Passes++
+	return l.all
+}
+
+// Prefetch starts to bring a sample into the cache.
+func (l *Loss) Prefetch(i int) {
+	_, row := l.x.Row(i)
+	kernel.Prefetch(row)
+	kernel.Prefetch(l.y[i : i+1])
+}
+
+// mean is Batch for the targets yShare·y.
+func (l *Loss) mean(grad, theta []float64, batch []int, yShare float64) float64 {
+	const sharedEntries = 1 << 16
+	share := 1 / float64(len(batch))
+	var squares float64
+	if len(batch) > 1 && len(batch)*(l.x.Entries()/l.Samples+1) >= sharedEntries {
+		squares = l.sumInLanes(grad, theta, batch, yShare, share)
+	} else {
+		squares = l.sum(grad, &l.lanes[0], theta, batch, yShare, share)
+	}
+	for j, penalty := range l.penalty {
+		grad[j] += penalty * theta[j]
+		squares += penalty * theta[j] * theta[j]
+	}
+	return squares / 2
+}
+
+func (l *Loss) sumInLanes(grad, theta []float64, batch []int, yShare, share float64) (squares float64) {
+	kernel.Parallel(len(l.lanes), func(piece int) {
+		from, to := kernel.Span(piece, len(l.lanes), len(batch))
+		lane := &l.lanes[piece]
+		lane.squares = l.sum(lane.grad, lane, theta, batch[from:to], yShare, share)
+	})
+	clear(grad)
+	for i := range l.lanes {
+		kernel.Add(grad, grad, l.lanes[i].grad)
+		squares += l.lanes[i].squares
+	}
+	return squares
+}
+
+// sum returns share·Σwr² and stores share·Σwrz, where r = z·θ − yShare·y.
+func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int, yShare, share float64) (squares float64) {
+	terms := l.x.Cols
+	var intercept, interceptSlope float64
+	if l.Unknowns > terms {
+		intercept = theta[terms] - kernel.Dot(l.means, theta[:len(l.means)])
+	}
+	if l.x.Sparse != nil || len(batch) != 1 {
+		clear(grad)
+	}
+	for rest := batch; len(rest) > 0; rest = rest[min(len(rest), lossRows):] {
+		pulls := lane.pulls[:min(len(rest), lossRows)]
+		for k := range pulls {
+			i := rest[k]
+			r := l.dot(lane.z.Row(k), i, theta[:terms]) + intercept - yShare*l.y[i]
+			pulls[k] = share * l.weight(i) * r
+			squares += pulls[k] * r
+			interceptSlope += pulls[k]
+		}
+		switch {
+		case l.x.Sparse != nil:
+			for k, pull := range pulls {
+				l.x.AddScaled(grad, pull, rest[k])
+			}
+		case len(batch) == 1:
+			kernel.Scale(grad[:terms], pulls[0], lane.z.Row(0))
+		default:
+			kernel.AddTransVec(grad[:terms], 1, lane.z.Slice(0, len(pulls), 0, terms), pulls)
+		}
+	}
+	if l.Unknowns > terms {
+		grad[terms] = interceptSlope
+		if l.means != nil {
+			kernel.AddScaled(grad[:terms], -interceptSlope, l.means)
+		}
+	}
+	return squares
+}
+
+// dot returns zᵢ·v. If x is dense, it leaves zᵢ in z.
+func (l *Loss) dot(z []float64, i int, v []float64) float64 {
+	if l.x.Sparse != nil {
+		return l.x.Dot(i, v)
+	}
+	return kernel.StandardizeDot(z, l.x.Dense.Row(i), l.shift, l.inverse, v)
+}
+
+func (l *Loss) weight(i int) float64 {
+	if l.weights == nil {
+		return 1
+	}
+	return l.weights[i]
+}
+
+// SteepestSample returns the largest curvature of any one sample's loss.
+func (l *Loss) SteepestSample() (largest float64) {
+	l.Passes++
+	z, ones := l.lanes[0].z.Row(0), float64(l.Unknowns-l.x.Cols)
+	meanSquares := kernel.Dot(l.means, l.means)
+	for i := range l.Samples {
+		var squares float64
+		if _, row := l.x.Row(i); l.x.Sparse != nil {
+			squares = kernel.Dot(row, row)
+			if l.means != nil {
+				squares += meanSquares - 2*l.x.Dot(i, l.means)
+			}
+		} else {
+			squares = l.dot(z, i, z)
+		}
+		largest = max(largest, l.weight(i)*(squares+ones))
+	}
+	return largest + kernel.MaxAbs(l.penalty)
+}
