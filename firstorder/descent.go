@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -190,23 +189,13 @@ func (r *descent) converged(ctx context.Context) bool {
 	return r.ended()
 }
 
-// test puts a copy of the current point to the minimizers' shared stopping test,
-// as if a method were stuck there.
+// test puts the current point to the minimizers' shared stopping test.
 func (r *descent) test(ctx context.Context) optmath.Outcome {
-	settings := optmath.Settings{Tolerance: r.Tolerance, MaxMemory: r.MaxMemory}
-	judge, err := run.NewDescent(ctx, r.function, r.x0, &settings, run.Plan{Unguarded: true})
-	if err != nil {
-		return optmath.Outcome{Status: optmath.Stalled, Message: err.Error()}
-	}
-	judge.Point = run.Point{X: slices.Clone(r.here.X), Grad: slices.Clone(r.here.Grad), F: r.here.F}
-	for judge.Continue() {
-		continue
-	}
-	result, _ := judge.Result()
-	total, spent := &r.objective.Evaluations, result.Evaluations
+	verdict, spent := run.Judge(ctx, r.function, r.x0, r.here, r.Settings)
+	total := &r.objective.Evaluations
 	total.Func, total.Grad = total.Func+spent.Func, total.Grad+spent.Grad
 	total.Hess, total.HessVec = total.Hess+spent.Hess, total.HessVec+spent.HessVec
-	return result.Outcome
+	return verdict
 }
 
 // conclude judges a run that has had its steps, or its time.
