@@ -86,6 +86,8 @@ func TestDualValuesMatchTheirClosedForms(t *testing.T) {
 		{[]string{"-log(x)", "x<=2"}, []float64{1}, -1, true},
 		{[]string{"-log(x)", "x<=2"}, []float64{0}, -inf, true},
 		{[]string{"x^4+0.3y", "y>=x", "y>=x"}, []float64{0.1, 0.2}, -3 * math.Pow(0.075, 4.0/3), true},
+		{[]string{"1/x+x", "x>=0.5"}, []float64{1}, -inf, true},
+		{[]string{"x^3", "x^2<=1"}, []float64{1e12}, -inf, true},
 		{[]string{"x^3", "x>=1"}, []float64{3}, -inf, true},
 		{[]string{"(x^2-1)^2", "x^2<=0.25"}, []float64{1}, 0.5, false},
 	} {
@@ -212,7 +214,8 @@ func TestBadInputIsRefused(t *testing.T) {
 	_, notANumber := duality.Compare(t.Context(), p, []float64{math.NaN()}, nil)
 	_, empty := duality.Maximize(t.Context(), duality.Problem{}, nil)
 	_, nowhere := duality.Slater(t.Context(), problem(t, "log(-1-x^2)"), nil)
-	for i, err := range []error{count, notANumber, empty, nowhere} {
+	_, overflow := duality.Evaluate(t.Context(), p, []float64{1e308}, nil)
+	for i, err := range []error{overflow, count, notANumber, empty, nowhere} {
 		if !errors.Is(err, optmath.ErrBadInput) {
 			t.Errorf("case %d: got %v", i, err)
 		}
@@ -224,12 +227,12 @@ func TestCancelingKeepsTheBestBoundSoFar(t *testing.T) {
 	defer cancel()
 	var seen []float64
 	opts := &duality.Options{Settings: optmath.Settings{Observer: func(it optmath.Iteration) {
-		if seen = append(seen, it.F); it.Index == 20 {
+		if seen = append(seen, it.F); it.Index == 10 {
 			cancel()
 		}
 	}}}
 	r, err := duality.Maximize(ctx, problem(t, "-x", "x^2=x", "2x<=1"), opts)
-	if !errors.Is(err, context.Canceled) || r.Iterations != 20 || r.Dual.D != slices.Max(seen) {
+	if !errors.Is(err, context.Canceled) || r.Iterations != 10 || r.Dual.D != slices.Max(seen) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }

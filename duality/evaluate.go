@@ -2,12 +2,9 @@ package duality
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -84,7 +81,7 @@ func (a *analysis) evaluate(lambda []float64) (*Value, error) {
 	if a.quadraticAt(lambda) {
 		return a.closedForm(lambda)
 	}
-	return a.searchLagrangian(lambda)
+	return a.searchLagrangian(lambda, math.Inf(-1))
 }
 
 func (a *analysis) newValue(lambda []float64, basis Basis) *Value {
@@ -96,36 +93,4 @@ func (a *analysis) valueAt(x, lambda []float64, basis Basis) *Value {
 	v := a.newValue(lambda, basis)
 	v.D, v.X, v.ascent = a.lagrangian(lambda).Func(x), x, a.constraintValues(x)
 	return v
-}
-
-// searchLagrangian minimizes L from one start after another, until the result
-// is certain or the starts run out.
-func (a *analysis) searchLagrangian(lambda []float64) (*Value, error) {
-	convex := a.convexAt(lambda)
-	inner := constrained.Problem{Objective: a.lagrangian(lambda), Bounds: a.Bounds, Convex: convex}
-	var lowest *constrained.Solution
-	var refusal error
-	for _, start := range a.starts {
-		found, err := a.minimize(inner, start)
-		switch {
-		case err != nil:
-			refusal = err // a slope can be infinite at one start and not at the next
-			continue
-		case found.Status == optmath.Unbounded:
-			v := a.valueAt(found.X, lambda, LocalSearch)
-			v.D, v.X = math.Inf(-1), nil
-			return v, nil
-		case found.Status == optmath.Converged && convex:
-			return a.valueAt(found.X, lambda, Convexity), nil
-		case lowest == nil || found.F < lowest.F:
-			lowest = found
-		}
-		if a.Canceled() {
-			break
-		}
-	}
-	if lowest == nil {
-		return nil, fmt.Errorf("minimizing the Lagrangian: %w", refusal)
-	}
-	return a.valueAt(lowest.X, lambda, LocalSearch), nil
 }

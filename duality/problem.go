@@ -21,27 +21,17 @@ type Problem struct {
 	Start []float64
 
 	source *formula.Problem
-	forms  []*quadratic // of f and then each g; nil where one is not quadratic
 }
 
 // FromFormula returns a problem that starts from zeros. Its formulas allow
 // closed forms and proofs of convexity, which functions alone do not.
 func FromFormula(source *formula.Problem) Problem {
-	p := Problem{
-		Problem: constrained.FromFormula(source),
-		Start:   make([]float64, len(source.Variables)),
-		source:  source,
-		forms:   []*quadratic{quadraticOf(source.Objective)},
-	}
-	for _, c := range source.Constraints {
-		p.forms = append(p.forms, quadraticOf(c.G))
-	}
-	return p
+	return Problem{Problem: constrained.FromFormula(source), Start: make([]float64, len(source.Variables)), source: source}
 }
 
 // Options controls a run, and may be nil. Tolerance, 1e-9 by default, is the
 // relative accuracy of the largest d. An iteration tries one λ, and the observer
-// sees that λ as X and d(λ) as F.
+// sees the best λ so far as X and its d as F.
 type Options struct {
 	optmath.Settings
 	// Seed chooses the scattered starts of a problem that is not convex.
@@ -57,6 +47,7 @@ type analysis struct {
 	ctx context.Context
 	// starts lie in the domain of every function, the nearest to Start first.
 	starts [][]float64
+	forms  []*quadratic // of f and then each g; nil where one is not quadratic
 }
 
 func newAnalysis(ctx context.Context, p Problem, opts *Options) (*analysis, error) {
@@ -73,10 +64,10 @@ func newAnalysis(ctx context.Context, p Problem, opts *Options) (*analysis, erro
 		return nil, err
 	}
 	n := len(p.Start)
-	if err := monitor.Fits(n, n, "the dual function has no method for so many variables"); err != nil {
+	if err := monitor.Fits(n+2*len(p.Constraints), n, "the dual function has no method for so many variables"); err != nil {
 		return nil, err
 	}
-	a := &analysis{Problem: p, Monitor: monitor, ctx: ctx, starts: p.scatter(opts.Seed)}
+	a := &analysis{Problem: p, Monitor: monitor, ctx: ctx, starts: p.scatter(opts.Seed), forms: p.quadraticForms()}
 	if len(a.starts) == 0 {
 		return nil, run.BadInput("the functions are not finite at the start, nor at any point tried around it")
 	}
@@ -93,7 +84,9 @@ func (p *Problem) check() error {
 	}
 	n := len(p.Start)
 	if p.source != nil {
-		n = len(p.source.Variables)
+		if n = len(p.source.Variables); len(p.Constraints) != len(p.source.Constraints) {
+			return run.BadInput("the constraints are no longer those of the formulas")
+		}
 	}
 	if err := run.CheckVector("the start", p.Start, n); err != nil {
 		return err

@@ -14,6 +14,8 @@ import (
 	"github.com/optmath/optmath/sparse"
 )
 
+var errOverflow = run.BadInput("λ is so large that the Lagrangian overflows")
+
 // quadratic is ½xᵀPx + qᵀx, plus a constant that moves no minimizer.
 type quadratic struct {
 	p *sparse.CSR
@@ -28,28 +30,43 @@ func quadraticOf(e *formula.Expr) *quadratic {
 	return &quadratic{p, q}
 }
 
-// quadraticAt reports whether L is quadratic, and x is free of bounds.
-func (p *Problem) quadraticAt(lambda []float64) bool {
-	for i, form := range p.forms {
+// quadraticForms returns nil where no closed form can apply.
+func (p *Problem) quadraticForms() []*quadratic {
+	if p.source == nil || p.Lower != nil || p.Upper != nil {
+		return nil
+	}
+	forms := []*quadratic{quadraticOf(p.source.Objective)}
+	for _, c := range p.source.Constraints {
+		forms = append(forms, quadraticOf(c.G))
+	}
+	return forms
+}
+
+// quadraticAt reports whether every function that enters L is quadratic.
+func (a *analysis) quadraticAt(lambda []float64) bool {
+	for i, form := range a.forms {
 		if form == nil && (i == 0 || lambda[i-1] != 0) {
 			return false
 		}
 	}
-	return p.forms != nil && p.Lower == nil && p.Upper == nil
+	return a.forms != nil
 }
 
-func (p *Problem) allQuadratic() bool { return p.forms != nil && !slices.Contains(p.forms, nil) }
+func (a *analysis) allQuadratic() bool { return a.forms != nil && !slices.Contains(a.forms, nil) }
 
 // closedForm minimizes L = ½xᵀPx + qᵀx + c. If P is positive semidefinite and q
 // is in its range, the minimizer is −P⁺q. Otherwise L falls along a ray.
 func (a *analysis) closedForm(lambda []float64) (*Value, error) {
 	b := newBowl(a.forms, append([]float64{1}, lambda...))
 	if !kernel.AllFinite(b.p.RawSymmetric().Data) || !kernel.AllFinite(b.qSize) {
-		return nil, run.BadInput("λ is so large that the Lagrangian overflows")
+		return nil, errOverflow
 	}
 	x, ray := b.minimize()
 	if ray == nil {
-		return a.valueAt(b.unscaled(x), lambda, ClosedForm), nil
+		if v := a.valueAt(b.unscaled(x), lambda, ClosedForm); run.Finite(v.D) {
+			return v, nil
+		}
+		return nil, errOverflow
 	}
 	v := a.newValue(lambda, ClosedForm)
 	v.D = math.Inf(-1)

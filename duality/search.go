@@ -1,0 +1,76 @@
+package duality
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// searchLagrangian minimizes L from one start after another, until the result
+// is certain, the starts run out, or L is below a value that is of no interest.
+func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*Value, error) {
+	convex, lagrangian := a.convexAt(lambda), a.lagrangian(lambda)
+	if far := a.plunge(lambda); far != nil && !convex {
+		return a.unboundedToward(far, lambda), nil
+	}
+	inner := constrained.Problem{Objective: lagrangian, Bounds: a.Bounds, Convex: convex}
+	var lowest *constrained.Solution
+	var refusal error
+	for _, start := range a.starts {
+		found, err := a.minimize(inner, start)
+		switch {
+		case err != nil:
+			refusal = err // a slope can be infinite at one start and not at the next
+			continue
+		case found.Status == optmath.Unbounded || fellIntoPole(found, lagrangian.Func(start)):
+			return a.unboundedToward(found.X, lambda), nil
+		case found.Status == optmath.Converged && convex:
+			return a.valueAt(found.X, lambda, Convexity), nil
+		case lowest == nil || found.F < lowest.F:
+			lowest = found
+		}
+		if lowest.F < uninteresting || a.Canceled() {
+			break
+		}
+	}
+	if lowest == nil {
+		return nil, fmt.Errorf("minimizing the Lagrangian: %w", refusal)
+	}
+	return a.valueAt(lowest.X, lambda, LocalSearch), nil
+}
+
+// plunge looks very far out in the direction of each start, for a point where L
+// has fallen faster than any line. A large multiplier can wall such a fall off
+// from every local search.
+func (a *analysis) plunge(lambda []float64) []float64 {
+	const distance, depth, beyondRounding = 1e40, -1e60, 1e-6
+	far := make([]float64, len(a.Start))
+	for _, start := range a.starts {
+		kernel.Scale(far, distance, start)
+		a.Project(far)
+		total := a.Objective.Func(far)
+		size := math.Abs(total)
+		for i, g := range a.constraintValues(far) {
+			total, size = total+lambda[i]*g, size+math.Abs(lambda[i]*g)
+		}
+		if total < min(depth, -beyondRounding*size) {
+			return far
+		}
+	}
+	return nil
+}
+
+// fellIntoPole recognizes a search that ran down 1/x until rounding stopped it.
+func fellIntoPole(s *constrained.Solution, atStart float64) bool {
+	const fall = 1e12
+	return s.Status != optmath.Converged && s.F < -fall*(1+math.Abs(atStart))
+}
+
+func (a *analysis) unboundedToward(x, lambda []float64) *Value {
+	v := a.newValue(lambda, LocalSearch)
+	v.D, v.ascent = math.Inf(-1), a.constraintValues(x)
+	return v
+}
