@@ -43,7 +43,7 @@ func (f *fitter) conjugateGradients(data lsq.Block, scaling lsq.Scaling) (*Model
 	case slope <= tolerance:
 		return f.finish(m, optmath.Converged, evidence, slope, "within", tolerance)
 	case f.monitor.Exhausted():
-		return f.giveUp(m, evidence+"; a ridge makes the problem easier", slope, "above", tolerance)
+		return f.giveUp(m, evidence+"; a larger ridge or tolerance would end sooner", slope, "above", tolerance)
 	}
 	return f.finish(m, optmath.Stalled, evidence, slope, "above", tolerance)
 }

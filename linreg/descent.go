@@ -36,7 +36,7 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 		f.planStochastic(options, loss, rate)
 	}
 
-	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch}
+	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch, Full: loss.Full}
 	if size < loss.Samples {
 		samples.Prefetch = loss.Prefetch
 	}
@@ -46,7 +46,7 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 	}
 	f.monitor.Iterations = trained.Iterations
 	m := f.modelAt(loss, data, trained.X, trained.Loss)
-	m.Rate, m.Passes = rate, loss.Passes+trained.Iterations
+	m.Rate = rate
 	return f.judgeDescent(m, trained.Status, curvature)
 }
 
@@ -184,7 +184,7 @@ func (f *fitter) inUserUnits(loss *lsq.Loss) func(optmath.Iteration) {
 // modelAt returns the model at θ, where the loss has the given value.
 func (f *fitter) modelAt(loss *lsq.Loss, data lsq.Block, theta []float64, value float64) *Model {
 	m := f.newModel()
-	m.Intercept, m.Passes = loss.Unscale(m.Coef, theta), loss.Passes
+	m.Intercept, m.Passes = loss.Unscale(m.Coef, theta), loss.Passes()
 	residualNorm, totalNorm := loss.Norms(theta, value)
 	m.summarize(data.Counted(), loss.Unknowns, residualNorm, totalNorm, f.Ridge)
 	return m

@@ -279,3 +279,22 @@ func TestEveryMethodHonoursTheContext(t *testing.T) {
 		}
 	}
 }
+
+func TestManyDummyLevelsAreExactToo(t *testing.T) {
+	const levels = 300
+	x := matrixOf(2*levels, levels, func(i, j int) float64 { return 1 - min(1, math.Abs(float64(i/2-j))) })
+	for i := range 2 * levels { // a dense, nearly parallel basis of the same span
+		for j := range levels {
+			x.Set(i, j, x.At(i, j)+1e6)
+		}
+	}
+	m := mustFit(t, x, filled(2*levels, func(i int) float64 { return float64(i) }), Options{NoIntercept: true})
+	predicted := filled(levels, func(j int) float64 { return m.Coef[j] - m.Coef[0] })
+	wantClose(t, predicted, filled(levels, func(j int) float64 { return float64(2 * j) }), 1e-13)
+
+	m = mustFit(t, x, filled(2*levels, func(i int) float64 { return float64(i) }), Options{})
+	wantClose(t, m.Coef, filled(levels, func(j int) float64 { return float64(2*j - (levels - 1)) }), 1e-15)
+	if !slices.Equal(m.Dependent, []int{levels - 1}) {
+		t.Errorf("the dependent terms are %v", m.Dependent)
+	}
+}

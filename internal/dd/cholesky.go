@@ -1,7 +1,6 @@
 package dd
 
 import (
-	"context"
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -35,98 +34,12 @@ func Rounded(g Matrix) *Cholesky {
 	return c
 }
 
-// Pivoted factorizes the upper triangle of g, and reveals its rank. Column j is
-// dependent if its distance from the span of the others is at most noise[j].
-// The only error is the context's.
-func Pivoted(ctx context.Context, g Matrix, noise []float64) (*Cholesky, error) {
-	n := g.Size()
-	c := &Cholesky{Order: naturalOrder(n), R: NewMatrix(n, n), inverse: NewVector(n)}
-	left := NewVector(n) // each column's squared distance from the span so far
-	for j := range n {
-		left.Set(j, g.At(j, j))
-	}
-	for ; c.Rank < n && ctx.Err() == nil; c.Rank++ {
-		pivot := c.choosePivot(left, noise)
-		if pivot < 0 {
-			break
-		}
-		c.swap(c.Rank, pivot)
-		c.addRow(&g, left)
-	}
-	return c, ctx.Err()
-}
-
 func naturalOrder(n int) []int {
 	order := make([]int, n)
 	for j := range order {
 		order[j] = j
 	}
 	return order
-}
-
-// choosePivot returns the place of the earliest column that stands nearly as
-// far above its noise as any, or −1 if none does. So of several columns that
-// depend on each other the last is left over, as a reader expects.
-func (c *Cholesky) choosePivot(left Vector, noise []float64) int {
-	const nearly = 0.01
-	best := 0.0
-	for _, j := range c.Order[c.Rank:] {
-		if ratio := left.Hi[j] / (noise[j] * noise[j]); ratio > best {
-			best = ratio
-		}
-	}
-	pivot, enough := -1, max(1, nearly*best)
-	for k := c.Rank; k < len(c.Order); k++ {
-		j := c.Order[k]
-		if (pivot < 0 || j < c.Order[pivot]) && left.Hi[j]/(noise[j]*noise[j]) >= enough {
-			pivot = k
-		}
-	}
-	return pivot
-}
-
-func (c *Cholesky) swap(k, l int) {
-	c.Order[k], c.Order[l] = c.Order[l], c.Order[k]
-	for i := 0; i < c.Rank && k != l; i++ {
-		kept := c.R.At(i, k)
-		c.R.Set(i, k, c.R.At(i, l))
-		c.R.Set(i, l, kept)
-	}
-}
-
-// addRow computes the next row of R from the rows above it.
-func (c *Cholesky) addRow(g *Matrix, left Vector) {
-	const sharedEntries = 1 << 15
-	k, n := c.Rank, len(c.Order)
-	row := c.R.Row(k)
-	for l := k + 1; l < n; l++ {
-		row.Set(l, g.Symmetric(c.Order[k], c.Order[l]))
-	}
-	if k*(n-k) < sharedEntries {
-		c.eliminate(k+1, n)
-	} else {
-		pieces := kernel.Workers()
-		kernel.Parallel(pieces, func(piece int) {
-			from, to := kernel.Span(piece, pieces, n-k-1)
-			c.eliminate(k+1+from, k+1+to)
-		})
-	}
-	diagonal := left.At(c.Order[k]).Sqrt()
-	inverse := Of(1).Div(diagonal)
-	row.Set(k, diagonal)
-	c.inverse.Set(k, inverse)
-	for l := k + 1; l < n; l++ {
-		entry := row.At(l).Mul(inverse)
-		row.Set(l, entry)
-		left.AddAt(c.Order[l], entry.Mul(entry).Neg())
-	}
-}
-
-func (c *Cholesky) eliminate(from, to int) {
-	row := c.R.Row(c.Rank).Slice(from, to)
-	for i := range c.Rank {
-		row.AddScaled(c.R.At(i, c.Rank).Neg(), c.R.Row(i).Slice(from, to))
-	}
 }
 
 // Solve returns the solution of Gx = b that is 0 in the dependent columns.

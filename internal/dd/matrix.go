@@ -1,6 +1,7 @@
 package dd
 
 import (
+	"math"
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -82,4 +83,22 @@ func (m *Matrix) Clone() Matrix {
 	clone := *m
 	clone.Hi.Data, clone.Lo.Data = slices.Clone(m.Hi.Data), slices.Clone(m.Lo.Data)
 	return clone
+}
+
+// Padded rounds a number of columns up to one that AddGram takes.
+func Padded(cols int) int {
+	return (cols + kernel.ExtendedTile - 1) / kernel.ExtendedTile * kernel.ExtendedTile
+}
+
+// AddGram adds AᵀA to the upper triangle of m. It takes the sum of squares of
+// each column of A, and overwrites that. A.Lo is 0 if its stride is.
+func (m *Matrix) AddGram(a Matrix, squares []float64) {
+	if a.Lo.Stride > 0 {
+		kernel.AddUpperTransProduct(m.Lo, 1, a.Hi, a.Lo)
+		kernel.AddUpperTransProduct(m.Lo, 1, a.Lo, a.Hi)
+	}
+	for j, square := range squares {
+		squares[j] = math.Sqrt(square)
+	}
+	kernel.AddExtendedGram(m.Hi, m.Lo, a.Hi, squares)
 }

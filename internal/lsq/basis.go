@@ -16,7 +16,7 @@ type basis struct {
 // so it only has to pick that many: first the terms that are plainly
 // independent, then, while some are missing, ever less plain ones.
 func (d *dual) dependentTerms(ctx context.Context) ([]int, error) {
-	const blockSize = 64
+	const blockSize = 192
 	n, wanted := d.roots.Len(), d.plain.Rank
 	if d.Intercept {
 		wanted--

@@ -11,9 +11,7 @@ import (
 func (t Terms) width() int { return t.Count + 2 }
 
 // padded returns the width in whole tiles. The extra columns hold zeros.
-func (t Terms) padded() int {
-	return (t.width() + kernel.ExtendedTile - 1) / kernel.ExtendedTile * kernel.ExtendedTile
-}
+func (t Terms) padded() int { return dd.Padded(t.width()) }
 
 // chunkRows is how many rows are worked on at once: narrow ones stay in the
 // first cache, and wide ones in the second.

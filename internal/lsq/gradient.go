@@ -23,16 +23,15 @@ func (l *Loss) Batch(grad, theta []float64, batch []int) float64 {
 }
 
 // Full is Batch for all samples.
-func (l *Loss) Full(grad, theta []float64) float64 { return l.mean(grad, theta, l.pass(), 1) }
+func (l *Loss) Full(grad, theta []float64) float64 { return l.mean(grad, theta, l.everySample(), 1) }
 
 // Curve stores the Hessian's product with v, which is the gradient at v for y = 0.
-func (l *Loss) Curve(dst, v []float64) { l.mean(dst, v, l.pass(), 0) }
+func (l *Loss) Curve(dst, v []float64) { l.mean(dst, v, l.everySample(), 0) }
 
-func (l *Loss) pass() []int {
+func (l *Loss) everySample() []int {
 	for l.all = slices.Grow(l.all, l.Samples-len(l.all)); len(l.all) < l.Samples; {
 		l.all = append(l.all, len(l.all))
 	}
-	l.Passes++
 	return l.all
 }
 
@@ -46,6 +45,7 @@ func (l *Loss) Prefetch(i int) {
 // mean is Batch for the targets yShare·y.
 func (l *Loss) mean(grad, theta []float64, batch []int, yShare float64) float64 {
 	const sharedEntries = 1 << 16
+	l.read += len(batch)
 	share := 1 / float64(len(batch))
 	var squares float64
 	if len(batch) > 1 && len(batch)*(l.x.Entries()/l.Samples+1) >= sharedEntries {
@@ -130,7 +130,7 @@ func (l *Loss) weight(i int) float64 {
 
 // SteepestSample returns the largest curvature of any one sample's loss.
 func (l *Loss) SteepestSample() (largest float64) {
-	l.Passes++
+	l.read += l.Samples
 	z, ones := l.lanes[0].z.Row(0), float64(l.Unknowns-l.x.Cols)
 	meanSquares := kernel.Dot(l.means, l.means)
 	for i := range l.Samples {

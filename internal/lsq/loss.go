@@ -16,7 +16,6 @@ import (
 type Loss struct {
 	Samples, Unknowns int
 	Scaling           Scaling // the one in use
-	Passes            int     // the readings of all samples by its own methods
 
 	x              *rows.Matrix
 	y, weights     []float64
@@ -29,6 +28,7 @@ type Loss struct {
 	yShift, yScale float64
 	totalWeight    float64
 	totalNorm      float64
+	read           int // samples so far, from the two passes that standardize on
 	all            []int
 	lanes          []lossLane
 }
@@ -48,7 +48,7 @@ const (
 // NewLoss prepares the loss of the rows in b.
 func (p Problem) NewLoss(b Block, scaling Scaling) (*Loss, error) {
 	x := p.Terms.Expand(b.ByRows())
-	l := &Loss{Samples: x.Rows, Unknowns: x.Cols, x: x, columns: x.Standardization(p.Intercept), Passes: 2}
+	l := &Loss{Samples: x.Rows, Unknowns: x.Cols, x: x, columns: x.Standardization(p.Intercept), read: 2 * x.Rows}
 	if !kernel.AllFinite(l.columns.Scale) || !kernel.AllFinite(l.columns.Shift) || !kernel.AllFinite(b.Y) {
 		return nil, b.notFinite()
 	}
@@ -184,3 +184,6 @@ func (l *Loss) Length(theta []float64) float64 {
 	kernel.Mul(scaled, theta, l.spreads)
 	return kernel.Norm(scaled)
 }
+
+// Passes returns how many times the samples have been read.
+func (l *Loss) Passes() int { return l.read / l.Samples }

@@ -29,8 +29,8 @@ type Moments struct {
 	gram       dd.Matrix // its upper triangle, in the frame
 	started    bool
 
-	norms, unused []float64
-	row           []entry
+	squares, unused []float64
+	row             []entry
 }
 
 // NewMoments returns empty double-double moments.
@@ -43,7 +43,7 @@ func newMoments(terms Terms, a arithmetic, shiftFrom int) *Moments {
 	return &Moments{
 		terms: terms, arithmetic: a, shiftFrom: shiftFrom,
 		frame: newFrame(n), gram: dd.NewMatrix(n, n),
-		norms: make([]float64, n), unused: make([]float64, n),
+		squares: make([]float64, n), unused: make([]float64, n),
 	}
 }
 
@@ -108,12 +108,12 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 	if !m.started {
 		copy(f.shift[m.shiftFrom:], c.hi.Row(0)[m.shiftFrom:])
 	}
-	kernel.SurveyColumns(f.least, f.most, m.norms, c.hi)
+	kernel.SurveyColumns(f.least, f.most, m.squares, c.hi)
 	m.adapt()
 	if c.transform(f, b, from) {
 		m.squareColumns(c.hi)
 	}
-	if !kernel.AllFinite(m.norms) {
+	if !kernel.AllFinite(m.squares) {
 		return b.notFinite()
 	}
 	m.started = true
@@ -122,25 +122,13 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 		kernel.AddUpperTransProduct(m.gram.Hi.Slice(0, rows.Cols, 0, rows.Cols), 1, rows, rows)
 		return nil
 	}
-	if c.hasLo() {
-		kernel.AddUpperTransProduct(m.gram.Lo, 1, c.hi, c.lo)
-		kernel.AddUpperTransProduct(m.gram.Lo, 1, c.lo, c.hi)
-	}
-	m.addExtended(c.hi)
+	m.gram.AddGram(dd.Matrix{Hi: c.hi, Lo: c.lo}, m.squares)
 	return nil
 }
 
-// addExtended adds rows whose columns' sums of squares are in m.norms.
-func (m *Moments) addExtended(rows kernel.Matrix) {
-	for j, square := range m.norms {
-		m.norms[j] = math.Sqrt(square)
-	}
-	kernel.AddExtendedGram(m.gram.Hi, m.gram.Lo, rows, m.norms)
-}
-
-// squareColumns sets m.norms to the sum of squares of each column of a.
+// squareColumns sets m.squares to the sum of squares of each column of a.
 func (m *Moments) squareColumns(a kernel.Matrix) {
-	kernel.SurveyColumns(m.unused, m.unused, m.norms, a)
+	kernel.SurveyColumns(m.unused, m.unused, m.squares, a)
 }
 
 func (m *Moments) addSparse(b Block, from, to int) error {

@@ -1,0 +1,120 @@
+package dd
+
+import (
+	"context"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// After this many rows of R, their products are summed in one matrix product.
+// Row by row, a large R would be read from memory once for each of its rows.
+const panelRows = 64
+
+// pivoting is a factorization in progress.
+type pivoting struct {
+	*Cholesky
+	g     Matrix
+	noise []float64
+	left  Vector // each column's squared distance from the span so far
+
+	settled  int    // the first rows of R, whose products are in products
+	products Matrix // in the order of g
+}
+
+// Pivoted factorizes the upper triangle of g, and reveals its rank. Column j is
+// dependent if its distance from the span of the others is at most noise[j].
+// The only error is the context's.
+func Pivoted(ctx context.Context, g Matrix, noise []float64) (*Cholesky, error) {
+	n := g.Size()
+	c := &Cholesky{Order: naturalOrder(n), R: NewMatrix(n, n), inverse: NewVector(n)}
+	p := pivoting{Cholesky: c, g: g, noise: noise, left: NewVector(n)}
+	for j := range n {
+		p.left.Set(j, g.At(j, j))
+	}
+	for c.Rank < n && ctx.Err() == nil {
+		pivot := p.choosePivot()
+		if pivot < 0 {
+			break
+		}
+		p.swap(c.Rank, pivot)
+		p.addRow()
+		// The product covers all columns, so it pays only while many are left.
+		if c.Rank-p.settled >= panelRows && n-c.Rank > 2*panelRows {
+			p.settle()
+		}
+	}
+	return c, ctx.Err()
+}
+
+// choosePivot returns the place of the earliest column that stands nearly as
+// far above its noise as any, or −1 if none does. So of several columns that
+// depend on each other the last is left over, as a reader expects.
+func (p *pivoting) choosePivot() int {
+	const nearly = 0.01
+	standing := func(j int) float64 { return p.left.Hi[j] / (p.noise[j] * p.noise[j]) }
+	best := 0.0
+	for _, j := range p.Order[p.Rank:] {
+		if ratio := standing(j); ratio > best { // not max: a column of zeros gives NaN
+			best = ratio
+		}
+	}
+	pivot, enough := -1, max(1, nearly*best)
+	for k := p.Rank; k < len(p.Order); k++ {
+		if j := p.Order[k]; (pivot < 0 || j < p.Order[pivot]) && standing(j) >= enough {
+			pivot = k
+		}
+	}
+	return pivot
+}
+
+func (p *pivoting) swap(k, l int) {
+	p.Order[k], p.Order[l] = p.Order[l], p.Order[k]
+	for i := 0; i < p.Rank && k != l; i++ {
+		kept := p.R.At(i, k)
+		p.R.Set(i, k, p.R.At(i, l))
+		p.R.Set(i, l, kept)
+	}
+}
+
+// addRow computes the next row of R from the rows above it.
+func (p *pivoting) addRow() {
+	k, n := p.Rank, len(p.Order)
+	row, pivot := p.R.Row(k), p.Order[k]
+	for l := k + 1; l < n; l++ {
+		row.Set(l, p.g.Symmetric(pivot, p.Order[l]))
+		if p.settled > 0 {
+			row.AddAt(l, p.products.Symmetric(pivot, p.Order[l]).Neg())
+		}
+	}
+	for i := p.settled; i < k; i++ {
+		row.Slice(k+1, n).AddScaled(p.R.At(i, k).Neg(), p.R.Row(i).Slice(k+1, n))
+	}
+	diagonal := p.left.At(pivot).Sqrt()
+	inverse := Of(1).Div(diagonal)
+	row.Set(k, diagonal)
+	p.inverse.Set(k, inverse)
+	for l := k + 1; l < n; l++ {
+		entry := row.At(l).Mul(inverse)
+		row.Set(l, entry)
+		p.left.AddAt(p.Order[l], entry.Mul(entry).Neg())
+	}
+	p.Rank++
+}
+
+// settle adds the products of the latest rows of R, in the columns that are left.
+func (p *pivoting) settle() {
+	width := Padded(len(p.Order))
+	if p.settled == 0 {
+		p.products = NewMatrix(width, width)
+	}
+	panel := NewMatrix(p.Rank-p.settled, width)
+	for i := range panel.Size() {
+		for l := p.Rank; l < len(p.Order); l++ {
+			panel.Set(i, p.Order[l], p.R.At(p.settled+i, l))
+		}
+	}
+	squares, unused := make([]float64, width), make([]float64, width)
+	kernel.SurveyColumns(unused, unused, squares, panel.Hi)
+	p.products.AddGram(panel, squares)
+	p.settled = p.Rank
+}
