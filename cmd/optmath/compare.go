@@ -43,7 +43,8 @@ The minimizers are ` + strings.Join(minimizerNames(), ", ") + `.
 The first-order rules are ` + strings.Join(ruleNames(), ", ") + ".",
 		Example: `  optmath compare
   optmath compare --example rosenbrock --dim 2000
-  optmath compare --example valley --steps 50 --method sgd:lr=0.02 --method sgd:lr=0.09 --method adam`,
+  optmath compare --example valley --steps 50 --method sgd:lr=0.02 --method sgd:lr=0.09 --method adam
+  optmath compare --example saddle --plot race.gif`,
 	}
 	c.problem.register(cmd)
 	cmd.Flags().StringArrayVar(&c.methods, "method", comparedByDefault, "a `method`, as name or name:key=value; repeat for more")
@@ -56,6 +57,9 @@ The first-order rules are ` + strings.Join(ruleNames(), ", ") + ".",
 }
 
 func (c *compareCommand) run(inv *invocation, args []string) error {
+	if pictureFormat(inv.plotPath) == "gif" && len(args) == 0 {
+		c.stageRace()
+	}
 	p, err := c.problem.load(args)
 	if err != nil {
 		return err
@@ -99,6 +103,9 @@ func (c *compareCommand) compare(inv *invocation, p *problem) error {
 		o.Set("variables", p.Variables)
 		o.Set("x", best.X)
 		o.Set("runs", runsJSON(inv, entrants))
+	}
+	if err := inv.plotAttempts(p, attempts); err != nil {
+		return err
 	}
 	return inv.finish(outcome, o)
 }

@@ -74,6 +74,9 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 	if err == nil {
 		outcome.Message = "the KKT conditions hold. " + describeOptimum(p, s)
 	}
+	if err := inv.plotBalance(p, s.X, s.Lambda); err != nil {
+		return err
+	}
 	return inv.finish(outcome, solutionJSON(p, s, outcome, seconds, k.tolerance))
 }
 

@@ -64,6 +64,9 @@ func (m *minimizeCommand) run(inv *invocation, args []string) error {
 	}
 	a.printEnd(inv, "iteration", kind)
 	inv.printf("It took %s and %s of f.\n", report.Count(a.Iterations, "iteration"), report.Count(a.Evaluations.Func, "evaluation"))
+	if err := inv.plotAttempts(p, attempts); err != nil {
+		return err
+	}
 	return inv.finish(a.Outcome, a.json(kind))
 }
 

@@ -41,6 +41,9 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	}
 	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
 	o.Set("method", s.Method)
+	if err := inv.plotBalance(p, s.X, s.Lambda, h); err != nil {
+		return err
+	}
 	return inv.finish(outcome, o)
 }
 

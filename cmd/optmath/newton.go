@@ -73,5 +73,8 @@ func (n *newtonCommand) run(inv *invocation, args []string) error {
 	if !n.pure {
 		o.Set("guarded_steps", a.history.notes)
 	}
+	if err := inv.plotNewton(p, a.history); err != nil {
+		return err
+	}
 	return inv.finish(a.Outcome, o)
 }

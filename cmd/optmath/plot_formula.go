@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/optmath/optmath/formula"
@@ -23,6 +24,32 @@ func (p *problem) picture() chart.Problem {
 // plotDescent draws runs on the problem's curve or contours.
 func (inv *invocation) plotDescent(p *problem, histories ...*history) error {
 	return inv.plot(func() (*chart.Figure, error) { return chart.Descent(p.picture(), pathsOf(histories)...), nil })
+}
+
+func (inv *invocation) plotAttempts(p *problem, attempts []*attempt) error {
+	var histories []*history
+	for _, a := range attempts {
+		histories = append(histories, a.history)
+	}
+	return inv.plotDescent(p, histories...)
+}
+
+// The chapter's race. Each rule has a rate that suits both the valley and the saddle.
+const raceSteps = 150
+
+var raceMethods = []string{"sgd:lr=0.02", "momentum:lr=0.005", "nag:lr=0.005", "adagrad:lr=0.3", "rmsprop:lr=0.03", "adadelta:lr=5"}
+
+// stageRace makes the race the default of an animation on its own two examples.
+func (c *compareCommand) stageRace() {
+	flags := c.problem.flags
+	example := flags.Lookup("example").Value.String()
+	if flags.Changed("method") || flags.Changed("dim") || !slices.Contains([]string{"", "valley", "saddle"}, example) {
+		return
+	}
+	c.problem.fallback, c.methods = "valley", raceMethods
+	if !flags.Changed("steps") {
+		c.steps = raceSteps
+	}
 }
 
 // plotNewton is plotDescent with, in one variable, the parabola of each step.

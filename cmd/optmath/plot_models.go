@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -123,7 +124,7 @@ func (inv *invocation) plotSVM(data svmData, runs []*svmRun) error {
 		c.Decide = func(grid *mat.Dense) ([]float64, error) { return decide(ctx, model, grid) }
 		var histories []*history
 		for _, r := range runs {
-			if len(runs) > 1 || r.method == "sgd" {
+			if len(runs) > 1 || strings.HasPrefix(r.method, string(svm.SGD)) {
 				histories = append(histories, r.history)
 			}
 		}

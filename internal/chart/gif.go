@@ -49,7 +49,19 @@ func (f *Figure) animate() *gif.GIF {
 		animation.Delay = append(animation.Delay, max(frameDelay, shortestRace/len(moments)))
 	}
 	animation.Delay[len(moments)-1] = lastDelay
+	keepOnlyChanges(animation.Image)
 	return animation
+}
+
+// keepOnlyChanges lets each frame show through the next, which packs far smaller.
+func keepOnlyChanges(frames []*image.Paletted) {
+	for k := len(frames) - 1; k > 0; k-- {
+		for i, index := range frames[k-1].Pix {
+			if frames[k].Pix[i] == index {
+				frames[k].Pix[i] = transparentIndex
+			}
+		}
+	}
 }
 
 // moments picks the iterations to show, more closely at the start, where the
@@ -76,6 +88,8 @@ func (t track) drawUntil(on surface, moment int) {
 	on.plot(head, t.points[reached-1:reached])
 }
 
+const whiteIndex, transparentIndex = 0, 1
+
 // quantizer maps pixels to a GIF's palette, which holds the tints of our colours.
 type quantizer struct {
 	palette color.Palette
@@ -84,7 +98,7 @@ type quantizer struct {
 
 func newQuantizer() *quantizer {
 	const tints = 24
-	q := &quantizer{palette: color.Palette{white}, indices: map[color.RGBA]uint8{}}
+	q := &quantizer{palette: color.Palette{white, color.Transparent}, indices: map[color.RGBA]uint8{}}
 	for i := range tints {
 		for _, c := range palette {
 			q.palette = append(q.palette, tint(c, float64(i+1)/tints))
@@ -99,7 +113,7 @@ func newQuantizer() *quantizer {
 // convert remembers each colour's index, as a picture has few, and mostly in runs.
 func (q *quantizer) convert(picture *image.RGBA) *image.Paletted {
 	converted := image.NewPaletted(picture.Bounds(), q.palette)
-	previous, index := white, uint8(0)
+	previous, index := white, uint8(whiteIndex)
 	for i := range converted.Pix {
 		pixel := picture.Pix[4*i : 4*i+4]
 		if c := (color.RGBA{pixel[0], pixel[1], pixel[2], pixel[3]}); c != previous {

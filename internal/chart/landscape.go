@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/optmath/optmath"
 )
 
 const (
@@ -22,7 +20,7 @@ type Problem struct {
 	Variables   []string
 	Objective   func(x []float64) float64
 	Constraints []Constraint
-	// Maximize says that paths and forces belong to the negated objective.
+	// Maximize says that forces belong to the negated objective.
 	Maximize bool
 	// Derivatives, if set for one variable, draws Newton's parabola at the first
 	// iterates.
@@ -51,25 +49,15 @@ func (t track) draw(on surface) { on.trace(t.style, t.points, 2*dot) }
 // convergence. With more than two variables, it is Convergence.
 func Descent(problem Problem, paths ...*Path) *Figure {
 	if !problem.placeable() {
-		f := Convergence(problem.Title, paths...)
-		f.panels[0] = problem.objectivePanel(paths)
-		return f
+		return Convergence(problem.Title, paths...)
 	}
 	p := problem.landscape(paths, nil)
 	f := &Figure{title: problem.Title, panels: []*panel{p}, race: problem.tracks(p, paths)}
-	f.panels = append(f.panels, cmp.Or(residualPanel(paths), problem.objectivePanel(paths)))
+	f.panels = append(f.panels, cmp.Or(residualPanel(paths), history(objective, "iteration", paths)))
 	for _, t := range f.race {
 		p.layers = append(p.layers, t.draw)
 	}
 	return f
-}
-
-func (problem Problem) objectivePanel(paths []*Path) *panel {
-	shown := objective
-	if problem.Maximize {
-		shown.of = func(it optmath.Iteration) float64 { return -it.F }
-	}
-	return history(shown, "iteration", paths)
 }
 
 func (problem Problem) placeable() bool {
@@ -80,10 +68,7 @@ func (problem Problem) placeable() bool {
 // which may be nil.
 func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 	dimension := len(problem.Variables)
-	var framed [][]float64
-	for _, path := range paths {
-		framed = append(framed, worthFraming(path.positions(dimension))...)
-	}
+	framed := worthFraming(paths, dimension)
 	if centre != nil {
 		framed = append(framed, centre)
 	}
@@ -118,9 +103,10 @@ func (problem Problem) tracks(p *panel, paths []*Path) (tracks []track) {
 		if len(t.points) == 0 {
 			continue
 		}
-		// Past its first steps out of the frame, a runaway would only scribble over it.
-		shown := min(len(t.points), len(worthFraming(path.positions(len(problem.Variables))))+stepsOutOfFrame)
-		t.points, t.numbers = t.points[:shown], t.numbers[:shown]
+		if left := slices.IndexFunc(t.points, p.excludes); left >= 0 && path.positions(len(problem.Variables)).strays() {
+			shown := min(len(t.points), left+stepsOutOfFrame) // more would only scribble over the frame
+			t.points, t.numbers = t.points[:shown], t.numbers[:shown]
+		}
 		if problem.Derivatives != nil && len(problem.Variables) == 1 {
 			problem.drawParabolas(p, t.points)
 		}

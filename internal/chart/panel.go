@@ -40,6 +40,10 @@ func (p *panel) frame(points ...point) {
 	}
 }
 
+func (p *panel) excludes(at point) bool {
+	return !(at.x >= p.x.low && at.x <= p.x.high && at.y >= p.y.low && at.y <= p.y.high)
+}
+
 func (p *panel) pad(share float64) { p.x.span, p.y.span = p.x.padded(share), p.y.padded(share) }
 
 // add draws something, and gives it a place in the legend unless it has no name.

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -52,7 +53,7 @@ func (p *Path) measure(of func(optmath.Iteration) float64) []point {
 }
 
 // positions returns the stops' points, if they have the given dimension.
-func (p *Path) positions(dimension int) (positions [][]float64) {
+func (p *Path) positions(dimension int) (positions journey) {
 	for _, it := range p.stops {
 		if len(it.X) == dimension {
 			positions = append(positions, it.X)
@@ -61,30 +62,48 @@ func (p *Path) positions(dimension int) (positions [][]float64) {
 	return positions
 }
 
-// worthFraming cuts off the end of a path that runs away, so that the frame shows
-// how it began to.
-func worthFraming(positions [][]float64) [][]float64 {
-	const runaway, shown = 4, 2 // distances from the start, in units of its own size
-	if len(positions) < 2 {
-		return positions
-	}
-	start, last := positions[0], len(positions)-1
-	size := distance(start, make([]float64, len(start)))
-	if size == 0 {
-		size = 1
-	}
-	firstStep, lastStep := distance(start, positions[1]), distance(positions[last-1], positions[last])
-	if distance(start, positions[last]) <= runaway*size || lastStep <= firstStep && drawable(lastStep) {
-		return positions
+// A path that ends beyond farAway times the size of its start, and has not come
+// to rest, is framed only up to nearby times that.
+const farAway, nearby = 4, 2
+
+// journey is the points of a path.
+type journey [][]float64
+
+// strays reports whether the path is far away at its end, and still moving.
+func (j journey) strays() bool {
+	const atRest = 0.01 // of its longest step
+	if len(j) < 2 {
+		return false
 	}
 	longest := 0.0
-	for i := range last {
-		longest = max(longest, distance(positions[i], positions[i+1]))
+	for i := range len(j) - 1 {
+		longest = max(longest, j.step(i))
 	}
-	if lastStep < longest/2 {
-		return positions // it went far, but has slowed down there
+	return !(distance(j[0], j[len(j)-1]) <= farAway*j.size()) && !(j.step(len(j)-2) < atRest*longest)
+}
+
+// runsAway reports whether it also moves faster than it began.
+func (j journey) runsAway() bool { return j.strays() && !(j.step(len(j)-2) <= j.step(0)) }
+
+func (j journey) step(i int) float64 { return distance(j[i], j[i+1]) }
+
+func (j journey) size() float64 { return cmp.Or(distance(j[0], make([]float64, len(j[0]))), 1) }
+
+// worthFraming returns the points that the frame should hold. Once a path runs
+// away, it shows how each that strays began to.
+func worthFraming(paths []*Path, dimension int) (framed [][]float64) {
+	journeys := make([]journey, len(paths))
+	for i, path := range paths {
+		journeys[i] = path.positions(dimension)
 	}
-	return positions[:slices.IndexFunc(positions, func(x []float64) bool { return !(distance(start, x) <= shown*size) })]
+	anyRunaway := slices.ContainsFunc(journeys, journey.runsAway)
+	for _, j := range journeys {
+		if anyRunaway && j.strays() {
+			j = j[:slices.IndexFunc(j, func(x []float64) bool { return !(distance(j[0], x) <= nearby*j.size()) })]
+		}
+		framed = append(framed, j...)
+	}
+	return framed
 }
 
 func distance(a, b []float64) (d float64) {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image/color"
+	"math"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -24,10 +25,24 @@ var (
 )
 
 var (
-	shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{},
-		draw.SquareGlyph{}, draw.TriangleGlyph{}, draw.PlusGlyph{}, draw.RingGlyph{}}
+	shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, polygon{3, 90}, polygon{4, 0},
+		polygon{3, 270}, polygon{5, 90}, polygon{3, 0}, polygon{3, 180}}
 	dashed = []vg.Length{5, 3}
 )
+
+// polygon is a solid glyph with a corner at an angle, in degrees. gonum has only
+// three solid ones, and its hollow ones are faint.
+type polygon struct{ corners, angle float64 }
+
+func (g polygon) DrawGlyph(c *draw.Canvas, look draw.GlyphStyle, centre vg.Point) {
+	const enlargement = 1.3 // to about the area of a circle
+	var outline []vg.Point
+	for k := 0.0; k < g.corners; k++ {
+		sin, cos := math.Sincos(2 * math.Pi * (g.angle/360 + k/g.corners))
+		outline = append(outline, centre.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(enlargement*look.Radius)))
+	}
+	c.FillPolygon(look.Color, outline)
+}
 
 // Line widths and glyph radii, in points.
 const (
