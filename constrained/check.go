@@ -1,6 +1,7 @@
 package constrained
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -81,7 +82,7 @@ func (e *examination) failure() string {
 		differencer.DifferenceGradient(slopes, noises, e.at.x, e.at.f)
 	}
 	for j, noise := range noises {
-		if noise > e.tolerance*kernel.MaxAbs(e.sizes) {
+		if noise > e.tolerance*cmp.Or(kernel.MaxAbs(e.sizes), 1) {
 			return fmt.Sprintf("finite differences cannot resolve the slope in %s below %.2g; supply the gradient",
 				e.variableName(j), noise)
 		}

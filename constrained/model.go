@@ -120,7 +120,15 @@ func (m *model) differencer(f *optmath.Function, x []float64) *run.Objective {
 		m.differencers = map[*optmath.Function]*run.Objective{}
 	}
 	if m.differencers[f] == nil {
-		m.differencers[f], _, _ = run.NewBoundedObjective(*f, slices.Clone(x), m.domain)
+		differencer, _, err := run.NewBoundedObjective(*f, slices.Clone(x), m.domain)
+		if err != nil {
+			return nil
+		}
+		// A variable on a bound is often 0, which says nothing of its scale.
+		for j := range x {
+			differencer.LeastScale = append(differencer.LeastScale, min(m.unit(x, j), 1))
+		}
+		m.differencers[f] = differencer
 	}
 	return m.differencers[f]
 }

@@ -76,8 +76,8 @@ type job struct {
 
 // candidate is where a method ended. Multipliers that are nil get estimated.
 type candidate struct {
-	x, lambda, boundLambda []float64
-	end                    ending
+	x, lambda []float64
+	end       ending
 }
 
 // ending is why a method ended.
@@ -120,7 +120,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 		return nil, err
 	}
 	at, _ := reduced.pointAt(c.x)
-	lambda, boundLambda := box.expand(reduced.examine(at, c.lambda, c.boundLambda, j.Tolerance).multipliers())
+	lambda, boundLambda := box.expand(reduced.examine(at, c.lambda, nil, j.Tolerance).multipliers())
 	at, _ = j.pointAt(c.x)
 	solution, err := j.conclude(j.examine(at, lambda, boundLambda, j.Tolerance), c.end)
 	solution.Method = name

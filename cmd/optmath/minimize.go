@@ -20,13 +20,13 @@ type minimizeCommand struct {
 }
 
 func newMinimize() *cobra.Command {
-	m := &minimizeCommand{problem: problemFlags{fallback: exampleRosenbrock, point: "x0", maximizes: true}}
+	m := &minimizeCommand{problem: problemFlags{fallback: exampleRosenbrock, point: "x0", constrained: true, maximizes: true}}
 	cmd := &cobra.Command{
 		Use:   "minimize [FORMULA]",
 		Short: "Solve a problem to convergence, with or without constraints",
 		Long: `minimize finds a local minimum of a formula, and says how it knows.
 It picks the method from the problem, unless --method names one. Without constraints, the methods are
-` + strings.Join(minimizerNames(), ", ") + ".",
+` + strings.Join(minimizerNames(), ", ") + ".\nWith --st, they are " + constrainedMethodNames() + ".",
 		Example: `  optmath minimize "100(y - x^2)^2 + (1 - x)^2" --x0 -1.2,1
   optmath minimize --example rosenbrock --dim 2000 --method lbfgs:memory=5
   optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1`,
@@ -46,6 +46,10 @@ func (m *minimizeCommand) run(inv *invocation, args []string) error {
 		return err
 	case m.limits.MaxIterations < 1 && m.problem.flags.Changed("max-iter"):
 		return errors.New("--max-iter must be at least 1")
+	case len(p.Constraints) > 0 && len(m.methods) > 1:
+		return errors.New("a problem with constraints takes one --method at a time")
+	case len(p.Constraints) > 0:
+		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits)
 	case len(m.methods) > 1:
 		return (&compareCommand{methods: m.methods, limits: m.limits, rate: defaultRate}).compare(inv, p)
 	}

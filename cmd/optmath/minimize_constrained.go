@@ -24,7 +24,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 
 	var s *constrained.Solution
 	var err error
-	seconds := timed(func() { s, err = constrained.Solve(inv.ctx, constrained.FromFormula(p.Problem), p.start, options) })
+	seconds := timed(func() { s, err = constrained.SolveFormula(inv.ctx, p.Problem, p.start, options) })
 	if s == nil {
 		return p.blameStart(err)
 	}
@@ -45,6 +45,11 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 		return err
 	}
 	return inv.finish(outcome, o)
+}
+
+func constrainedMethodNames() string {
+	methods := constrained.Methods()
+	return list(len(methods), func(i int) string { return string(methods[i]) })
 }
 
 // weightTitles names the weight that a textbook method reports as its rate.

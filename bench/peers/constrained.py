@@ -1,0 +1,69 @@
+"""DAQP for dense QPs, and SciPy's SLSQP for nonlinear problems."""
+
+import ctypes
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from timing import Array, Solver
+
+
+def dense_qp(p: Array, q: Array, a: Array, b: Array) -> Solver:
+    import daqp
+
+    lower, sense = np.full(len(b), -1e30), np.zeros(len(b), dtype=ctypes.c_int)
+
+    def solve() -> Any:
+        x, _, flag, _ = daqp.solve(p, q, a, b, lower, sense)
+        if flag != 1:
+            raise RuntimeError(f"exit flag {flag}")
+        return x
+
+    return solve
+
+
+def slsqp(objective: str, constraints: list[str], start: Array) -> Solver:
+    """SLSQP at its best: exact gradients in plain Python, bounds as bounds, one call for all constraints."""
+    import scipy.optimize
+    import sympy
+
+    variables = sympy.symbols(f"x1:{len(start) + 1}")
+
+    def compiled(expression: Any) -> Callable[[Array], Any]:
+        function = sympy.lambdify([variables], expression, "math", cse=False)
+        return lambda x: function(x.tolist())
+
+    def gradient(expression: Any) -> list[Any]:
+        return [expression.diff(v) for v in variables]
+
+    bounds = [[-np.inf, np.inf] for _ in variables]
+    groups: dict[str, list[Any]] = {}
+    for text in constraints:
+        if bound := re.fullmatch(r"x(\d+) ([<>])= (\S+)", text):
+            if not (value := sympy.sympify(bound[3])).free_symbols:
+                bounds[int(bound[1]) - 1][bound[2] == "<"] = float(value)
+                continue
+        left, relation, right = re.split(r"([<>]?=)", text)
+        g = sympy.sympify(f"({right})-({left})" if relation == "<=" else f"({left})-({right})")
+        groups.setdefault("eq" if relation == "=" else "ineq", []).append(g)
+
+    f = sympy.sympify(objective)
+    arguments = {
+        "jac": compiled(gradient(f)),
+        "bounds": scipy.optimize.Bounds(*np.array(bounds).T) if np.isfinite(bounds).any() else None,
+        "constraints": [
+            {"type": kind, "fun": compiled(group), "jac": compiled([gradient(g) for g in group])}
+            for kind, group in groups.items()
+        ],
+        "options": {"ftol": 1e-9, "maxiter": 1000},
+    }
+    value_of = compiled(f)
+
+    def solve() -> list[float]:
+        result = scipy.optimize.minimize(value_of, start, method="SLSQP", **arguments)
+        if not result.success:
+            raise RuntimeError(result.message)
+        return [result.fun]
+
+    return solve

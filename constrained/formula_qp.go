@@ -1,0 +1,91 @@
+package constrained
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/sparse"
+)
+
+// A QP's answer is polished and examined with dense matrices up to this many
+// variables times constraints and variables.
+const largestPolished = 300 * 1000
+
+// SolveFormula is [Solve] for a typed problem. Unless a method is named, a
+// convex quadratic or linear program goes to [SolveQP], which needs no start,
+// keeps a large problem sparse, and proves infeasibility and unboundedness.
+func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, options *Options) (*Solution, error) {
+	options = cmp.Or(options, &Options{})
+	if err := run.CheckVector("x0", x0, len(typed.Variables)); err != nil {
+		return nil, err
+	}
+	qp, isQP := asQP(typed)
+	if options.Method != "" || !isQP {
+		return Solve(ctx, FromFormula(typed), x0, options)
+	}
+	answer, err := SolveQP(ctx, qp, &QPOptions{Settings: options.Settings})
+	if answer == nil {
+		return nil, err
+	}
+	n := len(x0)
+	if small := n*(n+len(typed.Constraints)) <= largestPolished; small && (err == nil || answer.Status == optmath.Stalled) {
+		// An interior point is only near its active constraints; SQP lands on them.
+		quiet := &Options{Settings: optmath.Settings{Tolerance: options.Tolerance, MaxMemory: options.MaxMemory}}
+		if polished, failure := Solve(ctx, FromFormula(typed), answer.X, quiet); failure == nil {
+			polished.Method, polished.Iterations = Method(answer.Method), answer.Iterations
+			return polished, nil
+		}
+	}
+	return fromQPSolution(typed, qp, answer, cmp.Or(options.Tolerance, DefaultTolerance)), err
+}
+
+// asQP converts a problem that is a convex QP. Row i is constraint i.
+func asQP(typed *formula.Problem) (qp QP, ok bool) {
+	if slices.ContainsFunc(typed.Constraints, func(c formula.Constraint) bool { return !c.G.Affine() }) {
+		return qp, false
+	}
+	if qp.P, qp.Q, qp.Constant, ok = typed.Objective.Quadratic(); !ok || !typed.Objective.Convex() {
+		return qp, false
+	}
+	var rows sparse.Builder
+	for i, c := range typed.Constraints {
+		_, slopes, constant, ok := c.G.Quadratic()
+		if !ok {
+			return qp, false
+		}
+		for j, slope := range slopes {
+			if slope != 0 {
+				rows.Add(i, j, slope)
+			}
+		}
+		lower := math.Inf(-1)
+		if c.Equality {
+			lower = -constant
+		}
+		qp.Rows.Lower, qp.Rows.Upper = append(qp.Rows.Lower, lower), append(qp.Rows.Upper, -constant)
+		qp.RowNames = append(qp.RowNames, c.Text)
+	}
+	qp.A, qp.VarNames = rows.Build(len(typed.Constraints), len(qp.Q)), typed.Variables
+	return qp, true
+}
+
+func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution, tolerance float64) *Solution {
+	s := &Solution{
+		Outcome: answer.Outcome, Method: Method(answer.Method), X: answer.X, F: answer.Objective,
+		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true,
+	}
+	typed.Objective.Function().Grad(s.Gradient, s.X)
+	length, rows := kernel.MaxAbs(s.X), qp.A.(*sparse.CSR)
+	for i, value := range answer.RowValues {
+		_, slopes := rows.Row(i)
+		g := value - qp.Rows.Upper[i]
+		s.Values, s.Active = append(s.Values, g), append(s.Active, math.Abs(g) <= tolerance*length*kernel.MaxAbs(slopes))
+	}
+	return s
+}
