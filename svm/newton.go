@@ -56,6 +56,8 @@ const (
 	longestRound           = 50
 	// Beyond this multiple of the largest multiplier, σ only amplifies rounding errors.
 	largestSigma = 1e9
+	// A warm start is trusted no further than if its violations were this large.
+	leastViolation = 1e-3
 	// The method has stalled after this many rounds without progress.
 	mostIdleRounds = 30
 	// The next round is expected to move the residuals by this fraction of the last.
@@ -76,7 +78,7 @@ func newProximalNewton(s *solver) *proximalNewton {
 	return &proximalNewton{
 		solver: s,
 		// With this σ, a typical violation moves a multiplier by its typical size.
-		sigma: (multipliers / supports) / max(violations/violators, 1/largestSigma),
+		sigma: (multipliers / supports) / max(violations/violators, leastViolation),
 		terms: make([]term, n), change: make([]float64, n),
 		gradient: make([]float64, d), dw: make([]float64, d),
 		lastGap: math.Inf(1), start: newPoint(n, d), slack: math.Inf(1),
@@ -121,6 +123,9 @@ func (n *proximalNewton) shrink() {
 		n.point.set(&n.start)
 		n.sigma = n.startSigma
 	}
+	if n.intercept {
+		n.balance(n.a) // which the active samples alone might be unable to do
+	}
 	n.start.set(&n.point)
 	n.startSigma, n.slack = n.sigma, max(moveFraction*moved, n.worstViolation(n.all), 4*wrong)
 	n.active = n.unsettled(n.all, n.slack)
@@ -128,9 +133,6 @@ func (n *proximalNewton) shrink() {
 
 // begin anchors φ at the current multipliers.
 func (n *proximalNewton) begin() {
-	if n.intercept {
-		n.balance(n.a) // or else the active samples might be unable to
-	}
 	n.terms, n.change, n.free = n.terms[:len(n.active)], n.change[:len(n.active)], n.free[:0]
 	for k, i := range n.active {
 		n.terms[k] = term{anchor: n.a[i], unclipped: n.a[i] + n.sigma*n.residual(i), lower: n.lower[i], upper: n.upper[i]}
@@ -147,7 +149,13 @@ func (n *proximalNewton) step() (done bool) {
 	if n.intercept {
 		gradientB = -kernel.Sum(n.a)
 	}
-	n.db = n.space.Direction(n.dw, n.free, n.sigma, n.gradient, gradientB)
+	if len(n.free) == 0 && math.Abs(gradientB) > rounding*float64(len(n.a))*kernel.MaxAbs(n.a) {
+		// φ is linear in b, so b alone moves until some multiplier comes free.
+		clear(n.dw)
+		n.db = -math.Copysign(1, gradientB)
+	} else {
+		n.db = n.space.Direction(n.dw, n.free, n.sigma, n.gradient, gradientB)
+	}
 	curvature, slope := n.space.Scores(n.change, n.active, n.dw, n.gradient)
 	if slope += gradientB * n.db; !(slope < 0) {
 		return true
@@ -155,7 +163,8 @@ func (n *proximalNewton) step() (done bool) {
 	kernel.Affine(n.change, 1, n.change, n.db)
 	t := n.line.minimize(n, slope, curvature)
 	distance, crossed := n.move(t)
-	return !crossed || -slope*max(t, 1) <= roundAccuracy*distance/n.sigma
+	gain, gained := -slope*max(t, 1), distance/n.sigma
+	return !crossed || t == 1 && gain <= roundAccuracy*gained || gain <= rounding*gained
 }
 
 // move goes t along the direction. It returns ‖a − ā‖², and whether any

@@ -34,17 +34,24 @@ func (s *solver) solve(first method) (optmath.Outcome, error) {
 	for !s.converged() && !s.monitor.Exhausted() && s.spent <= s.newtonCost() {
 		s.iterate(first, "")
 	}
-	var newton *proximalNewton
-	for (!s.converged() || s.worthPolishing(newton)) && !s.monitor.Exhausted() {
-		if newton == nil {
-			newton = newProximalNewton(s)
-			s.iterate(newton, "changed to Newton's method")
-		} else if s.iterate(newton, ""); newton.stalled() {
-			break
-		}
+	if !s.converged() || s.worthPolishing() {
+		s.finish(newProximalNewton(s))
 	}
 	s.best.settleIntercept()
 	return s.verdict()
+}
+
+func (s *solver) finish(newton *proximalNewton) {
+	const polishingRounds = 4
+	note := "changed to Newton's method"
+	for !s.converged() && !s.monitor.Exhausted() && !newton.stalled() {
+		s.iterate(newton, note)
+		note = ""
+	}
+	for round := 0; round < polishingRounds && s.worthPolishing() && !s.monitor.Exhausted(); round++ {
+		s.iterate(newton, note)
+		note = ""
+	}
 }
 
 func (s *solver) iterate(m method, note string) {
@@ -58,10 +65,10 @@ func (s *solver) converged() bool { return s.best.relativeGap() <= s.monitor.Tol
 
 // worthPolishing asks for a few more rounds where they cost next to nothing. A
 // gap of 1e-6 proves only three digits of w, and a worked example should show six.
-func (s *solver) worthPolishing(newton *proximalNewton) bool {
+func (s *solver) worthPolishing() bool {
 	const fewSamples, negligibleCost, polished = 100, 1e6, 1e-13
 	return len(s.y) <= fewSamples && s.space.NewtonCost(len(s.y), len(s.y)) <= negligibleCost &&
-		s.best.relativeGap() > polished && (newton == nil || newton.idleRounds <= 1)
+		s.best.relativeGap() > polished
 }
 
 func (s *solver) verdict() (optmath.Outcome, error) {

@@ -101,7 +101,7 @@ func (k *Kernel) Direction(dw []float64, free []int, sigma float64, g []float64,
 		t.eachRow(k.samples, free, func(row, from int, values []float64) { copy(gram.Row(row)[from:], values) })
 		db = s.solveDirectly(gram)
 	} else {
-		db = s.solveIteratively(diagonal, func(dst, v []float64) {
+		db = s.solveIteratively(k.SquaredNorm(g), diagonal, func(dst, v []float64) {
 			assemble(dw, k, free, v, make([]float64, len(dw)))
 			k.scoresIn(t, dst, dw)
 		})

@@ -117,7 +117,7 @@ func (l *Linear) Direction(dw []float64, free []int, sigma float64, g []float64,
 		x.Transposed().AddGram(gram, 1)
 		db = s.solveDirectly(gram)
 	} else {
-		db = s.solveIteratively(diagonal, func(dst, v []float64) {
+		db = s.solveIteratively(l.SquaredNorm(g), diagonal, func(dst, v []float64) {
 			x.MulTransVec(dw, v)
 			x.MulVec(dst, dw)
 		})

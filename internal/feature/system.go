@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 	"github.com/optmath/optmath/internal/run"
@@ -78,29 +80,41 @@ func (s sampleSystem) solveDirectly(gram kernel.Matrix) (db float64) {
 	return s.db()
 }
 
-const cgTolerance, mostCGSteps = 1e-5, 2000
+const (
+	// Conjugate gradients end when the direction's error, in the Hessian's norm,
+	// is proved to be within about a tenth of the direction.
+	cgAccuracy  = 1e-2
+	mostCGSteps = 2000
+)
 
 // solveIteratively runs conjugate gradients, with the matrix scaled to a unit
-// diagonal. It needs only products with K.
-func (s sampleSystem) solveIteratively(diagonal []float64, multiply func(dst, v []float64)) (db float64) {
+// diagonal. It needs only ‖g‖², and products with K.
+func (s sampleSystem) solveIteratively(squaredGradient float64, diagonal []float64, multiply func(dst, v []float64)) (db float64) {
 	scale, v := make([]float64, len(s.u)), make([]float64, len(s.u))
 	for i, entry := range diagonal {
 		scale[i] = 1 / math.Sqrt(entry+1/s.sigma)
 	}
-	kernel.Affine(v, 1, s.u, -s.beta*s.gb)
-	kernel.Mul(v, v, scale)
-	enough := cgTolerance * cgTolerance * kernel.Dot(v, v)
+	multiplyScaled := func(dst, scaled []float64) {
+		kernel.Mul(v, scale, scaled)
+		multiply(dst, v)
+		kernel.AddScaled(dst, 1/s.sigma, v)
+		kernel.Affine(dst, 1, dst, s.beta*kernel.Sum(v))
+		kernel.Mul(dst, dst, scale)
+	}
 	kernel.Mul(s.u, s.u, scale)
 	var cg run.LinearCG
 	cg.Start(1, s.u)
+	// The Newton decrement is at most this, and each step lowers the bound.
+	decrement := squaredGradient + s.beta*s.gb*s.gb
+	rounding := 1e-14 * decrement
 	for range mostCGSteps {
-		if cg.ResidualSquared <= enough || !cg.Step(func(dst, scaled []float64) {
-			kernel.Mul(v, scale, scaled)
-			multiply(dst, v)
-			kernel.AddScaled(dst, 1/s.sigma, v)
-			kernel.Affine(dst, 1, dst, s.beta*kernel.Sum(v))
-			kernel.Mul(dst, dst, scale)
-		}) {
+		before := cg.ResidualSquared
+		if !cg.Step(multiplyScaled) {
+			break
+		}
+		decrement -= cg.Rate * before
+		floats.DivTo(v, cg.Residual, scale)
+		if s.sigma*kernel.Dot(v, v) <= cgAccuracy*max(decrement, rounding) {
 			break
 		}
 	}
