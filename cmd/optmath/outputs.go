@@ -60,7 +60,7 @@ func inputFiles(flags *pflag.FlagSet, operands []string) []os.FileInfo {
 	flags.Visit(func(flag *pflag.Flag) {
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			paths = append(paths, list.GetSlice()...)
-		} else if value := flag.Value.String(); flag.Name == "test" || strings.HasPrefix(value, "@") {
+		} else if value := flag.Value.String(); flag.Name == "test" || flag.Name == "resume" || strings.HasPrefix(value, "@") {
 			paths = append(paths, value)
 		}
 	})

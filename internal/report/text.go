@@ -70,8 +70,8 @@ func Sentence(clause string) string {
 // would control the terminal or reorder the line become visible escapes.
 func Line(text string) string { return escape(text, "") }
 
-// Lines is Line for text whose line breaks are meant.
-func Lines(text string) string { return escape(text, "\n") }
+// Lines is Line for text whose line breaks and tabs are meant.
+func Lines(text string) string { return escape(text, "\n\t") }
 
 func escape(text, allowed string) string {
 	var safe strings.Builder
