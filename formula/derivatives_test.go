@@ -131,6 +131,33 @@ func TestEveryFunctionAgreesWithFiniteDifferences(t *testing.T) {
 	}
 }
 
+func TestAutomaticAnalyticAndFiniteDifferenceGradientsAgree(t *testing.T) {
+	const x, analytic = 2, 4
+	e := mustParse(t, "x^2")
+	automatic := derivatives(e, x)[1]
+	differences := fd.Gradient(nil, e.value, []float64{x}, &fd.Settings{Formula: fd.Central})[0]
+	if automatic != analytic || !near(differences, analytic, 1e-9) {
+		t.Errorf("automatic %v, by differences %v, want %v", automatic, differences, analytic)
+	}
+}
+
+func TestTheNegativeGradientIsTheSteepestDirection(t *testing.T) {
+	e := mustParse(t, "x^2+3y^2+xy")
+	slopeAt := func(angle float64) float64 {
+		along := func(step float64) float64 {
+			return e.value([]float64{2 + step*math.Cos(angle), 1 + step*math.Sin(angle)})
+		}
+		return fd.Derivative(along, 0, &fd.Settings{Formula: fd.Central})
+	}
+	gradient := derivatives(e, 2, 1)[1:3]
+	steepest := slopeAt(math.Atan2(-gradient[1], -gradient[0]))
+	for degrees := range 360 {
+		if slope := slopeAt(float64(degrees) * math.Pi / 180); slope < steepest {
+			t.Errorf("the slope at %d° is %v, below %v", degrees, slope, steepest)
+		}
+	}
+}
+
 func TestDerivativesAtTheEdges(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
 	for _, c := range []struct {

@@ -1,0 +1,35 @@
+package duality_test
+
+import (
+	"errors"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/duality"
+)
+
+func TestTheDualOfAQPHasTheSameValueAndItsMultipliers(t *testing.T) {
+	// The nearest point to 0 with x + y + z = 6, x ≤ 1 and 3 ≤ y ≤ 9 is (1, 3, 2).
+	dual, err := duality.OfQP(constrained.QP{
+		P: mat.NewDiagDense(3, []float64{1, 1, 1}), Q: make([]float64, 3), Constant: 10,
+		A: mat.NewDense(1, 3, []float64{1, 1, 1}), Rows: optmath.Bounds{Lower: []float64{6}, Upper: []float64{6}},
+		Vars: optmath.Bounds{Lower: []float64{-inf, 3, -inf}, Upper: []float64{1, 9, inf}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := constrained.SolveQP(t.Context(), dual, nil)
+	if err != nil || !near(s.Objective, -17, 1e-7) || !floats.EqualApprox(s.X, []float64{1, 3, 2, -2, 1, 1, 0}, 1e-6) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestAQPOfTheWrongShapeHasNoDual(t *testing.T) {
+	if _, err := duality.OfQP(constrained.QP{P: mat.NewDense(2, 2, nil), Q: []float64{1}}); !errors.Is(err, optmath.ErrBadInput) {
+		t.Errorf("got %v", err)
+	}
+}
