@@ -12,63 +12,77 @@ import (
 // coordinateDescent maximizes the dual of a linear problem over one multiplier
 // at a time, in random order, and keeps w = Σ aᵢxᵢ (Hsieh, Chang, Lin, Keerthi
 // and Sundararajan, "A dual coordinate descent method for large-scale linear
-// SVM", 2008).
+// SVM", 2008). Momentum between the passes carries it along the flat valleys
+// that similar samples make.
 //
 // A single multiplier cannot move under Σ aᵢ = 0, so that equality goes into an
 // augmented Lagrangian, dual(a) − bΣaᵢ − ½ρ(Σaᵢ)². Its multiplier b is the
 // intercept, which therefore is never penalized.
 type coordinateDescent struct {
 	*solver
-	x                 *feature.Linear
-	norms             []float64 // ‖xᵢ‖²
-	leastRho, lastSum float64
-	rho               float64
-	active            []int
-	random            *rand.Rand
+	x      *feature.Linear
+	norms  []float64 // ‖xᵢ‖²
+	active []int
+	random *rand.Rand
+
+	rho, leastRho float64
+	lastSum       float64 // Σ aᵢ after the previous pass
+
+	last     point // before the previous pass, and its momentum
+	lastDual float64
+	streak   float64 // the passes since the dual last fell
 }
 
 const (
 	// penaltyFraction is ρ over a typical ‖xᵢ‖². A larger ρ shortens every step.
-	penaltyFraction = 0.1
-	// A round does the work of this many passes over all the data, at least,
-	// so that computing the gap after it costs little by comparison.
-	passesPerRound = 3.0
+	penaltyFraction = 0.05
+	// A round does the work of at least this many passes over all the data, so
+	// that computing the gap after it costs little by comparison.
+	passesPerRound = 3
 	// visitCost is the work of reaching a random row, beside that of its entries.
-	visitCost = 80.0
+	visitCost = 80
+	// A problem that is still open in this round is searched for contradictions.
+	contradictionsRound = 3
 )
 
-const samplesPerRunEntry, longestRun = 2000, 31
-
 func newCoordinateDescent(s *solver, x *feature.Linear, seed uint64) *coordinateDescent {
-	d := &coordinateDescent{solver: s, x: x, norms: x.SquaredNorms(), random: rand.New(rand.NewPCG(seed, 0))}
+	d := &coordinateDescent{
+		solver: s, x: x, norms: x.SquaredNorms(), random: rand.New(rand.NewPCG(seed, 0)), last: newPoint(x.Rows, x.Cols),
+	}
 	if s.intercept {
-		// Where the rows are tiny, b must still be able to move by about 1.
-		d.rho = penaltyFraction*kernel.Sum(d.norms)/float64(x.Rows) + 1/s.best.primal
-		d.leastRho = d.rho
+		// Where the rows are tiny, the second term still lets b move by about 1.
+		d.leastRho = penaltyFraction*kernel.Sum(d.norms)/float64(x.Rows) + 1/s.totalCost()
+		d.rho = d.leastRho
 	}
 	return d
 }
 
 func (d *coordinateDescent) round() {
 	rowCost := visitCost + 2*d.x.RowCost()
-	end := min(d.spent+max(passesPerRound*rowCost*float64(d.x.Rows), d.spent/2), d.newtonCost())
+	fullPass := rowCost * float64(d.x.Rows)
+	end := min(d.spent+max(passesPerRound*fullPass, d.spent/2), d.newtonCost())
+	if d.monitor.Iterations == contradictionsRound {
+		d.cancelContradictions()
+	}
 	d.active = d.unsettled(d.all, d.worstViolation(d.all))
 	gap, slack := math.Inf(1), math.Inf(1)
 	for d.spent <= end && !d.seemsSolved(gap, d.best.primal) && !d.monitor.Canceled() {
-		d.spent += rowCost * float64(len(d.active)+1)
+		d.spent += rowCost*float64(len(d.active)) + float64(d.x.Rows+d.x.Cols)
+		d.extrapolate()
 		gap, slack = d.pass(slack)
 	}
-	d.spent += rowCost * float64(d.x.Rows) / 2 // for the gap
+	d.spent += fullPass / 2 // for the gap
 }
 
 // pass visits each active sample once, and shrinks away those that are settled
 // by more than slack. It returns the gap and the worst violation that it met.
 func (d *coordinateDescent) pass(slack float64) (gap, worst float64) {
-	const shrunk = -1
-	runLength := 1 + min(len(d.active)/samplesPerRunEntry, longestRun)
+	// Many samples are shuffled in short runs of neighbours, which spares the cache.
+	const runsWanted, longestRun, shrunk = 2000, 32, -1
+	length := min(1+len(d.active)/runsWanted, longestRun)
 	sum := kernel.Sum(d.a)
-	for _, run := range d.random.Perm((len(d.active) + runLength - 1) / runLength) {
-		for k := run * runLength; k < min((run+1)*runLength, len(d.active)); k++ {
+	for _, run := range d.random.Perm((len(d.active) + length - 1) / length) {
+		for k := run * length; k < min((run+1)*length, len(d.active)); k++ {
 			i := d.active[k]
 			a, residual := d.a[i], d.y[i]-d.x.Dot(i, d.w)-d.b-d.rho*sum
 			if slackness := d.slackness(i, a, residual); slackness > 0 {
@@ -82,19 +96,72 @@ func (d *coordinateDescent) pass(slack float64) (gap, worst float64) {
 		}
 	}
 	d.active = slices.DeleteFunc(d.active, func(i int) bool { return i == shrunk })
-	d.updateIntercept(sum)
-	return gap + math.Abs(sum), worst
+	if d.intercept {
+		d.updateIntercept(sum)
+		gap += math.Abs(sum)
+	}
+	return gap, worst
 }
 
-// updateIntercept is the augmented Lagrangian's step. While Σ aᵢ stays on one
-// side of 0 without shrinking, b has far to go, and ρ grows.
+// updateIntercept is the augmented Lagrangian's step. While b creeps, and Σ aᵢ
+// stays on one side of 0 without shrinking, ρ grows.
 func (d *coordinateDescent) updateIntercept(sum float64) {
-	const growth, mostGrowth = 2, 1e12
+	const growth, mostGrowth, creep = 2.0, 1e12, 0.1
 	d.b += d.rho * sum
-	if sum/d.lastSum > 1.0/growth && d.rho*math.Abs(sum) < 0.1 {
+	if sum/d.lastSum > 1/growth && d.rho*math.Abs(sum) < creep {
 		d.rho = min(growth*d.rho, mostGrowth*d.leastRho)
 	} else {
 		d.rho = max(d.rho/growth, d.leastRho)
 	}
 	d.lastSum = sum
+}
+
+// extrapolate adds Nesterov's momentum, which starts again from nothing whenever
+// the dual falls (O'Donoghue and Candès, "Adaptive restart for accelerated
+// gradient schemes", 2015).
+func (d *coordinateDescent) extrapolate() {
+	dual := kernel.Dot(d.a, d.y) - kernel.Dot(d.w, d.w)/2 - d.b*kernel.Sum(d.a)
+	if d.streak++; dual < d.lastDual {
+		d.streak = 0
+	}
+	d.lastDual = dual
+	momentum := d.streak / (d.streak + 3)
+	for j, w := range d.w {
+		d.w[j], d.last.w[j] = w+momentum*(w-d.last.w[j]), w
+	}
+	for i, a := range d.a {
+		if a == d.last.a[i] {
+			continue
+		}
+		ahead := a + momentum*(a-d.last.a[i])
+		d.last.a[i], d.a[i] = a, d.clip(i, ahead)
+		if d.a[i] != ahead {
+			d.x.AddScaled(d.w, d.a[i]-ahead, i)
+		}
+	}
+}
+
+// cancelContradictions finds equal samples with opposite labels. Their
+// multipliers can grow together without changing w, so one of them ends at its
+// cost; single steps would take about C‖x‖² passes to get there.
+func (d *coordinateDescent) cancelContradictions() {
+	type fingerprint struct{ norm, score float64 }
+	positives := map[fingerprint][]int{}
+	for i, a := range d.a {
+		if key := (fingerprint{d.norms[i], d.scores[i]}); d.y[i] > 0 && a != 0 {
+			positives[key] = append(positives[key], i)
+		}
+	}
+	for j := range d.a {
+		key := fingerprint{d.norms[j], d.scores[j]}
+		twins := positives[key]
+		if d.y[j] > 0 || len(twins) == 0 || !d.x.Equal(twins[0], j) {
+			continue
+		}
+		i := twins[0]
+		positives[key] = twins[1:]
+		step := min(d.upper[i]-d.a[i], d.a[j]-d.lower[j])
+		d.a[i], d.a[j] = d.clip(i, d.a[i]+step), d.clip(j, d.a[j]-step)
+		d.last.a[i], d.last.a[j] = d.last.a[i]+step, d.last.a[j]-step
+	}
 }

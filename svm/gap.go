@@ -45,7 +45,7 @@ type proof struct {
 func newProof(p *problem, space feature.Space) *proof {
 	n, d := len(p.y), space.Size()
 	return &proof{
-		problem: p, space: space, primal: kernel.Sum(p.upper) - kernel.Sum(p.lower),
+		problem: p, space: space, primal: p.totalCost(),
 		point:    newPoint(n, d),
 		feasible: make([]float64, n), mismatch: make([]float64, d),
 	}

@@ -28,6 +28,9 @@ func newProblem(y, cost []float64, intercept bool) *problem {
 	return p
 }
 
+// totalCost returns Σ Cᵢ, which is the objective at w = 0 and b = 0.
+func (p *problem) totalCost() float64 { return kernel.Sum(p.upper) - kernel.Sum(p.lower) }
+
 // clip returns the value nearest to a that multiplier i may take.
 func (p *problem) clip(i int, a float64) float64 { return min(max(a, p.lower[i]), p.upper[i]) }
 

@@ -46,6 +46,11 @@ func (h hingeLoss) batch(grad, parameters []float64, samples []int) float64 {
 	return loss
 }
 
+func (h hingeLoss) prefetch(sample int) {
+	_, value := h.x.Row(sample)
+	kernel.Prefetch(value)
+}
+
 // descend is stochastic subgradient descent (Shalev-Shwartz, Singer and Srebro,
 // "Pegasos", 2007). It has no multipliers of its own, so the exact solver
 // supplies the dual value that its gap is measured from.
@@ -58,7 +63,7 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 
 	best, at := newProof(p, x), newPoint(x.Rows, x.Cols)
 	best.dual = exact.best.dual
-	h := hingeLoss{problem: p, x: x, lambda: 1 / best.primal}
+	h := hingeLoss{problem: p, x: x, lambda: 1 / p.totalCost()}
 	options := t.descentOptions(h)
 	options.Observer = func(it optmath.Iteration) {
 		at.w, at.b = it.X[:x.Cols], it.X[x.Cols]
@@ -67,7 +72,7 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 		monitor.Iterations = it.Index
 		monitor.Observe(optmath.Iteration{F: primal, Gap: 1 - best.dual/primal, Rate: it.Rate})
 	}
-	trained, err := firstorder.Train(ctx, firstorder.Loss{Samples: x.Rows, Batch: h.batch}, make([]float64, x.Cols+1), options)
+	trained, err := firstorder.Train(ctx, firstorder.Loss{Samples: x.Rows, Batch: h.batch, Prefetch: h.prefetch}, make([]float64, x.Cols+1), options)
 	if err != nil {
 		return best, trained.Outcome, err
 	}

@@ -3,6 +3,8 @@
 package rows
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -95,6 +97,13 @@ func Column(index []int32, k int) int {
 		return k
 	}
 	return int(index[k])
+}
+
+// Equal reports whether two rows store the same entries.
+func (m *Matrix) Equal(i, j int) bool {
+	index, value := m.Row(i)
+	otherIndex, otherValue := m.Row(j)
+	return slices.Equal(index, otherIndex) && slices.Equal(value, otherValue)
 }
 
 // Dot returns xᵢ·w.
