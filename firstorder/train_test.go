@@ -132,6 +132,14 @@ func TestEarlyStoppingKeepsTheBestParameters(t *testing.T) {
 	}
 }
 
+func TestAnEarlierBestEpochIsNotCalledConverged(t *testing.T) {
+	options := fo.Options{Rule: fo.NewSGD(0.5), Validation: func(x []float64) float64 { return math.Abs(x[0] - 7) }}
+	options.Tolerance = 1e-3
+	if got, err := fo.Train(t.Context(), distanceTo(10), []float64{0}, &options); err != nil || got.X[0] != 7.5 || got.Status != optmath.Stopped {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestTrainingClipsEachGradient(t *testing.T) {
 	got, err := fo.Train(t.Context(), distanceTo(100), []float64{0}, &fo.Options{Rule: fo.NewSGD(1), Clip: 2, Epochs: 3})
 	if err != nil || !floats.EqualApprox(got.X, []float64{6}, 1e-14) {

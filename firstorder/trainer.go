@@ -189,6 +189,8 @@ func (t *trainer) verdict() (optmath.Outcome, error) {
 	switch {
 	case t.overflowed || !run.Finite(loss):
 		return m.Finish(optmath.Diverged, "the loss or its gradient is not finite after %d steps; lower the rate, or clip", t.steps)
+	case t.converged() && t.progress.Best != nil && t.progress.BestEpoch != m.Iterations:
+		return m.Finish(optmath.Stopped, "the gradient met the tolerance at epoch %d, but the validation loss was lowest at epoch %d", m.Iterations, t.progress.BestEpoch)
 	case t.converged():
 		return m.Finish(optmath.Converged, "the gradient's norm is %.3g, within %g of its first value %.3g", t.full.norm, m.Tolerance, t.first.norm)
 	case t.outOfPatience():

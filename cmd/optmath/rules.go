@@ -28,10 +28,7 @@ var rules = map[string]func(rate float64) (updateRule, keys){
 		r := firstorder.NewMomentum(rate)
 		return r, momentumKeys(r)
 	},
-	"nag": func(rate float64) (updateRule, keys) {
-		r := firstorder.NewNAG(rate)
-		return r, momentumKeys(&r.Momentum)
-	},
+	"nag": nagRule, "nesterov": nagRule,
 	"adagrad": func(rate float64) (updateRule, keys) {
 		r := firstorder.NewAdaGrad(rate)
 		return r, keys{"lr": &r.Rate, "lr_decay": &r.RateDecay, "initial_accumulator_value": &r.InitialAccumulator, "eps": &r.Eps, "weight_decay": &r.WeightDecay}
@@ -48,6 +45,11 @@ var rules = map[string]func(rate float64) (updateRule, keys){
 		r := firstorder.NewAdam(rate)
 		return r, adamKeys(r, keys{"amsgrad": &r.AMSGrad})
 	},
+	"amsgrad": func(rate float64) (updateRule, keys) {
+		r := firstorder.NewAdam(rate)
+		r.AMSGrad = true
+		return r, adamKeys(r, keys{})
+	},
 	"adamw": func(rate float64) (updateRule, keys) {
 		r := firstorder.NewAdamW(rate)
 		return r, adamKeys(&r.Adam, keys{"amsgrad": &r.AMSGrad})
@@ -56,6 +58,11 @@ var rules = map[string]func(rate float64) (updateRule, keys){
 		r := firstorder.NewNAdam(rate)
 		return r, adamKeys(&r.Adam, keys{"momentum_decay": &r.MomentumDecay, "decoupled_weight_decay": &r.Decoupled})
 	},
+}
+
+func nagRule(rate float64) (updateRule, keys) {
+	r := firstorder.NewNAG(rate)
+	return r, momentumKeys(&r.Momentum)
 }
 
 func momentumKeys(r *firstorder.Momentum) keys {
