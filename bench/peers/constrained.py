@@ -14,11 +14,12 @@ def dense_qp(p: Array, q: Array, a: Array, b: Array) -> Solver:
 
     lower, sense = np.full(len(b), -1e30), np.zeros(len(b), dtype=ctypes.c_int)
 
-    def solve() -> Any:
+    def solve() -> Array:
         x, _, flag, _ = daqp.solve(p, q, a, b, lower, sense)
         if flag != 1:
             raise RuntimeError(f"exit flag {flag}")
-        return x
+        answer: Array = x
+        return answer
 
     return solve
 
@@ -30,20 +31,19 @@ def slsqp(objective: str, constraints: list[str], start: Array) -> Solver:
 
     variables = sympy.symbols(f"x1:{len(start) + 1}")
 
-    def compiled(expression: Any) -> Callable[[Array], Any]:
-        function = sympy.lambdify([variables], expression, "math", cse=False)
+    def compiled(expression: object) -> Callable[[Array], Any]:
+        function = sympy.lambdify([variables], expression, "math")
         return lambda x: function(x.tolist())
 
-    def gradient(expression: Any) -> list[Any]:
+    def gradient(expression: sympy.Expr) -> list[sympy.Expr]:
         return [expression.diff(v) for v in variables]
 
     bounds = [[-np.inf, np.inf] for _ in variables]
     groups: dict[str, list[Any]] = {}
     for text in constraints:
-        if bound := re.fullmatch(r"x(\d+) ([<>])= (\S+)", text):
-            if not (value := sympy.sympify(bound[3])).free_symbols:
-                bounds[int(bound[1]) - 1][bound[2] == "<"] = float(value)
-                continue
+        if bound := re.fullmatch(r"x(\d+) ([<>])= ([-+.\de]+)", text):
+            bounds[int(bound[1]) - 1][bound[2] == "<"] = float(bound[3])
+            continue
         left, relation, right = re.split(r"([<>]?=)", text)
         g = sympy.sympify(f"({right})-({left})" if relation == "<=" else f"({left})-({right})")
         groups.setdefault("eq" if relation == "=" else "ineq", []).append(g)
