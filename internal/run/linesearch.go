@@ -206,3 +206,7 @@ func FirstStep(x, direction []float64) float64 {
 	}
 	return size / 2 / kernel.MaxAbs(direction)
 }
+
+// UsablePair reports whether a step s and the change y in the gradient over it may
+// update an inverse Hessian, which stays positive definite only if sᵀy > 0.
+func UsablePair(sy, yy float64) bool { return sy/yy > 0 && Finite(sy/yy) && Finite(1/sy) }

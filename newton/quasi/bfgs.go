@@ -8,6 +8,12 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
+// wolfeCurvature is the constant c₂ of the line search. It is loose, so that the
+// full step is usually taken, yet it ensures sᵀy > 0.
+const wolfeCurvature = 0.9
+
+const skippedUpdate = "the last step showed no positive curvature, so the update was skipped"
+
 // BFGS is the method of Broyden, Fletcher, Goldfarb and Shanno, with a strong
 // Wolfe line search (Nocedal and Wright, Numerical Optimization, Algorithm 6.1).
 // An iteration takes O(n²) time, and the run n² numbers of memory.
@@ -41,13 +47,12 @@ type inverseHessian struct {
 	matrix  kernel.Matrix
 	known   bool
 	s, y, u []float64
+	sus     kernel.Matrix // s, u and s again, which makes the update one product
 }
 
 func newInverseHessian(n int) *inverseHessian {
-	return &inverseHessian{
-		matrix: kernel.Matrix{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)},
-		s:      make([]float64, n), y: make([]float64, n), u: make([]float64, n),
-	}
+	sus := kernel.NewMatrix(3, n)
+	return &inverseHessian{matrix: kernel.NewMatrix(n, n), s: sus.Row(0), u: sus.Row(1), y: make([]float64, n), sus: sus}
 }
 
 // multiply stores scale·Hv in dst.
@@ -62,7 +67,7 @@ func (h *inverseHessian) update(from, to *run.Point) bool {
 	kernel.Sub(h.s, to.X, from.X)
 	kernel.Sub(h.y, to.Grad, from.Grad)
 	sy, yy := kernel.Dot(h.s, h.y), kernel.Dot(h.y, h.y)
-	if !usable(sy, yy) {
+	if !run.UsablePair(sy, yy) {
 		return false
 	}
 	if !h.known {
@@ -70,11 +75,9 @@ func (h *inverseHessian) update(from, to *run.Point) bool {
 	}
 	h.multiply(h.u, -1/sy, h.y)
 	kernel.AddScaled(h.u, (1-kernel.Dot(h.y, h.u))/(2*sy), h.s)
-	for i := range h.s {
-		row := h.matrix.Row(i)
-		kernel.AddScaled(row, h.s[i], h.u)
-		kernel.AddScaled(row, h.u[i], h.s)
-	}
+	n := len(h.s)
+	copy(h.sus.Row(2), h.s)
+	kernel.AddTransProduct(h.matrix, 1, h.sus.Slice(0, 2, 0, n), h.sus.Slice(1, 3, 0, n))
 	return true
 }
 

@@ -3,10 +3,10 @@ package quasi
 import (
 	"cmp"
 	"context"
-	"math"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lbfgs"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -41,26 +41,45 @@ func (m LBFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	if err := d.Fits(memory, 2*len(x0), "a smaller L-BFGS memory would fit"); err != nil {
 		return nil, err
 	}
-	past := newHistory(memory, len(x0))
-	held := newHeldSet(m.Bounds, len(x0))
+	past := m.newHistory(memory, len(x0))
 	for d.Continue() {
 		step := 1.0
-		if past.count == 0 {
+		if past.Empty() {
 			step = d.SteepestDescent()
 		} else {
-			copy(d.Direction, d.Grad)
-			held.find(d, past.scale)
-			held.zero(d.Direction)
-			past.applyInverse(d.Direction)
-			held.descend(d, past.scale)
+			past.Aim(d)
 		}
 		if d.Wolfe(step, wolfeCurvature) == 0 {
-			past.count = 0
-		} else if !past.add(&d.Previous, &d.Point, held) {
+			past.Forget()
+		} else if !past.Add(d) {
 			d.Note = skippedUpdate
 		}
 	}
 	return d.Result()
+}
+
+// history is the newest pairs, which stand for an inverse Hessian H.
+type history interface {
+	Empty() bool
+	Forget()
+	// Add replaces the oldest pair by the last step, and reports whether that is usable.
+	Add(d *run.Descent) bool
+	// Aim sets d.Direction to −H·∇f.
+	Aim(d *run.Descent)
+}
+
+func (m LBFGS) newHistory(memory, n int) history {
+	held := newHeldSet(m.Bounds, n)
+	if n >= max(lbfgs.Worthwhile, memory*memory) && !held.bounded {
+		return lbfgs.NewBlocked(memory, n)
+	}
+	vectors, pairs := make([]float64, 2*memory*n), make([]pair, memory)
+	h := &twoLoop{pairs: make([]*pair, memory), held: held}
+	for k := range pairs {
+		pairs[k].s, pairs[k].y, vectors = vectors[:n], vectors[n:2*n], vectors[2*n:]
+		h.pairs[k] = &pairs[k]
+	}
+	return h
 }
 
 // pair is a step s and the change y in the gradient over it.
@@ -70,34 +89,37 @@ type pair struct {
 	alpha float64 // between the two loops
 }
 
-// history is the newest pairs, which stand for an inverse Hessian H.
-type history struct {
+// twoLoop is the textbook's history.
+type twoLoop struct {
 	pairs []*pair // newest first
 	count int
 	scale float64 // sᵀy/yᵀy of the newest: H starts from scale·I
+	held  heldSet
 }
 
-func newHistory(memory, n int) history {
-	vectors, pairs := make([]float64, 2*memory*n), make([]pair, memory)
-	h := history{pairs: make([]*pair, memory)}
-	for k := range pairs {
-		pairs[k].s, pairs[k].y, vectors = vectors[:n], vectors[n:2*n], vectors[2*n:]
-		h.pairs[k] = &pairs[k]
-	}
-	return h
+func (h *twoLoop) Empty() bool { return h.count == 0 }
+
+func (h *twoLoop) Forget() {
+	h.count, h.held.indices = 0, h.held.indices[:0]
 }
 
-// add replaces the oldest pair by the step between two points, and reports
-// whether that step is usable.
-func (h *history) add(from, to *run.Point, held *heldSet) bool {
+func (h *twoLoop) Aim(d *run.Descent) {
+	copy(d.Direction, d.Grad)
+	h.held.find(d, h.scale)
+	h.held.zero(d.Direction)
+	h.applyInverse(d.Direction)
+	h.held.descend(d, h.scale)
+}
+
+func (h *twoLoop) Add(d *run.Descent) bool {
 	h.count = min(h.count, len(h.pairs)-1)
 	p := h.pairs[h.count]
-	kernel.Sub(p.s, to.X, from.X)
-	kernel.Sub(p.y, to.Grad, from.Grad)
-	held.zero(p.s)
-	held.zero(p.y)
+	kernel.Sub(p.s, d.X, d.Previous.X)
+	kernel.Sub(p.y, d.Grad, d.Previous.Grad)
+	h.held.zero(p.s)
+	h.held.zero(p.y)
 	sy, yy := kernel.Dot(p.s, p.y), kernel.Dot(p.y, p.y)
-	if !usable(sy, yy) {
+	if !run.UsablePair(sy, yy) {
 		return false
 	}
 	p.rho, h.scale = 1/sy, sy/yy
@@ -109,7 +131,7 @@ func (h *history) add(from, to *run.Point, held *heldSet) bool {
 
 // applyInverse replaces q by −Hq, by the two-loop recursion. Each update of q
 // also takes the next dot product, which saves a pass over it.
-func (h *history) applyInverse(q []float64) {
+func (h *twoLoop) applyInverse(q []float64) {
 	pairs := h.pairs[:h.count]
 	oldest := len(pairs) - 1
 	dot := kernel.Dot(pairs[0].s, q)
@@ -128,43 +150,4 @@ func (h *history) applyInverse(q []float64) {
 		dot = kernel.AddScaledDot(q, -p.alpha-p.rho*dot, p.s, pairs[k-1].y)
 	}
 	kernel.AddScaled(q, -pairs[0].alpha-pairs[0].rho*dot, pairs[0].s)
-}
-
-// heldSet lists the variables that bounds hold in one iteration.
-type heldSet struct {
-	bounded bool
-	indices []int
-}
-
-func newHeldSet(bounds optmath.Bounds, n int) *heldSet {
-	if bounds.Lower == nil && bounds.Upper == nil {
-		return &heldSet{}
-	}
-	return &heldSet{bounded: true, indices: make([]int, 0, n)}
-}
-
-// find lists the variables that a gradient step at the given rate takes to a bound.
-func (h *heldSet) find(d *run.Descent, rate float64) {
-	if !h.bounded {
-		return
-	}
-	h.indices = h.indices[:0]
-	for i, slope := range d.Grad {
-		if d.Held(i, rate*math.Abs(slope)) {
-			h.indices = append(h.indices, i)
-		}
-	}
-}
-
-func (h *heldSet) zero(v []float64) {
-	for _, i := range h.indices {
-		v[i] = 0
-	}
-}
-
-// descend gives the held variables that gradient step.
-func (h *heldSet) descend(d *run.Descent, rate float64) {
-	for _, i := range h.indices {
-		d.Direction[i] = -rate * d.Grad[i]
-	}
 }

@@ -1,0 +1,47 @@
+package quasi
+
+import (
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// heldSet lists the variables that bounds hold in one iteration.
+type heldSet struct {
+	bounded bool
+	indices []int
+}
+
+func newHeldSet(bounds optmath.Bounds, n int) heldSet {
+	if bounds.Lower == nil && bounds.Upper == nil {
+		return heldSet{}
+	}
+	return heldSet{bounded: true, indices: make([]int, 0, n)}
+}
+
+// find lists the variables that a gradient step at the given rate takes to a bound.
+func (h *heldSet) find(d *run.Descent, rate float64) {
+	if !h.bounded {
+		return
+	}
+	h.indices = h.indices[:0]
+	for i, slope := range d.Grad {
+		if d.Held(i, rate*math.Abs(slope)) {
+			h.indices = append(h.indices, i)
+		}
+	}
+}
+
+func (h *heldSet) zero(v []float64) {
+	for _, i := range h.indices {
+		v[i] = 0
+	}
+}
+
+// descend gives the held variables that gradient step.
+func (h *heldSet) descend(d *run.Descent, rate float64) {
+	for _, i := range h.indices {
+		d.Direction[i] = -rate * d.Grad[i]
+	}
+}
