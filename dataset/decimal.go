@@ -4,12 +4,14 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"strconv"
 )
 
 const (
-	mostDigits   = 19 // any 19 digits fit a uint64
-	mostExponent = 27 // and so does 5²⁷
-	wordSize     = 8
+	mostDigits    = 19   // any 19 digits fit a uint64
+	mostExponent  = 27   // and so does 5²⁷
+	longestNumber = 2000 // bytes; any float64 can be written exactly in fewer
+	wordSize      = 8
 )
 
 var (
@@ -27,8 +29,8 @@ var (
 )
 
 // scanDecimal reads the plain number that starts at text[at], correctly rounded,
-// and returns where it ends. It declines what strconv has to decide: more than
-// 19 significant digits, a far exponent, or no number at all.
+// and returns where it ends. It leaves to strconv those with more than 19
+// significant digits or a far exponent.
 func scanDecimal(text []byte, at int, point byte) (value float64, end int, ok bool) {
 	if at >= len(text) {
 		return 0, at, false
@@ -51,24 +53,35 @@ func scanDecimal(text []byte, at int, point byte) (value float64, end int, ok bo
 		mantissa, end = scanDigits(text, fraction, mantissa)
 		digits, exponent = digits+end-fraction, fraction-end
 	}
-	if digits == 0 || digits > mostDigits && digits-leadingZeros(text[start:end], point) > mostDigits {
+	if digits == 0 {
 		return 0, at, false
 	}
+	overflowed := digits > mostDigits && digits-leadingZeros(text[start:end], point) > mostDigits
 	if end < len(text) && text[end]|0x20 == 'e' {
 		var power int
 		power, end = scanExponent(text, end)
 		exponent += power
 	}
 	switch {
+	case overflowed || exponent < -mostExponent || exponent > mostExponent:
+		value, ok = parseLong(text[at:end])
+		return value, end, ok
 	case mantissa < 1<<53 && exponent <= 0 && -exponent < len(exactTens):
 		// Both operands are exact, so the one rounding is the right one (Clinger, 1990).
 		value = float64(int64(mantissa)) / exactTens[-exponent]
-	case exponent < -mostExponent || exponent > mostExponent:
-		return 0, at, false
 	case mantissa != 0:
 		value = timesPowerOfTen(mantissa, exponent)
 	}
 	return math.Float64frombits(math.Float64bits(value) | negative<<63), end, true
+}
+
+// parseLong declines a decimal comma and an overflow, which parseNumber takes.
+func parseLong(number []byte) (float64, bool) {
+	if len(number) > longestNumber {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(string(number), 64)
+	return value, err == nil
 }
 
 // scanDigits appends the digits at text[at] to number, eight at a time.

@@ -79,6 +79,9 @@ func decimalMark(records []record) byte {
 
 // parseNumber reads a decimal number, whose thousands may be grouped.
 func parseNumber(cell []byte, decimal byte) (float64, bool) {
+	if len(cell) > longestNumber {
+		return 0, false
+	}
 	if value, end, ok := scanDecimal(cell, 0, decimal); ok && end == len(cell) {
 		return value, true
 	}

@@ -112,7 +112,7 @@ func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing
 }
 
 // parsePlainNumbers is the fast path. It reads cells from column j on while they
-// are bare numbers, stops at the end of the last, and returns the next column.
+// are plain numbers, stops at the end of the last, and returns the next column.
 func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
 	if p.slow {
 		return j
@@ -120,6 +120,9 @@ func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
 	text, separator, point := c.text, c.separator, cmp.Or(p.decimal, '.')
 	for at := c.at; j < len(p.fields) && p.fields[j].treatment == asNumber; {
 		value, end, ok := scanDecimal(text, at, point)
+		if !ok {
+			value, end, ok = scanWrapped(text, at, point)
+		}
 		if !ok || end == len(text) || text[end] != separator && !isLineEnd(text[end]) {
 			break
 		}
@@ -130,6 +133,18 @@ func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
 		at = end + 1
 	}
 	return j
+}
+
+// scanWrapped is scanDecimal for a number after a space, or in quotes.
+func scanWrapped(text []byte, at int, point byte) (value float64, end int, ok bool) {
+	for at < len(text) && text[at] == ' ' {
+		at++
+	}
+	if at == len(text) || text[at] != '"' {
+		return scanDecimal(text, at, point)
+	}
+	value, end, ok = scanDecimal(text, at+1, point)
+	return value, end + 1, ok && end < len(text) && text[end] == '"'
 }
 
 // value reads a cell of column j that is not missing.

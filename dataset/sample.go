@@ -31,9 +31,11 @@ func readSample(ctx context.Context, text io.Reader, o *Options) (*sample, error
 			return nil, below(s.line+countLines(s.text), err)
 		}
 		s.text = append(s.text, chunk...)
-		for s.line <= o.Skip && len(s.text) > 0 || len(s.text) > 0 && isLineEnd(s.text[0]) {
-			s.skipLine()
+		for s.line <= o.Skip && len(s.text) > 0 {
+			s.skip(nextLine(s.text, 0))
 		}
+		blanks := len(s.text) - len(bytes.TrimLeft(s.text, " \t\r\n"))
+		s.skip(bytes.LastIndexAny(s.text[:blanks], "\r\n") + 1)
 	}
 	if err := checkDecoded(s.text, o.Encoding); err != nil {
 		return nil, below(s.line, err)
@@ -47,9 +49,8 @@ func readSample(ctx context.Context, text io.Reader, o *Options) (*sample, error
 	return s, nil
 }
 
-func (s *sample) skipLine() {
-	length := nextLine(s.text, 0)
-	s.text, s.offset, s.line = s.text[length:], s.offset+length, s.line+1
+func (s *sample) skip(length int) {
+	s.text, s.offset, s.line = s.text[length:], s.offset+length, s.lineAt(length)
 }
 
 func (s *sample) lineAt(offset int) int { return s.line + countLines(s.text[:offset]) }
@@ -94,7 +95,7 @@ func (s *sample) records(separator byte) ([]record, error) {
 func (s *sample) separator() byte {
 	if line := bytes.Trim(s.text[:nextLine(s.text, 0)], "\"\r\n"); len(line) == len("sep=;") &&
 		bytes.HasPrefix(line, []byte("sep=")) && separatorsByName[string(line[len(line)-1:])] != 0 {
-		s.skipLine() // Excel's own way to say it
+		s.skip(nextLine(s.text, 0)) // Excel's own way to say it
 		return line[len(line)-1]
 	}
 	best, bestScore := byte(','), 0.0
