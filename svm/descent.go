@@ -23,6 +23,7 @@ type coordinateDescent struct {
 	x      *feature.Linear
 	norms  []float64 // ‖xᵢ‖²
 	active []int
+	estimate float64 // of the gap, by the latest pass
 	random *rand.Rand
 
 	rho, leastRho float64
@@ -65,12 +66,15 @@ func (d *coordinateDescent) round() {
 		d.cancelContradictions()
 	}
 	d.active = d.unsettled(d.all, d.worstViolation(d.all))
+	// A pass overestimates the gap, by about as much as in the previous round.
+	calibration := min(1, (d.best.primal-d.best.dual)/d.estimate)
 	gap, slack := math.Inf(1), math.Inf(1)
-	for d.spent <= end && !d.seemsSolved(gap, d.best.primal) && !d.monitor.Canceled() {
+	for d.spent <= end && !d.seemsSolved(calibration*gap, d.best.primal) && !d.monitor.Canceled() {
 		d.spent += rowCost*float64(len(d.active)) + float64(d.x.Rows+d.x.Cols)
 		d.extrapolate()
 		gap, slack = d.pass(slack)
 	}
+	d.estimate = gap
 	d.spent += fullPass / 2 // for the gap
 }
 

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+
+	"github.com/optmath/optmath/dataset"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/sparse"
+	"github.com/optmath/optmath/svm"
+)
+
+func init() {
+	const n, a9aFeatures = 1000, 123
+	rowKernel := func(name string, call func(dst, x, y []float64)) row {
+		return twinRow(name, fmt.Sprint("n = ", n), func() func() []float64 {
+			dst, x, y := make([]float64, n), normals(1, n), normals(2, n)
+			return func() []float64 { call(dst, x, y); return dst }
+		})
+	}
+	rows = append(rows,
+		liblinearRow("a9a"), liblinearRow("a1a"), liblinearRow("reuters-acq"),
+		libsvmRow("Linear SVM, exact intercept", 100, svm.Options{C: 1}, "-t", "0"),
+		libsvmRow("RBF SVM", 5, svm.Options{C: 1, Kernel: svm.RBF, Gamma: 1.0 / a9aFeatures}, "-t", "2", "-g", fmt.Sprint(1.0/a9aFeatures)),
+		row{work: "Linear SVM, 20 classes", size: "news20", prepare: manyClassesContest},
+		rowKernel("Decay", func(dst, x, _ []float64) { copy(dst, x); kernel.Decay(dst) }),
+		rowKernel("Affine", func(dst, x, _ []float64) { kernel.Affine(dst, 0.5, x, 1) }),
+		rowKernel("AddCombination", func(dst, x, y []float64) { kernel.AddCombination(dst, x[:4], [][]float64{x, y, x, y}) }),
+		rowKernel("ArgMaxLess", func(dst, x, y []float64) { _, dst[0] = kernel.ArgMaxLess(1, x, y) }),
+		rowKernel("ArgMaxGain", func(dst, x, y []float64) { dst[0] = float64(kernel.ArgMaxGain(1, x, y, 9, x, y, 1)) }),
+	)
+}
+
+func loadLIBSVM(l *lab, name string) (path string, table *dataset.Table, err error) {
+	if path, err = l.dataFile("libsvm/" + name + ".gz"); err != nil {
+		return "", nil, err
+	}
+	file, err := dataset.Open(context.Background(), path, nil)
+	if err != nil {
+		return "", nil, err
+	}
+	table, err = file.Load(context.Background())
+	return path, table, errors.Join(err, file.Close())
+}
+
+// trainSVM answers with the primal objective.
+func trainSVM(table *dataset.Table, options svm.Options) contender {
+	return inGo("optmath", func() ([]float64, error) {
+		model, err := svm.Train(context.Background(), table.X, table.Y, &options)
+		if err != nil {
+			return nil, err
+		}
+		return []float64{model.Primal}, nil
+	})
+}
+
+// liblinearRow tells the peer the optimum, so that it can take the loosest
+// tolerance that comes within 1e-6 of it. Neither side's time includes reading.
+func liblinearRow(name string) row {
+	return row{work: "Linear SVM, no intercept", size: name, target: 2, prepare: func(l *lab) (contest, error) {
+		path, table, err := loadLIBSVM(l, name)
+		if err != nil {
+			return contest{}, err
+		}
+		tight := svm.Options{C: 1, NoIntercept: true}
+		tight.Tolerance = 1e-9
+		model, err := svm.Train(context.Background(), table.X, table.Y, &tight)
+		if err != nil {
+			return contest{}, err
+		}
+		return contest{
+			ours:  trainSVM(table, svm.Options{C: 1, NoIntercept: true}),
+			peers: []contender{l.python("LIBLINEAR", "svm.liblinear", inputs{"path": path, "optimum": model.Dual})},
+			agree: within(1e-6),
+		}, nil
+	}}
+}
+
+var libsvmObjective = regexp.MustCompile(`obj = -([\d.]+)`)
+
+// libsvmRow runs svm-train at its default tolerance, which is looser than ours,
+// and with ten times our cache. Its answer is its dual objective.
+func libsvmRow(work string, target float64, options svm.Options, flags ...string) row {
+	return row{work: work, size: "a9a", target: target, prepare: func(l *lab) (contest, error) {
+		path, table, err := loadLIBSVM(l, "a9a")
+		if err != nil {
+			return contest{}, err
+		}
+		plain := l.scratchFile("a9a")
+		text, err := exec.Command("gzip", "-dc", path).Output()
+		if err := errors.Join(err, os.WriteFile(plain, text, 0o600)); err != nil {
+			return contest{}, err
+		}
+		argv := append(append([]string{"svm-train", "-m", "2000"}, flags...), plain, l.scratchFile("a9a.model"))
+		peer := command("LIBSVM", argv, func(stdout []byte) ([]float64, error) {
+			match := libsvmObjective.FindSubmatch(stdout)
+			if match == nil {
+				return nil, errors.New("svm-train printed no objective")
+			}
+			dual, err := strconv.ParseFloat(string(match[1]), 64)
+			return []float64{dual}, err
+		})
+		return contest{ours: trainSVM(table, options), peers: []contender{peer}, agree: within(1e-5)}, nil
+	}}
+}
+
+// manyClassesContest measures the peak memory of the whole command.
+func manyClassesContest(l *lab) (contest, error) {
+	path, table, err := loadLIBSVM(l, "news20")
+	if err != nil {
+		return contest{}, err
+	}
+	program, err := l.optmath()
+	if err != nil {
+		return contest{}, err
+	}
+	model, err := svm.Train(context.Background(), table.X, table.Y, nil)
+	if err != nil {
+		return contest{}, err
+	}
+	const bytesPerEntry, multiple = 12, 8
+	entries := len(table.X.(*sparse.CSR).Value)
+	for _, machine := range model.Machines {
+		entries += len(machine.Terms)
+	}
+	return contest{
+		ours:        command("optmath", []string{program, "svm", path, "--quiet"}, func([]byte) ([]float64, error) { return nil, nil }),
+		memoryLimit: multiple * bytesPerEntry * float64(entries),
+		memoryRule:  fmt.Sprint(multiple, " × the non-zeros of the data and the weights"),
+	}, nil
+}
