@@ -36,22 +36,22 @@ func solveByBarrier(j job, x []float64) (candidate, error) {
 // strictly, by asking for ever less room, gᵢ(x) ≤ −room.
 func (j job) findInterior(x []float64) (_ []float64, inside bool) {
 	const leastRoom = 1e-14
-	for room := 1.0; !j.strictlyInside(x); room /= tightening {
-		if room < leastRoom || j.Canceled() {
-			return x, false
-		}
+	if j.hasRoom(x, 0) {
+		return x, true
+	}
+	for room := 1.0; room > leastRoom && !j.Canceled(); room /= tightening {
 		result, _, err := j.minimizeCharged(0, func(i int, g float64) (cost, slope, curvature float64) {
 			if !j.Constraints[i].Equality {
 				return j.penalty(1)(i, g+room)
 			}
 			return 0, 0, 0
 		}, x)
-		if err != nil {
-			return x, false
+		// A search for more room than there is can end far away, so it is discarded.
+		if err == nil && j.hasRoom(result.X, room*(1-1.0/tightening)) {
+			return result.X, true
 		}
-		x = result.X
 	}
-	return x, true
+	return x, false
 }
 
 func (j job) withoutInterior(x []float64) (candidate, error) {
@@ -65,9 +65,9 @@ func (j job) withoutInterior(x []float64) (candidate, error) {
 	return candidate{}, run.BadInput("the barrier method needs a point where every inequality holds strictly, and found none; start at one, or try %s", AugmentedLagrangian)
 }
 
-func (m *model) strictlyInside(x []float64) bool {
+func (m *model) hasRoom(x []float64, room float64) bool {
 	for _, c := range m.Constraints {
-		if !c.Equality && c.Func(x) >= 0 {
+		if !c.Equality && c.Func(x) >= -room {
 			return false
 		}
 	}

@@ -14,8 +14,11 @@ const (
 	tightening = 10
 	// mostTightness is the growth of ρ beyond which nothing is left to gain.
 	mostTightness = 1e30
-	// A sequence aims at this share of the tolerance, for its last step is large.
-	sequenceMargin = 0.1
+	// These methods converge only linearly, so a point just within the tolerance
+	// has no digit to spare. While they gain, they go on to this share of it.
+	sequenceMargin = 1e-4
+	// idleRounds without a gain show that there is no more to have.
+	idleRounds = 3
 )
 
 // chargesForConstraints reports whether the method is a sequence. Those treat a
@@ -35,6 +38,7 @@ type sequence struct {
 
 	best      candidate // the round with the least KKT residual
 	bestError float64
+	bestRound int
 	end       ending
 	done      bool
 	err       error
@@ -66,7 +70,9 @@ func (s *sequence) another(rho float64) bool {
 	switch {
 	case s.done:
 	case s.Exhausted():
-		s.end, s.done = exhausted, true
+		if s.done = true; s.bestError > s.Tolerance {
+			s.end = exhausted
+		}
 	case rho/s.unit > mostTightness:
 		s.done = true
 		if s.bestError > s.Tolerance {
@@ -88,8 +94,8 @@ func (s *sequence) round(rate float64, cost charge) bool {
 	}
 	s.Iterations++
 	next, _ := s.pointAt(result.X)
-	if result.Status == optmath.Unbounded {
-		if s.feasible(next.x) {
+	if s.ranAway(result.Status, next) {
+		if result.Status == optmath.Unbounded && s.feasible(next.x) {
 			s.best, s.end, s.done = candidate{x: next.x}, unbounded, true
 		}
 		s.show(optmath.Iteration{Rate: rate, Note: "this round's function has no minimum"})
@@ -99,18 +105,23 @@ func (s *sequence) round(rate float64, cost charge) bool {
 	s.at, s.lambda = next, lambda
 	s.show(optmath.Iteration{Rate: rate, StepLength: step})
 	s.judge(lambda)
-	if !s.done {
-		s.judge(nil) // ρ·g loses its digits as g nears 0, so estimate them too
-	}
+	s.judge(nil) // ρ·g loses its digits as g nears 0, so estimate them too
+	s.done = s.bestError <= sequenceMargin*s.Tolerance || s.bestError <= s.Tolerance && s.Iterations-s.bestRound >= idleRounds
 	return true
+}
+
+// ranAway reports whether f outgrew the charges, which a larger ρ may cure.
+func (s *sequence) ranAway(status optmath.Status, next *point) bool {
+	const farOutside = 1e6
+	return status == optmath.Unbounded ||
+		status != optmath.Converged && s.infeasibility(next) > farOutside*max(1, s.infeasibility(s.at))
 }
 
 func (s *sequence) judge(lambda []float64) {
 	e := s.examine(s.at, lambda, nil, s.Tolerance)
 	if _, worst := e.kkt.Worst(); worst.Relative < s.bestError {
-		s.best, s.bestError = candidate{x: s.at.x, lambda: lambda}, worst.Relative
+		s.best, s.bestError, s.bestRound = candidate{x: s.at.x, lambda: lambda}, worst.Relative, s.Iterations
 	}
-	s.done = s.bestError <= sequenceMargin*s.Tolerance
 }
 
 func (j job) feasible(x []float64) bool {

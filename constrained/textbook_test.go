@@ -104,6 +104,24 @@ func TestAPenaltyTooWeakToHoldIsRaised(t *testing.T) {
 	}
 }
 
+func TestSequencesKeepDigitsToSpareWhereTheTermsAreLarge(t *testing.T) {
+	p := typedProblem(t, "-x - y", "x^2 + y^2 <= 20000")
+	for _, method := range sequenceMethods {
+		got, err := constrained.Solve(t.Context(), p, []float64{0, 0}, &constrained.Options{Method: method})
+		if err != nil || got.Values[0] > 1e-5 || math.Abs(got.F+200) > 1e-7 {
+			t.Errorf("%s: got %+v, %v", method, got, err)
+		}
+	}
+}
+
+func TestTheBarrierFindsAnInteriorPointNearItsStart(t *testing.T) {
+	p := typedProblem(t, "100*(y - x^2)^2 + (1 - x)^2", "x*y >= 1", "x + y^2 >= 0", "x <= 0.5") // Hock and Schittkowski's 15
+	got, err := constrained.Solve(t.Context(), p, []float64{-2, 1}, &constrained.Options{Method: constrained.Barrier})
+	if err != nil || got.F > 361 { // its local minima are 306.5 and 360.38
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestTextbookMethodsRefuseWhatTheyCannotTake(t *testing.T) {
 	p := typedProblem(t, "x^2 + y^2", "x + y <= 1", "x + y >= 1")
 	for method, cause := range map[constrained.Method]string{constrained.Barrier: "strictly", constrained.ProjectedGradient: "only bounds"} {
