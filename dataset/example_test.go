@@ -16,7 +16,7 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	table, err := file.Load(ctx)
 	if err != nil {
 		panic(err)
@@ -36,7 +36,7 @@ func ExampleFile_Scan() {
 	if err != nil {
 		panic(err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 
 	total := 0.0
 	err = file.Scan(ctx, func(block *dataset.Table) error {

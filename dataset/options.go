@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/run"
@@ -64,7 +63,7 @@ func (o *Options) check() error {
 	switch {
 	case o.Separator != "" && separatorsByName[o.Separator] == 0:
 		return run.BadInput("the separator (--separator) must be one of , ; | tab space, got %q", o.Separator)
-	case len(o.Decimal) > 1 || !strings.Contains(".,", o.Decimal):
+	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":
 		return run.BadInput(`the decimal mark (--decimal) must be "." or ",", got %q`, o.Decimal)
 	case o.Header != "" && o.Header != WithHeader && o.Header != NoHeader:
 		return run.BadInput("the header choice (--header) must be yes or no, got %q", o.Header)

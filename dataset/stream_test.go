@@ -61,7 +61,7 @@ func TestStandardInputCanBeScannedAgainAndAgain(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	for pass := range 2 {
 		if !slices.EqualFunc(scanAll(t, f), want, slices.Equal) {
 			t.Errorf("pass %d gives other rows", pass)

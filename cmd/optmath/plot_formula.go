@@ -81,9 +81,7 @@ func (inv *invocation) plotBalance(p *problem, x, lambda []float64, histories ..
 		forces := chart.Forces{At: x, Gradient: gradientAt(p.Objective, x)}
 		for i, multiplier := range lambda {
 			if multiplier != 0 {
-				pull := gradientAt(p.Constraints[i].G, x)
-				kernel.Scale(pull, multiplier, pull)
-				forces.Pulls = append(forces.Pulls, chart.Pull{Constraint: i, Vector: pull})
+				forces.AddPull(i, multiplier, gradientAt(p.Constraints[i].G, x))
 			}
 		}
 		return chart.Balance(p.picture(), forces, pathsOf(histories)...), nil

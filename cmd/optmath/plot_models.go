@@ -17,15 +17,20 @@ import (
 
 const mostPlottedRows = 2000
 
-// rowSampler picks evenly spaced rows of a table, whole or in blocks.
+// rowSampler picks rows from all over a table, whole or in blocks.
 type rowSampler struct{ total, seen int }
 
-func (s *rowSampler) stride() int { return max(1, (s.total+mostPlottedRows-1)/mostPlottedRows) }
+// chooses steps by the golden ratio, which unlike a fixed stride falls in with no
+// pattern of the file, such as alternating classes.
+func (s *rowSampler) chooses(row int) bool {
+	_, fraction := math.Modf(float64(row) * math.Phi)
+	return fraction*float64(s.total) < mostPlottedRows
+}
 
 // pick returns the chosen rows of the next block, and their places in it.
 func (s *rowSampler) pick(block *dataset.Table) (x mat.Matrix, picked []int, err error) {
 	for i := range block.Y {
-		if (s.seen+i)%s.stride() == 0 {
+		if s.chooses(s.seen + i) {
 			picked = append(picked, i)
 		}
 	}
@@ -42,10 +47,10 @@ func (s *rowSampler) pick(block *dataset.Table) (x mat.Matrix, picked []int, err
 }
 
 func (s *rowSampler) describe() string {
-	if s.stride() == 1 {
+	if s.total <= mostPlottedRows {
 		return ""
 	}
-	return fmt.Sprintf(" (one in %d of %d rows shown)", s.stride(), s.total)
+	return fmt.Sprintf(" (about %d of %d rows shown)", mostPlottedRows, s.total)
 }
 
 // plotRegression draws the best of the fits, and the loss of each.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -14,13 +15,21 @@ import (
 type Forces struct {
 	At       []float64
 	Gradient []float64
-	Pulls    []Pull
+	pulls    []pull // kept one by one only where they can be drawn so
 }
 
-// Pull is λᵢ∇gᵢ, for the constraint i.
-type Pull struct {
-	Constraint int
-	Vector     []float64
+// pull is λᵢ∇gᵢ, for the constraint i.
+type pull struct {
+	constraint int
+	vector     []float64
+}
+
+// AddPull adds the term of constraint i.
+func (f *Forces) AddPull(i int, multiplier float64, gradient []float64) {
+	if len(f.pulls) == 0 || len(gradient) <= mostVariables {
+		f.pulls = append(f.pulls, pull{i, make([]float64, len(gradient))})
+	}
+	floats.AddScaled(f.pulls[len(f.pulls)-1].vector, multiplier, gradient)
 }
 
 // Balance shows the feasible region, with the forces as arrows at their point.
@@ -54,10 +63,8 @@ func (problem Problem) gradientName() string {
 
 func (f Forces) totalPull() []float64 {
 	total := make([]float64, len(f.Gradient))
-	for _, pull := range f.Pulls {
-		for j := range total {
-			total[j] += pull.Vector[j]
-		}
+	for _, pull := range f.pulls {
+		floats.Add(total, pull.vector)
 	}
 	return total
 }
@@ -76,19 +83,19 @@ func (problem Problem) drawArrows(p *panel, forces Forces) {
 		return math.Hypot(inPlane(force).x/p.x.length(), inPlane(force).y/p.y.length())
 	}
 	longest := max(share(forces.Gradient), share(total))
-	for _, pull := range forces.Pulls {
-		longest = max(longest, share(pull.Vector))
+	for _, pull := range forces.pulls {
+		longest = max(longest, share(pull.vector))
 	}
 	tip := func(force []float64) point {
 		return point{at.x + longestShare*inPlane(force).x/longest, at.y + longestShare*inPlane(force).y/longest}
 	}
 	const invisible = 0.01
 	acting := 0
-	for _, pull := range forces.Pulls {
-		if share(pull.Vector) > invisible*longest {
+	for _, pull := range forces.pulls {
+		if share(pull.vector) > invisible*longest {
 			acting++
-			name := fmt.Sprintf("λ × gradient of g, for %s", problem.Constraints[pull.Constraint].Name)
-			p.arrow(name, constraintColor(pull.Constraint), at, tip(pull.Vector))
+			name := fmt.Sprintf("λ × gradient of g, for %s", problem.Constraints[pull.constraint].Name)
+			p.arrow(name, constraintColor(pull.constraint), at, tip(pull.vector))
 		}
 	}
 	if acting > 1 {

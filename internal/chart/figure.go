@@ -75,7 +75,7 @@ func (f *Figure) size() (width, height vg.Length) {
 // draw returns the first panel's surface, on which an animation goes on.
 func (f *Figure) draw(c draw.Canvas) (first surface) {
 	c.SetColor(white)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	title := textStyle(titleSize)
 	title.XAlign, title.YAlign = draw.XCenter, draw.YTop
 	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - margin/2}, fitted(f.title, title, f.width()-2*margin))

@@ -182,23 +182,23 @@ func constraintColor(i int) color.RGBA { return []color.RGBA{green, purple, oran
 
 // drawConstraints treats one variable as a plane that is the same at every height.
 func (problem Problem) drawConstraints(p *panel) {
-	fields := make([]field, len(problem.Constraints))
+	excluded, borders := make([]bool, fieldSize*fieldSize), &panel{x: p.x, y: p.y}
 	for i, c := range problem.Constraints {
-		fields[i] = p.sample(func(x []float64) float64 { return c.G(x[:len(problem.Variables)]) })
+		values := p.sample(func(x []float64) float64 { return c.G(x[:len(problem.Variables)]) })
+		for k, g := range values {
+			excluded[k] = excluded[k] || c.excludes(g)
+		}
+		borders.contour(c.Name, stroke(constraintColor(i), normal), values, 0)
 	}
 	if problem.hasInequality() {
 		p.shade(problem.feasibleName(), feasibleColor, func(k int) color.RGBA {
-			for i, c := range problem.Constraints {
-				if c.excludes(fields[i][k]) {
-					return white
-				}
+			if excluded[k] {
+				return white
 			}
 			return feasibleColor
 		})
 	}
-	for i, c := range problem.Constraints {
-		p.contour(c.Name, stroke(constraintColor(i), normal), fields[i], 0)
-	}
+	p.layers, p.entries = append(p.layers, borders.layers...), append(p.entries, borders.entries...)
 }
 
 func (problem Problem) contourPanel(x, y span) *panel {

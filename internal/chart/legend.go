@@ -73,7 +73,7 @@ func (s style) drawKey(c draw.Canvas, left vg.Point) {
 	const patchHeight = 9
 	if s.fill != nil {
 		c.SetColor(s.fill)
-		c.Fill(within(c, left.X, left.Y-patchHeight/2.0, keyWidth, patchHeight).Rectangle.Path())
+		c.Fill(within(c, left.X, left.Y-patchHeight/2.0, keyWidth, patchHeight).Path())
 	}
 	if s.head {
 		drawArrow(c, s.line, left, left.Add(vg.Point{X: keyWidth}))
