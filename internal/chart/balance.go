@@ -52,7 +52,10 @@ func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
 	return f
 }
 
-const pullName = "sum of λ × gradient of g"
+const (
+	pullName     = "sum of λ × gradient of g"
+	longestArrow = 0.2 // of the frame
+)
 
 func (problem Problem) gradientName() string {
 	if problem.Maximize {
@@ -71,7 +74,6 @@ func (f Forces) totalPull() []float64 {
 
 // drawArrows draws all forces to one scale, at which the longest fits the frame.
 func (problem Problem) drawArrows(p *panel, forces Forces) {
-	const longestShare = 0.2
 	at, total := problem.place(forces.At), forces.totalPull()
 	inPlane := func(force []float64) point {
 		if len(force) == 1 {
@@ -87,7 +89,7 @@ func (problem Problem) drawArrows(p *panel, forces Forces) {
 		longest = max(longest, share(pull.vector))
 	}
 	tip := func(force []float64) point {
-		return point{at.x + longestShare*inPlane(force).x/longest, at.y + longestShare*inPlane(force).y/longest}
+		return point{at.x + longestArrow*inPlane(force).x/longest, at.y + longestArrow*inPlane(force).y/longest}
 	}
 	const invisible = 0.01
 	acting := 0

@@ -164,6 +164,13 @@ func TestADivergingPathLeavesASensibleFrame(t *testing.T) {
 	}
 }
 
+func TestArrowsAtTheEndOfAPathStayInTheFrame(t *testing.T) {
+	p := Balance(bowl, Forces{At: []float64{0, 0}, Gradient: []float64{-1, 0}}, descend("sgd", 0.1, 50)).panels[0]
+	if tip := (point{-longestArrow * p.x.length(), 0}); p.excludes(tip) {
+		t.Errorf("%v is outside %v", tip, p.x.span)
+	}
+}
+
 func TestAnyNumbersAndAnyTextCanBeDrawn(t *testing.T) {
 	for _, v := range []float64{0, 1e-320, 1e-200, 1e299, math.MaxFloat64, math.Inf(-1), math.NaN()} {
 		path := &Path{Name: "<b>\x00\x1b[31m&" + strings.Repeat("long ", 1000)}

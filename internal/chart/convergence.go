@@ -85,11 +85,12 @@ func historyPanel(label, counter string, log bool) *panel {
 }
 
 // residualPanel draws what has to vanish: all of it for one path, and the first
-// kind that is reported for several. It returns nil if there is none.
+// kind that is reported for several. It returns nil if there is none, or
+// no path took a step.
 func residualPanel(paths []*Path) *panel {
 	reported := slices.DeleteFunc([]quantity{gradientNorm, infeasibility, dualityGap},
 		func(q quantity) bool { return !q.reportedBy(paths) })
-	if len(reported) == 0 {
+	if len(reported) == 0 || !slices.ContainsFunc(paths, func(p *Path) bool { return len(p.stops) > 1 }) {
 		return nil
 	}
 	if len(reported) == 1 || len(paths) > 1 {

@@ -78,6 +78,10 @@ func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 			spans[i].include(x[i])
 		}
 	}
+	for i, x := range centre {
+		room := 2 * landscapePadding * spans[i].length() // for the arrows
+		spans[i].include(x-room, x+room)
+	}
 	if dimension == 1 {
 		return problem.curvePanel(spans[0], framed)
 	}
