@@ -48,7 +48,7 @@ func (d *qpData) activeSetFits(maxMemory int64) error {
 // solveByActiveSet returns neither a solution nor an error if the method was
 // not asked for and has no proved answer, so that the other can take over.
 func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPSolution, error) {
-	monitor, err := run.NewMonitor(ctx, &options.Settings, optmath.Settings{Tolerance: qpTolerance, MaxIterations: math.MaxInt})
+	monitor, err := run.NewMonitor(ctx, &options.Settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: math.MaxInt})
 	if err = cmp.Or(err, d.activeSetFits(options.MaxMemory)); err != nil {
 		return nil, err
 	}
@@ -62,6 +62,11 @@ func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPS
 	problem := activeset.Problem{P: dense(&d.p), Q: d.Q, A: dense(&d.a), Rows: d.Rows, Vars: d.Vars}
 	status := solver.Solve(&problem, warm, func() bool {
 		monitor.Iterations = solver.Iterations
+		if monitor.Watched() {
+			solver.Current(point.X, point.multipliers)
+			d.examine(point)
+			monitor.Observe(point.iteration())
+		}
 		return !monitor.Exhausted()
 	})
 	asked := options.Method == ActiveSet
@@ -74,9 +79,7 @@ func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPS
 
 	monitor.Iterations = solver.Iterations
 	copy(point.X, solver.X)
-	if status != activeset.Infeasible {
-		copy(point.multipliers, solver.Multipliers)
-	}
+	copy(point.multipliers, solver.Multipliers)
 	d.examine(point)
 	monitor.Observe(point.iteration())
 	switch solved := status == activeset.Solved && d.resolves(point, monitor.Tolerance); {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/optmath/optmath"
@@ -197,12 +198,32 @@ func (d *qpData) examineFeasibility(p *qpPoint, length float64) {
 		if lower <= value && value <= upper {
 			continue
 		}
-		size := d.normalSize(k) * min(1, length)
-		if k < d.m {
-			size += termSize(&d.a, k, p.X)
-		}
-		p.KKT.PrimalFeasibility.record(k, max(lower-value, value-upper), size)
+		p.KKT.PrimalFeasibility.record(k, max(lower-value, value-upper), d.constraintSize(k, p.X, length))
 	}
+}
+
+// constraintSize is what a distance from the bounds of constraint k is relative to.
+func (d *qpData) constraintSize(k int, x []float64, length float64) float64 {
+	floor := d.normalSize(k) * min(1, length)
+	if k >= d.m {
+		return floor + math.Abs(x[k-d.m])
+	}
+	return floor + termSize(&d.a, k, x)
+}
+
+// Active reports which constraints are at a bound in a solution of p: first
+// the rows, then each variable's bounds. It returns nil if s is not one.
+func (p QP) Active(s *QPSolution) []bool {
+	d, err := newQPData(p, math.MaxInt64)
+	if err != nil || len(s.X) != d.n || len(s.RowValues) != d.m {
+		return nil
+	}
+	active, length := make([]bool, d.m+d.n), d.typicalLength(s.X)
+	for k, value := range slices.Concat(s.RowValues, s.X) {
+		lower, upper := d.interval(k)
+		active[k] = min(math.Abs(value-lower), math.Abs(upper-value)) <= DefaultTolerance*d.constraintSize(k, s.X, length)
+	}
+	return active
 }
 
 // termSize returns the sum of the magnitudes that make up entry i of Mv.

@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	qpTolerance     = 1e-6
 	qpMaxIterations = 400
 	// The interior-point method goes on to this share of the tolerance if it
 	// can: the gap bounds the objective's error only as far as the multipliers
@@ -32,7 +31,7 @@ type qpRun struct {
 }
 
 func (d *qpData) newRun(ctx context.Context, settings *optmath.Settings) (*qpRun, error) {
-	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: qpTolerance, MaxIterations: qpMaxIterations})
+	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: qpMaxIterations})
 	if err != nil {
 		return nil, err
 	}

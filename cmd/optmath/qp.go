@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/constrained/qps"
+	"github.com/optmath/optmath/internal/report"
+)
+
+func init() { commands = append(commands, newQP) }
+
+const textbookQP = `NAME textbook example: min x², x ≥ 1
+ROWS
+ N f
+ G x≥1
+COLUMNS
+ x x≥1 1
+RHS
+ x≥1 1
+BOUNDS
+ FR x
+QUADOBJ
+ x x 2
+ENDATA`
+
+type qpCommand struct {
+	method string
+	limits optmath.Settings
+}
+
+func newQP() *cobra.Command {
+	var q qpCommand
+	cmd := &cobra.Command{
+		Use:   "qp [FILE]",
+		Short: "Solve a convex quadratic or linear program from a QPS or MPS file",
+		Long: "Solve a convex quadratic or linear program, and show its active constraints and shadow prices.\n" +
+			"FILE is in QPS or MPS format, fixed or free, plain or gzipped; - is standard input.",
+		Example: "  optmath qp\n  optmath qp portfolio.qps\n  optmath qp model.mps.gz --method interior-point --tol 1e-9",
+	}
+	cmd.Flags().StringVar(&q.method, "method", "", "active-set or interior-point (default: by the problem)")
+	cmd.Flags().Float64Var(&q.limits.Tolerance, "tol", constrained.DefaultTolerance, "the largest relative KKT residual and duality gap")
+	cmd.Flags().IntVar(&q.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
+	return solver(cmd, q.run)
+}
+
+func (q *qpCommand) run(inv *invocation, args []string) error {
+	model, err := readQP(inv, args)
+	if err != nil {
+		return err
+	}
+	r := qpReport{Model: model}
+	objective := objectiveColumn
+	objective.value = func(it optmath.Iteration) float64 { return r.inUserSense(it.F) }
+	h := inv.watch(cmp.Or(q.method, "qp"), model.QP.VarNames, objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), gapColumn)
+	options := &constrained.QPOptions{Settings: inv.settings(h), Method: constrained.QPMethod(q.method)}
+	options.Tolerance, options.MaxIterations = cmp.Or(q.limits.Tolerance, constrained.DefaultTolerance), q.limits.MaxIterations
+
+	seconds := timed(func() { r.QPSolution, err = constrained.SolveQP(inv.ctx, model.QP, options) })
+	if r.QPSolution == nil {
+		return err
+	}
+	r.active = model.QP.Active(r.QPSolution)
+
+	inv.printf("%s", r.describe())
+	h.print("iteration")
+	if inv.readable() {
+		r.print(inv)
+	}
+	if err := inv.plotConvergence(cmp.Or(model.Name, "qp"), h); err != nil {
+		return err
+	}
+	outcome := r.Outcome
+	if outcome.Err() == nil {
+		outcome.Message = fmt.Sprintf("converged in %s to %s: %s",
+			report.Count(r.Iterations, "iteration"), report.Digits(r.inUserSense(r.Objective), objectiveDigits), r.Message)
+	}
+	return inv.finish(outcome, r.object(outcome, seconds, options.Tolerance))
+}
+
+func readQP(inv *invocation, args []string) (*qps.Model, error) {
+	name, input := "standard input", io.Reader(os.Stdin)
+	switch {
+	case len(args) == 0:
+		input = strings.NewReader(textbookQP)
+	case args[0] != "-":
+		file, err := os.Open(args[0])
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		name, input = args[0], file
+	}
+	model, err := qps.Read(inv.ctx, input, &qps.Options{MaxMemory: int64(inv.maxMemory)})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return model, nil
+}
