@@ -33,12 +33,7 @@ func (d *qpData) suitsActiveSet(options *QPOptions) bool {
 	default:
 		return false
 	}
-	for j := range d.n {
-		if d.hessianAt(j, j) <= 0 {
-			return false
-		}
-	}
-	return d.activeSetFits(options.MaxMemory) == nil
+	return slices.Min(d.curvature) > 0 && d.activeSetFits(options.MaxMemory) == nil
 }
 
 func (d *qpData) activeSetFits(maxMemory int64) error {
@@ -82,7 +77,7 @@ func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPS
 	copy(point.multipliers, solver.Multipliers)
 	d.examine(point)
 	monitor.Observe(point.iteration())
-	switch solved := status == activeset.Solved && d.resolves(point, monitor.Tolerance); {
+	switch solved := status == activeset.Solved; {
 	case solved && (point.err() <= qpMargin*monitor.Tolerance || asked && point.err() <= monitor.Tolerance):
 		return point.converged(&monitor, "")
 	case status == activeset.Infeasible && d.proveInfeasible(point, solver.Multipliers[:d.m]):
@@ -91,18 +86,6 @@ func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPS
 		return point.giveUp(&monitor)
 	}
 	return nil, nil
-}
-
-// resolves reports whether the objective at a point stands clear of the
-// rounding in P. A singular P that rounding has made definite fails this: its
-// "minimum" lies far out along the direction that should be flat.
-func (d *qpData) resolves(p *qpPoint, tolerance float64) bool {
-	const epsilon = 0x1p-52
-	terms := 0.0
-	for j, x := range p.X {
-		terms += d.hessianAt(j, j) * x * x
-	}
-	return epsilon*terms <= tolerance*math.Abs(p.Objective-d.Constant)
 }
 
 // refuseActiveSet says why P does not suit the method.

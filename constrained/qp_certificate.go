@@ -86,7 +86,10 @@ func (d *qpData) steepestRay() *qpData {
 }
 
 func linearProgram(lp QP, a *sparse.CSR) *qpData {
-	return &qpData{QP: lp, m: a.Rows, n: a.Cols, p: zeroMatrix(a.Cols, a.Cols), a: rows.Matrix{Rows: a.Rows, Cols: a.Cols, Sparse: a}}
+	return &qpData{
+		QP: lp, m: a.Rows, n: a.Cols, a: rows.Matrix{Rows: a.Rows, Cols: a.Cols, Sparse: a},
+		p: zeroMatrix(a.Cols, a.Cols), curvature: make([]float64, a.Cols),
+	}
 }
 
 // recession returns the rates at which constraint k can change for ever.

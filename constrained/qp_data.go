@@ -18,8 +18,9 @@ import (
 // constraints are numbered together: the rows, then each variable's bounds.
 type qpData struct {
 	QP
-	m, n int
-	p, a rows.Matrix
+	m, n      int
+	p, a      rows.Matrix
+	curvature []float64 // the diagonal of P
 }
 
 func newQPData(problem QP, maxMemory int64) (*qpData, error) {
@@ -42,7 +43,14 @@ func newQPData(problem QP, maxMemory int64) (*qpData, error) {
 	if d.m = d.a.Rows; d.Q == nil {
 		d.Q = make([]float64, d.n)
 	}
-	return d, d.check()
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	d.curvature = make([]float64, d.n)
+	for j := range d.curvature {
+		d.curvature[j] = d.hessianAt(j, j)
+	}
+	return d, d.checkSymmetry()
 }
 
 func isAbsent(m mat.Matrix) bool {
@@ -94,7 +102,6 @@ func (d *qpData) check() error {
 		run.CheckVector("Q", d.Q, d.n),
 		run.CheckBounds("Rows", d.Rows, d.m),
 		run.CheckBounds("Vars", d.Vars, d.n),
-		d.checkSymmetry(),
 	)
 }
 
@@ -109,7 +116,7 @@ func (d *qpData) checkSymmetry() error {
 		for k, v := range value {
 			j := rows.Column(index, k)
 			mirror := d.hessianAt(j, i)
-			if v != mirror && math.Abs(v-mirror) > rounding*math.Sqrt(math.Abs(d.hessianAt(i, i)*d.hessianAt(j, j))) {
+			if v != mirror && math.Abs(v-mirror) > rounding*math.Sqrt(math.Abs(d.curvature[i]*d.curvature[j])) {
 				return run.BadInput("P is not symmetric: its entry for %s and %s is %g, but %g the other way round; give both triangles",
 					d.VarName(i), d.VarName(j), v, mirror)
 			}

@@ -155,7 +155,7 @@ func (d *qpData) gradientSize(p *qpPoint, length float64) float64 {
 		if onlyQuadratic {
 			x = length
 		}
-		size = max(size, math.Abs(d.hessianAt(j, j)*x))
+		size = max(size, math.Abs(d.curvature[j]*x))
 	}
 	return cmp.Or(max(size, kernel.MaxAbs(p.gradient)), 1)
 }
@@ -170,7 +170,7 @@ func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
 			p.Z[j] = -p.residual[j]
 		}
 		p.residual[j] += p.Z[j]
-		size := p.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.hessianAt(j, j)*x)
+		size := p.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.curvature[j]*x)
 		p.KKT.Stationarity.record(j, p.residual[j], size+floor)
 	}
 }
@@ -249,5 +249,18 @@ func (d *qpData) examineGap(p *qpPoint, size float64) {
 	for j, r := range p.residual {
 		gap, magnitudes = gap+r*p.X[j], magnitudes+math.Abs(r*p.X[j])
 	}
-	p.Dual, p.Gap = p.Objective-gap, magnitudes/size
+	p.Dual, p.Gap = p.Objective-gap, (magnitudes+d.costLostInRounding(p.X))/size
+}
+
+// costLostInRounding is how much of qᵀx the rounding of Px can hide. Where P is
+// singular but for rounding, a residual can come out as 0 at a point far along
+// the direction that should be flat.
+func (d *qpData) costLostInRounding(x []float64) float64 {
+	const rounding = 0x1p-53
+	quadratic, linear := 0.0, 0.0
+	for j, v := range x {
+		quadratic += math.Abs(d.curvature[j]) * v * v
+		linear += math.Abs(d.Q[j] * v)
+	}
+	return min(rounding*quadratic, linear)
 }

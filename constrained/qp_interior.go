@@ -54,14 +54,15 @@ func (d *qpData) solveByInteriorPoint(ctx context.Context, settings *optmath.Set
 	}
 
 	r.start("")
-	r.iterate(idleToDiagnose)
+	r.iterate(qpMargin, idleToDiagnose)
 	if !r.within(qpMargin) && !r.monitor.Canceled() {
 		if status, message := r.diagnose(ctx); status != "" {
 			return r.best.finish(&r.monitor, status, message)
 		}
-		r.iterate(idleToGiveUp)
+		r.iterate(qpMargin, idleToGiveUp)
 	}
 	r.polish()
+	r.sharpen()
 	if !r.acceptable() && !r.monitor.Exhausted() {
 		r.tryCautiously(ctx)
 	}
@@ -93,16 +94,16 @@ func (r *qpRun) tryCautiously(ctx context.Context) {
 		r.solver = solver
 		r.monitor.Iterations++
 		r.start("started again, more cautiously")
-		r.iterate(idleToGiveUp)
+		r.iterate(qpMargin, idleToGiveUp)
 		r.polish()
 	}
 }
 
-// iterate steps until the answer is well within the tolerance, or has made no
+// iterate steps until the answer is within a share of the tolerance, or has made no
 // progress for some iterations. It leaves a best point.
-func (r *qpRun) iterate(patience int) {
+func (r *qpRun) iterate(share float64, patience int) {
 	for !r.failed && !r.monitor.Exhausted() && r.solver.Idle() < patience {
-		if r.within(qpMargin) || r.acceptable() && r.solver.Idle() >= idleToAccept {
+		if r.within(share) || r.acceptable() && r.solver.Idle() >= idleToAccept {
 			return
 		}
 		if r.failed = !r.solver.Step(); !r.failed {
@@ -159,6 +160,16 @@ func (r *qpRun) polish() {
 	}
 }
 
+// sharpen goes on with a small problem that polishing has left inexact. Where a
+// constraint is active with no multiplier, x has only half the gap's digits.
+func (r *qpRun) sharpen() {
+	const small, sharp = 200, 1e-7
+	if r.m+r.n <= small && r.acceptable() && !r.within(sharp) {
+		r.iterate(sharp, idleToAccept)
+		r.polish()
+	}
+}
+
 // diagnose looks for a proof that there is no solution. If it finds one, it
 // puts it in the best point, and returns its status and what it says.
 func (r *qpRun) diagnose(ctx context.Context) (status optmath.Status, message string) {
@@ -196,7 +207,7 @@ func (r *qpRun) solveAuxiliary(ctx context.Context, lp *qpData) *qpPoint {
 		return nil
 	}
 	auxiliary.start("")
-	auxiliary.iterate(idleToDiagnose)
+	auxiliary.iterate(qpMargin, idleToDiagnose)
 	auxiliary.polish()
 	return auxiliary.best
 }

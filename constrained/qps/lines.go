@@ -78,7 +78,7 @@ func (p *parser) readLine(line string) error {
 	// Free-form data need not be indented, but has two fields or more.
 	if line[0] != ' ' && line[0] != '\t' {
 		words := freeFields(p.fields[:0], line)
-		if len(words) > 0 && (len(words) == 1 || p.section == nil || takesArgument(words)) {
+		if len(words) > 0 && (len(words) == 1 && !p.awaitsArgument || p.section == nil || takesArgument(words)) {
 			return p.beginSection(strings.ToUpper(words[0]), words[1:])
 		}
 	}
@@ -88,6 +88,7 @@ func (p *parser) readLine(line string) error {
 	if p.fields = p.split(p.fields[:0], line); len(p.fields) == 0 {
 		return nil
 	}
+	p.awaitsArgument = false
 	return p.section(p.fields)
 }
 

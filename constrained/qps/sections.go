@@ -19,6 +19,8 @@ type parser struct {
 	fields  []string
 	section func(fields []string) error
 	ended   bool
+	// awaitsArgument says that the next line is data, even if it is one word.
+	awaitsArgument bool
 
 	rowIndex, columnIndex map[string]int
 	objectiveName         string
@@ -44,9 +46,9 @@ func (p *parser) beginSection(keyword string, arguments []string) error {
 		p.name = strings.Clone(strings.Join(arguments, " "))
 		return nil
 	case "OBJSENSE":
-		p.section = p.readSense
+		p.section, p.awaitsArgument = p.readSense, len(arguments) == 0
 	case "OBJNAME":
-		p.section = p.readObjectiveName
+		p.section, p.awaitsArgument = p.readObjectiveName, len(arguments) == 0
 	case "ROWS":
 		p.section = p.readRow
 	case "COLUMNS":

@@ -56,7 +56,7 @@ func (s *Solver) diagonallyDominant() bool {
 
 // definiteWithin reports whether P is positive definite once its diagonal has
 // grown by a share. Rigid rows leave the Newton system's factorization that of P.
-func (s *Solver) definiteWithin(share float64, held []side) bool {
+func (s *Solver) definiteWithin(share float64, held []bool) bool {
 	diagonal := s.scratch
 	for i := range diagonal {
 		diagonal[i] = -rigid
@@ -64,9 +64,9 @@ func (s *Solver) definiteWithin(share float64, held []side) bool {
 			diagonal[i] = max(share*s.curvature(i), 1/rigid)
 		}
 	}
-	for _, side := range held {
-		if side.entry < s.n {
-			diagonal[side.entry] = rigid
+	for k, isHeld := range held {
+		if j := s.sides[k].entry; isHeld && j < s.n {
+			diagonal[j] = rigid
 		}
 	}
 	return s.system.factorize(diagonal)

@@ -20,7 +20,7 @@ func (s *Solver) listSides() {
 			count++
 		}
 	}
-	s.sides = make([]side, 0, count)
+	s.sides, s.farthest = make([]side, 0, count), 1
 	for i := range s.size() {
 		if i >= s.n && s.isEquality(i) {
 			s.equalities = append(s.equalities, int32(i))
@@ -32,7 +32,9 @@ func (s *Solver) listSides() {
 }
 
 func (s *Solver) addSide(entry int, sign, bound float64) {
-	if !math.IsInf(bound, 1) {
+	const unreachable = 1e50 // beyond this, a side's weight would underflow
+	if bound < unreachable {
+		s.farthest = max(s.farthest, bound)
 		shrink := power(-exponent(max(bound, 1)))
 		s.sides = append(s.sides, side{entry, sign * shrink, bound * shrink})
 	}

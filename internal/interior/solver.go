@@ -30,7 +30,7 @@ const (
 
 const (
 	mostCorrectors = 3
-	// An iterate this large, in units in which the data is near 1, has no digits left.
+	// A step this many times the size of the data leaves the iterate no digits.
 	divergedAbove = 1e16
 )
 
@@ -50,6 +50,7 @@ type Solver struct {
 	strategy   Strategy
 	system     *system
 	sides      []side
+	farthest   float64 // the largest bound of a side, or 1
 	equalities []int32
 	correctors int
 
@@ -102,12 +103,12 @@ func (s *Solver) Step() bool {
 	}
 	s.want = s.accuracy()
 	goal := s.predict()
-	longest := s.correct(goal)
-	if !(max(kernel.MaxAbs(s.step.point), kernel.MaxAbs(s.step.z)) < divergedAbove) {
+	l := s.stayInside(s.correct(goal))
+	if s.diverges(l) {
 		return false
 	}
 	s.system.adapt(s.step.point, s.want, s.roundingAccuracy())
-	s.advance(s.stayInside(longest))
+	s.advance(l)
 	s.loosenIfJammed()
 	s.measure()
 	s.noteProgress()
@@ -196,6 +197,11 @@ func (s *Solver) spoilsStationarity(l lengths) bool {
 
 // sumBound is a quick upper bound on the sum of magnitudes.
 func sumBound(v []float64) float64 { return math.Sqrt(float64(len(v)) * kernel.Dot(v, v)) }
+
+func (s *Solver) diverges(l lengths) bool {
+	x, y, z := kernel.MaxAbs(s.step.point[:s.n]), kernel.MaxAbs(s.step.point[s.n:]), kernel.MaxAbs(s.step.z)
+	return !(max(l.primal*x, l.dual*y, l.dual*z) < divergedAbove*s.farthest)
+}
 
 func (s *Solver) advance(l lengths) {
 	kernel.AddScaled(s.point[:s.n], l.primal, s.step.point[:s.n])

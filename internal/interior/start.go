@@ -19,10 +19,8 @@ func (s *Solver) Start() bool {
 	if !s.system.prepare() {
 		return false
 	}
-	if s.want = s.accuracy(); len(s.sides) == 0 {
-		s.want = accuracy{exactEnough * (1 + s.dual), exactEnough * (1 + s.primal)}
-	}
-	s.direction(&s.step, true)
+	s.want = accuracy{exactEnough * (1 + s.dual), exactEnough * (1 + s.primal)}
+	s.direction(&s.step, !s.HasInequalities())
 	if !kernel.AllFinite(s.step.point) {
 		return false
 	}

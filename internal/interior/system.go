@@ -100,13 +100,21 @@ func (s *system) refine(step, rhs []float64, want accuracy) (needed bool) {
 		if length*length < leastGain*kernel.Dot(s.residual, s.residual) {
 			slow++
 		}
-		if slow == patience || math.IsNaN(length) {
+		if slow == patience || !s.trusts(next, length, want) {
 			break
 		}
 		kernel.AddScaled(step, length, next.step)
 		kernel.AddScaled(s.residual, -length, next.effect)
 	}
 	return needed
+}
+
+// trusts reports whether a correction is small enough for its own rounding not
+// to undo it. Where the system is singular, a vast one can seem to help.
+func (s *system) trusts(r refinement, length float64, want accuracy) bool {
+	const rounding = 0x1p-53
+	size := max(kernel.MaxAbs(r.step[:s.n])/want.primal, kernel.MaxAbs(r.step[s.n:])/want.dual)
+	return rounding*math.Abs(length)*size <= kernel.MaxAbs(s.residual)
 }
 
 // nextDirection solves for the residual, and makes the effect of that
