@@ -107,6 +107,7 @@ func (e *examination) scaledCurvature(nearby *point) (hessian kernel.Matrix, mar
 }
 
 // nearbyPoint is a point that the tolerance cannot tell from the examined one.
+// It has only the gradients that can differ.
 func (e *examination) nearbyPoint() *point {
 	x := slices.Clone(e.at.x)
 	for j := range x {
@@ -124,10 +125,18 @@ func (e *examination) nearbyPoint() *point {
 		x[j] += move
 	}
 	e.domain.Project(x)
-	if nearby, finite := e.pointAt(x); finite {
-		return nearby
+	nearby := e.newPoint()
+	copy(nearby.x, x)
+	e.gradientOf(&e.Objective, nearby.gradient, x)
+	for i := range e.Constraints {
+		if c := &e.Constraints[i]; !c.Linear {
+			e.gradientOf(&c.Function, nearby.jacobian.Row(i), x)
+		}
 	}
-	return e.at
+	if !kernel.AllFinite(nearby.gradient) || !kernel.AllFinite(nearby.jacobian.Data) {
+		return e.at
+	}
+	return nearby
 }
 
 // licq reports whether the active limits have independent gradients. One that

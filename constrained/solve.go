@@ -76,8 +76,11 @@ type job struct {
 
 // candidate is where a method ended. Multipliers that are nil get estimated.
 type candidate struct {
-	x, lambda []float64
-	end       ending
+	x, lambda, boundLambda []float64
+	end                    ending
+	// reconsider, if not nil, tries harder. It is called unless the candidate
+	// proves to be a minimum.
+	reconsider func() candidate
 }
 
 // ending is why a method ended.
@@ -109,22 +112,35 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 		return j.contradiction(name, x0, first, second)
 	}
 	j.domain = box.Bounds
-	start, err := j.start(x0)
+	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n)}
+	start, err := reduced.start(x0)
 	if err != nil {
 		return nil, err
 	}
 
-	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n)}
 	c, err := methods[name](reduced, start)
 	if err != nil {
 		return nil, err
 	}
-	at, _ := reduced.pointAt(c.x)
-	lambda, boundLambda := box.expand(reduced.examine(at, c.lambda, nil, j.Tolerance).multipliers())
-	at, _ = j.pointAt(c.x)
-	solution, err := j.conclude(j.examine(at, lambda, boundLambda, j.Tolerance), c.end)
+	solution, err := j.conclude(j.examineReduced(c, reduced.model, box), c.end)
+	if proved := err == nil && (p.Convex || solution.Kind == inspect.Minimum); !proved && c.reconsider != nil {
+		c = c.reconsider()
+		solution, err = j.conclude(j.examineReduced(c, reduced.model, box), c.end)
+	}
 	solution.Method = name
 	return solution, err
+}
+
+// examineReduced checks, on the problem as it was given, a candidate of the
+// problem whose simple constraints were moved into the box.
+func (j job) examineReduced(c candidate, reduced *model, box *box) *examination {
+	if c.boundLambda == nil {
+		at, _ := reduced.pointAt(c.x)
+		c.lambda, c.boundLambda = reduced.examine(at, c.lambda, nil, j.Tolerance).multipliers()
+	}
+	lambda, boundLambda := box.expand(c.lambda, c.boundLambda)
+	at, _ := j.pointAt(c.x)
+	return j.examine(at, lambda, boundLambda, j.Tolerance)
 }
 
 // newJob checks a problem, and a point of it.

@@ -58,12 +58,12 @@ type sqp struct {
 	scratch []float64
 }
 
-func solveBySQP(j job, x []float64) (candidate, error) { return newSQP(j).minimize(x), nil }
+func solveBySQP(j job, x []float64) (candidate, error) { return newSQP(j).run(x), nil }
 
 func solveByQuasiNewtonSQP(j job, x []float64) (candidate, error) {
 	s := newSQP(j)
 	s.bfgs = newDampedBFGS(s.hessian)
-	return s.minimize(x), nil
+	return s.run(x), nil
 }
 
 func newSQP(j job) *sqp {
@@ -74,14 +74,30 @@ func newSQP(j job) *sqp {
 	}
 }
 
-// minimize descends from x, and again from beside any KKT point that is not a minimum.
-func (s *sqp) minimize(x []float64) candidate {
+// run descends from x. The candidate's second thoughts are about saddle points.
+func (s *sqp) run(x []float64) candidate {
 	s.restartAt(x)
 	s.farX, s.firstF = runawayX*max(kernel.MaxAbs(x), 1), s.at.f
 	if s.parent == nil {
 		s.observe(0, 0)
 	}
-	best := s.candidate(s.descend())
+	end := s.descend()
+	// On a bound, what is left of ∇L is the multiplier, to the last digit.
+	s.at.lagrangianGradient(s.scratch, s.lambda())
+	for j, multiplier := range s.boundLambda() {
+		if multiplier*s.scratch[j] < 0 {
+			s.boundLambda()[j] = -s.scratch[j]
+		}
+	}
+	return candidate{
+		x: s.at.x, lambda: s.lambda(), boundLambda: s.boundLambda(), end: end,
+		reconsider: func() candidate { return s.leaveSaddles(end) },
+	}
+}
+
+// leaveSaddles descends again from beside each KKT point that is no minimum.
+func (s *sqp) leaveSaddles(end ending) candidate {
+	best := s.candidate(end)
 	for best.end == settled && s.at.f > s.goal {
 		better, found := s.leaveSaddle()
 		if !found {
@@ -175,7 +191,7 @@ func (s *sqp) restartAt(x []float64) {
 
 // accept moves to the trial point, which is rate times the step away.
 func (s *sqp) accept(rate float64) {
-	s.subproblem.estimateMultipliers(s.multipliers, s.trial)
+	s.subproblem.updateMultipliers(s.multipliers, s.trial, rate)
 	if s.bfgs != nil {
 		s.bfgs.update(s.at, s.trial, s.lambda())
 	}
@@ -191,7 +207,7 @@ func (s *sqp) takeLastStep() {
 	if !slices.Equal(s.trial.x, s.at.x) && s.evaluate(s.trial) && s.differentiate(s.trial) {
 		s.accept(1)
 	} else {
-		s.subproblem.estimateMultipliers(s.multipliers, s.at)
+		s.subproblem.updateMultipliers(s.multipliers, s.at, 1)
 	}
 }
 

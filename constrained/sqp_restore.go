@@ -32,7 +32,7 @@ func (s *sqp) restore() ending {
 	inner.parent, inner.goal = s, v.first*math.Pow(restorationFactor, float64(s.restorations))
 
 	before := s.Iterations
-	c := inner.minimize(s.at.x)
+	c := inner.run(s.at.x).reconsider()
 	if !s.Convex {
 		c = inner.searchWider(c, v)
 	}
@@ -70,7 +70,7 @@ func (s *sqp) searchWider(best candidate, v *violation) candidate {
 		if _, finite := s.pointAt(x); !finite {
 			continue
 		}
-		if c := s.minimize(x); v.value(c.x) < least/2 {
+		if c := s.run(x).reconsider(); v.value(c.x) < least/2 {
 			best = c
 		}
 	}

@@ -22,8 +22,11 @@ const (
 // proved a minimum, for a lower Lagrangian, and descends from there. It reports
 // whether that led to a better point.
 func (s *sqp) leaveSaddle() (candidate, bool) {
+	if s.Convex {
+		return candidate{}, false
+	}
 	e := s.examination()
-	if s.Convex || !e.kkt.Holds(s.Tolerance) {
+	if !e.kkt.Holds(s.Tolerance) {
 		return candidate{}, false
 	}
 	nearby := e.nearbyPoint()
@@ -50,11 +53,19 @@ func (s *sqp) leaveSaddle() (candidate, bool) {
 		s.note = "left a point that may be no minimum"
 		s.observe(kernel.Norm(s.scratch), 1)
 		end := s.descend()
-		if s.at.f < clearlyLower && s.examination().kkt.PrimalFeasibility.Within(s.Tolerance) {
+		if next := s.examination(); next.kkt.PrimalFeasibility.Within(s.Tolerance) && s.at.f+next.gainFromViolation() < clearlyLower {
 			return s.candidate(end), true
 		}
 	}
 	return candidate{}, false
+}
+
+// gainFromViolation bounds how much lower f is for what the constraints are off by.
+func (e *examination) gainFromViolation() (gain float64) {
+	for i, l := range e.limits[:len(e.Constraints)] {
+		gain += penaltyMargin * math.Abs(l.lambda*e.Constraints[i].violation(l.value))
+	}
+	return gain
 }
 
 // slopeAt returns the objective's derivative along a direction.

@@ -162,10 +162,29 @@ func (s *subproblem) correct(trial, at *point) bool {
 	return true
 }
 
-// estimateMultipliers stores the least-squares multipliers, at a new point, of
-// the constraints that were active in the subproblem. Unlike the subproblem's
-// own, they owe nothing to the radius or to a modified Hessian.
-func (s *subproblem) estimateMultipliers(dst []float64, at *point) {
+// updateMultipliers stores the multipliers for the point that a share of the
+// step led to. The subproblem's own serve after a full Newton step.
+func (s *subproblem) updateMultipliers(dst []float64, at *point, rate float64) {
+	m, multipliers := len(s.Constraints), s.multipliers
+	newton := rate == 1 && s.note == ""
+	for j, multiplier := range multipliers[m:] {
+		newton = newton && (multiplier == 0 || !math.IsNaN(s.landing[j]))
+	}
+	if !newton {
+		if s.fitMultipliers(at) != activeset.Solved {
+			return
+		}
+		multipliers = s.fitSolver.Multipliers
+	}
+	copy(dst, multipliers)
+	for j, unit := range s.units {
+		dst[m+j] /= unit
+	}
+}
+
+// fitMultipliers finds the least-squares multipliers of the constraints that
+// were active in the subproblem. They owe nothing to the radius or the shift.
+func (s *subproblem) fitMultipliers(at *point) activeset.Status {
 	side := func(active bool, open float64) float64 {
 		if active {
 			return 0
@@ -183,11 +202,5 @@ func (s *subproblem) estimateMultipliers(dst []float64, at *point) {
 		s.fit.Vars.Lower[j] = side(x == lower || s.landing[j] == lower, math.Inf(-1))
 		s.fit.Vars.Upper[j] = side(x == upper || s.landing[j] == upper, math.Inf(1))
 	}
-	if s.fitSolver.Solve(&s.fit, s.multipliers, nil) != activeset.Solved {
-		return
-	}
-	copy(dst, s.fitSolver.Multipliers)
-	for j, unit := range s.units {
-		dst[len(s.Constraints)+j] /= unit
-	}
+	return s.fitSolver.Solve(&s.fit, s.multipliers, nil)
 }

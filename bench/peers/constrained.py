@@ -33,7 +33,7 @@ def slsqp(objective: str, constraints: list[str], start: Array) -> Solver:
 
     def compiled(expression: object) -> Callable[[Array], Any]:
         function = sympy.lambdify([variables], expression, "math")
-        return lambda x: function(x.tolist())
+        return lambda x: np.array(function(x.tolist()), dtype=float)
 
     def gradient(expression: sympy.Expr) -> list[sympy.Expr]:
         return [expression.diff(v) for v in variables]
@@ -58,10 +58,10 @@ def slsqp(objective: str, constraints: list[str], start: Array) -> Solver:
         ],
         "options": {"ftol": 1e-9, "maxiter": 1000},
     }
-    value_of = compiled(f)
+    value_of = sympy.lambdify([variables], f, "math")
 
     def solve() -> list[float]:
-        result = scipy.optimize.minimize(value_of, start, method="SLSQP", **arguments)
+        result = scipy.optimize.minimize(lambda x: float(value_of(x.tolist())), start, method="SLSQP", **arguments)
         if not result.success:
             raise RuntimeError(result.message)
         return [result.fun]
