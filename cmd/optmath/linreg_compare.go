@@ -68,7 +68,7 @@ func (d *regressionData) distancesFromExact(inv *invocation, runs []*regression)
 }
 
 func printRegressionCosts(inv *invocation, runs []*regression, distances []float64, tested bool) {
-	titles := []string{"method", "status", "time", "passes", "objective", "R²", "from exact", "test RMSE"}
+	titles := []string{"method", "status", "ms", "passes", "objective", "R²", "from exact", "test RMSE"}
 	if !tested {
 		titles = titles[:len(titles)-1]
 	}
@@ -76,7 +76,7 @@ func printRegressionCosts(inv *invocation, runs []*regression, distances []float
 	table.Header(titles...)
 	for i, r := range runs {
 		cells := []any{
-			r.name, string(r.Status), report.Numeral(report.Digits(1000*r.seconds, 3) + " ms"), r.Passes,
+			r.name, string(r.Status), report.Numeral(fmt.Sprintf("%.2f", 1000*r.seconds)), r.Passes,
 			figure(r.Objective, 9), figure(r.RSquared, 6), figure(distances[i], 2), figure(r.test.RMSE(), 6),
 		}
 		table.Row(cells[:len(titles)]...)

@@ -46,12 +46,14 @@ func (l *Loss) Prefetch(i int) {
 func (l *Loss) mean(grad, theta []float64, batch []int, yShare float64) float64 {
 	const sharedEntries = 1 << 16
 	l.read += len(batch)
-	share := 1 / float64(len(batch))
 	var squares float64
-	if len(batch) > 1 && len(batch)*(l.x.Entries()/l.Samples+1) >= sharedEntries {
-		squares = l.sumInLanes(grad, theta, batch, yShare, share)
-	} else {
-		squares = l.sum(grad, &l.lanes[0], theta, batch, yShare, share)
+	switch size := len(batch); {
+	case size == 1 && l.x.Sparse == nil:
+		squares = l.single(grad, theta, batch[0], yShare)
+	case size*(l.x.Entries()/l.Samples+1) >= sharedEntries:
+		squares = l.sumInLanes(grad, theta, batch, yShare, 1/float64(size))
+	default:
+		squares = l.sum(grad, &l.lanes[0], theta, batch, yShare, 1/float64(size))
 	}
 	for j, penalty := range l.penalty {
 		grad[j] += penalty * theta[j]
@@ -81,9 +83,7 @@ func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int,
 	if l.Unknowns > terms {
 		intercept = theta[terms] - kernel.Dot(l.means, theta[:len(l.means)])
 	}
-	if l.x.Sparse != nil || len(batch) != 1 {
-		clear(grad)
-	}
+	clear(grad)
 	for rest := batch; len(rest) > 0; rest = rest[min(len(rest), lossRows):] {
 		pulls := lane.pulls[:min(len(rest), lossRows)]
 		for k := range pulls {
@@ -93,15 +93,12 @@ func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int,
 			squares += pulls[k] * r
 			interceptSlope += pulls[k]
 		}
-		switch {
-		case l.x.Sparse != nil:
-			for k, pull := range pulls {
-				l.x.AddScaled(grad, pull, rest[k])
-			}
-		case len(batch) == 1:
-			kernel.Scale(grad[:terms], pulls[0], lane.z.Row(0))
-		default:
+		if l.x.Sparse == nil {
 			kernel.AddTransVec(grad[:terms], 1, lane.z.Slice(0, len(pulls), 0, terms), pulls)
+			continue
+		}
+		for k, pull := range pulls {
+			l.x.AddScaled(grad, pull, rest[k])
 		}
 	}
 	if l.Unknowns > terms {
@@ -111,6 +108,19 @@ func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int,
 		}
 	}
 	return squares
+}
+
+// single is sum for one dense sample, which is all that stochastic descent asks for.
+func (l *Loss) single(grad, theta []float64, i int, yShare float64) (square float64) {
+	terms := l.x.Cols
+	r := kernel.StandardizeDot(grad[:terms], l.x.Dense.Row(i), l.shift, l.inverse, theta[:terms]) - yShare*l.y[i]
+	if l.Unknowns > terms {
+		r += theta[terms]
+		grad[terms] = l.weight(i) * r
+	}
+	pull := l.weight(i) * r
+	kernel.Scale(grad[:terms], pull, grad[:terms])
+	return pull * r
 }
 
 // dot returns zᵢ·v. If x is dense, it leaves zᵢ in z.
@@ -129,21 +139,30 @@ func (l *Loss) weight(i int) float64 {
 }
 
 // SteepestSample returns the largest curvature of any one sample's loss.
-func (l *Loss) SteepestSample() (largest float64) {
+func (l *Loss) SteepestSample() float64 {
 	l.read += l.Samples
-	z, ones := l.lanes[0].z.Row(0), float64(l.Unknowns-l.x.Cols)
-	meanSquares := kernel.Dot(l.means, l.means)
-	for i := range l.Samples {
+	largest := make([]float64, len(l.lanes))
+	kernel.Parallel(len(largest), func(piece int) {
+		from, to := kernel.Span(piece, len(largest), l.Samples)
+		largest[piece] = l.steepest(l.lanes[piece].z.Row(0), from, to)
+	})
+	return slices.Max(largest) + kernel.MaxAbs(l.penalty)
+}
+
+func (l *Loss) steepest(z []float64, from, to int) (largest float64) {
+	ones, meanSquares := float64(l.Unknowns-l.x.Cols), kernel.Dot(l.means, l.means)
+	for i := from; i < to; i++ {
 		var squares float64
-		if _, row := l.x.Row(i); l.x.Sparse != nil {
-			squares = kernel.Dot(row, row)
-			if l.means != nil {
-				squares += meanSquares - 2*l.x.Dot(i, l.means)
-			}
-		} else {
+		if l.x.Sparse == nil {
 			squares = l.dot(z, i, z)
+		} else {
+			_, row := l.x.Row(i)
+			squares = kernel.Dot(row, row)
+		}
+		if l.means != nil {
+			squares += meanSquares - 2*l.x.Dot(i, l.means)
 		}
 		largest = max(largest, l.weight(i)*(squares+ones))
 	}
-	return largest + kernel.MaxAbs(l.penalty)
+	return largest
 }

@@ -46,6 +46,7 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	return nil
 }
 
+//nolint:unparam // a lane may fail, though this one cannot
 func (t *triangle) add(c *chunk, b Block, from, to int) error {
 	c.load(b, from, to)
 	c.transform(t.frame, b, from)

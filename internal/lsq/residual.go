@@ -43,6 +43,7 @@ func (m *Moments) checkRereading(seen int, err error) error {
 	return err
 }
 
+//nolint:unparam // a lane may fail, though this one cannot
 func (s *residuals) add(c *chunk, b Block, from, to int) error {
 	if b.mostlyZeros() {
 		s.addSparse(b, from, to)
