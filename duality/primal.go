@@ -31,7 +31,7 @@ func (a *analysis) solvePrimal() (best optimum, refusal error) {
 	best = optimum{value: math.NaN(), lambda: make([]float64, len(a.Constraints))}
 	solved := false
 	for _, start := range a.starts {
-		solution, err := a.minimize(a.Problem.Problem, start)
+		solution, err := a.minimizePrimal(start)
 		if err != nil {
 			refusal = err
 			continue
@@ -54,6 +54,14 @@ func (a *analysis) solvePrimal() (best optimum, refusal error) {
 		a.starts = slices.Insert(a.starts, 0, best.x)
 	}
 	return best, nil
+}
+
+// minimizePrimal lets a typed QP reach the QP solver.
+func (a *analysis) minimizePrimal(start []float64) (*constrained.Solution, error) {
+	if a.allQuadratic() {
+		return anyEnding(constrained.SolveFormula(a.ctx, a.source, start, a.innerOptions()))
+	}
+	return a.minimize(a.Problem.Problem, start)
 }
 
 // sizeOf is the size of f, less any large constant in it, plus how fast f

@@ -148,9 +148,17 @@ func (p *Problem) convexAt(lambda []float64) bool {
 
 // minimize solves an inner problem, to its solver's own tolerance.
 func (a *analysis) minimize(p constrained.Problem, start []float64) (*constrained.Solution, error) {
-	solution, err := constrained.Solve(a.ctx, p, start, &constrained.Options{Settings: optmath.Settings{MaxMemory: a.MaxMemory}})
+	return anyEnding(constrained.Solve(a.ctx, p, start, a.innerOptions()))
+}
+
+func (a *analysis) innerOptions() *constrained.Options {
+	return &constrained.Options{Settings: optmath.Settings{MaxMemory: a.MaxMemory}}
+}
+
+// anyEnding keeps an error only for bad input. A solution's Status tells the rest.
+func anyEnding(solution *constrained.Solution, err error) (*constrained.Solution, error) {
 	if solution == nil {
 		return nil, err
 	}
-	return solution, nil // its Status tells the rest
+	return solution, nil
 }

@@ -1,15 +1,11 @@
 package duality
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/ldl"
 	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
@@ -92,96 +88,4 @@ func (a *analysis) liftAlong(ray []float64) []float64 {
 		return curvatures
 	}
 	return slopes
-}
-
-// bowl is a weighted sum of quadratics, in units that bring the terms of each
-// diagonal entry of P near 1, so that one tolerance suits every variable.
-type bowl struct {
-	p        *mat.SymDense
-	q, qSize []float64 // qSize sums the absolute values of q's terms
-	units    []float64
-}
-
-func newBowl(forms []*quadratic, weights []float64) *bowl {
-	n := len(forms[0].q)
-	b := &bowl{p: mat.NewSymDense(n, nil), q: make([]float64, n), qSize: make([]float64, n), units: make([]float64, n)}
-	diagonalSize, rowSize := make([]float64, n), make([]float64, n)
-	for k, form := range forms {
-		if weights[k] == 0 {
-			continue
-		}
-		accumulate(b.q, b.qSize, weights[k], form.q)
-		for i := range n {
-			columns, row := form.p.Row(i)
-			for l, column := range columns {
-				j, entry := int(column), weights[k]*row[l]
-				rowSize[i] += math.Abs(entry)
-				if j == i {
-					diagonalSize[i] += math.Abs(entry)
-				}
-				if j >= i {
-					b.p.SetSym(i, j, b.p.At(i, j)+entry)
-				}
-			}
-		}
-	}
-	for i := range n {
-		_, exponent := math.Frexp(cmp.Or(diagonalSize[i], rowSize[i], b.qSize[i]*b.qSize[i]))
-		b.units[i] = math.Ldexp(1, -exponent/2) // a power of two, so that nothing rounds
-		b.q[i], b.qSize[i] = b.q[i]*b.units[i], b.qSize[i]*b.units[i]
-		for j := range i + 1 {
-			b.p.SetSym(j, i, b.p.At(j, i)*b.units[i]*b.units[j])
-		}
-	}
-	return b
-}
-
-func (b *bowl) unscaled(x []float64) []float64 {
-	kernel.Mul(x, x, b.units)
-	return x
-}
-
-// minimize returns a minimizer, or else a ray along which the bowl falls
-// without limit.
-func (b *bowl) minimize() (x, ray []float64) {
-	n := len(b.q)
-	x = make([]float64, n)
-	// In these units, a curvature this large is no accident of rounding.
-	const clearlyDefinite = 1e-9
-	var factor ldl.Cholesky
-	if p := ldl.Symmetric(b.p.RawSymmetric()); factor.Factorize(p, -clearlyDefinite) && factor.Factorize(p, 0) {
-		kernel.Scale(x, -1, b.q)
-		factor.Solve(x)
-		return x, nil
-	}
-	var eigen mat.EigenSym
-	var vectors mat.Dense
-	eigen.Factorize(b.p, true) // it converges for any finite matrix
-	eigen.VectorsTo(&vectors)
-	curvatures := eigen.Values(nil)
-	flat := rounding * max(1, kernel.MaxAbs(curvatures))
-	for k, curvature := range curvatures {
-		axis := mat.Col(nil, k, &vectors)
-		slope := kernel.Dot(axis, b.q)
-		switch {
-		case curvature > flat:
-			kernel.AddScaled(x, -slope/curvature, axis)
-		case curvature < -flat || dropRounding(slope, b.slopeSize(axis)) != 0:
-			kernel.Scale(axis, -math.Copysign(1, slope), axis)
-			return nil, axis
-		}
-	}
-	return x, nil
-}
-
-// slopeSize sums the terms of the slope along an axis. Each counts in full,
-// since a computed axis is no more exact in its small entries than in its large.
-func (b *bowl) slopeSize(axis []float64) float64 {
-	size := 0.0
-	for j, entry := range axis {
-		if entry != 0 {
-			size += b.qSize[j]
-		}
-	}
-	return size
 }

@@ -140,8 +140,7 @@ func (p *parser) named(name token) *node {
 		return p.arguments(name)
 	}
 	p.checkVariable(name)
-	i := p.index[plainSpelling(name.text)]
-	return &node{kind: kindVariable, text: p.variables[i], variable: i}
+	return p.nodes[plainSpelling(name.text)]
 }
 
 // checkVariable refuses a name that was hardly meant as a variable. Before a

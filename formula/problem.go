@@ -58,15 +58,12 @@ func newConstraint(c comparison, variables []string) Constraint {
 	if c.relation == "≥" {
 		smaller, larger = larger, smaller
 	}
-	constantSide := c.right
-	if c.right.hasVariables() && !c.left.hasVariables() {
-		constantSide = c.left
-	}
+	constantOnLeft := c.right.hasVariables() && !c.left.hasVariables()
 	return Constraint{
-		Loosens:  constantSide == larger,
 		G:        newExpr(difference(smaller, larger), variables),
 		Equality: c.relation == "=",
 		Text:     c.left.String() + " " + c.relation + " " + c.right.String(),
+		Loosens:  constantOnLeft == (c.relation == "≥"),
 	}
 }
 

@@ -11,15 +11,15 @@ import (
 
 // scope gives the names of one problem their meaning.
 type scope struct {
-	variables []string       // in natural order, each as first spelled
-	index     map[string]int // by plain spelling
+	variables []string         // in natural order, each as first spelled
+	nodes     map[string]*node // of the variables, by plain spelling
 	constants map[string]float64
 }
 
 // newScope finds the variables in the tokens of a problem's texts. It respells
 // a name such as ab as a product, in place, if a and b are variables too.
 func newScope(texts [][]token) *scope {
-	s := &scope{index: map[string]int{}, constants: map[string]float64{"pi": math.Pi, "π": math.Pi}}
+	s := &scope{nodes: map[string]*node{}, constants: map[string]float64{"pi": math.Pi, "π": math.Pi}}
 	if slices.ContainsFunc(texts, hasExponential) {
 		s.constants["e"] = math.E
 	}
@@ -31,7 +31,7 @@ func newScope(texts [][]token) *scope {
 		spellings = s.spellings(texts)
 	}
 	for i, name := range slices.SortedFunc(maps.Keys(spellings), compareNaturally) {
-		s.index[name] = i
+		s.nodes[name] = &node{kind: kindVariable, text: spellings[name], variable: i}
 		s.variables = append(s.variables, spellings[name])
 	}
 	return s

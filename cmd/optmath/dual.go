@@ -240,7 +240,9 @@ func (r *dualReport) json(outcome optmath.Outcome, seconds float64) report.Objec
 	o.Set("certified", r.Dual.Certified())
 	o.Set("basis", r.Dual.Basis)
 	o.Set("convex", r.primal.Convex)
-	o.Set("slater", r.strictPoint != nil)
-	o.Set("slater_point", r.strictPoint)
+	if r.slaterKnown {
+		o.Set("slater", r.strictPoint != nil)
+		o.Set("slater_point", r.strictPoint)
+	}
 	return o
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -174,10 +173,10 @@ func describeKind(point *inspect.Report) string {
 		return "this is a local maximum: the gradient vanishes and every eigenvalue is negative"
 	case point.Kind == inspect.Saddle:
 		return "this is a saddle point: the gradient vanishes and the eigenvalues have both signs"
-	case math.IsNaN(point.Condition):
+	case !kernel.AllFinite(point.Hessian.RawSymmetric().Data):
 		return "the Hessian is not finite here, so it cannot tell the kind of point"
 	case point.Stationary:
-		return "the gradient vanishes, but the curvature is too weak to tell the kind of point"
+		return "the gradient vanishes, but the curvature does not settle the kind of point"
 	default:
 		return "this is not a stationary point: ‖∇f‖ = " + report.Number(kernel.Norm(point.Gradient))
 	}

@@ -141,7 +141,7 @@ func readFormula(argument string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	text, err := io.ReadAll(io.LimitReader(decoded, formula.MaxLength))
 	if len(text) == formula.MaxLength {
