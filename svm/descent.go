@@ -20,18 +20,16 @@ import (
 // intercept, which therefore is never penalized.
 type coordinateDescent struct {
 	*solver
-	x      *feature.Linear
-	norms  []float64 // ‖xᵢ‖²
-	active []int
+	x        *feature.Linear
+	norms    []float64 // ‖xᵢ‖²
+	active   []int
 	estimate float64 // of the gap, by the latest pass
-	random *rand.Rand
+	random   *rand.Rand
 
 	rho, leastRho float64
 	lastSum       float64 // Σ aᵢ after the previous pass
 
-	last     point // before the previous pass, and its momentum
-	lastDual float64
-	streak   float64 // the passes since the dual last fell
+	last, moved point // at the latest extrapolation, and since then
 }
 
 const (
@@ -48,7 +46,8 @@ const (
 
 func newCoordinateDescent(s *solver, x *feature.Linear, seed uint64) *coordinateDescent {
 	d := &coordinateDescent{
-		solver: s, x: x, norms: x.SquaredNorms(), random: rand.New(rand.NewPCG(seed, 0)), last: newPoint(x.Rows, x.Cols),
+		solver: s, x: x, norms: x.SquaredNorms(), random: rand.New(rand.NewPCG(seed, 0)),
+		last: newPoint(x.Rows, x.Cols), moved: newPoint(x.Rows, x.Cols),
 	}
 	if s.intercept {
 		// Where the rows are tiny, the second term still lets b move by about 1.
@@ -62,7 +61,7 @@ func (d *coordinateDescent) round() {
 	rowCost := visitCost + 2*d.x.RowCost()
 	fullPass := rowCost * float64(d.x.Rows)
 	end := min(d.spent+max(passesPerRound*fullPass, d.spent/2), d.newtonCost())
-	if d.monitor.Iterations == contradictionsRound {
+	if d.monitor.Iterations == contradictionsRound && kernel.MaxAbs(d.upper)*kernel.MaxAbs(d.norms) > passesPerRound {
 		d.cancelContradictions()
 	}
 	d.active = d.unsettled(d.all, d.worstViolation(d.all))
@@ -120,26 +119,24 @@ func (d *coordinateDescent) updateIntercept(sum float64) {
 	d.lastSum = sum
 }
 
-// extrapolate adds Nesterov's momentum, which starts again from nothing whenever
-// the dual falls (O'Donoghue and Candès, "Adaptive restart for accelerated
-// gradient schemes", 2015).
+// extrapolate goes on in the direction that the point moved since the last call,
+// as far as raises the dual most. Like conjugate gradients, it needs no rate.
 func (d *coordinateDescent) extrapolate() {
-	dual := kernel.Dot(d.a, d.y) - kernel.Dot(d.w, d.w)/2 - d.b*kernel.Sum(d.a)
-	if d.streak++; dual < d.lastDual {
-		d.streak = 0
+	dw, da := d.moved.w, d.moved.a
+	kernel.Sub(dw, d.w, d.last.w)
+	kernel.Sub(da, d.a, d.last.a)
+	d.last.set(&d.point)
+	sum := kernel.Sum(da)
+	slope := kernel.Dot(da, d.y) - kernel.Dot(dw, d.w) - d.b*sum
+	if !(slope > 0) {
+		return
 	}
-	d.lastDual = dual
-	momentum := d.streak / (d.streak + 3)
-	for j, w := range d.w {
-		d.w[j], d.last.w[j] = w+momentum*(w-d.last.w[j]), w
-	}
-	for i, a := range d.a {
-		if a == d.last.a[i] {
-			continue
-		}
-		ahead := a + momentum*(a-d.last.a[i])
-		d.last.a[i], d.a[i] = a, d.clip(i, ahead)
-		if d.a[i] != ahead {
+	momentum := min(slope/(kernel.Dot(dw, dw)+d.rho*sum*sum), 1)
+	kernel.AddScaled(d.w, momentum, dw)
+	kernel.AddScaled(d.a, momentum, da)
+	for i, ahead := range d.a {
+		if ahead < d.lower[i] || ahead > d.upper[i] {
+			d.a[i] = d.clip(i, ahead)
 			d.x.AddScaled(d.w, d.a[i]-ahead, i)
 		}
 	}

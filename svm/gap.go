@@ -38,7 +38,7 @@ type proof struct {
 	squaredNorm  float64 // ‖w‖²
 	primal, dual float64
 
-	feasible, mismatch []float64 // work space
+	feasible, combination []float64 // work space
 }
 
 // newProof starts from w = 0 and a = 0.
@@ -47,24 +47,34 @@ func newProof(p *problem, space feature.Space) *proof {
 	return &proof{
 		problem: p, space: space, primal: p.totalCost(),
 		point:    newPoint(n, d),
-		feasible: make([]float64, n), mismatch: make([]float64, d),
+		feasible: make([]float64, n), combination: make([]float64, d),
 	}
 }
 
-func (p *proof) relativeGap() float64 { return max(0, p.primal-p.dual) / p.primal }
+// relativeGap counts a dual above the primal too, which only rounding can cause.
+func (p *proof) relativeGap() float64 { return math.Abs(p.primal-p.dual) / p.primal }
 
 // consider evaluates a point from the data alone, trusting none of a method's
 // running sums, and keeps what improves the proof. It refreshes at.scores.
 func (p *proof) consider(at *point) {
 	squaredNorm, _ := p.space.Scores(at.scores, p.all, at.w, at.w)
-	primal := p.considerHyperplane(at, squaredNorm, 1)
+	p.considerHyperplane(at, squaredNorm, 1)
 	p.considerHyperplane(at, squaredNorm, p.stretch(at))
 
+	p.considerMultipliers(at, squaredNorm)
+}
+
+// considerMultipliers evaluates the dual, at multipliers that it first makes feasible.
+func (p *proof) considerMultipliers(at *point, squaredNorm float64) {
 	copy(p.feasible, at.a)
 	if p.intercept {
 		p.balance(p.feasible)
 	}
-	if dual := primal - p.gap(at, p.feasible); dual >= p.dual {
+	combine(p.combination, p.space, p.feasible)
+	if !slices.Equal(p.combination, at.w) {
+		squaredNorm = p.space.SquaredNorm(p.combination)
+	}
+	if dual := kernel.Dot(p.feasible, p.y) - squaredNorm/2; dual >= p.dual {
 		p.dual = dual
 		copy(p.a, p.feasible)
 	}
@@ -95,25 +105,12 @@ func (p *proof) stretch(at *point) float64 {
 	return (1 + rounding) / max(margin, smallestMargin)
 }
 
-// gap returns primal(w, b) − dual(a) for a feasible a. It is a sum of terms
-// that are never negative, so no digits cancel:
-//
-//	½‖w − Σ aᵢxᵢ‖² + Σ slacknessᵢ
-func (p *proof) gap(at *point, a []float64) float64 {
-	stationarity(p.mismatch, p.space, at.w, a)
-	gap := p.space.SquaredNorm(p.mismatch) / 2
-	for i, score := range at.scores {
-		gap += p.slackness(i, a[i], p.y[i]-score-at.b)
-	}
-	return gap
-}
-
-// stationarity sets dst to w − Σ aᵢxᵢ, which is 0 at the optimum.
-func stationarity(dst []float64, space feature.Space, w, a []float64) {
-	copy(dst, w)
+// combine sets dst to Σ aᵢxᵢ, which is w at the optimum.
+func combine(dst []float64, space feature.Space, a []float64) {
+	clear(dst)
 	for i, multiplier := range a {
 		if multiplier != 0 {
-			space.AddSample(dst, -multiplier, i)
+			space.AddSample(dst, multiplier, i)
 		}
 	}
 }

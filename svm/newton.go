@@ -33,8 +33,8 @@ type proximalNewton struct {
 	start             point // where the last round began
 	startSigma, slack float64
 
-	idleRounds int
-	lastGap, lastDual    float64
+	idleRounds        int
+	lastGap, lastDual float64
 }
 
 // term is a sample's part of φ.
@@ -140,7 +140,8 @@ func (n *proximalNewton) begin() {
 			n.free = append(n.free, i)
 		}
 	}
-	stationarity(n.gradient, n.space, n.w, n.a)
+	combine(n.gradient, n.space, n.a)
+	kernel.Sub(n.gradient, n.w, n.gradient)
 }
 
 // step takes one Newton step on φ, and reports whether the round is over.

@@ -1,6 +1,7 @@
 package svm
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,7 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"pgregory.net/rapid"
 
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -131,5 +135,84 @@ func TestSupportVectorsLieWhereComplementarySlacknessPutsThem(t *testing.T) {
 	}
 	if m := model.Machines[0]; m.OnMargin != on || m.InsideMargin != inside {
 		t.Errorf("the multipliers put %d on the margin and %d inside, but %d and %d are", m.OnMargin, m.InsideMargin, on, inside)
+	}
+}
+
+// dualQP is the textbook's dual in α, as a minimization.
+func dualQP(x *mat.Dense, y []float64, o *Options) constrained.QP {
+	n, signs := len(y), make([]float64, len(y))
+	for i, label := range y {
+		signs[i] = 2*label - 1
+	}
+	var p mat.SymDense
+	p.SymOuterK(1, mapped(x, func(i, _ int, v float64) float64 { return signs[i] * v }))
+	qp := constrained.QP{
+		P: &p, Q: slices.Repeat([]float64{-1}, n),
+		Vars: optmath.Bounds{Lower: make([]float64, n), Upper: slices.Repeat([]float64{o.C}, n)},
+	}
+	if !o.NoIntercept {
+		qp.A, qp.Rows = mat.NewDense(1, n, signs), optmath.Bounds{Lower: []float64{0}, Upper: []float64{0}}
+	}
+	return qp
+}
+
+func TestTheLinearSolverTheLinearKernelAndSolveQPAgree(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		x, y := blobs(rapid.Uint64().Draw(r, "seed"), rapid.IntRange(2, 30).Draw(r, "n"), rapid.IntRange(1, 8).Draw(r, "d"), 2)
+		o := Options{C: rapid.SampledFrom([]float64{0.01, 1, 100}).Draw(r, "C"), NoIntercept: rapid.Bool().Draw(r, "no intercept")}
+		solution, err := constrained.SolveQP(t.Context(), dualQP(x, y, &o), nil)
+		if err != nil {
+			r.Fatal(err)
+		}
+		linear := mustTrain(t, x, y, &o)
+		o.Kernel, o.Degree, o.Gamma = Polynomial, 1, 1
+		kernel := mustTrain(t, x, y, &o)
+		if want := -solution.Objective; !near(linear.Primal, want, 1e-5) || !near(kernel.Primal, want, 1e-5) {
+			r.Fatalf("linear %.9g, kernel %.9g, QP %.9g", linear.Primal, kernel.Primal, want)
+		}
+	})
+}
+
+func TestOneFeatureInAnyUnitsConverges(t *testing.T) {
+	for _, unit := range []float64{1e-4, 1, 1e4, 1e7} {
+		// Alternating labels: the optimum has w = 2/(3·unit), and a loss of 8/3, once w is cheap.
+		x := mat.NewDense(4, 1, []float64{unit, 2 * unit, 3 * unit, 4 * unit})
+		model := mustTrain(t, x, []float64{0, 1, 0, 1}, nil)
+		if want := 8.0/3 + 2/(9*unit*unit); unit >= 1 && !near(model.Primal, want, 1e-6) {
+			t.Errorf("unit %g: objective %.10g, want %.10g", unit, model.Primal, want)
+		}
+		// Separable: w = 1/unit, and no loss.
+		model = mustTrain(t, mat.NewDense(3, 1, []float64{-unit, unit, 2 * unit}), []float64{0, 1, 1}, &Options{C: 1e9})
+		if want := 0.5 / (unit * unit); !near(model.Primal, want, 1e-6) {
+			t.Errorf("unit %g: objective %.10g, want %.10g", unit, model.Primal, want)
+		}
+	}
+}
+
+func TestTheInterceptMovesWhenNoMultiplierIsFree(t *testing.T) {
+	for seed := range uint64(200) {
+		x, y := blobs(seed, 110, 1, 2)
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(y), func(i, j int) { y[i], y[j] = y[j], y[i] })
+		x.Scale(0.1, x)
+		checkCertificate(t, x, y, &Options{C: 0.1})
+	}
+}
+
+func TestEqualSamplesWithOppositeLabelsEndAtTheirCost(t *testing.T) {
+	x := awkwardSets()["counts"]
+	_, y := blobs(9, 120, 1, 2)
+	x.SetRow(1, x.RawRowView(0))
+	m := mustTrain(t, sparse.From(x), y, &Options{C: 1e4}).Machines[0]
+	if m.Support[1] != 1 || !near(m.Alpha[0], 1e4, 1e-5) || !near(m.Alpha[1], 1e4, 1e-5) || m.Iterations > 8 {
+		t.Errorf("after %d iterations, rows %v have α = %v", m.Iterations, m.Support[:2], m.Alpha[:2])
+	}
+}
+
+func TestAKernelLostToRoundingIsNotCalledConverged(t *testing.T) {
+	x, y := blobs(14, 40, 1, 2)
+	x = mapped(x, func(_, _ int, v float64) float64 { return v + 1e4 })
+	model, err := Train(t.Context(), x, y, &Options{C: 1, Kernel: Polynomial, Gamma: 1})
+	if !errors.Is(err, optmath.ErrStalled) || model.Dual > model.Primal {
+		t.Errorf("%+v, error = %v; want a stall", model.Evidence, err)
 	}
 }

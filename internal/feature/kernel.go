@@ -37,16 +37,19 @@ func (k *Kernel) Scores(dst []float64, samples []int, w, v []float64) (ww, wv fl
 		needed = slices.Compact(needed)
 		t = k.subtable(needed)
 	}
-	scores, next := make([]float64, len(needed)), 0
+	scores, diagonal, next, size := make([]float64, len(needed)), t.diagonal(), 0, 0.0
 	k.scoresIn(t, scores, w)
 	for place, i := range needed {
-		ww, wv = ww+w[i]*scores[place], wv+v[i]*scores[place]
+		ww, wv, size = ww+w[i]*scores[place], wv+v[i]*scores[place], size+w[i]*w[i]*diagonal[place]
 		if next < len(samples) && samples[next] == i {
 			dst[next] = scores[place]
 			next++
 		}
 	}
-	return math.Abs(ww), wv
+	// Terms of that size cancel in w·w. Rounding it up keeps the primal an upper
+	// bound and the dual a lower one, so that noise cannot close the gap.
+	const roundingError = 1e-15
+	return math.Abs(ww) + roundingError*size, wv
 }
 
 // scoresIn sets dst to w·x for each sample x of a table.
