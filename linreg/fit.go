@@ -71,7 +71,13 @@ func newFitter(ctx context.Context, features int, o Options) (*fitter, error) {
 		limits = cgLimits
 	}
 	monitor, err := run.NewMonitor(ctx, &o.Settings, limits)
-	return &fitter{Options: o, ctx: ctx, monitor: monitor, terms: lsq.NewTerms(features, o.Degree, o.Indicators)}, err
+	if err == nil {
+		err = monitor.Fits(features, max(o.Degree, 1), "that is only the coefficients, so leave out the empty columns")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &fitter{Options: o, ctx: ctx, monitor: monitor, terms: lsq.NewTerms(features, o.Degree, o.Indicators)}, nil
 }
 
 // newModel returns the model whose coefficients are all 0, with no statistics.

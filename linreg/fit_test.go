@@ -46,14 +46,7 @@ func TestSmallProblemsOfEveryKindMatchRationalArithmetic(t *testing.T) {
 			t.Fatal(err)
 		}
 		want, rank := exactFit(x, y, o)
-		if o.Method == Automatic {
-			wantClose(t, withIntercept(m), want, 1e-13)
-		}
-		for j, c := range withIntercept(m) { // QR knows the null space to float64 only
-			if math.Abs(c-want[j]) > 1e-10*max(1, math.Abs(c)) {
-				t.Fatalf("got %v, want %v", withIntercept(m), want)
-			}
-		}
+		wantClose(t, withIntercept(m), want, 1e-13)
 		if o.Ridge == 0 && m.Rank != rank {
 			t.Fatalf("the rank is %d, want %d", m.Rank, rank)
 		}
@@ -239,6 +232,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	}{
 		"X is nil":          {nil, y, Options{}},
 		"no rows":           {&mat.Dense{}, nil, Options{}},
+		"empty columns":     {&sparse.CSR{Rows: 4, Cols: 2e9, Start: make([]int, 5)}, y, Options{}},
 		"y has 3 entries":   {x, y[:3], Options{}},
 		"X[2, 1] is NaN":    {with(math.NaN()), y, Options{}},
 		"X[2, 1] is +Inf":   {storages(with(math.Inf(1)))[1], y, Options{}},
@@ -297,4 +291,20 @@ func TestManyDummyLevelsAreExactToo(t *testing.T) {
 	if !slices.Equal(m.Dependent, []int{levels - 1}) {
 		t.Errorf("the dependent terms are %v", m.Dependent)
 	}
+}
+
+func TestARepeatedColumnBesideANearlyParallelOneSharesExactly(t *testing.T) {
+	x, y := noisy(20, 3)
+	for i := range 20 {
+		x.SetRow(i, []float64{1e6 * x.At(i, 0), 1e-9 * (x.At(i, 0) + 1e-10*x.At(i, 1)), 4 * (1e6 * x.At(i, 0))})
+	}
+	for _, method := range refined {
+		wantExact(t, x, y, Options{Method: method})
+	}
+}
+
+func TestARidgeKeepsTheTinyCoefficientsOfTinyColumns(t *testing.T) {
+	x, y := noisy(10, 1)
+	x.Scale(1e-9, x)
+	wantExact(t, x, y, Options{Degree: 4, Ridge: 1})
 }

@@ -116,21 +116,22 @@ type savedModel struct {
 	Features     int        `json:"features"`
 	Degree       int        `json:"degree"`
 	Indicators   []bool     `json:"indicators,omitempty"`
-	Intercept    *float64   `json:"intercept,omitempty"` // absent if there is none
-	Coefficients []*float64 `json:"coefficients"`        // pointers, or null would load as 0
+	NoIntercept  bool       `json:"no_intercept,omitempty"`
+	Intercept    *float64   `json:"intercept"` // pointers, or null would load as 0
+	Coefficients []*float64 `json:"coefficients"`
 }
 
 // MarshalJSON implements [json.Marshaler].
 func (m Model) MarshalJSON() ([]byte, error) {
-	saved := savedModel{Features: m.Features, Degree: m.Degree, Coefficients: make([]*float64, len(m.Coef))}
+	saved := savedModel{
+		Features: m.Features, Degree: m.Degree, NoIntercept: m.NoIntercept,
+		Intercept: &m.Intercept, Coefficients: make([]*float64, len(m.Coef)),
+	}
 	for j := range m.Coef {
 		saved.Coefficients[j] = &m.Coef[j]
 	}
 	if m.Degree > 1 {
 		saved.Indicators = m.Indicators
-	}
-	if !m.NoIntercept {
-		saved.Intercept = &m.Intercept
 	}
 	return json.Marshal(saved)
 }
@@ -142,15 +143,12 @@ func (m *Model) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &saved); err != nil {
 		return run.BadInput("%w", err)
 	}
-	if saved.Coefficients == nil || slices.Contains(saved.Coefficients, nil) || saved.Degree < 1 {
-		return run.BadInput("the model lacks its degree or some of its coefficients")
+	if saved.Intercept == nil || saved.Coefficients == nil || slices.Contains(saved.Coefficients, nil) || saved.Degree < 1 {
+		return run.BadInput("the model lacks its degree, its intercept or some of its coefficients")
 	}
 	loaded := Model{
 		Features: saved.Features, Degree: saved.Degree, Indicators: saved.Indicators,
-		NoIntercept: saved.Intercept == nil, Statistics: unknownStatistics(),
-	}
-	if saved.Intercept != nil {
-		loaded.Intercept = *saved.Intercept
+		NoIntercept: saved.NoIntercept, Intercept: *saved.Intercept, Statistics: unknownStatistics(),
 	}
 	for _, coefficient := range saved.Coefficients {
 		loaded.Coef = append(loaded.Coef, *coefficient)

@@ -75,9 +75,14 @@ func TestASavedModelPredictsWithItsPowers(t *testing.T) {
 }
 
 var damagedModels = []string{
-	`{}`, `[1]`, `{"features":1,"degree":1,"coefficients":[null]}`, `{"features":2,"degree":1,"coefficients":[1]}`,
-	`{"features":1,"degree":2,"coefficients":[1]}`, `{"features":-1,"degree":2,"coefficients":[]}`,
-	`{"features":9000000000000,"degree":2,"coefficients":[1]}`, `{"features":1,"degree":2,"indicators":[],"coefficients":[1,2]}`,
+	`{}`, `[1]`,
+	`{"features":1,"degree":1,"intercept":null,"coefficients":[1]}`,
+	`{"features":1,"degree":1,"intercept":0,"coefficients":[null]}`,
+	`{"features":2,"degree":1,"intercept":0,"coefficients":[1]}`,
+	`{"features":1,"degree":2,"intercept":0,"coefficients":[1]}`,
+	`{"features":-1,"degree":2,"intercept":0,"coefficients":[]}`,
+	`{"features":9000000000000,"degree":2,"intercept":0,"coefficients":[1]}`,
+	`{"features":1,"degree":2,"indicators":[],"intercept":0,"coefficients":[1,2]}`,
 }
 
 func TestADamagedModelIsRefused(t *testing.T) {

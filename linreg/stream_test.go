@@ -26,7 +26,7 @@ func inBlocks(x *mat.Dense, y []float64, size int) Source {
 
 func TestAStreamIsReadAgainOnlyForDigits(t *testing.T) {
 	x, y := hardPolynomial()
-	for degree, again := range map[int]bool{2: false, 10: true} {
+	for degree, again := range map[int]bool{5: false, 10: true} {
 		m, err := FitStream(t.Context(), 1, inBlocks(x, y, 7), &Options{Degree: degree})
 		if err != nil || m.Passes > 1 != again {
 			t.Fatalf("degree %d: %+v, %v", degree, m, err)

@@ -60,8 +60,10 @@ func TestAWideDesignNamesTheTermsThatEarlierOnesSpan(t *testing.T) {
 	x, y := noisy(5, 300)
 	x.SetCol(1, mat.Col(nil, 0, x))
 	x.SetCol(2, []float64{0.1, 0.1, 0.1, 0.1, 0.1})
-	if m := mustFit(t, x, y, Options{}); !slices.Equal(m.Dependent[:4], []int{1, 2, 6, 7}) {
-		t.Errorf("the dependent terms begin %v", m.Dependent[:4])
+	for _, stored := range storages(x) {
+		if m := mustFit(t, stored, y, Options{}); !slices.Equal(m.Dependent[:4], []int{1, 2, 6, 7}) {
+			t.Errorf("%T: the dependent terms begin %v", stored, m.Dependent[:4])
+		}
 	}
 }
 

@@ -22,13 +22,18 @@ func (d *dual) dependentTerms(ctx context.Context) ([]int, error) {
 		wanted--
 	}
 	b := basis{rows: kernel.NewMatrix(wanted, n), columns: kernel.NewMatrix(n, wanted)}
-	chosen, block := make([]bool, d.Terms.Count), kernel.NewMatrix(blockSize, n)
-	for _, distance := range []float64{1e-4, 1e-8, 1e-12, 1e-15} {
-		for from := 0; from < len(chosen) && b.size < wanted && ctx.Err() == nil; from += blockSize {
-			block.Rows = min(blockSize, len(chosen)-from)
-			d.loadUnitColumns(block, from)
-			for _, k := range b.extend(block, distance) {
-				chosen[from+k] = true
+	chosen, block, along := make([]bool, d.Terms.Count), kernel.NewMatrix(blockSize, n), make([]float64, wanted)
+	for _, distance := range []float64{plainly, 1e-8, 1e-12, 1e-15} {
+		for j := 0; j < len(chosen) && b.size < wanted && ctx.Err() == nil; {
+			var terms []int
+			for ; j < len(chosen) && len(terms) < blockSize; j++ {
+				if !chosen[j] && (distance < plainly || !d.nearlySpanned(&b, j, along[:b.size])) {
+					d.loadUnitColumn(block.Slice(len(terms), len(terms)+1, 0, n), j)
+					terms = append(terms, j)
+				}
+			}
+			for _, k := range b.extend(block.Slice(0, len(terms), 0, n), distance) {
+				chosen[terms[k]] = true
 			}
 		}
 	}
@@ -41,23 +46,40 @@ func (d *dual) dependentTerms(ctx context.Context) ([]int, error) {
 	return dependent, ctx.Err()
 }
 
-// loadUnitColumns fills the rows of block with columns of A, scaled to length 1.
-func (d *dual) loadUnitColumns(block kernel.Matrix, from int) {
-	d.columns.copyRows(block, from)
-	for k := range block.Rows {
-		column := block.Row(k)
-		size, mean := kernel.MaxAbs(column), kernel.Dot(column, d.shares.Hi)
-		for i := range column {
-			column[i] -= mean
-		}
-		if kernel.MaxAbs(column) <= dependence*size {
-			clear(column)
-			continue
-		}
-		kernel.Mul(column, column, d.roots.Hi)
-		if length := kernel.Norm(column); length > 0 {
-			kernel.Scale(column, 1/length, column)
-		}
+// plainly is a distance from the basis whose square is still far above rounding.
+const plainly = 1e-4
+
+// nearlySpanned rules out most sparse columns by Pythagoras, at the cost of
+// their stored entries. It says nothing of a dense one.
+func (d *dual) nearlySpanned(b *basis, j int, along []float64) bool {
+	if d.columns.X.Sparse == nil {
+		return false
+	}
+	clear(along)
+	var squares, mean, sum float64
+	index, value := d.columns.X.Row(j)
+	for k, i := range index {
+		weighted := d.roots.Hi[i] * value[k]
+		kernel.AddScaled(along, weighted, b.columns.Row(int(i))[:len(along)]) // the basis is centred already
+		squares, mean, sum = squares+weighted*weighted, mean+d.shares.Hi[i]*value[k], sum+d.roots.Hi[i]*weighted
+	}
+	return squares-mean*sum-kernel.Dot(along, along) <= plainly*plainly*squares
+}
+
+// loadUnitColumn fills the one row of dst with column j of A, scaled to length 1.
+func (d *dual) loadUnitColumn(dst kernel.Matrix, j int) {
+	d.columns.copyRows(dst, j)
+	column := dst.Row(0)
+	size, mean := kernel.MaxAbs(column), kernel.Dot(column, d.shares.Hi)
+	for i := range column {
+		column[i] -= mean
+	}
+	if kernel.MaxAbs(column) <= dependence*size {
+		clear(column)
+	}
+	kernel.Mul(column, column, d.roots.Hi)
+	if length := kernel.Norm(column); length > 0 {
+		kernel.Scale(column, 1/length, column)
 	}
 }
 

@@ -45,6 +45,7 @@ type factor struct {
 	// contraction bounds the share of an error e that one correction leaves,
 	// measured as ‖Ae‖.
 	contraction float64
+	reflected   bool
 }
 
 // factorize factorizes the Gram matrix of columns that have the given norms,
@@ -60,7 +61,7 @@ func factorize(ctx context.Context, g dd.Matrix, a arithmetic, sizes, noise []fl
 	if err != nil {
 		return nil, err
 	}
-	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal()}
+	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal(), reflected: a == reflected}
 	for j, variance := range f.variance {
 		f.inflation += sizes[j] * sizes[j] * variance
 		if a == rounded && !(noise[j]*noise[j]*variance < 1) {
@@ -78,11 +79,22 @@ func factorize(ctx context.Context, g dd.Matrix, a arithmetic, sizes, noise []fl
 	return f, nil
 }
 
-// slow reports whether refining with f would cost more than starting again in
-// double-double. The rank of a float64 factor that is not slow is beyond doubt.
+// slow reports whether a float64 factor is too rough to go on with. If it is
+// not, it refines in a few passes, its rank is beyond doubt, and its standard
+// errors have six digits.
 func (f *factor) slow() bool {
-	const slowest = 1e-3
+	const slowest = 1e-4
 	return f.contraction > slowest
+}
+
+// leftBy bounds the error ‖Ae‖ that a step leaves, given its length ‖A·step‖ and
+// its extent Σ‖aⱼ‖|stepⱼ|. An error of G acts on the extent, which gives the
+// tighter bound unless the step's parts cancel.
+func (f *factor) leftBy(length, extent float64) float64 {
+	if f.reflected {
+		return f.contraction * length
+	}
+	return f.contraction * min(length, extent/math.Sqrt(max(f.inflation, 1)))
 }
 
 // useSVD makes f solve through the singular value decomposition UΣVᵀ of its

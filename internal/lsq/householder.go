@@ -21,7 +21,7 @@ type triangle struct {
 	dots    []float64
 }
 
-// reflect replaces the sums of m by RᵀR, from another pass in the frame that m
+// reflect replaces the Gram matrix of m by RᵀR, from another pass in the frame that m
 // has found. R has the error of QR, and its product is exact.
 func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	n, size := m.terms.width(), chunkRows(m.terms.width())

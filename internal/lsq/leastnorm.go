@@ -3,24 +3,29 @@ package lsq
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath/internal/dd"
 )
 
 // leastNorm moves a solution along the null space until its terms'
 // coefficients have the least norm, in the user's units. The coefficients that
-// can move are not determined by the data, and get the sensitivity NaN.
-func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []float64) error {
+// can move are not determined by the data, and get the sensitivity NaN. It
+// returns the relative error of the directions that it moved along.
+func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []float64) (worst float64, err error) {
 	f := s.penalized
 	if f.Rank == len(f.Order) {
-		return nil
+		return 0, nil
 	}
-	null := f.NullSpace()
+	null, sharpener := f.NullSpace(), sharpener{system: s}
 	basis := dd.NewMatrix(null.Size(), s.last)
 	for k := range null.Size() {
-		direction := basis.Row(k)
+		direction, dependent := basis.Row(k), s.first+f.Order[f.Rank+k]
 		s.unknowns(direction).AddScaled(dd.Of(1), null.Row(k))
-		s.unframeDirection(direction, s.noise[s.first+f.Order[f.Rank+k]])
+		if f.contraction > goal {
+			worst = max(worst, sharpener.sharpen(ctx, direction, dependent))
+		}
+		s.unframeDirection(direction, dependent)
 		for j := range sensitivity {
 			if direction.Hi[j] != 0 {
 				sensitivity[j] = math.NaN()
@@ -31,16 +36,71 @@ func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []fl
 	if err == nil {
 		projector.Shorten(user)
 	}
-	return err
+	return worst, err
+}
+
+// sharpener computes directions of the null space again from the few columns
+// that take part in each. A dummy trap is then as exact beside an
+// ill-conditioned polynomial as it is alone.
+type sharpener struct {
+	*system
+	support []int // the latest, which the next direction often shares
+	factor  *factor
+}
+
+// sharpen improves the direction that is 1 in a dependent column, and returns
+// its relative error.
+func (s *sharpener) sharpen(ctx context.Context, v dd.Vector, dependent int) float64 {
+	var support []int
+	for k, variance := range s.penalized.variance {
+		// Without column j, the distance of the dependent one would grow by |vⱼ|/√variance.
+		if j := s.first + k; j == 0 || variance > 0 && math.Abs(v.Hi[j]) > s.noise[dependent]*math.Sqrt(variance) {
+			support = append(support, j)
+		}
+	}
+	if s.factor == nil || !slices.Equal(support, s.support) {
+		s.factorizeSupport(ctx, support)
+	}
+	if s.factor == nil {
+		return s.penalized.contraction
+	}
+	products := dd.NewVector(len(support))
+	for k, j := range support {
+		products.Set(k, s.sums.Symmetric(j, dependent))
+	}
+	multiples := s.factor.Solve(products)
+	if left := s.sums.At(dependent, dependent).Sub(multiples.Dot(products)); left.Hi > s.noise[dependent]*s.noise[dependent] {
+		return s.penalized.contraction // columns that could each be spared are needed together
+	}
+	clear(v.Hi)
+	clear(v.Lo)
+	v.Set(dependent, dd.Of(1))
+	for k, j := range support {
+		v.Set(j, multiples.At(k).Neg())
+	}
+	return s.factor.contraction
+}
+
+func (s *sharpener) factorizeSupport(ctx context.Context, support []int) {
+	n := len(support)
+	gram, sizes, noise := dd.NewMatrix(n, n), make([]float64, n), make([]float64, n)
+	for k, j := range support {
+		sizes[k], noise[k] = s.sizes[j], s.noise[j]
+		for l := k; l < n; l++ {
+			gram.Set(k, l, s.sums.At(j, support[l]))
+		}
+	}
+	s.support = support
+	s.factor, _ = factorize(ctx, gram, extended, sizes, noise) // only the context can fail it, and the projector reports that
 }
 
 // unframeDirection puts a direction of the null space in the user's units, with
 // its largest term near 1. Entries that move the fit by less than the noise are
 // cleared first: in other units they could outweigh the real ones.
-func (s *system) unframeDirection(v dd.Vector, noise float64) {
-	largest := math.MinInt
+func (s *system) unframeDirection(v dd.Vector, dependent int) {
+	largest, noise := math.MinInt, s.noise[dependent]
 	for j := 1; j < s.last; j++ {
-		if v.Hi[j] != 1 && math.Abs(v.Hi[j])*s.sizes[j] <= noise {
+		if j != dependent && math.Abs(v.Hi[j])*s.sizes[j] <= noise {
 			v.Set(j, dd.Float{})
 		}
 		if v.Hi[j] != 0 {

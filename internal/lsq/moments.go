@@ -27,6 +27,7 @@ type Moments struct {
 	shiftFrom  int // the first column that may be shifted
 	frame      frame
 	gram       dd.Matrix // its upper triangle, in the frame
+	sums       dd.Matrix // the same matrix, unless reflections have replaced that
 	started    bool
 
 	squares, unused []float64
@@ -40,9 +41,10 @@ func NewMoments(terms Terms, intercept bool) *Moments {
 
 func newMoments(terms Terms, a arithmetic, shiftFrom int) *Moments {
 	n := terms.padded()
+	gram := dd.NewMatrix(n, n)
 	return &Moments{
 		terms: terms, arithmetic: a, shiftFrom: shiftFrom,
-		frame: newFrame(n), gram: dd.NewMatrix(n, n),
+		frame: newFrame(n), gram: gram, sums: gram,
 		squares: make([]float64, n), unused: make([]float64, n),
 	}
 }
@@ -71,9 +73,10 @@ func (m *Moments) Add(ctx context.Context, scan Scan) error {
 func (m *Moments) Merge(other *Moments) { m.absorb(other.clone()) }
 
 func (m *Moments) clone() *Moments {
+	gram := m.gram.Clone()
 	return &Moments{
 		Rows: m.Rows, terms: m.terms, arithmetic: m.arithmetic, shiftFrom: m.shiftFrom,
-		frame: m.frame.clone(), gram: m.gram.Clone(), started: m.started,
+		frame: m.frame.clone(), gram: gram, sums: gram, started: m.started,
 	}
 }
 
@@ -117,7 +120,7 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 		return b.notFinite()
 	}
 	m.started = true
-	if m.arithmetic != extended {
+	if m.arithmetic == rounded {
 		rows := c.hi.Slice(0, c.hi.Rows, 0, m.terms.width())
 		kernel.AddUpperTransProduct(m.gram.Hi.Slice(0, rows.Cols, 0, rows.Cols), 1, rows, rows)
 		return nil
@@ -192,8 +195,8 @@ func (m *Moments) move(j int, shift float64, exponent int) {
 	g.Set(j, j, g.At(j, j).Ldexp(2*grow).Add(offset.Mul(oldSum.Add(g.At(0, j)))))
 }
 
-// sizes returns the norm of each column in the frame.
-func (m *Moments) sizes() []float64 {
+// norms returns the norm of each column in the frame.
+func (m *Moments) norms() []float64 {
 	sizes := make([]float64, m.terms.width())
 	for j := range sizes {
 		sizes[j] = math.Sqrt(max(0, m.gram.At(j, j).Hi))

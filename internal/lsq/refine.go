@@ -41,8 +41,7 @@ func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*S
 		slope.Set(j, s.gram.At(j, s.last))
 	}
 	s.observe(monitor, e)
-	previous := s.correct(e, slope)
-	s.bound(e, s.sizes[s.last]) // the errors of the moments are relative to all of y
+	previous := s.correct(e, slope, s.sizes[s.last])
 	monitor.Iterations++
 	s.observe(monitor, e)
 
@@ -53,12 +52,11 @@ func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*S
 			return solution, err
 		}
 		if s.Route == Normal { // the textbook's answer stands, and the step not taken tells its error
-			_, e.distance = s.step(slope)
-			e.objectiveError = 0
+			_, drop := s.step(slope)
+			e.distance, e.objectiveError = math.Sqrt(math.Abs(drop.Hi)), 0
 			break
 		}
-		length := s.correct(e, slope)
-		s.bound(e, length)
+		length := s.correct(e, slope, 0)
 		monitor.Iterations++
 		s.observe(monitor, e)
 		if monitor.Iterations > 2 && length > previous/2 { // only rounding is left to correct
@@ -90,29 +88,33 @@ func (s *system) penaltyAt(beta dd.Vector) (total dd.Float) {
 	return total
 }
 
-// step returns the correction for a slope, and its length ‖A·step‖.
-func (s *system) step(slope dd.Vector) (step dd.Vector, length float64) {
+// step returns the correction for a slope, and ‖A·step‖².
+func (s *system) step(slope dd.Vector) (step dd.Vector, drop dd.Float) {
 	step = s.penalized.solve(s.unknowns(slope))
-	return step, math.Sqrt(math.Abs(step.Dot(s.unknowns(slope)).Hi))
+	return step, step.Dot(s.unknowns(slope))
 }
 
-// correct takes a step, which lowers the objective by its squared length.
-func (s *system) correct(e *estimate, slope dd.Vector) (length float64) {
-	step, length := s.step(slope)
+// correct takes a step, which lowers the objective by its squared length, and
+// bounds the errors that remain: the factor's share of the step, and the
+// rounding of the residuals and of their products with A. A slope that comes
+// from the moments has their errors too, relative to yNorm.
+func (s *system) correct(e *estimate, slope dd.Vector, yNorm float64) (length float64) {
+	step, drop := s.step(slope)
 	s.unknowns(e.beta).AddScaled(dd.Of(1), step)
-	e.objective = e.objective.Sub(step.Dot(s.unknowns(slope)))
+	e.objective, length = e.objective.Sub(drop), math.Sqrt(math.Abs(drop.Hi))
+
+	rounded := s.extent(s.unknowns(e.beta)) + math.Sqrt(s.penalized.inflation*math.Abs(e.objective.Hi))
+	e.distance = s.penalized.leftBy(max(length, yNorm), s.extent(step)+yNorm) + extendedRounding*rounded
+	e.objectiveError = e.distance * max(length, yNorm, e.distance)
 	return length
 }
 
-// bound sets the errors that remain after a step: the factor's share of the
-// step, and the rounding of the residuals and of their products with A.
-func (s *system) bound(e *estimate, length float64) {
-	rounded := math.Sqrt(s.penalized.inflation * math.Abs(e.objective.Hi))
-	for j, coefficient := range e.beta.Hi {
-		rounded += math.Abs(coefficient) * s.sizes[j]
+// extent returns Σ‖aⱼ‖|vⱼ| over the unknowns.
+func (s *system) extent(v dd.Vector) (total float64) {
+	for k, entry := range v.Hi {
+		total += math.Abs(entry) * s.sizes[s.first+k]
 	}
-	e.distance = s.penalized.contraction*length + extendedRounding*rounded
-	e.objectiveError = e.distance * max(length, e.distance)
+	return total
 }
 
 // settled reports whether another pass would change nothing that is reported.
@@ -174,15 +176,16 @@ func (s *system) solution(ctx context.Context, e *estimate) (*Solution, error) {
 	for _, k := range s.plain.Dependent() {
 		result.Dependent = append(result.Dependent, s.first+k-1)
 	}
+	user := s.unframe(e.beta)
 	if s.Ridge == 0 {
 		result.Sensitivity = make([]float64, s.last)
 		for j, moves := range e.sensitivity {
 			result.Sensitivity[j] = math.Ldexp(moves, s.frame.exponent[j])
 		}
+		s.clearRounding(user, e)
 	}
-	user := s.unframe(e.beta)
-	s.clearRounding(user, e)
-	err := s.leastNorm(ctx, user, result.Sensitivity)
+	nullError, err := s.leastNorm(ctx, user, result.Sensitivity)
+	result.Error = max(result.Error, nullError)
 	result.Intercept, result.Coef = user.Hi[0], user.Hi[1:]
 	kernel.Add(result.Coef, result.Coef, user.Lo[1:])
 	return result, err

@@ -30,7 +30,7 @@ func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
 	if err := checkTotalWeight(m.Rows, m.gram.At(0, 0).Hi); err != nil {
 		return nil, err
 	}
-	s := &system{Problem: p, Moments: m, first: 1, last: 1 + p.Terms.Count, sizes: m.sizes()}
+	s := &system{Problem: p, Moments: m, first: 1, last: 1 + p.Terms.Count, sizes: m.norms()}
 	if p.Intercept {
 		s.first = 0
 	}
@@ -87,12 +87,15 @@ func (s *system) addPenalty() {
 	for j := 1; j < s.last; j++ {
 		s.penalty[j] = min(math.Ldexp(s.Ridge, 2*s.frame.exponent[j]), largest)
 		s.gram.Row(j).AddAt(j, dd.Of(s.penalty[j]))
+		if s.arithmetic == reflected {
+			s.sums.Row(j).AddAt(j, dd.Of(s.penalty[j]))
+		}
+		s.sizes[j] = math.Hypot(s.sizes[j], math.Sqrt(s.penalty[j]))
 	}
 }
 
 func (s *system) factorize(ctx context.Context) (*factor, error) {
-	return factorize(ctx, s.gram.Slice(s.first, s.last, s.first, s.last), s.arithmetic,
-		s.Moments.sizes()[s.first:], s.noise[s.first:])
+	return factorize(ctx, s.gram.Slice(s.first, s.last, s.first, s.last), s.arithmetic, s.sizes[s.first:], s.noise[s.first:])
 }
 
 func (s *system) unknowns(v dd.Vector) dd.Vector { return v.Slice(s.first, s.last) }

@@ -168,4 +168,3 @@ func (d *dual) centreAndWeight(gram *dd.Matrix) (sizes []float64) {
 	}
 	return sizes
 }
-
