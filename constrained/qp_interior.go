@@ -55,7 +55,7 @@ func (d *qpData) solveByInteriorPoint(ctx context.Context, settings *optmath.Set
 
 	r.start("")
 	r.iterate(qpMargin, idleToDiagnose)
-	if !r.within(qpMargin) && !r.monitor.Canceled() {
+	if r.doubtful() && !r.monitor.Canceled() {
 		if status, message := r.diagnose(ctx); status != "" {
 			return r.best.finish(&r.monitor, status, message)
 		}
@@ -147,6 +147,12 @@ func (r *qpRun) keep(candidate *qpPoint) {
 }
 
 func (r *qpRun) acceptable() bool { return r.within(1) }
+
+// doubtful reports whether the problem may have no solution. A violation that
+// stays, even within the tolerance, may be one that no point avoids.
+func (r *qpRun) doubtful() bool {
+	return !r.acceptable() || !r.best.KKT.PrimalFeasibility.Within(qpMargin*r.monitor.Tolerance)
+}
 
 // within reports whether the best point meets a share of the tolerance.
 func (r *qpRun) within(share float64) bool {

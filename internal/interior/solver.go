@@ -98,13 +98,10 @@ func carve(length int, vectors ...*[]float64) {
 // usable direction.
 func (s *Solver) Step() bool {
 	s.linearize()
-	if !s.system.prepare() {
-		return false
-	}
 	s.want = s.accuracy()
-	goal := s.predict()
-	l := s.stayInside(s.correct(goal))
-	if s.diverges(l) {
+	longest, found := s.findStep()
+	l := s.stayInside(longest)
+	if !found || s.diverges(l) {
 		return false
 	}
 	s.system.adapt(s.step.point, s.want, s.roundingAccuracy())
@@ -113,6 +110,18 @@ func (s *Solver) Step() bool {
 	s.measure()
 	s.noteProgress()
 	return true
+}
+
+// findStep factorizes, predicts and corrects, and returns how far the step can go.
+func (s *Solver) findStep() (longest lengths, found bool) {
+	const mostAttempts = 3
+	for attempt := 1; s.system.prepare(); attempt++ {
+		if longest = s.correct(s.predict()); !s.system.spoilt() || attempt == mostAttempts {
+			return longest, true
+		}
+		s.system.stiffen()
+	}
+	return longest, false
 }
 
 // predict finds the direction straight to sz = 0, and from how far that can go

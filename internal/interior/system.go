@@ -45,7 +45,7 @@ func newSystem(b backend, n, size int) *system {
 
 // prepare factorizes the system, with larger proximal terms if rounding needs them.
 func (s *system) prepare() bool {
-	const growth, hopeless = 10, 1e-4
+	const hopeless = 1e-4
 	for s.rho*s.delta < hopeless {
 		copy(s.shifted, s.diagonal)
 		floats.AddConst(s.rho, s.shifted[:s.n])
@@ -53,10 +53,22 @@ func (s *system) prepare() bool {
 		if s.factorize(s.shifted) {
 			return true
 		}
-		s.rho, s.delta = growth*s.rho, growth*s.delta
-		s.leastProduct = s.rho * s.delta
+		s.stiffen()
 	}
 	return false
+}
+
+func (s *system) stiffen() {
+	const growth = 10
+	s.rho, s.delta = growth*s.rho, growth*s.delta
+	s.leastProduct = s.rho * s.delta
+}
+
+// spoilt reports whether the last refined solution is so far off that rounding
+// must have ruined a pivot, though it kept its sign.
+func (s *system) spoilt() bool {
+	const farOff = 1e5
+	return !(kernel.MaxAbs(s.residual) < farOff)
 }
 
 // adapt sets the proximal terms as large as would not have mattered in the
