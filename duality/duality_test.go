@@ -132,6 +132,17 @@ func TestTheDualOfAnInfeasibleProblemRisesWithoutLimit(t *testing.T) {
 	}
 }
 
+func TestTheBestMultipliersOfADegenerateLPCanBeTypedBackIn(t *testing.T) {
+	p := problem(t, "-4x-2z", "300y+300z<=0", "0.04x+0.02z<=0.12", "0<=x<=7", "0<=y<=7", "0<=z<=7")
+	r, err := duality.Maximize(t.Context(), p, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if v, err := duality.Evaluate(t.Context(), p, r.Dual.Lambda, nil); err != nil || !near(v.D, -12, 1e-12) {
+		t.Errorf("got %+v, %v", v, err)
+	}
+}
+
 func TestLargeValuesDoNotHideAGap(t *testing.T) {
 	for _, texts := range [][]string{{"1e12+x^2", "x>=1"}, {"(x-1e9)^2", "x>=1e9+1"}, {"(1e6x)^2", "1e6x>=1"}} {
 		if r, err := duality.Compare(t.Context(), problem(t, texts...), []float64{1}, nil); err != nil || r.Closed || !near(r.Gap, 0.25, 1e-6) {

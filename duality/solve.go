@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -73,15 +74,26 @@ func Maximize(ctx context.Context, p Problem, opts *Options) (*Result, error) {
 	return a.climb(primal, dual)
 }
 
-// evaluateKKT returns d at the primal solution's multipliers.
+// evaluateKKT returns d at the primal solution's multipliers. Where L is flat,
+// as in a linear program, their last digits decide whether d is finite.
 func (a *analysis) evaluateKKT(primal optimum) (*Value, error) {
 	dual, err := a.evaluate(primal.lambda)
+	if err == nil && math.IsInf(dual.D, -1) {
+		dual, err = a.evaluate(withoutSpecks(primal.lambda))
+	}
 	if err != nil || !primal.converged || dual.Certified() && primal.metBy(dual, a.Tolerance) || !a.convexAt(primal.lambda) {
 		return dual, err
 	}
-	// The KKT point minimizes a convex L. Where L is flat, as in a linear program,
-	// the last digits of λ can hide that from any other search.
-	return a.valueAt(primal.x, primal.lambda, Convexity), nil
+	return a.valueAt(primal.x, primal.lambda, Convexity), nil // a KKT point minimizes a convex L
+}
+
+// withoutSpecks clears the multipliers that are only rounding beside the largest.
+func withoutSpecks(lambda []float64) []float64 {
+	cleared, largest := make([]float64, len(lambda)), kernel.MaxAbs(lambda)
+	for i, multiplier := range lambda {
+		cleared[i] = dropRounding(multiplier, largest)
+	}
+	return cleared
 }
 
 func (a *analysis) observe(v *Value) { a.Observe(optmath.Iteration{X: v.Lambda, F: v.D}) }
