@@ -13,7 +13,7 @@ const (
 	// Worthwhile is the length from which Blocked beats the plain recursion.
 	Worthwhile = 512
 	// blockLength is how many entries of every vector stay in cache together.
-	blockLength = 1024
+	blockLength = 2048
 	// sharedLength is the length from which the blocks are shared among threads.
 	sharedLength = 8192
 )

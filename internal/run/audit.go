@@ -29,6 +29,9 @@ const (
 	// Audits in a row without progress, before rounding may be blamed, and before
 	// the run has stalled.
 	fewFruitless, manyFruitless = 2, 50
+	// realProgress is the least share of the promised fall that counts. With a wrong
+	// gradient, f creeps down by far less for ever.
+	realProgress = 1e-5
 	// Methods without a Hessian are audited with one up to alwaysDense variables,
 	// and up to denseIfNeeded once products have failed to settle the matter.
 	alwaysDense, denseIfNeeded = 24, 400
@@ -125,7 +128,7 @@ func (d *Descent) estimateDistance() {
 func (d *Descent) countProgress() {
 	a := &d.auditor
 	a.fruitless++
-	if a.count == 0 || d.F < a.lowestF-d.search.Rounding(d.F) {
+	if a.count == 0 || a.lowestF-d.F > max(d.search.Rounding(d.F), realProgress*min(a.fall, d.startF-d.F)) {
 		a.fruitless, a.lowestF, a.lowestFall = 0, d.F, a.fall
 	} else if a.fall < a.lowestFall/2 {
 		a.fruitless, a.lowestFall = 0, a.fall

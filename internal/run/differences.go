@@ -99,7 +99,7 @@ type partial struct {
 // search returns a difference and its step, which it adapts to f: neither the
 // size of x nor that of f tells over what distance f is smooth.
 func (p *partial) search(scale float64) (slope, step float64) {
-	size := max(math.Abs(p.value), p.objective.valueSize)
+	size := max(math.Abs(p.value), p.objective.valueSize, p.objective.LeastSize)
 	for length, direction := centralStep*scale, 0; ; {
 		if step = p.fit(length); step == 0 {
 			return 0, 0
@@ -112,7 +112,7 @@ func (p *partial) search(scale float64) (slope, step float64) {
 			return previous, p.fit(length / stepFactor)
 		case direction <= 0 && tooLong && length > shortestStep*scale:
 			length, direction = length/stepFactor, -1
-		case direction >= 0 && p.change < leastChange*math.Abs(p.value) && length < longestStep*scale:
+		case direction >= 0 && p.change < leastChange*max(math.Abs(p.value), p.objective.LeastSize) && length < longestStep*scale:
 			length, direction = length*stepFactor, 1
 		default:
 			return slope, step

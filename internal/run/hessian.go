@@ -21,10 +21,10 @@ type Hessian struct {
 	// small, they are its diagonal.
 	Weights []float64
 
-	diagonal, scales, rowSums []float64
-	shift                     float64
-	residual                  [mostRefined]float64
-	factor                    ldl.Cholesky
+	diagonal, scales, generous, rowSums []float64
+	shift                               float64
+	residual                            [mostRefined]float64
+	factor                              ldl.Cholesky
 }
 
 // Update evaluates the Hessian at p. One that is not finite is replaced by 0,
@@ -32,13 +32,15 @@ type Hessian struct {
 func (h *Hessian) Update(o *Objective, p *Point) (finite bool) {
 	if n := len(p.X); h.SymDense == nil {
 		h.SymDense = mat.NewSymDense(n, nil)
-		vectors := make([]float64, 4*n)
-		h.Weights, h.diagonal, h.scales, h.rowSums = vectors[:n], vectors[n:2*n], vectors[2*n:3*n], vectors[3*n:]
+		vectors := make([]float64, 5*n)
+		for k, v := range []*[]float64{&h.Weights, &h.diagonal, &h.scales, &h.generous, &h.rowSums} {
+			*v = vectors[k*n:][:n]
+		}
 	}
 	o.Hessian(h.SymDense, p)
 	finite = true
 	for i := range p.X {
-		h.scales[i] = o.Scale(p.X, i)
+		h.scales[i], h.generous[i] = o.Scale(p.X, i), o.generousScale(p.X, i)
 		finite = finite && kernel.AllFinite(h.row(i))
 	}
 	if !finite {
@@ -62,7 +64,7 @@ func (h *Hessian) Weigh(grad []float64, reach float64) {
 	h.sumRows()
 	clear(h.Weights)
 	for i := range h.Weights {
-		h.Weights[i] = max(h.Weights[i], math.Abs(h.diagonal[i]), math.Abs(grad[i])/(reach*h.scales[i]))
+		h.Weights[i] = max(h.Weights[i], math.Abs(h.diagonal[i]), math.Abs(grad[i])/(reach*h.generous[i]))
 		for k, entry := range h.row(i) {
 			if j := i + k; entry != 0 {
 				h.Weights[i] = max(h.Weights[i], entry*(entry*h.scales[j]/h.rowSums[j]))

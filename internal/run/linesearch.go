@@ -37,9 +37,13 @@ type LineSearch struct {
 	from, to  *Point
 	direction []float64
 	slope     float64 // at from
+	lowest    trial   // of this search
 	noise     float64 // in f, as measured where it was noiseAt
 	noiseAt   float64
 }
+
+// trial is a step with the change in f and the slope there.
+type trial struct{ step, change, slope float64 }
 
 // Backtrack halves the step until f falls enough (the Armijo condition).
 func (l *LineSearch) Backtrack(to, from *Point, direction []float64, step float64) (taken float64, ok bool) {
@@ -79,6 +83,7 @@ func (l *LineSearch) Exact(to, from *Point, direction []float64, step float64) (
 func (l *LineSearch) begin(to, from *Point, direction []float64, step float64) bool {
 	l.to, l.from, l.direction = to, from, direction
 	l.slope = l.Objective.slope(from, direction)
+	l.lowest = trial{slope: l.slope}
 	return step > 0 && l.slope*step < 0 && Finite(l.slope*step)
 }
 
@@ -101,8 +106,15 @@ func (l *LineSearch) try(step float64) (change, slope float64) {
 		l.Bottomless = l.Bottomless || math.IsInf(l.to.F, -1)
 		return math.Inf(1), 0
 	}
-	if bySlopes := step * (l.slope + slope) / 2; math.Abs(change-bySlopes) <= l.Rounding(l.from.F) {
-		return bySlopes, slope
+	known := l.lowest
+	if math.Abs(step-known.step) > math.Abs(step) {
+		known = trial{slope: l.slope}
+	}
+	if bySlopes := known.change + (step-known.step)*(known.slope+slope)/2; math.Abs(change-bySlopes) <= l.Rounding(l.from.F) {
+		change = bySlopes
+	}
+	if change < l.lowest.change {
+		l.lowest = trial{step, change, slope}
 	}
 	return change, slope
 }
@@ -120,6 +132,7 @@ func (l *LineSearch) moved() bool {
 func (l *LineSearch) backtrack(step float64) (float64, bool) {
 	searcher := optimize.Backtracking{DecreaseFactor: sufficientDecrease, MinimumStepSize: math.SmallestNonzeroFloat64}
 	searcher.Init(0, l.slope, step)
+	l.lowest = trial{slope: l.slope}
 	for {
 		change, slope := l.try(step)
 		op, next, err := searcher.Iterate(change, slope)
@@ -139,7 +152,7 @@ func (l *LineSearch) backtrack(step float64) (float64, bool) {
 func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
 	searcher := optimize.MoreThuente{DecreaseFactor: sufficientDecrease, CurvatureFactor: curvature, MaximumStep: mostGrowth}
 	searcher.Init(0, -1, 1)
-	best, lowest := 0.0, -l.Rounding(l.from.F)
+	l.lowest = trial{slope: l.slope}
 	for t, trials := 1.0, 0; trials < mostTrials && t > 0; trials++ {
 		step := t * unit
 		change, slope := l.try(step)
@@ -151,9 +164,6 @@ func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
 			searcher.MaximumStep = 1 / (2 * retreat)
 			searcher.Init(0, -1, 1)
 			continue
-		}
-		if change < lowest {
-			best, lowest = step, change
 		}
 		op, next, err := searcher.Iterate(change/(-l.slope*unit), slope/-l.slope)
 		if op == optimize.MajorIteration {
@@ -167,7 +177,10 @@ func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
 		}
 		t = next
 	}
-	return best, false
+	if l.lowest.change > -l.Rounding(l.from.F) && l.lowest.step <= unit {
+		return 0, false // nothing but noise speaks for that step
+	}
+	return l.lowest.step, false
 }
 
 // foundMoreNoise measures the noise in f by second differences over a small part

@@ -39,6 +39,9 @@ type Objective struct {
 	Evaluations optmath.Evaluations
 	// LeastScale, if not nil, is a lower limit on each variable's Scale.
 	LeastScale []float64
+	// LeastSize is the size of the terms of f, where they cancel, as in a constraint.
+	// Differences keep clear of their rounding.
+	LeastSize float64
 
 	function     optmath.Function
 	bounds       optmath.Bounds

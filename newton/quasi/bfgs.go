@@ -26,16 +26,17 @@ func (BFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *o
 		return nil, err
 	}
 	inverse := newInverseHessian(len(x0))
+	aimed := false // whether the last update has left −H·∇f in d.Direction
 	for d.Continue() {
 		step := 1.0
-		if inverse.known {
-			inverse.multiply(d.Direction, -1, d.Grad)
-		} else {
+		if !inverse.known {
 			step = d.SteepestDescent()
+		} else if !aimed || d.Diverted() {
+			inverse.multiply(d.Direction, -1, d.Grad)
 		}
 		if d.Wolfe(step, wolfeCurvature) == 0 {
 			inverse.known = false
-		} else if !inverse.update(&d.Previous, &d.Point) {
+		} else if aimed = inverse.update(d); !aimed {
 			d.Note = skippedUpdate
 		}
 	}
@@ -47,12 +48,10 @@ type inverseHessian struct {
 	matrix  kernel.Matrix
 	known   bool
 	s, y, u []float64
-	sus     kernel.Matrix // s, u and s again, which makes the update one product
 }
 
 func newInverseHessian(n int) *inverseHessian {
-	sus := kernel.NewMatrix(3, n)
-	return &inverseHessian{matrix: kernel.NewMatrix(n, n), s: sus.Row(0), u: sus.Row(1), y: make([]float64, n), sus: sus}
+	return &inverseHessian{matrix: kernel.NewMatrix(n, n), s: make([]float64, n), y: make([]float64, n), u: make([]float64, n)}
 }
 
 // multiply stores scale·Hv in dst.
@@ -62,10 +61,11 @@ func (h *inverseHessian) multiply(dst []float64, scale float64, v []float64) {
 }
 
 // update makes H ← (I − ρsyᵀ)H(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, which is
-// H + suᵀ + usᵀ for u = ½ρ(1 + ρyᵀHy)s − ρHy. It reports whether it could.
-func (h *inverseHessian) update(from, to *run.Point) bool {
-	kernel.Sub(h.s, to.X, from.X)
-	kernel.Sub(h.y, to.Grad, from.Grad)
+// H + suᵀ + usᵀ for u = ½ρ(1 + ρyᵀHy)s − ρHy. The same pass over H sets the
+// next direction. It reports whether the last step allowed an update.
+func (h *inverseHessian) update(d *run.Descent) bool {
+	kernel.Sub(h.s, d.X, d.Previous.X)
+	kernel.Sub(h.y, d.Grad, d.Previous.Grad)
 	sy, yy := kernel.Dot(h.s, h.y), kernel.Dot(h.y, h.y)
 	if !run.UsablePair(sy, yy) {
 		return false
@@ -75,9 +75,11 @@ func (h *inverseHessian) update(from, to *run.Point) bool {
 	}
 	h.multiply(h.u, -1/sy, h.y)
 	kernel.AddScaled(h.u, (1-kernel.Dot(h.y, h.u))/(2*sy), h.s)
-	n := len(h.s)
-	copy(h.sus.Row(2), h.s)
-	kernel.AddTransProduct(h.matrix, 1, h.sus.Slice(0, 2, 0, n), h.sus.Slice(1, 3, 0, n))
+	for i := range h.s {
+		row := h.matrix.Row(i)
+		kernel.AddScaled(row, h.s[i], h.u)
+		d.Direction[i] = -kernel.AddScaledDot(row, h.u[i], h.s, d.Grad)
+	}
 	return true
 }
 
