@@ -20,7 +20,8 @@ type Guarded struct {
 // Minimize implements [optmath.Method].
 func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	var hessian run.Hessian
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: m.Steps, Hessian: &hessian})
+	plan := run.Plan{Steps: m.Steps, Hessian: &hessian, ShortenedNote: "guard: the full step was no better, so it was shortened"}
+	d, err := run.NewDescent(ctx, f, x0, s, plan)
 	if err != nil {
 		return nil, err
 	}
@@ -30,22 +31,12 @@ func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64,
 		if hessian.Factorize(0) {
 			hessian.Solve(d.Direction, -1, d.Grad)
 			d.Backtrack(1)
-			continue
-		}
-		d.Note = "guard: the Hessian is not positive definite, so it was shifted"
-		shift = shiftUntilDefinite(&hessian, d, shift)
-		hessian.Solve(d.Direction, -1, d.Grad)
-		// A shifted step has no natural length, so its search may also lengthen it.
-		if d.Wolfe(min(1, 1/d.Objective.RelativeSize(d.Direction, d.X)), shiftedCurvature) >= 1 {
-			shift = max(shift/shiftGrowth, run.Epsilon)
 		} else {
-			shift = min(shift*shiftGrowth, firstShift)
+			shift = takeShiftedStep(d, &hessian, shift)
 		}
 	}
 	return d.Result()
 }
-
-const shiftedCurvature = 0.5
 
 const firstShift, shiftGrowth, lastShift = 1e-3, 4, 1e30
 
@@ -53,14 +44,22 @@ const firstShift, shiftGrowth, lastShift = 1e-3, 4, 1e30
 // gradient step in them changes none by more than this share of its size.
 const reach = 0.1
 
-// shiftUntilDefinite factors H + τW for the first τ of a rising sequence that
-// makes it positive definite. The weights W take the place of the textbook's
-// identity, which would tie the method to the units of x and f.
-func shiftUntilDefinite(hessian *run.Hessian, d *run.Descent, shift float64) float64 {
+// takeShiftedStep steps with H + τW, for the first τ of a rising sequence that makes
+// it positive definite, and returns where to start that sequence next. The weights
+// W replace the textbook's identity, which would tie the method to its units.
+func takeShiftedStep(d *run.Descent, hessian *run.Hessian, shift float64) float64 {
+	const wolfeCurvature = 0.5
 	hessian.Weigh(d.Grad, reach)
 	for !hessian.Factorize(shift) && shift < lastShift && !d.Canceled() {
 		shift *= shiftGrowth
 	}
 	hessian.Factorize(2 * shift) // the first to succeed may be all but singular
-	return min(shift, firstShift)
+	hessian.Solve(d.Direction, -1, d.Grad)
+
+	// A shifted step has no natural length, so its search may also lengthen it.
+	d.Note = "guard: the Hessian is not positive definite, so it was shifted"
+	if d.Wolfe(min(1, 1/d.Objective.RelativeSize(d.Direction, d.X)), wolfeCurvature) < 1 {
+		return min(shift*shiftGrowth, firstShift)
+	}
+	return max(min(shift, firstShift)/shiftGrowth, run.Epsilon)
 }

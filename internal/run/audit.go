@@ -151,22 +151,6 @@ func (d *Descent) farWithinTolerance() bool {
 	return true
 }
 
-// pinned reports whether a bound holds variable i, to within the tolerance.
-func (d *Descent) pinned(i int) bool {
-	return d.Objective.bounded && d.Held(i, farWithin*d.Tolerance*d.Objective.Scale(d.X, i))
-}
-
-func (d *Descent) dropPinned(v []float64) {
-	if !d.Objective.bounded {
-		return
-	}
-	for i := range v {
-		if d.pinned(i) {
-			v[i] = 0
-		}
-	}
-}
-
 // stepByGradient takes a Newton step so short that noise may hide its effect on
 // f, if it leaves at most the given share of the gradient.
 func (d *Descent) stepByGradient(share float64, note string) bool {

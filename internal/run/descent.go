@@ -34,6 +34,8 @@ type Plan struct {
 	Hessian *Hessian
 	// Matrices counts the method's other n × n matrices, for the memory limit.
 	Matrices int
+	// ShortenedNote is the Note of a step that Backtrack had to shorten.
+	ShortenedNote string
 	// Unguarded forbids the audit to help the method on.
 	Unguarded bool
 }
@@ -167,7 +169,11 @@ func (d *Descent) SteepestDescent() float64 {
 // Backtrack steps along Direction by [LineSearch.Backtrack], and returns the
 // multiple of it taken: 0 if it found no lower point.
 func (d *Descent) Backtrack(step float64) float64 {
-	return d.acceptIf(d.search.Backtrack(&d.Previous, &d.Point, d.Direction, step))
+	taken, ok := d.search.Backtrack(&d.Previous, &d.Point, d.Direction, step)
+	if ok && taken < step {
+		d.Note = d.plan.ShortenedNote
+	}
+	return d.acceptIf(taken, ok)
 }
 
 // Wolfe is like Backtrack, by [LineSearch.Wolfe].
@@ -234,27 +240,6 @@ func (d *Descent) stepWithin(tolerance float64) bool {
 func (d *Descent) negligible(i int, step, tolerance float64) bool {
 	step = math.Abs(step)
 	return !(step > 2*Epsilon*math.Abs(d.X[i])) || tolerance > 0 && step <= tolerance*d.Objective.Scale(d.X, i)
-}
-
-// Held reports whether a bound holds variable i: the gradient pushes it
-// outwards, and it is on the bound or within reach of it.
-func (d *Descent) Held(i int, reach float64) bool {
-	lower, upper := d.plan.Bounds.At(i)
-	return d.Grad[i] >= 0 && d.X[i]-reach <= lower || d.Grad[i] <= 0 && d.X[i]+reach >= upper
-}
-
-// gradientNorm is the Euclidean norm of the gradient of the free variables.
-func (d *Descent) gradientNorm() float64 {
-	if !d.Objective.bounded {
-		return kernel.Norm(d.Grad)
-	}
-	norm := 0.0
-	for i, slope := range d.Grad {
-		if !d.Held(i, 0) {
-			norm = math.Hypot(norm, slope)
-		}
-	}
-	return norm
 }
 
 func (d *Descent) observe(rate float64) {

@@ -73,7 +73,7 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 	copy(o.shifted, x)
 	for i := range x {
 		partial := partial{objective: o, index: i, center: x[i], value: value}
-		slope, step := partial.search(o.generousScale(x, i))
+		slope, step := partial.search(o.Scale(x, i))
 		grad[i], o.steps[i] = slope, math.Abs(step)
 		if step != 0 && (o.extrapolate || uncertainty != nil) {
 			grad[i] = richardson(partial.difference(step/2), slope)

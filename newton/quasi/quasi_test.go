@@ -2,6 +2,8 @@ package quasi
 
 import (
 	"errors"
+	"flag"
+	"log"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -16,6 +18,13 @@ import (
 )
 
 var rosenbrock = optmath.Function{Func: functions.ExtendedRosenbrock{}.Func, Grad: functions.ExtendedRosenbrock{}.Grad}
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+}
 
 // boxProblem is built around its solution: a convex function whose gradient there
 // pushes some variables against their bounds, and others not at all.
