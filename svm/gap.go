@@ -11,10 +11,12 @@ import (
 
 // point is where a method stands: a hyperplane, and multipliers within their bounds.
 type point struct {
-	w      []float64
-	b      float64
-	a      []float64
-	scores []float64 // w·xᵢ
+	w []float64
+	b float64
+	a []float64
+
+	scores      []float64 // w·xᵢ
+	squaredNorm float64   // ‖w‖²
 }
 
 func newPoint(samples, size int) point {
@@ -25,17 +27,15 @@ func (p *point) set(to *point) {
 	copy(p.w, to.w)
 	copy(p.a, to.a)
 	copy(p.scores, to.scores)
-	p.b = to.b
+	p.b, p.squaredNorm = to.b, to.squaredNorm
 }
 
 // proof holds the best hyperplane and the best feasible multipliers seen so
 // far. By weak duality the optimum lies between their values.
 type proof struct {
 	*problem
-	space feature.Space
-
 	point
-	squaredNorm  float64 // ‖w‖²
+	space        feature.Space
 	primal, dual float64
 
 	feasible, combination []float64 // work space
@@ -45,8 +45,7 @@ type proof struct {
 func newProof(p *problem, space feature.Space) *proof {
 	n, d := len(p.y), space.Size()
 	return &proof{
-		problem: p, space: space, primal: p.totalCost(),
-		point:    newPoint(n, d),
+		problem: p, point: newPoint(n, d), space: space, primal: p.totalCost(),
 		feasible: make([]float64, n), combination: make([]float64, d),
 	}
 }
@@ -55,36 +54,23 @@ func newProof(p *problem, space feature.Space) *proof {
 func (p *proof) relativeGap() float64 { return math.Abs(p.primal-p.dual) / p.primal }
 
 // consider evaluates a point from the data alone, trusting none of a method's
-// running sums, and keeps what improves the proof. It refreshes at.scores.
+// running sums, and keeps what improves the proof.
 func (p *proof) consider(at *point) {
-	squaredNorm, _ := p.space.Scores(at.scores, p.all, at.w, at.w)
-	p.considerHyperplane(at, squaredNorm, 1)
-	p.considerHyperplane(at, squaredNorm, p.stretch(at))
-
-	p.considerMultipliers(at, squaredNorm)
+	p.refresh(at)
+	p.considerHyperplane(at, 1)
+	p.considerHyperplane(at, p.stretch(at))
+	p.considerMultipliers(at)
 }
 
-// considerMultipliers evaluates the dual, at multipliers that it first makes feasible.
-func (p *proof) considerMultipliers(at *point, squaredNorm float64) {
-	copy(p.feasible, at.a)
-	if p.intercept {
-		p.balance(p.feasible)
-	}
-	combine(p.combination, p.space, p.feasible)
-	if !slices.Equal(p.combination, at.w) {
-		squaredNorm = p.space.SquaredNorm(p.combination)
-	}
-	if dual := kernel.Dot(p.feasible, p.y) - squaredNorm/2; dual >= p.dual {
-		p.dual = dual
-		copy(p.a, p.feasible)
-	}
-}
+// refresh computes the scores and the norm of a point's w.
+func (p *proof) refresh(at *point) { at.squaredNorm, _ = p.space.Scores(at.scores, p.all, at.w, at.w) }
 
-// considerHyperplane returns the primal objective at scale·(w, b).
-func (p *proof) considerHyperplane(at *point, squaredNorm, scale float64) float64 {
-	primal := scale*scale*squaredNorm/2 + p.loss(at.scores, at.b, scale)
+// considerHyperplane evaluates the primal at scale·(w, b), and returns it.
+func (p *proof) considerHyperplane(at *point, scale float64) float64 {
+	squaredNorm := scale * scale * at.squaredNorm
+	primal := squaredNorm/2 + p.loss(at.scores, at.b, scale)
 	if primal <= p.primal {
-		p.primal, p.b, p.squaredNorm = primal, scale*at.b, scale*scale*squaredNorm
+		p.primal, p.b, p.squaredNorm = primal, scale*at.b, squaredNorm
 		kernel.Scale(p.w, scale, at.w)
 		kernel.Scale(p.scores, scale, at.scores)
 	}
@@ -98,11 +84,28 @@ func (p *proof) stretch(at *point) float64 {
 	const smallestMargin = 0.5
 	margin := 1.0
 	for i, score := range at.scores {
-		if m := p.y[i] * (score + at.b); m < margin && math.Abs(at.a[i]) < p.upper[i]-p.lower[i] {
+		if m := p.y[i] * (score + at.b); m < margin && math.Abs(at.a[i]) < p.cost(i) {
 			margin = m
 		}
 	}
 	return (1 + rounding) / max(margin, smallestMargin)
+}
+
+// considerMultipliers evaluates the dual, at multipliers that it first makes feasible.
+func (p *proof) considerMultipliers(at *point) {
+	copy(p.feasible, at.a)
+	if p.intercept {
+		p.balance(p.feasible)
+	}
+	combine(p.combination, p.space, p.feasible)
+	squaredNorm := at.squaredNorm
+	if !slices.Equal(p.combination, at.w) {
+		squaredNorm = p.space.SquaredNorm(p.combination)
+	}
+	if dual := kernel.Dot(p.feasible, p.y) - squaredNorm/2; dual >= p.dual {
+		p.dual = dual
+		copy(p.a, p.feasible)
+	}
 }
 
 // combine sets dst to Σ aᵢxᵢ, which is w at the optimum.
@@ -115,19 +118,30 @@ func combine(dst []float64, space feature.Space, a []float64) {
 	}
 }
 
+// considerIntercept tries a point's w with the best b for it. That b also wins
+// a tie, in which any method's own would be an accident of its path.
+func (p *proof) considerIntercept(at point) {
+	const tie = 1e-12
+	before := p.primal
+	at.b = p.bestIntercept(at.scores)
+	p.primal *= 1 + tie
+	p.considerHyperplane(&at, 1)
+	p.primal = min(p.primal, before)
+}
+
 // bestIntercept returns the b that minimizes the loss for the given scores. The
 // loss is piecewise linear in b, and its slope rises by Cᵢ at yᵢ − scoreᵢ. Where
 // it is flat, the middle is taken, which is farthest from both classes.
 func (p *problem) bestIntercept(scores []float64) float64 {
+	const flat = 1e-7
 	type corner struct{ at, rise float64 }
 	corners := make([]corner, len(scores))
 	for i, score := range scores {
-		corners[i] = corner{p.y[i] - score, p.upper[i] - p.lower[i]}
+		corners[i] = corner{p.y[i] - score, p.cost(i)}
 	}
 	slices.SortFunc(corners, func(c, d corner) int { return cmp.Compare(c.at, d.at) })
 	slope := -kernel.Sum(p.upper)
 	for k, c := range corners[:len(corners)-1] {
-		const flat = 1e-7
 		if slope += c.rise; math.Abs(slope) <= flat*min(c.rise, corners[k+1].rise) {
 			return (c.at + corners[k+1].at) / 2
 		}
@@ -136,17 +150,4 @@ func (p *problem) bestIntercept(scores []float64) float64 {
 		}
 	}
 	return corners[len(corners)-1].at
-}
-
-// settleIntercept gives the best hyperplane its best intercept. In a tie, any
-// method's own b would be an accident of its path.
-func (p *proof) settleIntercept() {
-	if !p.intercept {
-		return
-	}
-	const tie = 1e-12
-	b := p.bestIntercept(p.scores)
-	if primal := p.squaredNorm/2 + p.loss(p.scores, b, 1); primal <= (1+tie)*p.primal {
-		p.b, p.primal = b, min(p.primal, primal)
-	}
 }

@@ -99,22 +99,24 @@ func (m *Model) Support() (support []int) {
 	return slices.Compact(support)
 }
 
-// summarize gives the model the outcome of its worst machine: the first that
-// failed, or else the one with the widest gap.
-func (m *Model) summarize() {
-	worst, iterations := &m.Machines[0], 0
+// summarize gives the model the outcome of its worst machine, whose place it
+// returns: the one with the widest gap, among those that failed if any did.
+func (m *Model) summarize() (worst int) {
+	iterations := 0
 	for k := range m.Machines {
 		machine := &m.Machines[k]
 		m.add(machine.Evidence)
 		iterations += machine.Iterations
-		if worst.Err() == nil && (machine.Err() != nil || machine.RelativeGap > worst.RelativeGap) {
-			worst = machine
+		failed, worstFailed := machine.Err() != nil, m.Machines[worst].Err() != nil
+		if failed && !worstFailed || failed == worstFailed && machine.RelativeGap > m.Machines[worst].RelativeGap {
+			worst = k
 		}
 	}
-	m.Outcome, m.Iterations = worst.Outcome, iterations
-	if len(m.Machines) > 1 && worst.Err() == nil {
+	m.Outcome = m.Machines[worst].Outcome
+	if m.Iterations = iterations; len(m.Machines) > 1 {
 		m.Message += fmt.Sprintf(", in the worst of %d pairs of classes", len(m.Machines))
 	}
+	return worst
 }
 
 // keepSupportVectors copies the rows of x that the machines' terms name, and

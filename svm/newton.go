@@ -89,7 +89,8 @@ func (n *proximalNewton) round() {
 	n.shrink()
 	n.begin()
 	steps := 1
-	for ; !n.step() && steps < longestRound && !n.monitor.Canceled(); steps++ {
+	for !n.step() && steps < longestRound && !n.monitor.Canceled() {
+		steps++
 	}
 	n.adaptSigma(steps)
 }
@@ -120,7 +121,7 @@ func (n *proximalNewton) shrink() {
 		}
 	}
 	if wrong > n.slack {
-		n.point.set(&n.start)
+		n.set(&n.start)
 		n.sigma = n.startSigma
 	}
 	if n.intercept {

@@ -28,6 +28,8 @@ func newProblem(y, cost []float64, intercept bool) *problem {
 	return p
 }
 
+func (p *problem) cost(i int) float64 { return p.upper[i] - p.lower[i] }
+
 // totalCost returns Σ Cᵢ, which is the objective at w = 0 and b = 0.
 func (p *problem) totalCost() float64 { return kernel.Sum(p.upper) - kernel.Sum(p.lower) }
 

@@ -67,8 +67,8 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 	options := t.descentOptions(h)
 	options.Observer = func(it optmath.Iteration) {
 		at.w, at.b = it.X[:x.Cols], it.X[x.Cols]
-		squaredNorm, _ := x.Scores(at.scores, p.all, at.w, at.w)
-		primal := best.considerHyperplane(&at, squaredNorm, 1)
+		best.refresh(&at)
+		primal := best.considerHyperplane(&at, 1)
 		monitor.Iterations = it.Index
 		monitor.Observe(optmath.Iteration{F: primal, Gap: 1 - best.dual/primal, Rate: it.Rate})
 	}

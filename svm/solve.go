@@ -37,7 +37,12 @@ func (s *solver) solve(first method) (optmath.Outcome, error) {
 	if !s.converged() || s.worthPolishing() {
 		s.finish(newProximalNewton(s))
 	}
-	s.best.settleIntercept()
+	if s.intercept {
+		s.best.considerIntercept(s.best.point)
+		if !s.converged() {
+			s.best.considerIntercept(s.point) // a method's b lags behind its w
+		}
+	}
 	return s.verdict()
 }
 

@@ -96,8 +96,8 @@ func TestRBFKeepsItsDigitsInClustersFarApart(t *testing.T) {
 		return mustTrain(t, apart, y, &Options{C: 1, Kernel: RBF, Gamma: 1}).Primal
 	}
 	// The kernel between the clusters is 0 either way.
-	if close, far := train(16), train(1e9); !near(far, close, 2e-6) {
-		t.Errorf("objective %.9g, but %.9g near the origin", far, close)
+	if nearby, far := train(16), train(1e9); !near(far, nearby, 2e-6) {
+		t.Errorf("objective %.9g, but %.9g near the origin", far, nearby)
 	}
 }
 

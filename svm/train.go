@@ -3,9 +3,7 @@ package svm
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
@@ -70,12 +68,13 @@ func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (
 		Classes: t.labels, Features: x.Cols, C: o.C,
 		Kernel: o.Kernel, Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree,
 	}
-	model.Machines, err = t.trainPairs(ctx)
-	model.summarize()
+	var errs []error
+	model.Machines, errs = t.trainPairs(ctx)
+	worst := model.summarize()
 	if o.Kernel != Linear {
 		model.keepSupportVectors(t.x, t.scaling)
 	}
-	return model, err
+	return model, errs[worst]
 }
 
 // prepareFeatures standardizes if asked to, and chooses gamma. Distances do not
@@ -102,14 +101,13 @@ func (t *trainer) prepareFeatures() error {
 	return nil
 }
 
-// trainPairs returns a machine for each pair of classes, and the error of the
-// first one that failed.
-func (t *trainer) trainPairs(ctx context.Context) ([]Machine, error) {
+// trainPairs returns a machine for each pair of classes, and its error.
+func (t *trainer) trainPairs(ctx context.Context) ([]Machine, []error) {
 	list := pairs(len(t.labels))
 	machines, errs := make([]Machine, len(list)), make([]error, len(list))
 	if len(list) == 1 {
 		machines[0], errs[0] = t.trainPair(ctx, list[0], t.monitor)
-		return machines, errs[0]
+		return machines, errs
 	}
 	unwatched := t.monitor
 	unwatched.Observer, t.workers = nil, min(kernel.Workers(), len(list))
@@ -129,8 +127,5 @@ func (t *trainer) trainPairs(ctx context.Context) ([]Machine, error) {
 		t.monitor.Iterations++
 		t.monitor.Observe(optmath.Iteration{F: total.Primal, Gap: total.RelativeGap})
 	}
-	if k := slices.IndexFunc(errs, func(err error) bool { return err != nil }); k >= 0 {
-		return machines, fmt.Errorf("class %g against %g: %w", machines[k].Negative, machines[k].Positive, errs[k])
-	}
-	return machines, nil
+	return machines, errs
 }

@@ -139,10 +139,21 @@ func (f *svmFlags) train(inv *invocation, data svmData, method svmMethod) (_ *sv
 	if run.model == nil {
 		return nil, err
 	}
-	if unfinished != nil && run.model.Err() == nil {
-		run.model.Status, run.model.Message = optmath.Stalled, "cross-validation did not finish: "+unfinished.Error()
+	if unfinished != nil {
+		run.model.Status, run.model.Message = statusOf(unfinished), "cross-validation did not finish: "+unfinished.Error()
 	}
 	return run, run.score(inv.ctx, data)
+}
+
+// statusOf returns the status of a training run that ended with an error.
+func statusOf(err error) optmath.Status {
+	switch {
+	case errors.Is(err, optmath.ErrCanceled):
+		return optmath.Canceled
+	case errors.Is(err, optmath.ErrIterationLimit):
+		return optmath.IterationLimit
+	}
+	return optmath.Stalled
 }
 
 func (f *svmFlags) crossValidate(inv *invocation, data svmData, options svm.Options) ([]svm.Trial, error) {

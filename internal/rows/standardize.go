@@ -79,36 +79,61 @@ func (m *Matrix) spreads(about []float64) []float64 {
 // meanDistances returns the mean of unit·(x − from[j]), or of its square, over
 // the entries x of each column j.
 func (m *Matrix) meanDistances(from []float64, unit float64, squared bool) []float64 {
-	sum, terms := make([]float64, m.Cols), make([]float64, m.Cols)
-	measure := func(differences []float64) {
-		if unit != 1 {
-			kernel.Scale(differences, unit, differences)
+	const sharedEntries = 1 << 18 // for each thread
+	d := distances{from, unit, squared}
+	pieces := min(kernel.Workers(), 1+m.Entries()/sharedEntries)
+	sums := make([][]float64, pieces)
+	kernel.Parallel(pieces, func(piece int) {
+		first, end := kernel.Span(piece, pieces, m.Rows)
+		sums[piece] = d.sumStored(m, first, end)
+	})
+	mean := make([]float64, m.Cols)
+	kernel.Scale(mean, -1, from)
+	d.measure(mean) // of a zero
+	for j, stored := range m.ColumnCounts() {
+		if mean[j] *= float64(m.Rows - stored); stored == m.Rows {
+			mean[j] = 0
 		}
-		if squared {
-			kernel.Mul(differences, differences, differences)
+		for _, sum := range sums {
+			mean[j] += sum[j]
 		}
+		mean[j] /= float64(m.Rows)
 	}
-	for i := range m.Rows {
+	return mean
+}
+
+type distances struct {
+	from    []float64
+	unit    float64
+	squared bool
+}
+
+// measure turns differences into the terms of the mean.
+func (d distances) measure(differences []float64) {
+	if d.unit != 1 {
+		kernel.Scale(differences, d.unit, differences)
+	}
+	if d.squared {
+		kernel.Mul(differences, differences, differences)
+	}
+}
+
+// sumStored sums the terms of the entries that some rows store, by column.
+func (d distances) sumStored(m *Matrix, first, end int) []float64 {
+	sum, terms := make([]float64, m.Cols), make([]float64, m.Cols)
+	for i := first; i < end; i++ {
 		index, value := m.Row(i)
 		if m.Sparse == nil {
-			kernel.Sub(terms, value, from)
-			measure(terms)
+			kernel.Sub(terms, value, d.from)
+			d.measure(terms)
 			kernel.Add(sum, sum, terms)
 			continue
 		}
 		for k, j := range index {
-			terms[k] = value[k] - from[j]
+			terms[k] = value[k] - d.from[j]
 		}
-		measure(terms[:len(index)])
+		d.measure(terms[:len(index)])
 		kernel.SparseAddScaled(sum, 1, index, terms)
-	}
-	kernel.Scale(terms, -1, from)
-	measure(terms)
-	for j, stored := range m.ColumnCounts() {
-		if zeros := m.Rows - stored; zeros > 0 {
-			sum[j] += float64(zeros) * terms[j]
-		}
-		sum[j] /= float64(m.Rows)
 	}
 	return sum
 }
