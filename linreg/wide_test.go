@@ -97,3 +97,8 @@ func TestAHugeSparseDesignIsFittedWithoutAFactor(t *testing.T) {
 		t.Errorf("method %q, rank %d, note %q", m.Method, m.Rank, m.Note)
 	}
 }
+
+func TestMorePowersThanPointsGiveTheLeastNormOverThirtyOrdersOfSize(t *testing.T) {
+	x := matrixOf(4, 1, func(i, _ int) float64 { return 1024 * float64(i+1) })
+	wantExact(t, x, []float64{1, -2, 0.5, 3}, Options{Degree: 10})
+}

@@ -9,39 +9,48 @@ import (
 
 // Projector shortens vectors by moving them along the rows of a basis.
 type Projector struct {
-	basis, counted Matrix
-	gram           *Cholesky
+	basis Matrix // orthonormal in the entries that count
+	first int
 }
 
 // NewProjector prepares to minimize the norm of the entries from first on. The
-// entries before first move too, but do not count. The only error is the
-// context's.
+// entries before first move too, but do not count. It overwrites the basis by
+// modified Gram–Schmidt, since the Gram matrix of rows in very different units
+// is beyond even this arithmetic. The only error is the context's.
 func NewProjector(ctx context.Context, basis Matrix, first int) (*Projector, error) {
-	const resolution = 1e-15 // the root of this arithmetic's precision
-	k := basis.Size()
-	p := &Projector{basis: basis, counted: basis.Slice(0, k, first, basis.Hi.Cols)}
-	gram, noise := NewMatrix(k, k), make([]float64, k)
-	kernel.Parallel(k, func(i int) {
-		for j := i; j < k && ctx.Err() == nil; j++ {
-			gram.Set(i, j, p.counted.Row(i).Dot(p.counted.Row(j)))
+	p := &Projector{basis: basis, first: first}
+	for k := 0; k < basis.Size() && ctx.Err() == nil; k++ {
+		row := basis.Row(k)
+		p.removeParts(row, k)
+		if size := kernel.MaxAbs(p.counted(row).Hi); size > 0 {
+			row.Scale(Of(1).Ldexp(-math.Ilogb(size))) // so that no square vanishes
+			row.Scale(Of(1).Div(p.counted(row).Dot(p.counted(row)).Sqrt()))
 		}
-		noise[i] = resolution * math.Sqrt(gram.At(i, i).Hi)
-	})
-	var err error
-	p.gram, err = Pivoted(ctx, gram, noise)
-	return p, err
+	}
+	return p, ctx.Err()
 }
 
 // Shorten makes x orthogonal to the basis, in place.
 func (p *Projector) Shorten(x Vector) {
-	counted, along := x.Slice(x.Len()-p.counted.Hi.Cols, x.Len()), NewVector(p.basis.Size())
-	for range 2 { // the second round removes what cancellation left of the first
-		for k := range along.Len() {
-			along.Set(k, p.counted.Row(k).Dot(counted))
+	p.removeParts(x, p.basis.Size())
+	p.removeParts(x, p.basis.Size()) // the small entries need it even if the large ones do not
+}
+
+// removeParts makes x orthogonal to the first rows of the basis. It goes over
+// them again while cancellation leaves mostly rounding.
+func (p *Projector) removeParts(x Vector, rows int) {
+	const cancelled, mostRounds = 1e-4, 20
+	counted := p.counted(x)
+	for range mostRounds {
+		before := kernel.MaxAbs(counted.Hi)
+		for k := range rows {
+			row := p.basis.Row(k)
+			x.AddScaled(p.counted(row).Dot(counted).Neg(), row)
 		}
-		move := p.gram.Solve(along)
-		for k := range move.Len() {
-			x.AddScaled(move.At(k).Neg(), p.basis.Row(k))
+		if kernel.MaxAbs(counted.Hi) >= cancelled*before {
+			return
 		}
 	}
 }
+
+func (p *Projector) counted(v Vector) Vector { return v.Slice(p.first, v.Len()) }

@@ -130,7 +130,7 @@ func (b Block) notFinite() error {
 	if err := b.checkFinite(); err != nil {
 		return err
 	}
-	return run.BadInput("a power of a feature overflows: rescale the feature, or lower the degree")
+	return run.BadInput("a feature overflows once raised to a power or centred: rescale it, or lower the degree")
 }
 
 // A lane is one thread's share of a pass.
