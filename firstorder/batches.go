@@ -11,9 +11,13 @@ import (
 // memory overlap only if they are asked for together.
 const burst = 16
 
+// Beyond manySamples, a loss that waits on memory is shuffled in two levels.
+const manySamples, runLength, windowLength = 1 << 16, 32, 4096
+
 // batches cuts the samples into batches, in a new order for each epoch.
 type batches struct {
 	order       []int
+	runs        []int // where each run of neighbours starts
 	size, count int
 	seed        uint64
 	prefetch    func(sample int)
@@ -30,20 +34,50 @@ func (b *batches) sort() {
 	}
 }
 
-// shuffle draws the order of an epoch (Fisher and Yates). It depends on the seed
-// and the epoch alone, so a resumed run needs no generator's state.
+// shuffle draws the order of an epoch. It depends on the seed and the epoch
+// alone, so a resumed run needs no generator's state.
 func (b *batches) shuffle(epoch int) {
-	if b.count == 1 {
-		b.sort()
-		return
-	}
-	b.announced = 0
 	var random rand.PCG
 	random.Seed(b.seed, uint64(epoch))
-	for i := range b.order {
+	b.announced = 0
+	switch {
+	case b.count == 1:
+		b.sort()
+	case b.prefetch != nil && len(b.order) > manySamples:
+		b.shuffleInTwoLevels(&random)
+	default:
+		b.sort()
+		permute(b.order, &random)
+	}
+}
+
+// shuffleInTwoLevels puts runs of neighbours in random order, and then the
+// samples within each window of runs. A page of memory is then looked up once
+// for several samples.
+func (b *batches) shuffleInTwoLevels(random *rand.PCG) {
+	if b.runs == nil {
+		b.runs = make([]int, (len(b.order)-1)/runLength+1)
+	}
+	for k := range b.runs {
+		b.runs[k] = k * runLength
+	}
+	permute(b.runs, random)
+	order := b.order[:0]
+	for _, start := range b.runs {
+		for i := start; i < min(start+runLength, len(b.order)); i++ {
+			order = append(order, i)
+		}
+	}
+	for window := range slices.Chunk(order, windowLength) {
+		permute(window, random)
+	}
+}
+
+// permute is the shuffle of Fisher and Yates.
+func permute(order []int, random *rand.PCG) {
+	for i := range order {
 		j, _ := bits.Mul64(random.Uint64(), uint64(i+1))
-		b.order[i] = b.order[j]
-		b.order[j] = i
+		order[i], order[j] = order[j], order[i]
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/optmath/optmath/internal/run"
@@ -114,7 +115,7 @@ func (s *State) validate() error {
 	case s.Rule == "" || len(s.X) == 0:
 		return run.BadInput("the state has no rule or no parameters")
 	case s.Steps < 0:
-		return run.BadInput("the state's count of steps is negative: %d", s.Steps)
+		return run.BadInput("the state's count of steps is missing or negative")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Vectors)) {
 		if err := run.CheckVector(fmt.Sprintf("the state's %q", name), s.Vectors[name], len(s.X)); err != nil {
@@ -137,11 +138,18 @@ func (s *State) Save(w io.Writer) error {
 	return json.NewEncoder(w).Encode(s)
 }
 
+// nullValue finds what encoding/json would silently read as 0.
+var nullValue = regexp.MustCompile(`[:,\[]\s*null\s*[,\]}]`)
+
 // LoadState reads what [State.Save] wrote.
 func LoadState(r io.Reader) (*State, error) {
-	s := new(State)
-	if err := json.NewDecoder(r).Decode(s); err != nil {
+	var text json.RawMessage
+	s := &State{Steps: -1} // which stays if the count is missing
+	if err := cmp.Or(json.NewDecoder(r).Decode(&text), json.Unmarshal(text, s)); err != nil {
 		return nil, run.BadInput("not a saved state: %w", err)
+	}
+	if nullValue.Match(text) {
+		return nil, run.BadInput("the state has null in place of a value")
 	}
 	if err := s.validate(); err != nil {
 		return nil, err

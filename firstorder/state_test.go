@@ -57,11 +57,13 @@ func TestAStateOfAnotherRuleOrSizeIsRefusedAndChangesNothing(t *testing.T) {
 }
 
 var damagedStates = map[string]string{
-	`{"version":1,"rule":"sgd","x":[1`:                         "not a saved state",
-	`{"version":2,"rule":"sgd","x":[1]}`:                       "version 2",
-	`{"version":1,"rule":"sgd"}`:                               "no parameters",
-	`{"version":1,"rule":"sgd","x":[1],"steps":-1}`:            "negative",
-	`{"version":1,"rule":"sgd","x":[1],"vectors":{"v":[1,2]}}`: "2 entries",
+	`{"version":1,"rule":"sgd","steps":1,"x":[1, null]}`:                 "null",
+	`{"version":1,"rule":"sgd","x":[1]}`:                                 "missing",
+	`{"version":1,"rule":"sgd","x":[1`:                                   "not a saved state",
+	`{"version":2,"rule":"sgd","x":[1]}`:                                 "version 2",
+	`{"version":1,"rule":"sgd"}`:                                         "no parameters",
+	`{"version":1,"rule":"sgd","x":[1],"steps":-1}`:                      "negative",
+	`{"version":1,"rule":"sgd","x":[1],"steps":0,"vectors":{"v":[1,2]}}`: "2 entries",
 }
 
 func TestADamagedStateNamesItsFault(t *testing.T) {

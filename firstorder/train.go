@@ -22,6 +22,8 @@ type Loss struct {
 	Full func(grad, x []float64) float64
 	// Prefetch, if set, is told of each shuffled sample a little before its
 	// batch, so that it can start to bring it into the processor's cache.
+	// With it, more than 65,536 samples are shuffled in a way that is kinder to
+	// memory: runs of 32 neighbours first, then within windows of 4,096.
 	Prefetch func(sample int)
 }
 

@@ -257,3 +257,25 @@ func TestPrefetchHearsOfEachSampleBeforeItsBatch(t *testing.T) {
 		}
 	}
 }
+
+func TestVeryManySortedSamplesAreEachVisitedOnceAndWellMixed(t *testing.T) {
+	const samples = 70_001
+	var visited []float64
+	loss := fo.Loss{
+		Samples: samples, Prefetch: func(int) {}, Full: func(_, _ []float64) float64 { return 0 },
+		Batch: func(_, _ []float64, batch []int) float64 {
+			for _, sample := range batch {
+				visited = append(visited, float64(sample))
+			}
+			return 0
+		},
+	}
+	_, err := fo.Train(t.Context(), loss, []float64{0}, &fo.Options{Epochs: 1, BatchSize: 100})
+	must(t, err)
+	if likeness := stat.Correlation(visited[1:], visited[:samples-1], nil); math.Abs(likeness) > 0.05 {
+		t.Errorf("successive samples have the correlation %v", likeness)
+	}
+	if slices.Sort(visited); len(visited) != samples || len(slices.Compact(visited)) != samples {
+		t.Errorf("some of the %d samples were missed or repeated", samples)
+	}
+}

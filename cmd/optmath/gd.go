@@ -163,7 +163,7 @@ func (g *gdCommand) loadState() (*firstorder.State, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--resume: %w", err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	state, err := firstorder.LoadState(file)
 	if err != nil {
 		return nil, fmt.Errorf("--resume %s: %w", g.resumePath, err)

@@ -49,7 +49,7 @@ func readTable(ctx context.Context, path string, options dataset.Options) (data,
 	if err != nil {
 		return data{}, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	table, err := file.Load(ctx)
 	if err != nil {
 		return data{}, err
