@@ -12,15 +12,19 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
+// mostForReport bounds the eigenvalue problem, which cannot be interrupted.
+const mostForReport = 1500
+
 // Report describes a function at one point.
 type Report struct {
 	F        float64
 	Gradient []float64
 	Hessian  *mat.SymDense
-	// Eigenvalues are the Hessian's, in ascending order, or nil if it is not finite.
+	// Eigenvalues are the Hessian's, in ascending order, or nil if it is not finite
+	// or has more than 1,500 rows.
 	Eigenvalues []float64
 	// Condition is the ratio of their largest size to their smallest: +Inf for a
-	// singular Hessian, and NaN for one that is not finite.
+	// singular Hessian, and NaN without eigenvalues.
 	Condition float64
 	// Stationary reports whether the gradient vanishes, as [Kind] judges it.
 	Stationary bool
@@ -40,7 +44,7 @@ func Point(ctx context.Context, f optmath.Function, x, x0 []float64) (*Report, e
 	c.objective.Hessian(r.Hessian, &c.point)
 	r.Kind, r.Stationary = c.classify(ctx)
 	var eigen mat.EigenSym
-	if ctx.Err() == nil && c.finite && eigen.Factorize(r.Hessian, false) {
+	if ctx.Err() == nil && c.finite && len(x) <= mostForReport && eigen.Factorize(r.Hessian, false) {
 		r.Eigenvalues = eigen.RawValues()
 		r.Condition = condition(r.Eigenvalues)
 	}

@@ -15,9 +15,12 @@ import (
 // Its memory is a few vectors.
 type CG struct{}
 
+// The limits of the residual that CG may leave, relative to the gradient.
+const loosestForcing, tightestForcing = 0.1, 1e-6
+
 // Minimize implements [optmath.Method].
 func (CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
-	const loosest, tightest, curvature = 0.1, 1e-8, 0.9
+	const curvature = 0.9
 	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{})
 	if err != nil {
 		return nil, err
@@ -26,7 +29,7 @@ func (CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *opt
 	startNorm := kernel.Norm(d.Grad)
 	for d.Continue() {
 		norm := kernel.Norm(d.Grad)
-		forcing := max(tightest, min(loosest, math.Sqrt(norm/startNorm)))
+		forcing := max(tightestForcing, min(loosestForcing, math.Sqrt(norm/startNorm)))
 		d.Wolfe(truncatedNewtonStep(d, &solver, norm, forcing), curvature)
 	}
 	return d.Result()
@@ -39,17 +42,21 @@ func truncatedNewtonStep(d *run.Descent, solver *run.LinearCG, norm, forcing flo
 	const productsPerVariable = 5 // rounding spoils CG's promise to finish in n
 	multiply := func(dst, v []float64) { d.Objective.HessVec(dst, &d.Point, v) }
 	solver.Start(-1/norm, d.Grad)
-	for k := 0; solver.ResidualSquared > forcing*forcing && k < productsPerVariable*len(d.X) && !d.Canceled(); k++ {
-		if solver.Step(multiply) {
-			continue
+	least := 1.0 // of the squared residuals
+	for k := 0; least > forcing*forcing && k < productsPerVariable*len(d.X) && !d.Canceled(); k++ {
+		if !solver.Step(multiply) {
+			d.Note = "CG stopped at curvature that is not positive"
+			if k == 0 {
+				return d.SteepestDescent()
+			}
+			break
 		}
-		d.Note = "CG stopped at curvature that is not positive"
-		if k == 0 {
-			copy(d.Direction, solver.Direction)
-			return run.FirstStep(d.X, d.Direction)
+		// Once the residual is small, keep the best iterate: where H is singular, CG
+		// goes on to chase the gradient's rounding errors to infinity.
+		if solver.ResidualSquared < least || least > loosestForcing*loosestForcing {
+			kernel.Scale(d.Direction, norm, solver.X)
 		}
-		break
+		least = min(least, solver.ResidualSquared)
 	}
-	kernel.Scale(d.Direction, norm, solver.X)
 	return 1
 }

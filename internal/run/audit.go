@@ -95,6 +95,9 @@ func (d *Descent) measureCurvature() {
 		}
 		d.Objective.DifferenceGradient(d.Grad, a.uncertainty, d.X, d.F)
 	}
+	if a.count > 0 && (!a.accurate || a.krylov.flat) || d.crawling() {
+		a.needsDense = n <= denseIfNeeded && d.Fits(hessianCopies*n, n, "") == nil
+	}
 	a.model = &a.krylov
 	if d.plan.Hessian != nil || n <= alwaysDense || a.needsDense {
 		if a.dense.hessian == nil {
@@ -107,7 +110,7 @@ func (d *Descent) measureCurvature() {
 
 // estimateDistance leaves the Newton step in Direction.
 func (d *Descent) estimateDistance() {
-	a, n := &d.auditor, len(d.X)
+	a := &d.auditor
 	free := d.Grad
 	if d.Objective.bounded {
 		free = d.Previous.Grad
@@ -119,9 +122,6 @@ func (d *Descent) estimateDistance() {
 	a.fall = -kernel.Dot(d.Grad, d.Direction)
 	a.faded = math.Abs(a.fall) < underflow && kernel.MaxAbs(d.Grad) < math.Sqrt(underflow)
 	a.distance, a.terms = d.Objective.RelativeSize(d.Direction, d.X), a.model.terms()
-	if (!a.accurate || a.krylov.flat) && n <= denseIfNeeded && d.Fits(hessianCopies*n, n, "") == nil {
-		a.needsDense = true
-	}
 }
 
 // countProgress counts the audits since f, or the fall still to come, last shrank.

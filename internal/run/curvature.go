@@ -98,7 +98,7 @@ type krylovCurvature struct {
 }
 
 const (
-	krylovResidual = 1e-6  // relative, at which CG has solved its system
+	krylovResidual = 1e-5  // relative, at which CG has solved its system
 	krylovFlat     = 1e-13 // a Rayleigh quotient that counts as 0, relative to the largest
 	// CG may take leastProducts, and a few more for each iteration of the method.
 	leastProducts, productsPerIteration = 100, 2
@@ -107,7 +107,7 @@ const (
 )
 
 func (c *krylovCurvature) measure(d *Descent) {
-	c.descent, c.largest = d, 0
+	c.descent, c.largest, d.Objective.unchecked = d, 0, 0
 	c.size = max(kernel.MaxAbs(d.X), zeroScale*d.Objective.unit)
 }
 

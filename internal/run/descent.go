@@ -17,9 +17,6 @@ const (
 	iterationsPerVariable = 20
 	// patience is how many iterations may leave f unchanged before an audit.
 	patience = 10
-	// After longRun iterations, a small problem is audited every crawl. The Newton
-	// steps carry a method through scaling that it cannot learn.
-	longRun, crawl = 300, 50
 	// Beyond extremeGradient, or its reciprocal, products of gradients are at risk.
 	extremeGradient = 1e100
 )
@@ -147,8 +144,15 @@ func (d *Descent) Continue() bool {
 }
 
 func (d *Descent) auditIsDue() bool {
-	crawling := d.Iterations >= longRun && d.Iterations-d.auditor.iteration >= crawl && len(d.X) <= alwaysDense
-	return d.stuck || d.slowed || d.trigger > 0 && (d.idle >= patience || crawling)
+	return d.stuck || d.slowed || d.trigger > 0 && (d.idle >= patience || d.crawling())
+}
+
+// crawling reports whether a run has gone on for so long that a dense Newton step
+// now and then costs little. It carries a method through scaling that it cannot learn.
+func (d *Descent) crawling() bool {
+	const longRun, interval = 300, 50
+	n := len(d.X)
+	return n <= denseIfNeeded && d.Iterations >= max(longRun, n*n/2) && d.Iterations-d.auditor.iteration >= max(interval, 2*n)
 }
 
 // Diverted reports whether Continue has just audited the point, so that

@@ -1,0 +1,151 @@
+package run
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// Second derivatives, from differences of the gradient.
+
+// hessianByColumns builds the Hessian from its products with the axes.
+func (o *Objective) hessianByColumns(hess *mat.SymDense, p *Point) {
+	if o.axis == nil {
+		o.axis, o.column = make([]float64, len(p.X)), make([]float64, len(p.X))
+	}
+	for j := range p.X {
+		o.axis[j] = 1
+		o.unchecked = 0 // a column is worth its check
+		o.HessVec(o.column, p, o.axis)
+		o.axis[j] = 0
+		for i, entry := range o.column {
+			// Of the two estimates of an entry, keep the one from the longer step.
+			if i >= j || o.generousScale(p.X, j) > o.generousScale(p.X, i) {
+				hess.SetSym(i, j, entry)
+			}
+		}
+	}
+}
+
+// differenceHessVec takes differences of the gradient along v. It shortens the
+// step until the gradient is nearly linear over it. If the gradient jumps however
+// short the step, as at a kink, or is lost in noise, the product is NaN.
+func (o *Objective) differenceHessVec(dst []float64, p *Point, v []float64) {
+	const mostShortenings, uncheckedProducts = 7, 15
+	step := o.stepAlong(p.X, v)
+	if !(step > 0) {
+		clear(dst)
+		return
+	}
+	if o.unchecked > 0 && o.forwardDifference(dst, p, step, v) {
+		o.unchecked--
+		return
+	}
+	noise := o.differenceNoise(p.F, v)
+	first, linear := o.differenceGradients(dst, p, step, v)
+	if linear && o.HasGradient() {
+		o.unchecked = uncheckedProducts
+	}
+	if linear || first <= noise {
+		return
+	}
+	change := first
+	for k := 0; k < mostShortenings && !linear && !(change <= noise); k++ {
+		step /= stepFactor
+		change, linear = o.differenceGradients(dst, p, step, v)
+	}
+	if !linear && change > first/2 || change < noise {
+		dst[0] = math.NaN()
+	}
+}
+
+// forwardDifference is the product at half the cost, for use while the gradient has
+// lately proved linear. It reports whether it could be taken.
+func (o *Objective) forwardDifference(dst []float64, p *Point, central float64, v []float64) bool {
+	const shorter = 256 // than a central step, which leaves about √ε
+	step, other := central/shorter, o.sparePoint()
+	if !o.straddle(other.X, p.X, step, 1, v) {
+		return false
+	}
+	o.Gradient(dst, other.X)
+	kernel.Sub(dst, dst, p.Grad)
+	kernel.Scale(dst, 1/step, dst)
+	return kernel.AllFinite(dst)
+}
+
+// differenceNoise returns the change in vᵀ∇f that rounding may cause, with a
+// margin, if gradients come from differences.
+func (o *Objective) differenceNoise(f float64, v []float64) float64 {
+	noise := 0.0
+	for i, step := range o.steps {
+		if step > 0 && !o.HasGradient() {
+			noise += math.Abs(v[i]*f) * Epsilon / (step * mostGradientBend)
+		}
+	}
+	return noise
+}
+
+// differenceGradients stores the gradient's derivative along v in dst, and returns
+// the size of its change. It looks a step ahead and half a step behind: over equal
+// steps, a cubic would pass for linear.
+func (o *Objective) differenceGradients(dst []float64, p *Point, step float64, v []float64) (change float64, linear bool) {
+	other := o.sparePoint()
+	centered := o.straddle(other.X, p.X, step, 1, v)
+	o.Gradient(dst, other.X)
+	o.straddle(other.X, p.X, step, -0.5, v)
+	o.Gradient(other.Grad, other.X)
+	bend := 0.0
+	for i, ahead := range dst {
+		forward, backward := ahead-p.Grad[i], 2*(p.Grad[i]-other.Grad[i])
+		if !centered {
+			forward = (ahead - other.Grad[i]) / 1.5
+			backward = forward
+		}
+		dst[i] = (forward + 2*backward) / (3 * step)
+		change += math.Abs(v[i] * dst[i] * step)
+		bend += math.Abs(v[i] * (forward - backward))
+	}
+	return change, Finite(change) && bend <= mostGradientBend*change
+}
+
+// stepAlong returns the multiple of v over which to difference the gradient:
+// the variables' own steps, averaged by their shares of v.
+func (o *Objective) stepAlong(x, v []float64) float64 {
+	size := kernel.MaxAbs(v)
+	weighted, weights, room := 0.0, 0.0, math.Inf(1)
+	for i, entry := range v {
+		share := math.Abs(entry) / size
+		if !(share > 0) {
+			continue
+		}
+		step := centralStep * o.generousScale(x, i)
+		if !o.HasGradient() {
+			step = o.steps[i] * nestedStep / centralStep
+		}
+		weighted, weights = weighted+share*step, weights+share
+		if o.bounded {
+			lower, upper := o.bounds.At(i)
+			room = min(room, (upper-lower)/(2*share))
+		}
+	}
+	return powerOfTwo(min(weighted/weights, room) / size)
+}
+
+// straddle stores x + share·step·v in dst. If x ± step·v do not both lie within the
+// bounds, it shifts x inwards until they do, and reports false.
+func (o *Objective) straddle(dst, x []float64, step, share float64, v []float64) (centered bool) {
+	centered = true
+	if o.bounded {
+		for i, entry := range v {
+			lower, upper := o.bounds.At(i)
+			reach := math.Abs(step * entry)
+			dst[i] = min(max(x[i], lower+reach), upper-reach)
+			centered = centered && dst[i] == x[i]
+		}
+		x = dst
+	}
+	o.move(dst, x, share*step, v)
+	return centered
+}
