@@ -308,3 +308,15 @@ func TestARidgeKeepsTheTinyCoefficientsOfTinyColumns(t *testing.T) {
 	x.Scale(1e-9, x)
 	wantExact(t, x, y, Options{Degree: 4, Ridge: 1})
 }
+
+func TestAMostlyZeroMatrixIsRefinedToEveryDigit(t *testing.T) {
+	const p = 120
+	var entries sparse.CSR
+	entries.Rows, entries.Cols, entries.Start = 2*p, p, []int{0}
+	for i := range 2 * p { // each term is seen twice, with the targets j ± 1
+		entries.Index, entries.Value = append(entries.Index, int32(i/2)), append(entries.Value, 3)
+		entries.Start = append(entries.Start, i+1)
+	}
+	m := mustFit(t, &entries, filled(2*p, func(i int) float64 { return float64(i/2 + 2*(i%2) - 1) }), Options{NoIntercept: true})
+	wantClose(t, append(m.Coef, m.Objective, float64(m.Passes)), append(filled(p, func(j int) float64 { return float64(j) / 3 }), 2*p, 2), 0)
+}

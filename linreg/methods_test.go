@@ -93,7 +93,10 @@ func TestTheNormalEquationOwnsUpToTheDigitsItLoses(t *testing.T) {
 
 func TestTheObserverSeesTheObjectiveFallToTheModel(t *testing.T) {
 	x, y := houses()
-	for _, method := range append(Methods(), Automatic) {
+	for k, method := range append(Methods(), Automatic, Automatic) {
+		if k > len(Methods()) {
+			x, y = noisy(5, 300)
+		}
 		var objectives, last []float64
 		o := Options{Method: method, Epochs: 20}
 		o.Observer = func(it optmath.Iteration) { objectives, last = append(objectives, it.F), slices.Clone(it.X) }
@@ -108,4 +111,9 @@ func TestTheObserverSeesTheObjectiveFallToTheModel(t *testing.T) {
 func TestSingularValuesOfTwoColumnsFollowTheirAngle(t *testing.T) {
 	m := mustFit(t, mat.NewDense(2, 2, []float64{5, 3, 0, 4}), []float64{1, 2}, Options{Method: SVD, NoIntercept: true})
 	wantClose(t, m.SingularValues, []float64{math.Sqrt(1 + 0.6), math.Sqrt(1 - 0.6)}, 1e-14)
+}
+
+func TestPassesSharedAmongThreadsFindTheFit(t *testing.T) {
+	x, y := noisy(5000, 20)
+	wantClose(t, withIntercept(mustFit(t, x, y, Options{Method: CG})), withIntercept(mustFit(t, x, y, Options{})), 1e-11)
 }

@@ -114,3 +114,9 @@ func TestAScoreAddsUpOverBlocks(t *testing.T) {
 	s.Add([]float64{1e9 + 6}, []float64{1e9 + 4})
 	wantClose(t, []float64{s.MAE(), s.RMSE(), s.RSquared()}, []float64{1, math.Sqrt(5.0 / 3), 1 - 5.0/8}, 1e-15)
 }
+
+// The weighted mean of 1 and 4 is 2, with Σwr² = 6 on one degree of freedom.
+func TestWeightsAreInverseVariancesAndZeroLeavesARowOut(t *testing.T) {
+	m := mustFit(t, mat.NewDense(3, 1, []float64{1, 1, 1}), []float64{1, 4, 99}, Options{NoIntercept: true, Weights: []float64{2, 1, 0}})
+	wantClose(t, []float64{m.Coef[0], m.StandardErrors[0], float64(m.Rows)}, []float64{2, math.Sqrt(6.0 / 3), 2}, 1e-15)
+}

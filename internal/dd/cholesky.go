@@ -1,6 +1,7 @@
 package dd
 
 import (
+	"context"
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -75,11 +76,15 @@ func (c *Cholesky) backSubstitute(x, z Vector) {
 func (c *Cholesky) Dependent() []int { return slices.Sorted(slices.Values(c.Order[c.Rank:])) }
 
 // NullSpace returns a basis of the solutions of Gx = 0. Row k is 1 in the
-// dependent column Order[Rank+k], and 0 in the other dependent columns.
-func (c *Cholesky) NullSpace() Matrix {
+// dependent column Order[Rank+k], and 0 in the other dependent columns. If the
+// context ends, some rows are left 0.
+func (c *Cholesky) NullSpace(ctx context.Context) Matrix {
 	n := len(c.Order)
 	basis := NewMatrix(n-c.Rank, n)
 	kernel.Parallel(n-c.Rank, func(k int) {
+		if ctx.Err() != nil {
+			return
+		}
 		z := NewVector(c.Rank)
 		for i := range c.Rank {
 			z.Set(i, c.R.At(i, c.Rank+k).Neg())

@@ -39,7 +39,7 @@ func TestTheLastOfDependentColumnsIsLeftOverAndTheSolutionShortened(t *testing.T
 	copy(g.Hi.Data, []float64{1, 0, 1, 0, 1, 1, 0, 0, 2})
 	copy(b.Hi, []float64{3, 0, 3})
 	c, _ := Pivoted(t.Context(), g, []float64{1e-14, 1e-14, 1e-14})
-	projector, _ := NewProjector(t.Context(), c.NullSpace(), 0)
+	projector, _ := NewProjector(t.Context(), c.NullSpace(t.Context()), 0)
 	x := c.Solve(b)
 	projector.Shorten(x)
 	if !slices.Equal(c.Dependent(), []int{2}) || !slices.Equal(x.Hi, []float64{2, -1, 1}) {

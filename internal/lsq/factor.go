@@ -99,7 +99,7 @@ func (f *factor) leftBy(length, extent float64) float64 {
 
 // useSVD makes f solve through the singular value decomposition UΣVᵀ of its
 // independent columns, each scaled to length 1, and returns Σ.
-func (f *factor) useSVD() ([]float64, error) {
+func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 	n := f.Rank
 	if n == 0 {
 		return nil, nil
@@ -113,9 +113,9 @@ func (f *factor) useSVD() ([]float64, error) {
 		lengths[k] = kernel.Norm(column)
 		kernel.Scale(column, 1/lengths[k], column)
 	}
-	var svd mat.SVD
-	if !svd.Factorize(r.T(), mat.SVDThinV) {
-		return nil, errors.New("the singular value decomposition did not converge")
+	svd, err := decompose(ctx, r.T())
+	if err != nil {
+		return nil, err
 	}
 	var vectors mat.Dense
 	svd.VTo(&vectors)
@@ -137,4 +137,20 @@ func (f *factor) useSVD() ([]float64, error) {
 		return x
 	}
 	return values, nil
+}
+
+// decompose runs gonum's SVD, which takes no context: if that ends, the work is
+// left to finish unseen.
+func decompose(ctx context.Context, a mat.Matrix) (*mat.SVD, error) {
+	svd, done := new(mat.SVD), make(chan bool, 1)
+	go func() { done <- svd.Factorize(a, mat.SVDThinV) }()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case converged := <-done:
+		if !converged {
+			return nil, errors.New("the singular value decomposition did not converge")
+		}
+		return svd, nil
+	}
 }

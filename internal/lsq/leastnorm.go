@@ -17,7 +17,7 @@ func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []fl
 	if f.Rank == len(f.Order) {
 		return 0, nil
 	}
-	null, sharpener := f.NullSpace(), sharpener{system: s}
+	null, sharpener := f.NullSpace(ctx), sharpener{system: s}
 	basis := dd.NewMatrix(null.Size(), s.last)
 	for k := range null.Size() {
 		direction, dependent := basis.Row(k), s.first+f.Order[f.Rank+k]

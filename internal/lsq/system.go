@@ -47,7 +47,7 @@ func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
 		}
 	}
 	if p.Route == SVD {
-		s.singularValues, err = s.penalized.useSVD()
+		s.singularValues, err = s.penalized.useSVD(ctx)
 	}
 	return s, err
 }

@@ -100,10 +100,10 @@ func (d *dual) factorize(ctx context.Context) error {
 		err = d.factorizeIn(ctx, extended)
 	}
 	if err == nil && d.Route == SVD {
-		_, err = d.penalized.useSVD()
+		_, err = d.penalized.useSVD(ctx)
 	}
 	if err == nil {
-		d.null, err = dd.NewProjector(ctx, d.penalized.NullSpace(), 0)
+		d.null, err = dd.NewProjector(ctx, d.penalized.NullSpace(ctx), 0)
 	}
 	return err
 }
