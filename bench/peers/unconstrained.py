@@ -40,6 +40,4 @@ def bfgs(x0: Array, gtol: float) -> Solver:
 
 
 def newton(x0: Array, gtol: float) -> Solver:
-    return lambda: (
-        minimize(coupled, x0, jac=True, hess=coupled_hessian, method="trust-exact", options={"gtol": gtol}).x
-    )
+    return lambda: minimize(coupled, x0, jac=True, hess=coupled_hessian, method="trust-exact", options={"gtol": gtol}).x

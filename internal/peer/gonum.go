@@ -62,10 +62,7 @@ func (g Gonum) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 		said = theirs.Status.String()
 	}
 	verdict, _ := run.Judge(ctx, f, x0, r.point, r.Settings)
-	if verdict.Status == optmath.Stalled {
-		verdict.Message = "this is not an optimum to within the tolerance"
-	}
-	result.Outcome, err = r.Finish(verdict.Status, "gonum reports %s, and by our test %s", said, verdict.Message)
+	result.Outcome, err = r.Finish(verdict.Status, "gonum reports %s; by our test, %s", said, verdict.Message)
 	return result, err
 }
 

@@ -38,6 +38,7 @@ type differences struct {
 	extrapolate bool      // whether gradients are of fourth order, at twice the cost
 	unchecked   int       // how many more Hessian products may skip their check
 	valueSize   float64   // |f| where the first gradient was taken
+	lastSize    float64   // |f| where the last was
 	steps       []float64 // of the last gradient, by variable
 	shifted     []float64
 	spare       *Point
@@ -69,6 +70,7 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 		o.shifted, o.steps, o.valueSize = make([]float64, len(x)), make([]float64, len(x)), math.Abs(value)
 	}
 	copy(o.shifted, x)
+	o.lastSize = max(math.Abs(value), o.LeastSize)
 	for i := range x {
 		partial := partial{objective: o, index: i, center: x[i], value: value}
 		slope, step := partial.search(o.Scale(x, i))

@@ -147,7 +147,7 @@ func (d *Descent) leave(step float64, note string) bool {
 	if change, _ := d.tryStep(step); !Finite(change) {
 		return false
 	}
-	if !d.plan.Unguarded {
+	if !d.plan.Unguarded && !d.spent() {
 		d.Note = note
 		d.Accept(step)
 	}

@@ -43,7 +43,7 @@ func (o *Objective) differenceHessVec(dst []float64, p *Point, v []float64) {
 		o.unchecked--
 		return
 	}
-	noise := o.differenceNoise(p.F, v)
+	noise := o.differenceNoise(v)
 	first, linear := o.differenceGradients(dst, p, step, v)
 	if linear && o.HasGradient() {
 		o.unchecked = uncheckedProducts
@@ -77,11 +77,11 @@ func (o *Objective) forwardDifference(dst []float64, p *Point, central float64, 
 
 // differenceNoise returns the change in vᵀ∇f that rounding may cause, with a
 // margin, if gradients come from differences.
-func (o *Objective) differenceNoise(f float64, v []float64) float64 {
+func (o *Objective) differenceNoise(v []float64) float64 {
 	noise := 0.0
 	for i, step := range o.steps {
 		if step > 0 && !o.HasGradient() {
-			noise += math.Abs(v[i]*f) * Epsilon / (step * mostGradientBend)
+			noise += math.Abs(v[i]) * o.lastSize * Epsilon / (step * mostGradientBend)
 		}
 	}
 	return noise

@@ -77,6 +77,8 @@ func (d *Descent) endStalled() {
 	case d.ended() || d.Canceled():
 	case d.bottomless():
 		d.End(optmath.Unbounded, "the objective has no finite optimum: it has reached a size of %.3g, and goes on without limit", math.Abs(d.F))
+	case d.plan.Unguarded:
+		d.End(optmath.Stalled, "the iterates have stopped improving short of an optimum; the gradient norm is %.3g", d.gradientNorm())
 	case d.Objective.HasGradient():
 		d.End(optmath.Stalled, "no step improves f, yet the gradient norm is %.3g: f may have a kink, noise or the edge of its domain here; "+
 			"check a hand-written gradient with inspect.CheckGradient", d.gradientNorm())

@@ -13,7 +13,10 @@ import (
 func ExampleLBFGS() {
 	ctx := context.Background()
 	f := optmath.Function{
-		Func: func(x []float64) float64 { return 100*math.Pow(x[1]-x[0]*x[0], 2) + math.Pow(1-x[0], 2) },
+		Func: func(x []float64) float64 {
+			off := x[1] - x[0]*x[0]
+			return 100*off*off + (1-x[0])*(1-x[0])
+		},
 		Grad: func(grad, x []float64) {
 			grad[0] = -400*x[0]*(x[1]-x[0]*x[0]) - 2*(1-x[0])
 			grad[1] = 200 * (x[1] - x[0]*x[0])
