@@ -30,11 +30,7 @@ type proximalNewton struct {
 	free     []int
 	line     line
 
-	start             point // where the last round began
-	startSigma, slack float64
-
-	idleRounds        int
-	lastGap, lastDual float64
+	control
 }
 
 // term is a sample's part of φ.
@@ -46,46 +42,20 @@ type term struct {
 
 func (t *term) clip(a float64) float64 { return min(max(a, t.lower), t.upper) }
 
-const (
-	// A round ends when a step gains less than this fraction of what moving the
-	// multipliers has gained.
-	roundAccuracy = 0.1
-	// σ grows by the first factor after an easy round, and the second otherwise.
-	fastGrowth, slowGrowth = 10.0, 3.0
-	easyRound              = 4
-	longestRound           = 50
-	// Beyond this multiple of the largest multiplier, σ only amplifies rounding errors.
-	largestSigma = 1e9
-	// A warm start is trusted no further than if its violations were this large.
-	leastViolation = 1e-3
-	// The method has stalled after this many rounds without progress.
-	mostIdleRounds = 30
-	// The next round is expected to move the residuals by this fraction of the last.
-	moveFraction = 0.5
-)
+// A round ends when a step gains less than this fraction of what moving the
+// multipliers has gained.
+const roundAccuracy = 0.1
 
 func newProximalNewton(s *solver) *proximalNewton {
 	n, d := len(s.a), len(s.w)
-	violations, violators, multipliers, supports := 0.0, 1.0, 0.0, 0.0
-	for i, a := range s.a {
-		if v := s.violation(i, s.residual(i)); v > 0 {
-			violations, violators = violations+v, violators+1
-		}
-		if a != 0 {
-			multipliers, supports = multipliers+math.Abs(a), supports+1
-		}
-	}
 	return &proximalNewton{
-		solver: s,
-		// With this σ, a typical violation moves a multiplier by its typical size.
-		sigma: (multipliers / supports) / max(violations/violators, leastViolation),
-		terms: make([]term, n), change: make([]float64, n),
-		gradient: make([]float64, d), dw: make([]float64, d),
-		lastGap: math.Inf(1), start: newPoint(n, d), slack: math.Inf(1),
+		solver: s, sigma: s.firstSigma(), control: control{start: newPoint(n, d), slack: math.Inf(1), lastGap: math.Inf(1)},
+		terms: make([]term, n), change: make([]float64, n), gradient: make([]float64, d), dw: make([]float64, d),
 	}
 }
 
 func (n *proximalNewton) round() {
+	n.noteProgress()
 	n.shrink()
 	n.begin()
 	steps := 1
@@ -93,43 +63,6 @@ func (n *proximalNewton) round() {
 		steps++
 	}
 	n.adaptSigma(steps)
-}
-
-// adaptSigma raises σ, which makes the rounds fewer but each of them harder.
-func (n *proximalNewton) adaptSigma(steps int) {
-	switch {
-	case steps <= easyRound:
-		n.sigma *= fastGrowth
-	case steps < longestRound:
-		n.sigma *= slowGrowth
-	default:
-		n.sigma /= slowGrowth
-	}
-	if largest := kernel.MaxAbs(n.a); largest > 0 {
-		n.sigma = min(n.sigma, largestSigma*largest)
-	}
-}
-
-// shrink sets aside the samples that are settled by more than the residuals
-// moved in the last round. If that round's choice was badly wrong, it is undone.
-func (n *proximalNewton) shrink() {
-	moved, wrong := 0.0, 0.0
-	for i, score := range n.scores {
-		moved = max(moved, math.Abs(score+n.b-n.start.scores[i]-n.start.b))
-		if before := n.y[i] - n.start.scores[i] - n.start.b; n.settled(i, n.start.a[i], before, n.slack) {
-			wrong = max(wrong, n.violation(i, n.residual(i)))
-		}
-	}
-	if wrong > n.slack {
-		n.set(&n.start)
-		n.sigma = n.startSigma
-	}
-	if n.intercept {
-		n.balance(n.a) // which the active samples alone might be unable to do
-	}
-	n.start.set(&n.point)
-	n.startSigma, n.slack = n.sigma, max(moveFraction*moved, n.worstViolation(n.all), 4*wrong)
-	n.active = n.unsettled(n.all, n.slack)
 }
 
 // begin anchors φ at the current multipliers.
@@ -145,8 +78,21 @@ func (n *proximalNewton) begin() {
 	kernel.Sub(n.gradient, n.w, n.gradient)
 }
 
-// step takes one Newton step on φ, and reports whether the round is over.
+// step takes one Newton step on φ, and reports whether the round is over: if
+// it stayed on one quadratic piece, or has little left to gain.
 func (n *proximalNewton) step() (done bool) {
+	slope, curvature := n.findDirection()
+	if !(slope < 0) {
+		return true
+	}
+	t := n.line.minimize(n, slope, curvature)
+	distance, crossed := n.move(t)
+	gain, gained := -slope*max(t, 1), distance/n.sigma
+	return !crossed || t == 1 && gain <= roundAccuracy*gained || gain <= rounding*gained
+}
+
+// findDirection sets dw, db and change. It returns φ's slope that way, and ‖dw‖².
+func (n *proximalNewton) findDirection() (slope, curvature float64) {
 	gradientB := 0.0
 	if n.intercept {
 		gradientB = -kernel.Sum(n.a)
@@ -158,15 +104,9 @@ func (n *proximalNewton) step() (done bool) {
 	} else {
 		n.db = n.space.Direction(n.dw, n.free, n.sigma, n.gradient, gradientB)
 	}
-	curvature, slope := n.space.Scores(n.change, n.active, n.dw, n.gradient)
-	if slope += gradientB * n.db; !(slope < 0) {
-		return true
-	}
+	curvature, slope = n.space.Scores(n.change, n.active, n.dw, n.gradient)
 	kernel.Affine(n.change, 1, n.change, n.db)
-	t := n.line.minimize(n, slope, curvature)
-	distance, crossed := n.move(t)
-	gain, gained := -slope*max(t, 1), distance/n.sigma
-	return !crossed || t == 1 && gain <= roundAccuracy*gained || gain <= rounding*gained
+	return slope + gradientB*n.db, curvature
 }
 
 // move goes t along the direction. It returns ‖a − ā‖², and whether any
@@ -191,14 +131,4 @@ func (n *proximalNewton) move(t float64) (distance float64, crossed bool) {
 		}
 	}
 	return distance, crossed
-}
-
-// stalled reports whether many rounds in a row have left the gap as it was.
-func (n *proximalNewton) stalled() bool {
-	const progress = 0.99
-	n.idleRounds++
-	if gap := n.best.primal - n.best.dual; gap < progress*n.lastGap || n.best.dual > 2*n.lastDual {
-		n.lastGap, n.lastDual, n.idleRounds = gap, n.best.dual, 0
-	}
-	return n.idleRounds > mostIdleRounds
 }

@@ -216,3 +216,23 @@ func TestAKernelLostToRoundingIsNotCalledConverged(t *testing.T) {
 		t.Errorf("%+v, error = %v; want a stall", model.Evidence, err)
 	}
 }
+
+func TestAToleranceBelowRoundingStalls(t *testing.T) {
+	for seed := range uint64(10) {
+		x, y := blobs(seed, 150, 5, 2)
+		model, _ := Train(t.Context(), x, y, &Options{C: 1, Settings: optmath.Settings{Tolerance: 1e-30}})
+		if model.Status != optmath.Stalled && model.RelativeGap != 0 {
+			t.Errorf("seed %d: %s", seed, model.Message)
+		}
+	}
+}
+
+func TestRowsWithNoFeaturesTakeTheMajority(t *testing.T) {
+	x := &sparse.CSR{Rows: 3, Start: make([]int, 4)}
+	for _, kernel := range []Kernel{Linear, RBF, Polynomial} {
+		model := mustTrain(t, x, []float64{1, 0, 1}, &Options{C: 1, Kernel: kernel})
+		if labels, err := model.Predict(t.Context(), x); err != nil || labels[1] != 1 || !near(model.Primal, 2, 1e-6) {
+			t.Errorf("%s: labels %v, objective %g, error %v", kernel, labels, model.Primal, err)
+		}
+	}
+}

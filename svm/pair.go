@@ -64,7 +64,7 @@ func (t *trainer) trainLinear(ctx context.Context, m *Machine, p *problem, x *ro
 	if t.Method == SGD {
 		best, m.Outcome, err = t.descend(ctx, p, space, monitor)
 	} else {
-		s := newSolver(p, space, monitor)
+		s := t.newSolver(p, space, monitor)
 		m.Outcome, err = s.solve(newCoordinateDescent(s, space, t.Seed))
 		best = s.best
 	}
@@ -78,7 +78,7 @@ func (t *trainer) trainLinear(ctx context.Context, m *Machine, p *problem, x *ro
 func (t *trainer) trainKernel(m *Machine, p *problem, x *rows.Matrix, monitor *run.Monitor) (best *proof, err error) {
 	function := feature.Function{Gamma: t.Gamma, Coef0: t.Coef0, Degree: t.Degree}
 	space := feature.NewKernel(function, x, p.intercept, t.largestOrder(x))
-	s := newSolver(p, space, monitor)
+	s := t.newSolver(p, space, monitor)
 	m.Outcome, err = s.solve(newSMO(s, space, min(t.CacheBytes, monitor.MaxMemory)/int64(t.workers)))
 	m.Intercept = s.best.b
 	return s.best, err

@@ -95,6 +95,9 @@ func (m *Model) eachDecision(ctx context.Context, x *rows.Matrix, use func(value
 			for k := range expansions.Rows {
 				values[k] += expansions.At(k, place)
 			}
+			if !kernel.AllFinite(values) {
+				return run.BadInput("row %d of X is so large that its decision value overflows", i)
+			}
 			use(values)
 		}
 	}
@@ -106,7 +109,11 @@ func addLinearTerms(values []float64, x *rows.Matrix, i int, coefficients *spars
 	for k, v := range value {
 		if j := rows.Column(index, k); j < coefficients.Rows {
 			machines, weights := coefficients.Row(j)
-			kernel.SparseAddScaled(values, v, machines, weights)
+			if len(machines) == len(values) {
+				kernel.AddScaled(values, v, weights)
+			} else {
+				kernel.SparseAddScaled(values, v, machines, weights)
+			}
 		}
 	}
 }

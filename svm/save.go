@@ -19,8 +19,15 @@ type modelFields Model
 type savedModel struct {
 	Version int `json:"version"`
 	modelFields
-	Vectors []savedVector         `json:"support_vectors,omitempty"`
-	Scaling *rows.Standardization `json:"scaling,omitempty"`
+	Machines []savedMachine        `json:"machines"`
+	Vectors  []savedVector         `json:"support_vectors,omitempty"`
+	Scaling  *rows.Standardization `json:"scaling,omitempty"`
+}
+
+// savedMachine tells a missing intercept from one of 0.
+type savedMachine struct {
+	Machine
+	Intercept *float64 `json:"intercept"`
 }
 
 type savedVector struct {
@@ -31,6 +38,9 @@ type savedVector struct {
 // MarshalJSON implements [json.Marshaler].
 func (m Model) MarshalJSON() ([]byte, error) {
 	saved := savedModel{Version: formatVersion, modelFields: modelFields(m), Scaling: m.scaling}
+	for _, machine := range m.Machines {
+		saved.Machines = append(saved.Machines, savedMachine{machine, &machine.Intercept})
+	}
 	for i := 0; m.vectors != nil && i < m.vectors.Rows; i++ {
 		var vector savedVector
 		index, value := m.vectors.Row(i)
@@ -61,6 +71,13 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 }
 
 func (s *savedModel) restore() error {
+	for k, machine := range s.Machines {
+		if machine.Intercept == nil {
+			return run.BadInput("machine %d has no intercept", k)
+		}
+		machine.Machine.Intercept = *machine.Intercept
+		s.modelFields.Machines = append(s.modelFields.Machines, machine.Machine)
+	}
 	vectors := &sparse.CSR{Rows: len(s.Vectors), Cols: s.Features, Start: []int{0}}
 	for i, vector := range s.Vectors {
 		if len(vector.Index) != len(vector.Value) {

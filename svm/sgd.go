@@ -57,7 +57,7 @@ func (h hingeLoss) prefetch(sample int) {
 func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, monitor *run.Monitor) (*proof, optmath.Outcome, error) {
 	unwatched := *monitor
 	unwatched.Observer, unwatched.MaxIterations = nil, defaultIterations
-	exact := newSolver(p, x, &unwatched)
+	exact := t.newSolver(p, x, &unwatched)
 	// Its dual value is a true lower bound even if it ends early.
 	_, _ = exact.solve(newCoordinateDescent(exact, x, t.Seed))
 

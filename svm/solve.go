@@ -15,11 +15,15 @@ type solver struct {
 	space   feature.Space
 	best    *proof
 	monitor *run.Monitor
+	polish  bool    // see worthPolishing
 	spent   float64 // by the coordinate method, in the units of feature.Space
 }
 
-func newSolver(p *problem, space feature.Space, monitor *run.Monitor) *solver {
-	return &solver{problem: p, point: newPoint(len(p.y), space.Size()), space: space, best: newProof(p, space), monitor: monitor}
+func (t *trainer) newSolver(p *problem, space feature.Space, monitor *run.Monitor) *solver {
+	return &solver{
+		problem: p, point: newPoint(len(p.y), space.Size()), space: space, best: newProof(p, space),
+		monitor: monitor, polish: len(t.labels) <= fewClasses,
+	}
 }
 
 // A method improves the solver's point, one round at a time.
@@ -72,7 +76,7 @@ func (s *solver) converged() bool { return s.best.relativeGap() <= s.monitor.Tol
 // gap of 1e-6 proves only three digits of w, and a worked example should show six.
 func (s *solver) worthPolishing() bool {
 	const fewSamples, negligibleCost, polished = 100, 1e6, 1e-13
-	return len(s.y) <= fewSamples && s.space.NewtonCost(len(s.y), len(s.y)) <= negligibleCost &&
+	return s.polish && len(s.y) <= fewSamples && s.space.NewtonCost(len(s.y), len(s.y)) <= negligibleCost &&
 		s.best.relativeGap() > polished
 }
 

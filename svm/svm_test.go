@@ -262,6 +262,10 @@ func TestBadInputIsNamed(t *testing.T) {
 	if _, err := mustTrain(t, x, y, nil).Predict(t.Context(), x.T()); !errors.Is(err, optmath.ErrBadInput) {
 		t.Errorf("predicting from too many columns: error = %v", err)
 	}
+	huge := mat.NewDense(1, 2, []float64{1e200, 0})
+	if _, err := mustTrain(t, x, y, &Options{C: 1, Kernel: Polynomial}).Predict(t.Context(), huge); !errors.Is(err, optmath.ErrBadInput) {
+		t.Errorf("predicting from a row that overflows: error = %v", err)
+	}
 	if _, err := CrossValidate(t.Context(), x, y, []float64{1}, 5, nil); !errors.Is(err, optmath.ErrBadInput) {
 		t.Errorf("more folds than rows: error = %v", err)
 	}
@@ -281,6 +285,7 @@ func TestASavedModelDecidesAsBefore(t *testing.T) {
 		}
 		for from, to := range map[string]string{
 			`"version":1`: `"version":2`, `"classes":[0,`: `"classes":[`, `"terms":[`: `"terms":[99,`, `"kernel":"`: `"kernel":"x`,
+			`"intercept":`: `"other":`,
 		} {
 			if err := json.Unmarshal([]byte(strings.Replace(string(text), from, to, 1)), &loaded); !errors.Is(err, optmath.ErrBadInput) {
 				t.Errorf("%s with %s: error = %v", kernel, to, err)

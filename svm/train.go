@@ -96,7 +96,7 @@ func (t *trainer) prepareFeatures() error {
 		size = math.Pow(t.Gamma*size+t.Coef0, float64(max(t.Degree, 1)))
 	}
 	if !(size <= largestMagnitude) {
-		return run.BadInput("the features are too large for this kernel: its terms reach %.3g, above %g; standardize them", size, largestMagnitude)
+		return run.BadInput("the features are too large: their inner products pass %g; standardize them", largestMagnitude)
 	}
 	return nil
 }
