@@ -34,7 +34,9 @@ func CheckKKT(ctx context.Context, p Problem, x, lambda []float64, settings *opt
 	}
 	e := j.examine(at, lambda, nil, j.Tolerance)
 	solution := e.solution()
-	if failure := e.failure(); failure != "" {
+	if j.Canceled() {
+		solution.Outcome, err = j.GiveUp("the check is incomplete")
+	} else if failure := e.failure(); failure != "" {
 		solution.Outcome, err = j.Finish(optmath.NotSatisfied, "%s", failure)
 	} else {
 		solution.Outcome, err = j.Finish(optmath.Converged, "%s", e.success())
@@ -51,6 +53,9 @@ func (e *examination) solution() *Solution {
 	s.Lambda, s.BoundLambda = e.multipliers()
 	for i := range s.Active {
 		s.Active[i] = e.limits[i].activeWithin(e.tolerance)
+	}
+	if s.FirstOrderOnly = !e.proceed(); s.FirstOrderOnly {
+		return s
 	}
 	nearby := e.nearbyPoint()
 	s.LICQ = e.licq(nearby)

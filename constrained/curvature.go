@@ -147,6 +147,9 @@ func (e *examination) licq(nearby *point) bool {
 		if !l.equality && !l.activeWithin(e.tolerance) {
 			continue
 		}
+		if !e.proceed() {
+			return false
+		}
 		if !l.linear {
 			if kernel.Sub(normal, nearby.jacobian.Row(l.index), l.normal); kernel.MaxAbs(normal) >= kernel.MaxAbs(l.normal) {
 				return false

@@ -19,6 +19,8 @@ const (
 	// The constraints' terms count up to this multiple of the objective's.
 	// Beyond it they cancel each other, and excuse nothing.
 	mostCancellation = 1e3
+	// A move of this many units is more than a correction.
+	longStep = 1e-4
 	// A sum is off by at most this share of its terms.
 	roundoff = 16 * run.Epsilon
 )
@@ -195,13 +197,26 @@ func (e *examination) sizeStationarity() {
 	}
 	ceiling := mostCancellation * kernel.MaxAbs(e.sizes)
 	floor := termShare * max(kernel.MaxAbs(e.at.gradient), min(kernel.MaxAbs(forces), ceiling))
+	if !hasGradient(&e.Objective) {
+		floor = max(floor, termShare*kernel.MaxAbs(e.sizes)) // differences are no finer
+	}
 	for j := range e.sizes {
-		e.sizes[j] += floor + min(forces[j]+absDot(e.constraintHessian.Row(j), reach), ceiling)
+		if forces[j] != 0 || !e.fadesAway(j) {
+			e.sizes[j] += floor
+		}
+		e.sizes[j] += min(forces[j]+absDot(e.constraintHessian.Row(j), reach), ceiling)
 		// Beside a pole at 0, the curvature over the least length is no guide.
 		if x := math.Abs(e.at.x[j]); x < e.lengths[j] {
 			e.sizes[j] = min(e.sizes[j], e.objectiveSize/x)
 		}
 	}
+}
+
+// fadesAway reports whether f has its minimum in x[j] a long way off, however
+// small the slope is, as exp(x) does.
+func (e *examination) fadesAway(j int) bool {
+	curvature := e.objectiveHessian.At(j, j)
+	return hasGradient(&e.Objective) && curvature > 0 && math.Abs(e.at.gradient[j]) > longStep*e.unit(e.at.x, j)*curvature
 }
 
 // weight is the largest share that a limit's multiplier has in an entry of ∇L.

@@ -81,7 +81,7 @@ func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution, tolerance
 		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true,
 	}
 	typed.Objective.Function().Grad(s.Gradient, s.X)
-	length, rows := kernel.MaxAbs(s.X), qp.A.(*sparse.CSR)
+	length, rows := max(kernel.MaxAbs(s.X), 1), qp.A.(*sparse.CSR)
 	for i, value := range answer.RowValues {
 		_, slopes := rows.Row(i)
 		g := value - qp.Rows.Upper[i]

@@ -15,6 +15,8 @@ import (
 type model struct {
 	Problem
 	n int
+	// proceed is false once the context has ended. Long work then stops short.
+	proceed func() bool
 	// domain confines the points at which differences evaluate a function.
 	domain optmath.Bounds
 
@@ -33,8 +35,8 @@ type point struct {
 	jacobian kernel.Matrix // a row for each constraint
 }
 
-func newModel(p Problem, n int) *model {
-	return &model{Problem: p, n: n, domain: p.Bounds, term: mat.NewSymDense(n, nil)}
+func newModel(p Problem, n int, proceed func() bool) *model {
+	return &model{Problem: p, n: n, proceed: proceed, domain: p.Bounds, term: mat.NewSymDense(n, nil)}
 }
 
 func (m *model) newPoint() *point {
@@ -91,7 +93,7 @@ func (m *model) lagrangianHessian(dst kernel.Matrix, at *point, weight float64, 
 
 // addHessian adds weight·∇²f to the upper triangle of dst.
 func (m *model) addHessian(dst kernel.Matrix, weight float64, f *optmath.Function, x, grad []float64) {
-	if weight == 0 {
+	if weight == 0 || !m.proceed() {
 		return
 	}
 	m.term.Zero()
@@ -120,13 +122,17 @@ func (m *model) differencer(f *optmath.Function, x []float64) *run.Objective {
 		m.differencers = map[*optmath.Function]*run.Objective{}
 	}
 	if m.differencers[f] == nil {
-		differencer, _, err := run.NewBoundedObjective(*f, slices.Clone(x), m.domain)
+		differencer, first, err := run.NewBoundedObjective(*f, slices.Clone(x), m.domain)
 		if err != nil {
 			return nil
 		}
-		// A variable on a bound is often 0, which says nothing of its scale.
-		for j := range x {
+		// A variable on a bound and an active constraint are often 0, which says
+		// nothing of their scales.
+		for j, slope := range first.Grad {
 			differencer.LeastScale = append(differencer.LeastScale, min(m.unit(x, j), 1))
+			if f != &m.Objective {
+				differencer.LeastSize += math.Abs(slope) * m.unit(x, j)
+			}
 		}
 		m.differencers[f] = differencer
 	}

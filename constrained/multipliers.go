@@ -17,7 +17,7 @@ import (
 func (e *examination) estimateMultipliers() {
 	even := slices.Repeat([]float64{1}, e.n)
 	for _, sizes := range [][]float64{even, e.sizes, e.largestSlopes()} {
-		if slices.Min(sizes) > 0 {
+		if slices.Min(sizes) > 0 && e.proceed() {
 			if e.fitMultipliers(sizes, e.tolerance); e.kkt.Holds(e.tolerance) {
 				return
 			}
@@ -68,8 +68,8 @@ func (e *examination) fitMultipliers(sizes []float64, activity float64) {
 			projection.Rows.Lower[i] = math.Inf(-1)
 		}
 	}
-	var solver activeset.Solver
-	if solver.Solve(&projection, nil, nil) == activeset.Solved {
+	solver := activeset.Solver{MayGuess: e.proceed}
+	if e.proceed() && solver.Solve(&projection, nil, e.proceed) == activeset.Solved {
 		for i, l := range fitted {
 			l.lambda = solver.Multipliers[i]
 		}

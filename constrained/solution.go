@@ -32,6 +32,6 @@ type Solution struct {
 	// empty where the KKT conditions fail.
 	Kind inspect.PointKind
 	// FirstOrderOnly says that LICQ and Kind were not examined, because the
-	// problem is a QP that is large or has no solution.
+	// run was canceled, or the problem is a QP that is large or has no solution.
 	FirstOrderOnly bool
 }

@@ -112,7 +112,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 		return j.contradiction(name, x0, first, second)
 	}
 	j.domain = box.Bounds
-	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n)}
+	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n, j.proceed)}
 	start, err := reduced.start(x0)
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 		return nil, err
 	}
 	solution, err := j.conclude(j.examineReduced(c, reduced.model, box), c.end)
-	if proved := err == nil && (p.Convex || solution.Kind == inspect.Minimum); !proved && c.reconsider != nil {
+	if proved := err == nil && (p.Convex || solution.Kind == inspect.Minimum); !proved && c.reconsider != nil && !j.Canceled() {
 		c = c.reconsider()
 		solution, err = j.conclude(j.examineReduced(c, reduced.model, box), c.end)
 	}
@@ -169,7 +169,7 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	if err != nil {
 		return job{}, err
 	}
-	return job{ctx, &monitor, newModel(p, n)}, nil
+	return job{ctx, &monitor, newModel(p, n, func() bool { return !monitor.Canceled() })}, nil
 }
 
 func (j job) choose(name Method) (Method, error) {
@@ -243,8 +243,8 @@ func (j job) conclude(e *examination, end ending) (solution *Solution, err error
 			kernel.MaxAbs(e.at.x), max(e.at.f, -e.at.f))
 	case end == receding:
 		solution.Outcome, err = j.Finish(optmath.Diverged,
-			"the objective levels out as |x| grows, to %.3g so far; no point attains its best value", kernel.MaxAbs(e.at.x))
-	case end == exhausted:
+			"the objective levels out as |x| grows, to %.3g so far; its best value seems not to be attained", kernel.MaxAbs(e.at.x))
+	case end == exhausted || j.Canceled():
 		solution.Outcome, err = j.GiveUp("%s", cmp.Or(failure, "the point is still moving"))
 	case end == infeasible && !violated.Within(j.Tolerance):
 		scope := "no point near this one is feasible, though another start may find one"

@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/formula"
 )
 
 var sqpMethods = []constrained.Method{constrained.SQP, constrained.QuasiNewtonSQP}
@@ -21,7 +23,7 @@ var sqpMethods = []constrained.Method{constrained.SQP, constrained.QuasiNewtonSQ
 func TestSolvesTheHockSchittkowskiProblems(t *testing.T) {
 	// From these starts, descent leads to another local minimum.
 	otherMinimum := map[string]float64{
-		"hs002": 4.941229318, "hs055": 20. / 3, "hs097": 4.071246357, "hs098": 4.071246357, "hs116": 97.59103466,
+		"hs002": 4.941229318, "hs055": 20. / 3, "hs097": 4.071246357, "hs098": 4.071246357,
 	}
 	for _, published := range publishedProblems(t) {
 		p := typedProblem(t, published.Objective, published.Constraints...)
@@ -29,9 +31,6 @@ func TestSolvesTheHockSchittkowskiProblems(t *testing.T) {
 		want := published.Minimum
 		if other, known := otherMinimum[published.Name]; known {
 			want = other
-		}
-		if published.Name == "hs013" && errors.Is(err, optmath.ErrStalled) && !s.LICQ {
-			err = nil // its minimum is no KKT point
 		}
 		if err != nil || s.F > want && !closeTo(s.F, want) || s.KKT.PrimalFeasibility.Absolute > 1e-8 {
 			t.Errorf("%s: f = %.10g, want %.10g; error %v", published.Name, s.F, want, err)
@@ -92,6 +91,10 @@ func TestProblemsWithoutAMinimumAreNotCalledSolved(t *testing.T) {
 		"-exp(x)+y^2; x>=0":                optmath.ErrUnbounded,
 		"1/x+y^2; x>=1":                    optmath.ErrDiverged,
 		"(x-y)^2-log(x); x>=1":             nil, // any failure will do
+		"y; exp(x)<=y":                     optmath.ErrDiverged,
+		"1/(1+exp(x))+y^2; x>=0":           optmath.ErrDiverged,
+		"exp(x)+y; y>=0; x<=1":             nil,
+		"exp(x)+0*y; x<=1":                 optmath.ErrDiverged,
 		"exp(-x)+y^2; x>=0":                nil,
 		"log(x)+y^2; x>=y^2; x>=-1; y<=10": nil,
 	} {
@@ -190,6 +193,40 @@ func TestCanceledSolveReturnsItsPoint(t *testing.T) {
 	s, err := constrained.Solve(ctx, typedProblem(t, "x^4", "x>=1"), []float64{3}, nil)
 	if !errors.Is(err, context.Canceled) || s.Status != optmath.Canceled || s.F != 81 {
 		t.Errorf("%+v, %v", s, err)
+	}
+}
+
+func TestCancellationCutsAnIterationAndTheCheckShort(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	p, hessians := typedProblem(t, "x^4", "x^3>=1"), 0
+	p.Objective.Hess = func(*mat.SymDense, []float64) { hessians++; cancel() }
+	s, err := constrained.Solve(ctx, p, []float64{3}, nil)
+	if !errors.Is(err, context.Canceled) || hessians != 1 || s.Iterations != 0 || !s.FirstOrderOnly {
+		t.Errorf("%d Hessians: %+v, %v", hessians, s, err)
+	}
+}
+
+func TestTypedQPGoesToTheQPSolver(t *testing.T) {
+	// The chain x₁ ≤ x₂ ≤ … pools targets that alternate 1, −1 at 0. The long one stays sparse.
+	for _, n := range []int{2, 600} {
+		terms, chain := make([]string, n), make([]string, n-1)
+		for i := range terms {
+			terms[i] = fmt.Sprintf("(x%d-(%d))^2", i+1, 1-2*(i%2))
+		}
+		for i := range chain {
+			chain[i] = fmt.Sprintf("x%d<=x%d", i+1, i+2)
+		}
+		typed, err := formula.ParseProblem(strings.Join(terms, "+"), chain...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s, err := constrained.SolveFormula(t.Context(), typed, make([]float64, n), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s.Method == constrained.SQP || !closeTo(s.F, float64(n)) || !s.Active[0] || s.FirstOrderOnly != (n > 2) {
+			t.Errorf("n = %d by %s: f = %g, active %t, first order only %t", n, s.Method, s.F, s.Active[0], s.FirstOrderOnly)
+		}
 	}
 }
 

@@ -12,8 +12,7 @@ import (
 const (
 	// A step is negligible below this share of the tolerance. Going so far past
 	// the KKT check costs Newton's method about one iteration.
-	stepShare = 1e-3
-	// Where Newton steps break down, this share of the tolerance is good enough.
+	stepShare     = 1e-3
 	doubtfulShare = 0.25
 	// A run has settled after this many steps in a row that rounding hides.
 	mostIdleSteps = 4
@@ -21,8 +20,9 @@ const (
 	quasiNewtonBudget = 10
 	// A run is unbounded once x or −f is this many times its size at the start.
 	runawayX, runawayF = 1e20, 1e100
-	// A slope this small is about to underflow, and would then pass for zero.
-	vanishingSlope = 1e-280
+	// A slope this small is on its way to underflow, and would then pass for zero.
+	// A run recedes if a variable with such a slope travels on for this many steps.
+	vanishingSlope, mostFadingSteps = 1e-100, 10
 )
 
 // sqp is sequential quadratic programming (Nocedal and Wright, Numerical
@@ -44,7 +44,7 @@ type sqp struct {
 
 	farX, firstF float64
 	shortest     float64 // the shortest step so far
-	idle         int
+	idle, fading int     // steps in a row of those kinds
 
 	// parent is the run whose feasibility this one restores, until the objective
 	// is down to goal.
@@ -125,6 +125,9 @@ func (s *sqp) descend() ending {
 		}
 
 		consistent := s.findStep()
+		if s.Canceled() {
+			return exhausted
+		}
 		if consistent && s.negligible(s.subproblem.step) {
 			s.takeLastStep()
 			break
@@ -135,13 +138,13 @@ func (s *sqp) descend() ending {
 		if s.trial.f == math.Inf(-1) && s.feasible(s.at) {
 			return unbounded
 		}
-		if s.feasible(s.at) || s.holdsWithin(doubtfulShare) {
+		if s.feasible(s.at) || s.goodEnough() {
 			break
 		}
 		if end := s.restore(); end != settled {
 			return end
 		}
-		if s.holdsWithin(doubtfulShare) {
+		if s.goodEnough() {
 			break
 		}
 	}
@@ -196,9 +199,25 @@ func (s *sqp) accept(rate float64) {
 		s.bfgs.update(s.at, s.trial, s.lambda())
 	}
 	kernel.Sub(s.scratch, s.trial.x, s.at.x)
+	length := kernel.Norm(s.scratch)
 	s.at, s.trial = s.trial, s.at
+	if s.fading++; !s.slopeFades() {
+		s.fading = 0
+	}
 	s.Iterations++
-	s.observe(kernel.Norm(s.scratch), rate)
+	s.observe(length, rate)
+}
+
+// slopeFades reports whether the last step moved a variable far, to where it
+// has a vanishing slope.
+func (s *sqp) slopeFades() bool {
+	s.at.lagrangianGradient(s.scratch, s.lambda())
+	for j, slope := range s.scratch {
+		if slope != 0 && math.Abs(slope) < vanishingSlope && math.Abs(s.at.x[j]-s.trial.x[j]) > longStep*s.unit(s.at.x, j) {
+			return true
+		}
+	}
+	return false
 }
 
 // takeLastStep takes a negligible step, which still doubles the correct digits.
@@ -234,11 +253,11 @@ func (s *sqp) feasible(at *point) bool {
 
 // runaway tells whether feasible points run off, and f with them or to a limit.
 func (s *sqp) runaway() ending {
-	slope := kernel.MaxAbs(s.at.gradient)
 	far := kernel.MaxAbs(s.at.x) > s.farX || s.at.f < -runawayF*max(math.Abs(s.firstF), 1)
-	underflows := 0 < slope && slope < vanishingSlope && s.at.f < s.firstF
 	switch {
-	case !far && !underflows || !s.feasible(s.at):
+	case s.fading >= mostFadingSteps:
+		return receding
+	case !far || !s.feasible(s.at):
 		return settled
 	case absDot(s.at.gradient, s.at.x) < s.Tolerance*math.Abs(s.firstF-s.at.f):
 		return receding
@@ -257,6 +276,10 @@ func (s *sqp) examination() *examination {
 	}
 	return e
 }
+
+// goodEnough lowers the aim once Newton steps have broken down repeatedly, as
+// they do near a minimum without multipliers.
+func (s *sqp) goodEnough() bool { return s.restorations > 1 && s.holdsWithin(doubtfulShare) }
 
 // holdsWithin reports whether the KKT conditions hold to a share of the tolerance.
 func (s *sqp) holdsWithin(share float64) bool { return s.examination().kkt.Holds(share * s.Tolerance) }

@@ -149,6 +149,9 @@ func leastOnDiagonal(a kernel.Matrix) (least float64) {
 }
 
 func (s *subproblem) try(stiffness, shift float64) activeset.Status {
+	if !s.proceed() {
+		return activeset.Stopped
+	}
 	p, q := s.qp.P, s.qp.Q
 	copy(p.Data, s.curvature.Data)
 	copy(q, s.gradient)
@@ -171,5 +174,5 @@ func (s *subproblem) try(stiffness, shift float64) activeset.Status {
 	for j := range q {
 		p.Row(j)[j] += shift + roundoff*p.At(j, j) // the last term outweighs rounding
 	}
-	return s.solver.Solve(&s.qp, s.multipliers, nil)
+	return s.solver.Solve(&s.qp, s.multipliers, s.proceed)
 }

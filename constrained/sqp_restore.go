@@ -26,7 +26,7 @@ func (s *sqp) restore() ending {
 	v := newViolation(s.model, s.at)
 	inner := newSQP(job{s.ctx, s.Monitor, newModel(Problem{
 		Objective: optmath.Function{Func: v.value, Grad: v.gradient, Hess: v.hessian}, Bounds: s.Bounds, Convex: s.Convex,
-	}, s.n)})
+	}, s.n, s.proceed)})
 	s.restorations++
 	s.ceiling = v
 	inner.parent, inner.goal = s, v.first*math.Pow(restorationFactor, float64(s.restorations))

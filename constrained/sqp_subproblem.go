@@ -44,6 +44,7 @@ func newSubproblem(m *model) *subproblem {
 		units: make([]float64, n), landing: make([]float64, n), scratch: make([]float64, n),
 		qp: newQP(), fit: newQP(), convexifier: newConvexifier(rows, n),
 	}
+	s.solver.MayGuess, s.fitSolver.MayGuess = m.proceed, m.proceed
 	for j := range n {
 		s.fit.P.Row(j)[j] = 1
 	}
@@ -68,7 +69,7 @@ func (s *subproblem) solve(at *point, hessian kernel.Matrix, multipliers []float
 	s.setCurvature(hessian)
 	s.holdActive(at, multipliers, hold)
 	status := s.solveConvexified()
-	for status != activeset.Solved && s.radius < largestRadius {
+	for status != activeset.Solved && s.radius < largestRadius && s.proceed() {
 		s.radius = min(4*s.radius, largestRadius)
 		s.setVars(at.x)
 		status = s.solveConvexified()
@@ -153,7 +154,7 @@ func (s *subproblem) correct(trial, at *point) bool {
 		trial.values[i] -= kernel.Dot(at.jacobian.Row(i), s.step)
 	}
 	s.setRows(trial.values)
-	if s.solver.Solve(&s.qp, s.multipliers, nil) != activeset.Solved {
+	if s.solver.Solve(&s.qp, s.multipliers, s.proceed) != activeset.Solved {
 		return false
 	}
 	kernel.Mul(s.scratch, s.solver.X, s.units)
@@ -202,5 +203,5 @@ func (s *subproblem) fitMultipliers(at *point) activeset.Status {
 		s.fit.Vars.Lower[j] = side(x == lower || s.landing[j] == lower, math.Inf(-1))
 		s.fit.Vars.Upper[j] = side(x == upper || s.landing[j] == upper, math.Inf(1))
 	}
-	return s.fitSolver.Solve(&s.fit, s.multipliers, nil)
+	return s.fitSolver.Solve(&s.fit, s.multipliers, s.proceed)
 }

@@ -14,7 +14,7 @@ import (
 func minimizeConstrained(inv *invocation, p *problem, method string, given optmath.Settings) error {
 	objective := objectiveColumn
 	objective.value = func(it optmath.Iteration) float64 { return p.sign()*it.F + 0 }
-	columns := []column{objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), stepColumn}
+	columns := []column{objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), stepColumn.titled("")}
 	if title, weighted := weightTitles[constrained.Method(method)]; weighted {
 		columns = append(columns, rateColumn.titled(title))
 	}

@@ -59,6 +59,9 @@ type Solver struct {
 	Multipliers []float64
 	// Iterations counts the constraints added and dropped.
 	Iterations int
+	// MayGuess, if not nil, can cut short the setting up of the first working
+	// set, which counts no iterations but may take as long as they do.
+	MayGuess func() bool
 
 	problem  Problem
 	proceed  func() bool

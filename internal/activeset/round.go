@@ -68,6 +68,9 @@ func (s *Solver) transform() {
 func (s *Solver) guessWorkingSet(warm []float64) {
 	const clearlyIndependent = 1e-6
 	try := func(m member) {
+		if s.MayGuess != nil && !s.MayGuess() {
+			return
+		}
 		if length := s.splitNormal(m); length > clearlyIndependent && !math.IsInf(s.problem.bound(m), 0) {
 			s.admit(m, length)
 		}
