@@ -21,5 +21,5 @@ def liblinear(path: str, optimum: float) -> Solver:
         w = model.coef_[0]
         return Timed([w @ w / 2 + np.maximum(0, 1 - y * (x @ w)).sum()], seconds)
 
-    tolerance = next(t for t in np.logspace(-1, -7, 13) if np.max(fit(t).answer) <= optimum * (1 + 1e-6))
+    tolerance = next(t for t in np.logspace(-1, -7, 13) if np.asarray(fit(t).answer)[0] <= optimum * (1 + 1e-6))
     return lambda: fit(tolerance)
