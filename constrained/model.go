@@ -128,11 +128,15 @@ func (m *model) differencer(f *optmath.Function, x []float64) *run.Objective {
 		}
 		// A variable on a bound and an active constraint are often 0, which says
 		// nothing of their scales.
-		for j, slope := range first.Grad {
-			differencer.LeastScale = append(differencer.LeastScale, min(m.unit(x, j), 1))
-			if f != &m.Objective {
-				differencer.LeastSize += math.Abs(slope) * m.unit(x, j)
-			}
+		units := make([]float64, m.n)
+		for j := range units {
+			units[j] = m.unit(x, j)
+			differencer.LeastScale = append(differencer.LeastScale, min(units[j], 1))
+		}
+		if f != &m.Objective && !hasGradient(f) {
+			differencer.LeastSize = 1 // a guess, for a rough gradient that gives the real size
+			differencer.Gradient(first.Grad, x)
+			differencer.LeastSize = absDot(first.Grad, units)
 		}
 		m.differencers[f] = differencer
 	}

@@ -136,6 +136,17 @@ func TestDifferencesStayWithinTheBounds(t *testing.T) {
 	}
 }
 
+func TestDifferencesOfAnActiveConstraintProveTheMinimum(t *testing.T) {
+	p := typedProblem(t, "-x*y", "x^2+4*y^2<=8")
+	p.Constraints[0].Function = optmath.Function{Func: p.Constraints[0].Func}
+	for k := range 20 {
+		x := []float64{2 + float64(k)*0x1p-51, 1} // g is zero but for rounding
+		if s, err := constrained.CheckKKT(t.Context(), p, x, nil, nil); err != nil || s.Kind != "minimum" {
+			t.Errorf("at %v: %q, %v", x, s.Kind, err)
+		}
+	}
+}
+
 func TestUnresolvedDifferencesDoNotConverge(t *testing.T) {
 	p := constrained.Problem{
 		Objective: optmath.Function{Func: func(x []float64) float64 { return 1e20 + (x[0]-3)*(x[0]-3) }},

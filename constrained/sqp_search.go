@@ -29,11 +29,12 @@ func (s *sqp) search() bool {
 	// Rounding inside f can hide the gain of the last Newton steps. They are
 	// known by how fast they shrink.
 	trusted := length <= s.shortest/2 && predicted <= noise+s.hiddenNoise()
-	if predicted > noise || length < shrinking*s.shortest {
+	switch {
+	case predicted > noise || length < shrinking*s.shortest:
 		s.idle = 0
-	} else if s.idle == mostIdleSteps || s.holdsWithin(stepShare) {
+	case s.idle == mostIdleSteps || s.holdsWithin(stepShare):
 		return false // more steps would only wander among equally good points
-	} else if length < firstRadius {
+	case length < firstRadius:
 		s.idle++
 	}
 	s.shortest = min(s.shortest, length)
