@@ -3,7 +3,6 @@ package constrained
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
@@ -82,13 +81,27 @@ func qpMatrix(name string, m mat.Matrix, rowsIfAbsent, n int, maxMemory int64) (
 	if err != nil {
 		return rows.Matrix{}, run.BadInput("%s: %w", name, err)
 	}
-	for i := range byRows.Rows {
-		if index, value := byRows.Row(i); !kernel.AllFinite(value) {
-			k := slices.IndexFunc(value, func(v float64) bool { return !run.Finite(v) })
-			return rows.Matrix{}, run.BadInput("%s[%d, %d] is %g, but must be finite", name, i, rows.Column(index, k), value[k])
+	return *byRows, checkEntries(name, byRows)
+}
+
+// checkEntries names the first entry that is not finite.
+func checkEntries(name string, m *rows.Matrix) error {
+	stored := m.Dense.Data
+	if m.Sparse != nil {
+		stored = m.Sparse.Value
+	}
+	if kernel.AllFinite(stored) {
+		return nil
+	}
+	for i := range m.Rows {
+		index, value := m.Row(i)
+		for k, v := range value {
+			if !run.Finite(v) {
+				return run.BadInput("%s[%d, %d] is %g, but must be finite", name, i, rows.Column(index, k), v)
+			}
 		}
 	}
-	return *byRows, nil
+	return nil // it lies between the rows of a view
 }
 
 func (d *qpData) check() error {
@@ -105,24 +118,38 @@ func (d *qpData) check() error {
 	)
 }
 
-// checkSymmetry allows P's triangles to differ only by rounding.
 func (d *qpData) checkSymmetry() error {
-	const rounding = 1e-10
-	for i := range d.n {
-		index, value := d.p.Row(i)
-		if index == nil {
-			value = value[:min(i, len(value))]
+	if p := d.p.Sparse; p != nil {
+		for i := range d.n {
+			index, value := p.Row(i)
+			for k, j := range index {
+				if v := value[k]; int(j) != i && v != p.At(int(j), i) && d.asymmetric(i, int(j)) {
+					return d.asymmetry(i, int(j))
+				}
+			}
 		}
-		for k, v := range value {
-			j := rows.Column(index, k)
-			mirror := d.hessianAt(j, i)
-			if v != mirror && math.Abs(v-mirror) > rounding*math.Sqrt(math.Abs(d.curvature[i]*d.curvature[j])) {
-				return run.BadInput("P is not symmetric: its entry for %s and %s is %g, but %g the other way round; give both triangles",
-					d.VarName(i), d.VarName(j), v, mirror)
+		return nil
+	}
+	p := &d.p.Dense
+	for i := range d.n {
+		for j, v := range p.Row(i)[:i] {
+			if v != p.Data[j*p.Stride+i] && d.asymmetric(i, j) {
+				return d.asymmetry(i, j)
 			}
 		}
 	}
 	return nil
+}
+
+// asymmetric reports whether two mirrored entries of P differ by more than rounding.
+func (d *qpData) asymmetric(i, j int) bool {
+	const rounding = 1e-10
+	return math.Abs(d.hessianAt(i, j)-d.hessianAt(j, i)) > rounding*math.Sqrt(math.Abs(d.curvature[i]*d.curvature[j]))
+}
+
+func (d *qpData) asymmetry(i, j int) error {
+	return run.BadInput("P is not symmetric: its entry for %s and %s is %g, but %g the other way round; give both triangles",
+		d.VarName(i), d.VarName(j), d.hessianAt(i, j), d.hessianAt(j, i))
 }
 
 func (d *qpData) hessianAt(i, j int) float64 {

@@ -51,8 +51,10 @@ func (p *qpPoint) finish(monitor *run.Monitor, status optmath.Status, message st
 
 func (p *qpPoint) converged(monitor *run.Monitor, caveat string) (*QPSolution, error) {
 	// Sprintf would take a tenth of a small problem's time.
-	return p.finish(monitor, optmath.Converged, "the KKT conditions hold and the duality gap is closed, to a relative "+
-		strconv.FormatFloat(p.err(), 'g', 2, 64)+" (tolerance "+strconv.FormatFloat(monitor.Tolerance, 'g', -1, 64)+")"+caveat)
+	text := append(make([]byte, 0, 128), "the KKT conditions hold and the duality gap is closed, to a relative "...)
+	text = append(strconv.AppendFloat(text, p.err(), 'g', 2, 64), " (tolerance "...)
+	text = append(strconv.AppendFloat(text, monitor.Tolerance, 'g', -1, 64), ')')
+	return p.finish(monitor, optmath.Converged, string(append(text, caveat...)))
 }
 
 // giveUp ends a run that has no answer, naming the worst of the evidence.
