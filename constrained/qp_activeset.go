@@ -94,7 +94,10 @@ func (d *qpData) refuseActiveSet(ctx context.Context, options *QPOptions) (*QPSo
 	if err != nil {
 		return nil, err
 	}
-	if r.solver.Convexity() == interior.NotConvex {
+	switch notConvex := r.solver != nil && r.solver.Convexity() == interior.NotConvex; {
+	case r.monitor.Canceled():
+		return d.origin(ActiveSet).giveUp(&r.monitor)
+	case notConvex:
 		return r.notConvex()
 	}
 	return nil, run.BadInput("the active-set method needs a positive definite P, and this one is singular; use interior-point")

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
-	"github.com/optmath/optmath/sparse"
 )
 
 // A sum in a certificate counts as zero within this share of its terms.
@@ -28,68 +26,10 @@ func (d *qpData) crossedBounds() (k int, found bool) {
 }
 
 func (d *qpData) crossedSolution(k int) (*QPSolution, error) {
-	p := d.newPoint("")
-	d.examine(p)
+	p := d.origin("")
 	lower, upper := d.interval(k)
 	p.Conflict = []int{k}
 	return p.finish(&run.Monitor{}, optmath.Infeasible, fmt.Sprintf("%s, from %g to %g", d.describeConflict(p.Conflict), lower, upper))
-}
-
-// leastViolation returns the linear program that minimizes the rows' total
-// violation. It always has a solution: a feasible point of d, or else
-// multipliers that prove that there is none.
-func (d *qpData) leastViolation() *qpData {
-	a := &sparse.CSR{Rows: d.m, Start: make([]int, 1, d.m+1)}
-	lp := QP{Q: make([]float64, d.n), A: a, Rows: d.Rows}
-	for j := range d.n {
-		lower, upper := d.Vars.At(j)
-		lp.Vars.Lower, lp.Vars.Upper = append(lp.Vars.Lower, lower), append(lp.Vars.Upper, upper)
-	}
-	original := compressed(&d.a)
-	for i := range d.m {
-		index, value := original.Row(i)
-		a.Index, a.Value = append(a.Index, index...), append(a.Value, value...)
-		for _, sign := range [...]float64{-1, 1} {
-			if !math.IsInf(d.side(i, sign), 0) {
-				a.Index, a.Value = append(a.Index, int32(len(lp.Q))), append(a.Value, -sign*cmp.Or(d.normalSize(i), 1))
-				lp.Q, lp.Vars.Lower, lp.Vars.Upper = append(lp.Q, 1), append(lp.Vars.Lower, 0), append(lp.Vars.Upper, math.Inf(1))
-			}
-		}
-		a.Start = append(a.Start, len(a.Index))
-	}
-	a.Cols = len(lp.Q)
-	return linearProgram(lp, a)
-}
-
-// steepestRay returns the linear program that minimizes qᵀd over the directions
-// in a unit box that have no curvature and meet no constraint.
-func (d *qpData) steepestRay() *qpData {
-	a, p := compressed(&d.a), compressed(&d.p)
-	stacked := &sparse.CSR{
-		Rows: d.m + d.n, Cols: d.n,
-		Start: slices.Clone(a.Start), Index: slices.Concat(a.Index, p.Index), Value: slices.Concat(a.Value, p.Value),
-	}
-	for _, end := range p.Start[1:] {
-		stacked.Start = append(stacked.Start, len(a.Index)+end)
-	}
-	lp := QP{Q: d.Q, A: stacked}
-	lp.Rows = optmath.Bounds{Lower: make([]float64, d.m+d.n), Upper: make([]float64, d.m+d.n)}
-	lp.Vars = optmath.Bounds{Lower: make([]float64, d.n), Upper: make([]float64, d.n)}
-	for i := range d.m {
-		lp.Rows.Lower[i], lp.Rows.Upper[i] = d.recession(i)
-	}
-	for j := range d.n {
-		lower, upper := d.recession(d.m + j)
-		lp.Vars.Lower[j], lp.Vars.Upper[j] = max(lower, -1), min(upper, 1)
-	}
-	return linearProgram(lp, stacked)
-}
-
-func linearProgram(lp QP, a *sparse.CSR) *qpData {
-	return &qpData{
-		QP: lp, m: a.Rows, n: a.Cols, a: rows.Matrix{Rows: a.Rows, Cols: a.Cols, Sparse: a},
-		p: zeroMatrix(a.Cols, a.Cols), curvature: make([]float64, a.Cols),
-	}
 }
 
 // recession returns the rates at which constraint k can change for ever.

@@ -1,8 +1,8 @@
 package constrained
 
 import (
+	"cmp"
 	"context"
-	"math"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/interior"
@@ -30,6 +30,8 @@ type qpRun struct {
 	failed        bool     // to take the last step
 }
 
+// newRun returns no run if the input is bad, and one without a solver if the
+// context ends first.
 func (d *qpData) newRun(ctx context.Context, settings *optmath.Settings) (*qpRun, error) {
 	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: qpMaxIterations})
 	if err != nil {
@@ -37,7 +39,7 @@ func (d *qpData) newRun(ctx context.Context, settings *optmath.Settings) (*qpRun
 	}
 	r := &qpRun{qpData: d, monitor: monitor}
 	r.problem = interior.Problem{P: compressed(&d.p), Q: d.Q, Constant: d.Constant, A: compressed(&d.a), Rows: d.Rows, Vars: d.Vars}
-	if r.solver, err = interior.New(ctx, &r.problem, interior.Bold, monitor.MaxMemory); err != nil {
+	if r.solver, err = interior.New(ctx, &r.problem, interior.Bold, monitor.MaxMemory); err != nil && !monitor.Canceled() {
 		return nil, run.BadInput("%w", err)
 	}
 	return r, nil
@@ -47,6 +49,9 @@ func (d *qpData) solveByInteriorPoint(ctx context.Context, settings *optmath.Set
 	r, err := d.newRun(ctx, settings)
 	if err != nil {
 		return nil, err
+	}
+	if r.monitor.Canceled() {
+		return d.origin(InteriorPoint).giveUp(&r.monitor)
 	}
 	convexity := r.solver.Convexity()
 	if convexity == interior.NotConvex && !r.monitor.Canceled() {
@@ -79,8 +84,7 @@ func (d *qpData) solveByInteriorPoint(ctx context.Context, settings *optmath.Set
 }
 
 func (r *qpRun) notConvex() (*QPSolution, error) {
-	r.keep(r.candidate(r.solver.Point))
-	return r.best.finish(&r.monitor, optmath.NotConvex, "the problem is not convex: P has a direction of negative curvature")
+	return cmp.Or(r.best, r.origin(InteriorPoint)).finish(&r.monitor, optmath.NotConvex, "the problem is not convex: P has a direction of negative curvature")
 }
 
 func (r *qpRun) start(note string) {
@@ -174,46 +178,4 @@ func (r *qpRun) sharpen() {
 		r.iterate(sharp, idleToAccept)
 		r.polish()
 	}
-}
-
-// diagnose looks for a proof that there is no solution. If it finds one, it
-// puts it in the best point, and returns its status and what it says.
-func (r *qpRun) diagnose(ctx context.Context) (status optmath.Status, message string) {
-	closest := r.solveAuxiliary(ctx, r.leastViolation())
-	if closest == nil {
-		return "", ""
-	}
-	point := r.newPoint(InteriorPoint)
-	copy(point.X, closest.X)
-	r.examine(point)
-	if r.proveInfeasible(point, closest.Y) {
-		r.best = point
-		return optmath.Infeasible, r.describeConflict(point.Conflict)
-	}
-	if !point.KKT.PrimalFeasibility.Within(qpMargin * r.monitor.Tolerance) {
-		return "", ""
-	}
-	steepest := r.solveAuxiliary(ctx, r.steepestRay())
-	if steepest == nil {
-		return "", ""
-	}
-	if point.Ray = withoutNoise(steepest.X, func(int) float64 { return 1 }, r.isRay); point.Ray == nil {
-		return "", ""
-	}
-	point.Dual, r.best = math.Inf(-1), point
-	return optmath.Unbounded, r.describeRay(point.Ray)
-}
-
-// solveAuxiliary solves as exactly as it can a problem that is known to have a
-// solution. It returns nil if that would take too much memory.
-func (r *qpRun) solveAuxiliary(ctx context.Context, lp *qpData) *qpPoint {
-	const tolerance = 1e-10
-	auxiliary, err := lp.newRun(ctx, &optmath.Settings{Tolerance: tolerance, MaxMemory: r.monitor.MaxMemory})
-	if err != nil {
-		return nil
-	}
-	auxiliary.start("")
-	auxiliary.iterate(qpMargin, idleToDiagnose)
-	auxiliary.polish()
-	return auxiliary.best
 }

@@ -1,13 +1,14 @@
 package ldl
 
 import (
+	"context"
 	"math"
 	"math/bits"
 )
 
 // A node with more than denseFactor·√n neighbours is ordered last and left out
 // of the graph, where it would be rescanned at nearly every step.
-const denseFactor = 10
+const denseFactor = 5
 
 // absorbed is the stamp of an element that is part of a later one.
 const absorbed = 0
@@ -42,11 +43,11 @@ type minimumDegree struct {
 
 // approximateMinimumDegree returns an order of elimination that causes little
 // fill, by the method of Amestoy, Davis and Duff (SIAM J. Matrix Anal. Appl.
-// 17, 1996).
-func approximateMinimumDegree(g graph) []int32 {
+// 17, 1996). It fails only if the context ends.
+func approximateMinimumDegree(ctx context.Context, g graph) ([]int32, error) {
 	m, dense := newMinimumDegree(g)
 	order := make([]int32, 0, g.size())
-	for m.remaining > 0 {
+	for m.remaining > 0 && ctx.Err() == nil {
 		pivot := m.leastConnected()
 		clique := m.formClique(pivot)
 		m.measureElements(clique)
@@ -59,7 +60,7 @@ func approximateMinimumDegree(g graph) []int32 {
 			order = append(order, v)
 		}
 	}
-	return append(order, dense...)
+	return append(order, dense...), ctx.Err()
 }
 
 func newMinimumDegree(g graph) (m *minimumDegree, dense []int32) {

@@ -3,15 +3,13 @@ package ldl
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/sparse"
 )
 
 // ErrTooLarge is the error for a factor that would not fit in memory.
-var ErrTooLarge = errors.New("above the memory limit (--max-memory)")
+var ErrTooLarge = errors.New("the sparse factor needs more than the memory limit (--max-memory)")
 
 // Sparse is the LDLᵀ factorization of a sparse quasi-definite matrix, one of
 // the form [E Aᵀ; A −F] with E and F positive definite. Such a matrix needs no
@@ -38,18 +36,9 @@ type Sparse struct {
 // values. Once ctx ends, every factorization fails.
 func NewSparse(ctx context.Context, triangle *sparse.CSR, positive int, maxMemory int64) (*Sparse, error) {
 	f := &Sparse{ctx: ctx, entries: triangle.Value}
-	g := newGraph(triangle)
-	room, values := f.partition(newTree(g, approximateMinimumDegree(g)).postordered())
-	const bytesPerValue, bytesPerRow, gigabyte = 8, 16, 1e9
-	if need := int64(values)*bytesPerValue + int64(room)*bytesPerRow; need > maxMemory || room > math.MaxInt32 {
-		return nil, fmt.Errorf("the sparse factor needs %.3g GB, %w of %.3g GB", float64(need)/gigabyte, ErrTooLarge, float64(maxMemory)/gigabyte)
+	if err := f.analyse(ctx, triangle, maxMemory); err != nil {
+		return nil, err
 	}
-	position := inverse(f.order)
-	f.rows = make([]int32, room)
-	f.listRows(g, position)
-	f.layOut()
-	f.findSlots(triangle, position)
-	f.planUpdates()
 	f.allocate(positive)
 	return f, nil
 }

@@ -83,7 +83,9 @@ func TestSparseRefusesAPivotOfTheWrongSign(t *testing.T) {
 
 func fillOf(triangle mat.Matrix) (nonzeros int) {
 	g := newGraph(sparse.From(triangle))
-	for _, count := range newTree(g, approximateMinimumDegree(g)).postordered().count {
+	order, _ := approximateMinimumDegree(context.Background(), g)
+	t, _ := newTree(g, order, math.MaxInt64)
+	for _, count := range t.postordered().count {
 		nonzeros += int(count)
 	}
 	return nonzeros

@@ -1,6 +1,8 @@
 package ldl
 
 import (
+	"context"
+	"math"
 	"slices"
 
 	"github.com/optmath/optmath/sparse"
@@ -34,6 +36,37 @@ type pattern struct {
 
 	slot     []int // where each entry of the matrix goes among the values
 	diagonal []int // and where each of its rows has its pivot
+}
+
+// analyse works out the pattern of the factor, if that fits in memory.
+func (p *pattern) analyse(ctx context.Context, triangle *sparse.CSR, maxMemory int64) error {
+	const bytesPerValue, bytesPerRow, bytesPerPlace = 8, 12, 4
+	g := newGraph(triangle)
+	order, err := approximateMinimumDegree(ctx, g)
+	if err != nil {
+		return err
+	}
+	t, fits := newTree(g, order, maxMemory/bytesPerValue)
+	if !fits {
+		return ErrTooLarge
+	}
+	room, values := p.partition(t.postordered())
+	spare := maxMemory - int64(values)*bytesPerValue - int64(room)*bytesPerRow
+	if spare < 0 || room > math.MaxInt32 {
+		return ErrTooLarge
+	}
+	position := inverse(p.order)
+	p.rows = make([]int32, room)
+	p.listRows(g, position)
+	places := p.reservePlaces()
+	if int64(places)*bytesPerPlace > spare {
+		return ErrTooLarge
+	}
+	p.places = make([]int32, places)
+	p.planUpdates()
+	p.layOut()
+	p.findSlots(triangle, position)
+	return nil
 }
 
 // partition groups the tree's columns into supernodes. Their row lists are
@@ -114,7 +147,6 @@ func (p *pattern) findSlots(triangle *sparse.CSR, position []int32) {
 // planUpdates works out where every update lands, so that a factorization has
 // nothing to search for. It visits each supernode with those that update it.
 func (p *pattern) planUpdates() {
-	p.places = make([]int32, p.reservePlaces())
 	place := make([]int32, len(p.order))
 	waiting, next, cursor := unset(len(p.nodes)), make([]int32, len(p.nodes)), make([]int32, len(p.nodes))
 	enqueue := func(s, from int32) {

@@ -9,12 +9,13 @@ type tree struct {
 }
 
 // newTree finds the tree and the counts together: row k of the factor is the
-// union of the paths that climb to k from the row's entries in the matrix.
-func newTree(g graph, order []int32) tree {
+// union of the paths that climb to k from the row's entries in the matrix. It
+// gives up once there are more than most non-zeros.
+func newTree(g graph, order []int32, most int64) (t tree, fits bool) {
 	n := g.size()
 	position, visited := inverse(order), make([]int32, n)
 	parent, count := unset(n), make([]int32, n)
-	for k := range int32(n) {
+	for k := int32(0); k < int32(n) && most >= 0; k++ {
 		visited[k], count[k] = k, 1
 		for _, i := range g.neighbours(order[k]) {
 			for j := position[i]; j < k && visited[j] != k; j = parent[j] {
@@ -23,10 +24,11 @@ func newTree(g graph, order []int32) tree {
 				}
 				visited[j] = k
 				count[j]++
+				most--
 			}
 		}
 	}
-	return tree{order, parent, count}
+	return tree{order, parent, count}, most >= 0
 }
 
 // postordered renumbers the tree so that each subtree is contiguous, with each
@@ -73,7 +75,7 @@ func (t tree) postordered() tree {
 
 const (
 	// Columns shorter than minBlockHeight are faster one at a time.
-	minBlockHeight = 12
+	minBlockHeight = 20
 	// maxBlockWidth bounds the unused triangle that a block stores.
 	maxBlockWidth = 128
 )
