@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -73,10 +74,15 @@ func From(a mat.Matrix) *CSR {
 		}
 		return b.Build(rows, cols)
 	}
-	m := &CSR{Rows: rows, Cols: cols, Start: make([]int, rows+1)}
+	// Counting first keeps the slices at their final size.
+	row, count := make([]float64, cols), 0
 	for i := range rows {
-		for j := range cols {
-			if v := a.At(i, j); v != 0 {
+		count += floats.Count(func(v float64) bool { return v != 0 }, mat.Row(row, i, a))
+	}
+	m := &CSR{Rows: rows, Cols: cols, Start: make([]int, rows+1), Index: make([]int32, 0, count), Value: make([]float64, 0, count)}
+	for i := range rows {
+		for j, v := range mat.Row(row, i, a) {
+			if v != 0 {
 				m.Index, m.Value = append(m.Index, int32(j)), append(m.Value, v)
 			}
 		}
