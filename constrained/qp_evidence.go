@@ -92,6 +92,10 @@ func (d *qpData) gradientSize(p *qpPoint, length float64) float64 {
 	return cmp.Or(max(size, kernel.MaxAbs(p.gradient)), 1)
 }
 
+// A floor under the size of some terms is at most this many times the least of
+// their coefficients, or a huge one would hide that a small one is unbalanced.
+const widestSpread = 1e4
+
 // examineStationarity judges each variable by its own terms, so that a large
 // cost elsewhere cannot hide its slope. The floor is for one whose terms all vanish.
 func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
@@ -103,7 +107,7 @@ func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
 		}
 		p.residual[j] += p.Z[j]
 		size := p.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.curvature[j]*x)
-		p.KKT.Stationarity.record(j, p.residual[j], size+floor)
+		p.KKT.Stationarity.record(j, p.residual[j], size+min(floor, cmp.Or(widestSpread*math.Abs(d.Q[j]), floor)))
 	}
 }
 
@@ -136,11 +140,17 @@ func (d *qpData) examineFeasibility(p *qpPoint, length float64) {
 
 // constraintSize is what a distance from the bounds of constraint k is relative to.
 func (d *qpData) constraintSize(k int, x []float64, length float64) float64 {
-	floor := d.normalSize(k) * min(1, length)
 	if k >= d.m {
-		return floor + math.Abs(x[k-d.m])
+		return min(1, length) + math.Abs(x[k-d.m])
 	}
-	return floor + termSize(&d.a, k, x)
+	_, coefficients := d.a.Row(k)
+	floor := kernel.MaxAbs(coefficients)
+	for _, v := range coefficients {
+		if v != 0 {
+			floor = min(floor, widestSpread*math.Abs(v))
+		}
+	}
+	return floor*min(1, length) + termSize(&d.a, k, x)
 }
 
 // Active reports which constraints are at a bound in a solution of p: first

@@ -41,7 +41,7 @@ func (d *qpData) origin(method QPMethod) *qpPoint {
 // err is the largest relative error in the evidence.
 func (p *qpPoint) err() float64 {
 	_, worst := p.KKT.Worst()
-	if math.IsNaN(p.Gap) {
+	if math.IsNaN(p.Gap) || !run.Finite(p.Objective) {
 		return math.Inf(1)
 	}
 	return max(worst.Relative, p.Gap)

@@ -2,6 +2,7 @@ package constrained_test
 
 import (
 	"errors"
+	"flag"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -14,6 +15,9 @@ import (
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/sparse"
 )
+
+// The same problems are drawn in every run, unless -rapid.seed asks for others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // plantedQP is a problem built around a KKT point. Its last row is left free.
 type plantedQP struct {
