@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,6 +42,7 @@ func solver(cmd *cobra.Command, act action) *cobra.Command {
 	inv := attach(cmd, act)
 	cmd.Flags().StringVar(&inv.tracePath, "trace", "", "write every iteration to this CSV `file`")
 	cmd.Flags().StringVar(&inv.plotPath, "plot", "", "draw the result in this PNG, SVG, PDF or GIF `file`")
+	cobra.CheckErr(cmd.MarkFlagFilename("plot", pictureFormats...))
 	return cmd
 }
 
@@ -56,29 +60,27 @@ func attach(cmd *cobra.Command, act action) *invocation {
 	if cmd.Args == nil {
 		cmd.Args = atMostOneOperand
 	}
+	cmd.Args = cobra.MatchAll(noMistypedFlag, cmd.Args)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return inv.run(cmd, args, act) }
 	return inv
-}
-
-func atMostOneOperand(cmd *cobra.Command, args []string) error {
-	if len(args) > 1 {
-		return fmt.Errorf("%s takes one formula or file, but got %d: %q; put quotes around one that has spaces", cmd.Name(), len(args), args)
-	}
-	return nil
 }
 
 func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err error) {
 	if err := checkOutputs(cmd.Flags(), args); err != nil {
 		return err
 	}
-	inv.ctx = cmd.Context()
-	if inv.timeout > 0 {
-		var cancel context.CancelFunc
-		inv.ctx, cancel = context.WithTimeout(inv.ctx, time.Duration(inv.timeout))
-		defer cancel()
+	if slices.ContainsFunc(outputFlags, cmd.Flags().Changed) {
+		signal.Ignore(syscall.SIGPIPE) // the files are still wanted when head has read enough
 	}
+	var stop context.CancelFunc
+	if inv.timeout > 0 {
+		inv.ctx, stop = context.WithTimeout(cmd.Context(), time.Duration(inv.timeout))
+	} else {
+		inv.ctx, stop = context.WithCancel(cmd.Context())
+	}
+	defer stop()
 	if inv.tracePath != "" {
-		if inv.trace, err = newTrace(inv.tracePath); err != nil {
+		if inv.trace, err = newTrace(inv.tracePath, stop); err != nil {
 			return err
 		}
 		defer inv.trace.file.Discard()
@@ -89,7 +91,11 @@ func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err e
 	}
 	err = act(inv, args)
 	if cause := inv.ctx.Err(); cause != nil && errors.Is(err, cause) {
-		outcome := optmath.Outcome{Status: optmath.Canceled, Message: "stopped before there was anything to report: " + err.Error()}
+		reason := "interrupted"
+		if errors.Is(cause, context.DeadlineExceeded) {
+			reason = "time ran out"
+		}
+		outcome := optmath.Outcome{Status: optmath.Canceled, Message: reason + " before there was anything to report"}
 		return inv.finish(outcome, outcomeJSON(outcome, 0))
 	}
 	return err
@@ -99,7 +105,7 @@ func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err e
 func (inv *invocation) settings(h *history) optmath.Settings {
 	s := optmath.Settings{MaxMemory: int64(inv.maxMemory)}
 	// Unwatched, a solver skips the work that only an observer needs.
-	if h != nil && (inv.readable() || inv.trace != nil || inv.plotPath != "") {
+	if h != nil && (inv.readable() || inv.progress != nil || inv.trace != nil || inv.plotPath != "") {
 		s.Observer = h.observe
 	}
 	return s
@@ -145,6 +151,9 @@ func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (er
 	} else {
 		inv.printf("\n")
 		_, err = fmt.Println(verdict(outcome))
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		err = nil
 	}
 	if inv.trace != nil {
 		err = errors.Join(err, inv.trace.commit())

@@ -13,10 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -61,7 +59,7 @@ Exit codes: 0 the answer passed its check, 1 there is no answer, 2 bad input.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(suggestFlag)
+	root.SetFlagErrorFunc(explainFlagError)
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
@@ -74,41 +72,4 @@ func version() string {
 		release = info.Main.Version
 	}
 	return release + ", " + kernel.Path() + " kernels"
-}
-
-func suggestFlag(cmd *cobra.Command, err error) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok {
-		return err
-	}
-	var known []string
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
-	return names.Unknown("flag", "--"+unknown.GetSpecifiedName(), known)
-}
-
-// protectFormulas moves a command's operands behind "--", so that a formula
-// such as -x^2 is not read as a flag. For this, -h is the only short flag.
-func protectFormulas(root *cobra.Command, args []string) []string {
-	cmd, _, err := root.Find(args[:min(1, len(args))])
-	if err != nil || cmd == root {
-		return args
-	}
-	var flags, operands []string
-	for i := 1; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			operands, i = append(operands, args[i+1:]...), len(args)
-		case arg == "-h" || strings.HasPrefix(arg, "--"):
-			flags = append(flags, arg)
-			if flag := cmd.Flags().Lookup(arg[2:]); flag != nil && flag.NoOptDefVal == "" {
-				if i++; i == len(args) {
-					return []string{args[0], arg} // cobra reports the missing value
-				}
-				flags = append(flags, args[i])
-			}
-		default:
-			operands = append(operands, arg)
-		}
-	}
-	return append(append(append(args[:1:1], flags...), "--"), operands...)
 }

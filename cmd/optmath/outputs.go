@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +28,9 @@ func checkOutputs(flags *pflag.FlagSet, operands []string) error {
 		if err := checkPictureFormat(path); name == "plot" && err != nil {
 			return err
 		}
+		if path == "-" {
+			return fmt.Errorf("--%s needs a file's name, as standard output holds the report", name)
+		}
 		if old, err := os.Stat(path); err == nil && !old.IsDir() {
 			if !old.Mode().IsRegular() {
 				continue // a pipe or device holds nothing to lose
@@ -36,20 +38,19 @@ func checkOutputs(flags *pflag.FlagSet, operands []string) error {
 			if slices.ContainsFunc(inputs, func(input os.FileInfo) bool { return os.SameFile(input, old) }) {
 				return fmt.Errorf("--%s %s would overwrite an input file: choose another name", name, path)
 			}
+			if stdout, err := os.Stdout.Stat(); err == nil && os.SameFile(stdout, old) {
+				return fmt.Errorf("--%s %s would replace the file that standard output goes to: choose another name", name, path)
+			}
 		}
-		absolute, err := filepath.Abs(path)
-		if err != nil {
-			return err
-		}
-		if other := writers[absolute]; other != "" {
-			return fmt.Errorf("--%s and --%s both name %s", other, name, path)
-		}
-		writers[absolute] = name
 		trial, err := safefile.Create(path)
 		if err != nil {
 			return fmt.Errorf("--%s: %w", name, err)
 		}
 		trial.Discard()
+		if other := writers[trial.Target]; other != "" {
+			return fmt.Errorf("--%s and --%s both name %s", other, name, path)
+		}
+		writers[trial.Target] = name
 	}
 	return nil
 }

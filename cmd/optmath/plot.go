@@ -11,12 +11,14 @@ import (
 	"github.com/optmath/optmath/internal/safefile"
 )
 
+var pictureFormats = []string{"png", "svg", "pdf", "gif"}
+
 func pictureFormat(path string) string {
 	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 }
 
 func checkPictureFormat(path string) error {
-	if !slices.Contains([]string{"png", "svg", "pdf", "gif"}, pictureFormat(path)) {
+	if !slices.Contains(pictureFormats, pictureFormat(path)) {
 		return fmt.Errorf("--plot %s: the name must end in .png, .svg, .pdf or .gif", path)
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/chart"
 	"github.com/optmath/optmath/internal/kernel"
@@ -97,11 +99,8 @@ func gradientAt(e *formula.Expr, x []float64) []float64 {
 // plotDual draws d along the line from 0 through λ.
 func (inv *invocation) plotDual(r *dualReport) error {
 	return inv.plot(func() (*chart.Figure, error) {
-		const samplesPerUnit, farthestMultiple = 25, 2
-		factors := make([]float64, samplesPerUnit*farthestMultiple+1)
-		for i := range factors {
-			factors[i] = float64(i) / samplesPerUnit
-		}
+		const intervals = 64
+		factors := floats.Span(make([]float64, intervals+1), 0, r.pastThePeak(inv))
 		// An interrupted sweep still gives its first values.
 		values, _ := r.sweep(inv, factors)
 
@@ -123,4 +122,15 @@ func (inv *invocation) plotDual(r *dualReport) error {
 		}
 		return chart.Duality(d), nil
 	})
+}
+
+// pastThePeak returns a multiple of λ at which d has stopped rising, if one is near.
+func (r *dualReport) pastThePeak(inv *invocation) float64 {
+	const nearest, farthest = 2, 64
+	for multiple := float64(nearest); multiple <= farthest; multiple *= 2 {
+		if ends, err := r.sweep(inv, []float64{multiple / 2, multiple}); err == nil && ends[1].D <= ends[0].D {
+			return multiple
+		}
+	}
+	return nearest
 }

@@ -15,14 +15,15 @@ type trace struct {
 	file   *safefile.File
 	csv    *csv.Writer
 	record []string // nil until the header is written
+	stop   func()   // ends a run whose trace cannot be written
 }
 
-func newTrace(path string) (*trace, error) {
+func newTrace(path string, stop func()) (*trace, error) {
 	file, err := safefile.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	return &trace{file: file, csv: csv.NewWriter(file)}, nil
+	return &trace{file: file, csv: csv.NewWriter(file), stop: stop}, nil
 }
 
 func (t *trace) header(columns []column, variables []string) {
@@ -51,7 +52,9 @@ func (t *trace) write(h *history, it optmath.Iteration, measures []float64) {
 
 func (t *trace) emit(last string) {
 	t.record = append(t.record, last)
-	_ = t.csv.Write(t.record) // the file remembers an error, for commit
+	if t.csv.Write(t.record) != nil {
+		t.stop() // the file remembers the error, for commit
+	}
 }
 
 func (t *trace) commit() error {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -14,32 +15,68 @@ import (
 // File collects its content under a temporary name until Commit.
 type File struct {
 	*bufio.Writer
+	// Target is where the content goes, however the path was spelt or linked.
+	Target string
+	path   string
 	file   *os.File
-	target string
 }
 
 // Create starts a file that will replace path. A link keeps pointing at the new
 // content, and a device or pipe, which cannot be replaced, is written directly.
 func Create(path string) (*File, error) {
-	name, flags, mode := path, os.O_WRONLY, os.FileMode(0o666)
-	old, err := os.Stat(path)
-	if exists := err == nil; !exists || old.Mode().IsRegular() {
-		if exists {
-			mode = old.Mode().Perm()
-			if path, err = filepath.EvalSymlinks(path); err != nil {
-				return nil, err
-			}
-		}
-		name, flags = filepath.Join(filepath.Dir(path), ".optmath-"+rand.Text()), flags|os.O_CREATE|os.O_EXCL
+	f := &File{path: path, Target: path}
+	if err := f.open(); err != nil {
+		return nil, f.failure(err)
 	}
-	file, err := os.OpenFile(name, flags, mode)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	return &File{Writer: bufio.NewWriterSize(file, 1<<16), file: file, target: path}, nil
+	f.Writer = bufio.NewWriterSize(f.file, 1<<16)
+	return f, nil
 }
 
-func (f *File) temporary() bool { return f.file.Name() != f.target }
+func (f *File) open() (err error) {
+	const ownerWrites = 0o200
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(f.path); err == nil {
+		if mode = old.Mode(); !mode.IsRegular() {
+			f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0)
+			return err
+		}
+	}
+	if mode&ownerWrites == 0 {
+		return errors.New("it is read-only")
+	}
+	if f.Target, err = resolve(f.path); err != nil {
+		return err
+	}
+	f.file, err = os.OpenFile(filepath.Join(filepath.Dir(f.Target), ".optmath-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return err
+}
+
+// resolve returns the absolute name, free of links, of a file that need not exist.
+func resolve(path string) (string, error) {
+	existing, rest := path, ""
+	if _, err := os.Lstat(path); err != nil {
+		existing, rest = filepath.Split(path)
+	}
+	if !filepath.IsAbs(existing) {
+		here, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		existing = here + string(filepath.Separator) + existing // Join would cancel a link against ".."
+	}
+	resolved, err := filepath.EvalSymlinks(existing)
+	return filepath.Join(resolved, rest), err
+}
+
+func (f *File) temporary() bool { return f.file.Name() != f.Target }
+
+// failure words an error by the caller's name for the file, not the temporary one.
+func (f *File) failure(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
+}
 
 // Commit puts the content in place.
 func (f *File) Commit() error {
@@ -48,10 +85,10 @@ func (f *File) Commit() error {
 		err = f.file.Sync()
 	}
 	if err = errors.Join(err, f.file.Close()); err == nil && f.temporary() {
-		err = os.Rename(f.file.Name(), f.target)
+		err = os.Rename(f.file.Name(), f.Target)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.target, err)
+		return f.failure(err)
 	}
 	return nil
 }
@@ -71,7 +108,8 @@ func Write(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	defer f.Discard()
-	if err := fill(f); err != nil {
+	// If writing is what failed, Flush says so again, and Commit words it.
+	if err := fill(f); err != nil && f.Flush() == nil {
 		return err
 	}
 	return f.Commit()

@@ -44,3 +44,13 @@ func TestReplacingThroughALinkKeepsTheLinkAndAPrivateMode(t *testing.T) {
 		t.Fatalf("the target has %q with mode %v", content, after.Mode())
 	}
 }
+
+func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "kept")
+	if err := os.WriteFile(path, []byte("old"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Create(path); err == nil || !strings.Contains(err.Error(), "read-only") {
+		t.Fatalf("got %v", err)
+	}
+}
