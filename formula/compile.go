@@ -56,7 +56,7 @@ func (c *compiler) translate(n *node) term {
 	case kindProduct:
 		return c.translateProduct(n.operands)
 	case kindPower:
-		return c.power(c.translate(n.operands[0].node), c.translate(n.operands[1].node))
+		return c.translatePower(n.operands[0].node, n.operands[1].node)
 	default:
 		return c.translateCall(n)
 	}
@@ -91,6 +91,15 @@ func (c *compiler) translateProduct(operands []operand) term {
 		}
 	}
 	return product
+}
+
+// translatePower drops the kink from an even power of abs(u), which is smooth.
+func (c *compiler) translatePower(base, exponent *node) term {
+	isEven := exponent.kind == kindNumber && isWhole(exponent.value/2)
+	if isEven && base.kind == kindCall && base.text == "abs" {
+		base = base.operands[0].node
+	}
+	return c.power(c.translate(base), c.translate(exponent))
 }
 
 func (c *compiler) translateCall(n *node) term {

@@ -178,6 +178,7 @@ func TestDerivativesAtTheEdges(t *testing.T) {
 		{"sqrt(x)*sqrt(x)", []float64{0}, []float64{0, 1, 0}},
 		{"sqrt(x)^2", []float64{-1}, []float64{nan, nan, 0}},
 		{"sqrt(x^2+y^2)^2", []float64{0, 0}, []float64{0, 0, 0, 2, 0, 2}},
+		{"abs(x)^2", []float64{0}, []float64{0, 0, 2}},
 		{"(x^2)^y", []float64{0, 1.5}, []float64{0, 0, 0, 0, 0, 0}},
 		{"(x^2)^y", []float64{0, 1}, []float64{0, 0, 0, 2, 0, 0}},
 		{"(x^2)^y", []float64{0, 0.75}, []float64{0, 0, 0, inf, 0, 0}},
@@ -196,6 +197,29 @@ func TestDerivativesAtTheEdges(t *testing.T) {
 		if !slices.EqualFunc(got, c.want, func(a, b float64) bool { return near(a, b, 0) }) {
 			t.Errorf("%s at %v: got %v, want %v", c.text, c.x, got, c.want)
 		}
+	}
+}
+
+func TestASlopeThroughARootIsItsLimit(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		x, want float64
+	}{
+		{"cos(sqrt(x))", 0, -0.5}, {"1000x+cos(sqrt(3-x))", 3, 1000.5}, {"cbrt(x^3)", 0, 1}, {"acos(1-x)^2", 0, 2},
+		{"x*sqrt(x)", 0, 0}, {"x+(x-1)*sqrt(x-1)", 1, 1}, {"sqrt((x-1)^2)+x^2-2x", 1, 0}, {"cos(x^0.25)", 0, math.Inf(-1)},
+	} {
+		if got := derivatives(mustParse(t, c.text), c.x)[1]; got != c.want && !(math.Abs(got-c.want) < 1e-9) {
+			t.Errorf("%s has slope %v at %v, want %v", c.text, got, c.x, c.want)
+		}
+	}
+}
+
+func TestTooManyLimitsAreRefused(t *testing.T) {
+	const n = 3000
+	grad := make([]float64, n)
+	mustParse(t, joined("cos(sqrt(x%[1]d))", "+", n)).Function().Grad(grad, make([]float64, n))
+	if !math.IsNaN(grad[0]) {
+		t.Errorf("the slope is %v, want NaN", grad[0])
 	}
 }
 

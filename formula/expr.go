@@ -56,10 +56,12 @@ func (e *Expr) Negate() *Expr { return newExpr(negation(e.tree), e.variables) }
 func (e *Expr) Affine() bool { return len(e.tape.curved) == 0 }
 
 // Function returns the formula with all of its exact derivatives. The value is
-// NaN outside the formula's domain. In the chain rule, 0·∞ counts as 0.
+// NaN outside the formula's domain. Where the chain rule meets 0·∞, as for
+// cos(sqrt(x)) at 0, a slope is the limit of the slopes nearby.
 //
-// The callbacks allocate only on first use, or while another goroutine is in
-// one of them. They panic unless x has one entry for each variable.
+// The callbacks allocate only at such a point, on first use, or while another
+// goroutine is in one of them. They panic unless x has one entry for each
+// variable.
 func (e *Expr) Function() optmath.Function {
 	return optmath.Function{
 		Func:     e.value,

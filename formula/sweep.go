@@ -15,6 +15,7 @@ type workspace struct {
 	adjoints   []float64   // ∂result/∂slot
 	slopes     []edge      // the tape's edges, with every slope filled in
 	curvatures []curvature // of each curved step
+	vertical   []step      // those with a finite value but an infinite slope, as sqrt at 0
 
 	tangents        []float64 // the derivative of each value along a direction
 	adjointTangents []float64 // and of each adjoint
@@ -61,16 +62,24 @@ func (w *workspace) evaluate(x []float64) float64 {
 func (w *workspace) differentiate(x []float64) float64 {
 	value := w.evaluate(x)
 	if !w.differentiated {
-		w.linearize()
-		clear(w.adjoints)
-		w.adjoints[w.result] = 1
-		if math.IsNaN(value) {
-			w.adjoints[w.result] = value // log(x) has no slope at −1, though 1/x is finite
+		w.sweepAdjoints()
+		if len(w.vertical) > 0 && isFinite(value) {
+			w.takeLimits(x)
 		}
-		sweepBack(w.slopes, w.adjoints)
 		w.differentiated = true
 	}
 	return value
+}
+
+// sweepAdjoints applies the chain rule to the values of the last forward sweep.
+func (w *workspace) sweepAdjoints() {
+	w.linearize()
+	clear(w.adjoints)
+	w.adjoints[w.result] = 1
+	if value := w.values[w.result]; math.IsNaN(value) {
+		w.adjoints[w.result] = value // log(x) has no slope at −1, though 1/x is finite
+	}
+	sweepBack(w.slopes, w.adjoints)
 }
 
 // sweepForward computes every step, the commonest ones without a call.
@@ -97,6 +106,7 @@ func (w *workspace) sweepForward() {
 // linearize differentiates each curved step in its own operands.
 func (w *workspace) linearize() {
 	values, slopes, curved := w.values, w.slopes, w.curved
+	w.vertical = w.vertical[:0]
 	for i := range curved {
 		switch s := &curved[i]; s.op {
 		case opSquare:
@@ -108,6 +118,9 @@ func (w *workspace) linearize() {
 			du, dv, w.curvatures[i] = s.derivatives(values[s.u], values[s.v], values[s.out])
 			slopes[s.end-1].slope = dv
 			slopes[s.first].slope = du // replaces dv where there is one operand
+			if math.IsInf(du, 0) && isFinite(values[s.out]) {
+				w.vertical = append(w.vertical, *s)
+			}
 		}
 	}
 }
