@@ -18,8 +18,9 @@ import (
 //   - it is far within the tolerance, which is how singular minima pass; or
 //   - Newton steps have stopped helping, and rounding explains that (rounding.go).
 //
-// A settled point is a minimum unless a probe finds a lower one (probe.go). At
-// any other point the audit takes its Newton step, and the method carries on.
+// A settled point is a minimum unless a probe finds a lower one (probe.go,
+// scout.go). At any other point the audit takes its Newton step, and the method
+// carries on.
 
 const (
 	// collapse is the share of the gradient that a trusted Newton step leaves.

@@ -270,7 +270,7 @@ func (d *Descent) spent() bool { return d.tookSteps() || d.Exhausted() }
 
 func (d *Descent) endSpent() {
 	if d.tookSteps() {
-		d.End(optmath.Stopped, "took the %d requested steps; the gradient norm is %.3g", d.Iterations, d.gradientNorm())
+		d.End(optmath.Stopped, "%s; the gradient norm is %.3g", TookSteps(d.Iterations), d.gradientNorm())
 		return
 	}
 	d.outcome, d.err = d.GiveUp("the gradient norm is %.3g", d.gradientNorm())

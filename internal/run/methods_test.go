@@ -174,6 +174,20 @@ func TestSaddlePointsAndMaximaAreLeft(t *testing.T) {
 	})
 }
 
+func TestSaddlePointsThatNoAxisShowsAreLeft(t *testing.T) {
+	lowest := map[string]float64{"(y-x^2)(y-2x^2) + x^6": -1.0 / 432, "x^4 + y^4 - 3x^2y^2 + x^6 + y^6": -1.0 / 27, "x^4 + y^4 + z^4 - 4x*y*z": -1, "x^2*y^2": 0}
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		for text, want := range lowest {
+			f, start := parse(t, text), make([]float64, 2+min(1, strings.Count(text, "z")))
+			for k, given := range []optmath.Function{f, {Func: f.Func, Grad: f.Grad}, {Func: f.Func}} {
+				if r := solve(t, m, given, start...); r.Status != optmath.Converged || math.Abs(r.F-want) > 1e-12 {
+					t.Errorf("%s, derivatives %d: f = %g, want %g: %+v", text, 2-k, r.F, want, r.Outcome)
+				}
+			}
+		}
+	})
+}
+
 func TestNoMinimumIsClaimedWhereThereIsNone(t *testing.T) {
 	cases := []struct {
 		formula string

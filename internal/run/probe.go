@@ -29,7 +29,7 @@ func (d *Descent) probeBeyondStep() finding {
 	}
 	kernel.Scale(d.Direction, 1/d.auditor.distance, d.Direction)
 	switch step, rise := d.walk(); {
-	case step > 0 && d.leave(step, "no optimum: the guard found a better point beyond an inflection"):
+	case step > 0 && d.leave(step, "no optimum: the guard found a better point beyond the Newton step"):
 		return lower
 	case rise == 0 && d.auditor.faded && d.auditor.distance > roundingStep:
 		return plateau
@@ -51,7 +51,13 @@ func (d *Descent) probeDoubtful() finding {
 		}
 	}
 	if level == len(d.X) {
-		return plateau
+		return d.scout(plateau)
+	}
+	if found == higher {
+		return d.scout(higher)
+	}
+	if found == curved && d.mayHideFlatness() && d.scout(curved) == lower {
+		return lower
 	}
 	return found
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/optmath/optmath"
@@ -26,6 +27,14 @@ func Judge(ctx context.Context, f optmath.Function, x0 []float64, p Point, s opt
 	d.F, d.stuck = p.F, true
 	d.Continue()
 	return d.outcome, d.Objective.Evaluations
+}
+
+// TookSteps is the message of a run that stopped as asked.
+func TookSteps(steps int) string {
+	if steps == 1 {
+		return "took the requested step"
+	}
+	return fmt.Sprintf("took the %d requested steps", steps)
 }
 
 // conclude ends the run at a settled point, unless a probe finds a lower one.
@@ -66,7 +75,7 @@ func (d *Descent) endSettled(determined bool, found finding) {
 	case d.auditor.distance > d.Tolerance && !d.auditor.faded || blur > d.Tolerance:
 		d.End(optmath.Converged, "the gradient norm %.2g is within its rounding error%s", d.gradientNorm(), remark)
 	case d.auditor.faded:
-		d.End(optmath.Converged, "the gradient vanishes%s", remark)
+		d.End(optmath.Converged, "the gradient norm is %.2g, which leaves a Newton step nothing to gain%s", d.gradientNorm(), remark)
 	default:
 		d.End(optmath.Converged, "a Newton step changes x by a relative %.2g, within the tolerance %g%s", d.auditor.distance, d.Tolerance, remark)
 	}
