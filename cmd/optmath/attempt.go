@@ -10,8 +10,10 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
-// mostMeasured bounds the iterations that are kept to measure the order.
-const mostMeasured = 1 << 17
+const (
+	mostMeasured      = 1 << 17 // iterations that are kept to measure the order
+	inspectedMatrices = 5       // of n × n entries, which it takes to classify a point
+)
 
 // attempt is one method's run on an unconstrained formula. Its result is that of
 // the minimized objective; its history and reports are in the user's own sense.
@@ -65,8 +67,7 @@ func (p *problem) inUserSense(value float64) float64 { return p.sign()*value + 0
 
 // kind classifies the final point in the user's own sense, if memory and time allow.
 func (a *attempt) kind(inv *invocation) inspect.PointKind {
-	const matrices = 5
-	if n := len(a.X); run.Fits(int64(inv.maxMemory), matrices*n, n, "") != nil || inv.ctx.Err() != nil {
+	if n := len(a.X); run.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "") != nil || inv.ctx.Err() != nil {
 		return inspect.Inconclusive
 	}
 	kind, err := inspect.Kind(inv.ctx, a.problem.typed.Function(), a.X, a.problem.start)
@@ -91,6 +92,15 @@ func (a *attempt) json(kind inspect.PointKind) report.Object {
 	o.Set("point", kind)
 	o.Set("evaluations", a.Evaluations)
 	return o
+}
+
+// finish ends the command. For a reader, a verdict of convergence names the answer.
+func (a *attempt) finish(inv *invocation, o report.Object) error {
+	outcome, p := a.Outcome, a.problem
+	if a.Status == optmath.Converged {
+		outcome.Message = fmt.Sprintf("converged to f = %s at %s: %s", report.Number(p.inUserSense(a.F)), p.describePoint(a.X), a.Message)
+	}
+	return inv.finish(outcome, o)
 }
 
 // printEnd shows the iterations and the final point.

@@ -13,6 +13,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/run"
 )
 
 func init() { commands = append(commands, newCompare) }
@@ -124,7 +125,7 @@ func (c *compareCommand) enter(inv *invocation, p *problem, name string, method 
 		e.bytes = allocated(func() { e.seconds = timed(func() { _, _ = method.Minimize(inv.ctx, f, p.start, &settings) }) })
 	}
 	if e.Status == optmath.IterationLimit && c.steps > 0 && c.limits.Tolerance == 0 {
-		e.Status, e.Message = optmath.Stopped, "took the "+report.Count(c.steps, "requested step")
+		e.Status, e.Message = optmath.Stopped, run.TookSteps(c.steps)
 	}
 	return e, nil
 }
@@ -149,20 +150,24 @@ func bestAttempt(attempts []*attempt) *attempt {
 // summarize words the outcome of the whole: a comparison fails only if it was cut
 // short, or if its best run did.
 func summarize(attempts []*attempt, best *attempt) optmath.Outcome {
-	converged := 0
+	counts := map[optmath.Status]int{}
 	for _, a := range attempts {
-		switch a.Status {
-		case optmath.Canceled:
+		if a.Status == optmath.Canceled {
 			return a.Outcome
-		case optmath.Converged:
-			converged++
-		default:
 		}
+		counts[a.Status]++
+	}
+	methods := report.Count(len(attempts), "method")
+	tally := fmt.Sprintf("%d of %s converged", counts[optmath.Converged], methods)
+	switch stopped := counts[optmath.Stopped]; {
+	case stopped > 0 && counts[optmath.Converged] == 0:
+		tally = fmt.Sprintf("%d of %s took the requested steps", stopped, methods)
+	case stopped > 0:
+		tally += fmt.Sprintf(" and %d took the requested steps", stopped)
 	}
 	outcome := best.Outcome
 	if best.Err() == nil {
-		outcome.Message = fmt.Sprintf("%d of %s converged; the best f is %s, by %s",
-			converged, report.Count(len(attempts), "method"), report.Number(best.problem.inUserSense(best.F)), best.method)
+		outcome.Message = fmt.Sprintf("%s; the best f is %s, by %s", tally, report.Number(best.problem.inUserSense(best.F)), best.method)
 	}
 	return outcome
 }

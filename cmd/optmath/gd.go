@@ -24,11 +24,12 @@ const (
 )
 
 type gdCommand struct {
-	problem                      problemFlags
-	method, schedule, lineSearch string
-	rate, tolerance, clip        float64
-	steps                        int
-	savePath, resumePath         string
+	problem               problemFlags
+	methods               []string
+	schedule, lineSearch  string
+	rate, tolerance, clip float64
+	steps                 int
+	savePath, resumePath  string
 }
 
 func newGD() *cobra.Command {
@@ -49,7 +50,7 @@ A method or schedule is name:key=value,key=value. The keys are PyTorch's, and lr
 	}
 	g.problem.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&g.method, "method", "sgd", "the update `rule`")
+	flags.StringArrayVar(&g.methods, "method", []string{"sgd"}, "the update `rule`; repeat it to compare")
 	flags.Float64Var(&g.rate, "lr", defaultRate, "the learning rate; a line search tries it first, and then it defaults to 1")
 	flags.IntVar(&g.steps, "steps", defaultGDSteps, "the number of steps; with --tol, the most, and then it defaults to 100000")
 	flags.Float64Var(&g.tolerance, "tol", 0, "stop once x is within this relative distance of a minimum")
@@ -82,6 +83,12 @@ func (g *gdCommand) run(inv *invocation, args []string) error {
 	if err != nil {
 		return err
 	}
+	if !g.problem.flags.Changed("steps") && g.tolerance > 0 {
+		g.steps = stepsToReachTol
+	}
+	if len(g.methods) > 1 {
+		return g.compare(inv, p)
+	}
 	r := &gdRun{problem: p}
 	if err := g.configure(r); err != nil {
 		return err
@@ -90,7 +97,7 @@ func (g *gdCommand) run(inv *invocation, args []string) error {
 	if r.descent.Schedule == nil && r.descent.LineSearch == firstorder.FixedRate {
 		rate = rate.titled("")
 	}
-	h := inv.watch(g.method, p.Variables, objectiveColumn, gradNormColumn, rate, stepColumn.titled(""))
+	h := inv.watch(g.methods[0], p.Variables, objectiveColumn, gradNormColumn, rate, stepColumn.titled(""))
 	if err := g.descend(inv, r, inv.settings(h)); err != nil {
 		return err
 	}
@@ -101,7 +108,21 @@ func (g *gdCommand) run(inv *invocation, args []string) error {
 	if err := errors.Join(g.save(r), inv.plotDescent(p, h)); err != nil {
 		return err
 	}
-	return inv.finish(r.Outcome, r.json(g.method))
+	return inv.finish(r.Outcome, r.json(g.methods[0]))
+}
+
+// compare sets several rules side by side.
+func (g *gdCommand) compare(inv *invocation, p *problem) error {
+	for _, flag := range []string{"schedule", "clip", "line-search", "save", "resume"} {
+		if g.problem.flags.Changed(flag) {
+			return fmt.Errorf("--%s takes one --method at a time", flag)
+		}
+	}
+	if g.steps < 1 {
+		return errors.New("--steps must be at least 1")
+	}
+	limits := optmath.Settings{Tolerance: g.tolerance, MaxIterations: g.steps}
+	return (&compareCommand{methods: g.methods, limits: limits, steps: g.steps, rate: g.rate}).compare(inv, p)
 }
 
 // configure turns the flags into a descent.
@@ -110,14 +131,14 @@ func (g *gdCommand) configure(r *gdRun) (err error) {
 	if d.LineSearch, err = lookUp("line search", strings.ToLower(g.lineSearch), lineSearches); err != nil {
 		return err
 	}
-	given := g.problem.flags.Changed
-	if !given("lr") && d.LineSearch != firstorder.FixedRate {
+	if !g.problem.flags.Changed("lr") && d.LineSearch != firstorder.FixedRate {
 		g.rate = firstLineSearchRate
 	}
-	if !given("steps") && g.tolerance > 0 {
-		g.steps = stepsToReachTol
+	method := parseSpec(g.methods[0])
+	if minimizers[method.name] != nil {
+		return fmt.Errorf("%s is not an update rule: use minimize --method %[1]s", method.name)
 	}
-	if r.rule, err = newRule(parseSpec(g.method), g.rate); err != nil {
+	if r.rule, err = newRule(method, g.rate); err != nil {
 		return err
 	}
 	d.Rule, d.Clip = r.rule, g.clip

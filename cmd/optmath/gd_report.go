@@ -33,7 +33,7 @@ func describeKeys() string {
 
 // describe states the method, with the convention that it follows.
 func (g *gdCommand) describe(r *gdRun) string {
-	parts := []string{g.method}
+	parts := []string{g.methods[0]}
 	switch {
 	case r.descent.LineSearch != firstorder.FixedRate:
 		parts = append(parts, fmt.Sprintf("lr by %s line search", r.descent.LineSearch))

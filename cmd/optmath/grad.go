@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -45,18 +46,13 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	if err := g.normalizeDirection(n); err != nil {
 		return err
 	}
-	if err := run.Fits(int64(inv.maxMemory), n, n, "minimize --method lbfgs needs no Hessian"); err != nil {
+	if err := run.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "minimize --method lbfgs needs no Hessian"); err != nil {
 		return err
 	}
 
-	f := p.Objective.Function()
 	var point *inspect.Report
 	var check *inspect.GradientCheck
-	seconds := timed(func() {
-		if point, err = inspect.Point(inv.ctx, f, p.start, nil); err == nil {
-			check, err = inspect.CheckGradient(f, p.start)
-		}
-	})
+	seconds := timed(func() { point, check, err = examine(inv.ctx, p.Objective.Function(), p.start) })
 	if err != nil {
 		return err
 	}
@@ -78,6 +74,27 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	o.Set("x", p.start)
 	g.setDerivatives(&o, point, check)
 	return inv.finish(outcome, o)
+}
+
+// examine returns as soon as the context ends. The eigenvalue solver and the
+// differences cannot be interrupted, so they are left to end with the process.
+func examine(ctx context.Context, f optmath.Function, x []float64) (*inspect.Report, *inspect.GradientCheck, error) {
+	var point *inspect.Report
+	var check *inspect.GradientCheck
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if point, err = inspect.Point(ctx, f, x, nil); err == nil {
+			check, err = inspect.CheckGradient(f, x)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return point, check, err
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
 }
 
 func (g *gradCommand) normalizeDirection(n int) error {

@@ -18,7 +18,7 @@ type column struct {
 var (
 	objectiveColumn     = column{"objective", "f", func(it optmath.Iteration) float64 { return it.F }}
 	gradNormColumn      = column{"gradient_norm", "‖∇f‖", func(it optmath.Iteration) float64 { return it.GradNorm }}
-	stepColumn          = column{"step_length", "step", func(it optmath.Iteration) float64 { return it.StepLength }}
+	stepColumn          = column{"step_length", "‖Δx‖", func(it optmath.Iteration) float64 { return it.StepLength }}
 	rateColumn          = column{"rate", "rate", func(it optmath.Iteration) float64 { return it.Rate }}
 	infeasibilityColumn = column{"infeasibility", "violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
 	gapColumn           = column{"gap", "gap", func(it optmath.Iteration) float64 { return it.Gap }}

@@ -71,7 +71,7 @@ func (m *minimizeCommand) run(inv *invocation, args []string) error {
 	if err := inv.plotAttempts(p, attempts); err != nil {
 		return err
 	}
-	return inv.finish(a.Outcome, a.json(kind))
+	return a.finish(inv, a.json(kind))
 }
 
 // solve tries the candidate methods until one settles the matter.

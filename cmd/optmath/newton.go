@@ -76,5 +76,5 @@ func (n *newtonCommand) run(inv *invocation, args []string) error {
 	if err := inv.plotNewton(p, a.history); err != nil {
 		return err
 	}
-	return inv.finish(a.Outcome, o)
+	return a.finish(inv, o)
 }
