@@ -31,6 +31,7 @@ type invocation struct {
 
 	trace    *trace    // nil without --trace
 	progress *progress // nil unless a person is watching
+	undrawn  bool      // the picture was given up
 }
 
 // action is a command's own work. It ends in inv.finish, or with an error that
@@ -158,7 +159,10 @@ func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (er
 	if inv.trace != nil {
 		err = errors.Join(err, inv.trace.commit())
 	}
-	if err == nil && outcome.Err() != nil {
+	if inv.undrawn {
+		fmt.Fprintln(os.Stderr, "optmath: stopped before the picture was drawn")
+	}
+	if err == nil && (outcome.Err() != nil || inv.undrawn) {
 		return errNoAnswer
 	}
 	return err

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/optmath/optmath/internal/chart"
 	"github.com/optmath/optmath/internal/safefile"
@@ -24,16 +27,39 @@ func checkPictureFormat(path string) error {
 	return nil
 }
 
+// drawingGrace is how long a picture may still take after Ctrl-C or --timeout.
+const drawingGrace = 3 * time.Second
+
 // plot writes the figure that draw makes, if --plot asks for one.
 func (inv *invocation) plot(draw func() (*chart.Figure, error)) error {
 	if inv.plotPath == "" {
 		return nil
 	}
-	figure, err := draw()
-	if err != nil {
-		return fmt.Errorf("--plot: %w", err)
+	var picture bytes.Buffer
+	drawn := make(chan error, 1)
+	go func() {
+		figure, err := draw()
+		if err == nil {
+			err = figure.Write(&picture, pictureFormat(inv.plotPath))
+		}
+		drawn <- err
+	}()
+	late := make(chan struct{})
+	defer context.AfterFunc(inv.ctx, func() { time.AfterFunc(drawingGrace, func() { close(late) }) })()
+
+	select {
+	case <-late:
+		inv.undrawn = true
+		return nil
+	case err := <-drawn:
+		if err != nil {
+			return fmt.Errorf("--plot: %w", err)
+		}
 	}
-	return safefile.Write(inv.plotPath, func(w io.Writer) error { return figure.Write(w, pictureFormat(inv.plotPath)) })
+	return safefile.Write(inv.plotPath, func(w io.Writer) error {
+		_, err := picture.WriteTo(w)
+		return err
+	})
 }
 
 // plotConvergence draws a run that has no formula.

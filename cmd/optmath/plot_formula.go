@@ -86,7 +86,9 @@ func (inv *invocation) plotBalance(p *problem, x, lambda []float64, histories ..
 				forces.AddPull(i, multiplier, gradientAt(p.Constraints[i].G, x))
 			}
 		}
-		return chart.Balance(p.picture(), forces, pathsOf(histories)...), nil
+		picture := p.picture()
+		picture.Start = p.start
+		return chart.Balance(picture, forces, pathsOf(histories)...), nil
 	})
 }
 

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
 
+	"github.com/rivo/uniseg"
 	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/report"
@@ -14,6 +17,11 @@ import (
 const (
 	progressDelay    = 400 * time.Millisecond // quick work shows no bar
 	progressInterval = 100 * time.Millisecond
+
+	usualColumns = 80
+	barColumns   = 10
+	// Beside the description stand a spinner and a time, or a bar, a share and two times.
+	spinnerRoom, barRoom = 14, barColumns + 26
 )
 
 // progress is a bar on standard error for work that takes a while. A nil
@@ -54,11 +62,26 @@ func (p *progress) draw(what string, done, total int64) {
 	}
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
+			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(barColumns))
 	}
-	p.bar.Describe(report.Line(what))
+	columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
+	p.bar.Describe(fitProgress(what, cmp.Or(columns, usualColumns), total))
 	_ = p.bar.Set64(done)
 	p.next = time.Now().Add(progressInterval)
+}
+
+// fitProgress keeps the end of a description, where the numbers are. A line that
+// wrapped could not be drawn over.
+func fitProgress(what string, columns int, total int64) string {
+	room := columns - barRoom
+	if total < 0 {
+		room = columns - spinnerRoom
+	}
+	what = report.Line(what)
+	for rest := []rune(what); uniseg.StringWidth(what) > room && len(rest) > 0; what = "…" + string(rest) {
+		rest = rest[1:]
+	}
+	return what
 }
 
 func (p *progress) clear() {

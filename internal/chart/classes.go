@@ -136,7 +136,9 @@ func (c Classifier) drawRows(p *panel, place func(i int) point) {
 			support = append(support, place(i))
 		}
 	}
-	p.plot("support vectors", marker(ink, 2.2*radius, draw.RingGlyph{}), support...)
+	if support != nil {
+		p.plot("support vectors", marker(ink, 2.2*radius, draw.RingGlyph{}), support...)
+	}
 	for class, name := range c.Classes {
 		p.plot("class "+name, marker(hue(class), radius, series(class).glyph.Shape), byClass[class]...)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -20,21 +21,14 @@ type Problem struct {
 	Variables   []string
 	Objective   func(x []float64) float64
 	Constraints []Constraint
-	// Maximize says that forces belong to the negated objective.
+	// Start, if set, stays in the frame even where a method picks its own.
+	Start []float64
+	// Maximize says that forces and shading belong to the negated objective.
 	Maximize bool
 	// Derivatives, if set for one variable, draws Newton's parabola at the first
 	// iterates.
 	Derivatives func(x float64) (slope, curvature float64)
 }
-
-// Constraint is G(x) ≤ 0, or G(x) = 0.
-type Constraint struct {
-	Name     string
-	G        func(x []float64) float64
-	Equality bool
-}
-
-func (c Constraint) excludes(g float64) bool { return !c.Equality && !(g <= 0) }
 
 // track is a path, as the points at which it is drawn.
 type track struct {
@@ -69,8 +63,13 @@ func (problem Problem) placeable() bool {
 func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 	dimension := len(problem.Variables)
 	framed := worthFraming(paths, dimension)
-	if centre != nil {
-		framed = append(framed, centre)
+	for _, x := range [][]float64{problem.Start, centre} {
+		if x != nil {
+			framed = append(framed, x)
+		}
+	}
+	if centre != nil && dimension == 2 {
+		framed = append(framed, problem.enclosure(centre)...)
 	}
 	spans := make([]span, dimension)
 	for _, x := range framed {
@@ -169,50 +168,18 @@ func (problem Problem) drawParabolas(p *panel, points []point) {
 	}
 }
 
-var feasibleColor = tint(green, 0.16)
-
-func (problem Problem) hasInequality() bool {
-	return slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return !c.Equality })
-}
-
-func (problem Problem) feasibleName() string {
-	if slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return c.Equality }) {
-		return "where the inequalities hold"
-	}
-	return "feasible region"
-}
-
-func constraintColor(i int) color.RGBA { return []color.RGBA{green, purple, orange, sky}[i%4] }
-
-// drawConstraints treats one variable as a plane that is the same at every height.
-func (problem Problem) drawConstraints(p *panel) {
-	excluded, borders := make([]bool, fieldSize*fieldSize), &panel{x: p.x, y: p.y}
-	for i, c := range problem.Constraints {
-		values := p.sample(func(x []float64) float64 { return c.G(x[:len(problem.Variables)]) })
-		for k, g := range values {
-			excluded[k] = excluded[k] || c.excludes(g)
-		}
-		borders.contour(c.Name, stroke(constraintColor(i), normal), values, 0)
-	}
-	if problem.hasInequality() {
-		p.shade(problem.feasibleName(), feasibleColor, func(k int) color.RGBA {
-			if excluded[k] {
-				return white
-			}
-			return feasibleColor
-		})
-	}
-	p.layers, p.entries = append(p.layers, borders.layers...), append(p.entries, borders.entries...)
-}
-
 func (problem Problem) contourPanel(x, y span) *panel {
 	p := &panel{x: axis{label: problem.Variables[0]}, y: axis{label: problem.Variables[1]}, square: true, plain: true}
 	p.x.span, p.y.span = sameScale(x, y)
-	heights := p.sample(problem.Objective)
+	heights, better := p.sample(problem.Objective), "lower objective"
+	if problem.Maximize {
+		floats.Scale(-1, heights)
+		better = "higher objective"
+	}
 	levels := heights.levels()
 	if len(problem.Constraints) == 0 {
 		const deepest = 0.45
-		p.shade("lower objective", tint(grey, deepest), func(k int) color.RGBA {
+		p.shade(better, tint(grey, deepest), func(k int) color.RGBA {
 			if !drawable(heights[k]) {
 				return white
 			}
