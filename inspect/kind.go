@@ -105,7 +105,7 @@ func (c *classifier) classify(ctx context.Context) (kind PointKind, stationary b
 	if ctx.Err() != nil || len(c.step) > mostForEigenvalues {
 		return Inconclusive, kernel.MaxAbs(c.point.Grad) == 0
 	}
-	spectrum := h.Spectrum()
+	spectrum := h.Spectrum(ctx)
 	spectrum.NewtonStep(c.step, c.point.Grad)
 	if spectrum.Values == nil || !c.stationary() {
 		return Inconclusive, false

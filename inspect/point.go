@@ -12,7 +12,7 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
-// mostForReport bounds the eigenvalue problem, which cannot be interrupted.
+// mostForReport keeps the eigenvalue problem to a few seconds.
 const mostForReport = 1500
 
 // Report describes a function at one point.
@@ -43,12 +43,15 @@ func Point(ctx context.Context, f optmath.Function, x, x0 []float64) (*Report, e
 	r := &Report{F: c.point.F, Gradient: c.point.Grad, Hessian: mat.NewSymDense(len(x), nil), Condition: math.NaN()}
 	c.objective.Hessian(r.Hessian, &c.point)
 	r.Kind, r.Stationary = c.classify(ctx)
-	var eigen mat.EigenSym
-	if ctx.Err() == nil && c.finite && len(x) <= mostForReport && eigen.Factorize(r.Hessian, false) {
-		r.Eigenvalues = eigen.RawValues()
-		r.Condition = condition(r.Eigenvalues)
+	if c.finite && len(x) <= mostForReport {
+		if eigen := run.Eigen(ctx, r.Hessian, false); eigen != nil {
+			r.Eigenvalues, r.Condition = eigen.RawValues(), condition(eigen.RawValues())
+		}
 	}
-	return r, canceled(ctx)
+	if err := canceled(ctx); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func condition(eigenvalues []float64) float64 {

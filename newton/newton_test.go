@@ -131,7 +131,7 @@ func TestTheSubproblemNearlyMinimizesTheModel(t *testing.T) {
 		var hessian run.Hessian
 		hessian.Update(objective, &point)
 		hessian.Weigh(grad, reach)
-		s, p := newSubproblem(&hessian, 2), make([]float64, 2)
+		s, p := newSubproblem(t.Context(), &hessian, 2), make([]float64, 2)
 		step := s.solve(p, grad, radius)
 
 		best := 0.0

@@ -1,6 +1,7 @@
 package newton
 
 import (
+	"context"
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -12,6 +13,7 @@ import (
 // makes that matrix positive semidefinite and, unless λ = 0, puts p on the
 // boundary (Moré and Sorensen, SIAM J. Sci. Stat. Comput. 4, 1983).
 type subproblem struct {
+	ctx              context.Context
 	hessian          *run.Hessian
 	weighted, solved []float64
 	flattest         []float64 // of norm 1, near the lowest eigenvector
@@ -41,8 +43,8 @@ func (m modelStep) note(afterRejection bool) string {
 	return ""
 }
 
-func newSubproblem(hessian *run.Hessian, n int) *subproblem {
-	return &subproblem{hessian: hessian, weighted: make([]float64, n), solved: make([]float64, n), flattest: make([]float64, n)}
+func newSubproblem(ctx context.Context, hessian *run.Hessian, n int) *subproblem {
+	return &subproblem{ctx: ctx, hessian: hessian, weighted: make([]float64, n), solved: make([]float64, n), flattest: make([]float64, n)}
 }
 
 // dualNorm returns the length of the gradient step W⁻¹g.
@@ -63,7 +65,7 @@ func (s *subproblem) norm(v []float64) float64 {
 // on 1/‖p(λ)‖ = 1/radius.
 func (s *subproblem) solve(p, grad []float64, radius float64) (step modelStep) {
 	low, high := 0.0, s.dualNorm(grad)/radius+2*float64(len(p))
-	for lambda, solves := 0.0, 0; solves < mostSolves; solves++ {
+	for lambda, solves := 0.0, 0; solves < mostSolves && s.ctx.Err() == nil; solves++ {
 		if !s.hessian.Factorize(lambda) {
 			low, high = lambda, max(high, 2*lambda)
 			lambda = between(low, high)

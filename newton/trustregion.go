@@ -24,7 +24,7 @@ func (TrustRegion) Minimize(ctx context.Context, f optmath.Function, x0 []float6
 	if err != nil {
 		return nil, err
 	}
-	model := newSubproblem(&hessian, len(x0))
+	model := newSubproblem(ctx, &hessian, len(x0))
 	var radius float64
 	for d.Continue() {
 		hessian.Update(d.Objective, &d.Point)

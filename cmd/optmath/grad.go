@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -52,7 +51,13 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 
 	var point *inspect.Report
 	var check *inspect.GradientCheck
-	seconds := timed(func() { point, check, err = examine(inv.ctx, p.Objective.Function(), p.start) })
+	f := p.Objective.Function()
+	seconds := timed(func() {
+		point, err = run.Await(inv.ctx, func() (*inspect.Report, error) { return inspect.Point(inv.ctx, f, p.start, nil) })
+		if err == nil {
+			check, err = run.Await(inv.ctx, func() (*inspect.GradientCheck, error) { return inspect.CheckGradient(f, p.start) })
+		}
+	})
 	if err != nil {
 		return err
 	}
@@ -74,27 +79,6 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	o.Set("x", p.start)
 	g.setDerivatives(&o, point, check)
 	return inv.finish(outcome, o)
-}
-
-// examine returns as soon as the context ends. The eigenvalue solver and the
-// differences cannot be interrupted, so they are left to end with the process.
-func examine(ctx context.Context, f optmath.Function, x []float64) (*inspect.Report, *inspect.GradientCheck, error) {
-	var point *inspect.Report
-	var check *inspect.GradientCheck
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if point, err = inspect.Point(ctx, f, x, nil); err == nil {
-			check, err = inspect.CheckGradient(f, x)
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return point, check, err
-	case <-ctx.Done():
-		return nil, nil, ctx.Err()
-	}
 }
 
 func (g *gradCommand) normalizeDirection(n int) error {

@@ -58,7 +58,7 @@ func (c *denseCurvature) measure(d *Descent) {
 	c.Spectrum, c.definite = Spectrum{}, h.Factorize(-clearlyPositive) && h.Factorize(0)
 	if !c.definite {
 		h.Weigh(d.Grad, 1/Epsilon)
-		c.Spectrum = h.Spectrum()
+		c.Spectrum = h.Spectrum(d.ctx)
 	}
 }
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -147,8 +148,9 @@ type Spectrum struct {
 	Vectors *mat.Dense // row k belongs to value k, and has a weighted norm of 1
 }
 
-// Spectrum decomposes the Hessian, once it has been weighed.
-func (h *Hessian) Spectrum() Spectrum {
+// Spectrum decomposes the Hessian, once it has been weighed. It is empty if the
+// context ends first.
+func (h *Hessian) Spectrum(ctx context.Context) Spectrum {
 	n := len(h.Weights)
 	units := make([]float64, n)
 	for i, weight := range h.Weights {
@@ -160,8 +162,8 @@ func (h *Hessian) Spectrum() Spectrum {
 			scaled.SetSym(i, i+k, entry*units[i]*units[i+k])
 		}
 	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(scaled, true) {
+	eigen := Eigen(ctx, scaled, true)
+	if eigen == nil {
 		return Spectrum{}
 	}
 	vectors := mat.DenseCopyOf(eigen.RawQ().T())
@@ -169,6 +171,25 @@ func (h *Hessian) Spectrum() Spectrum {
 		kernel.Mul(vectors.RawRowView(k), vectors.RawRowView(k), units)
 	}
 	return Spectrum{eigen.RawValues(), vectors}
+}
+
+// Eigen decomposes a symmetric matrix. It returns nil if that fails, or if the
+// context ends first.
+func Eigen(ctx context.Context, a *mat.SymDense, vectors bool) *mat.EigenSym {
+	const mostQuick = 100 // rows, which are not worth a goroutine
+	decompose := func() (*mat.EigenSym, error) {
+		if eigen := new(mat.EigenSym); eigen.Factorize(a, vectors) {
+			return eigen, nil
+		}
+		return nil, mat.ErrFailedEigen
+	}
+	var eigen *mat.EigenSym
+	if a.SymmetricDim() <= mostQuick {
+		eigen, _ = decompose()
+	} else {
+		eigen, _ = Await(ctx, decompose)
+	}
+	return eigen
 }
 
 // NewtonStep stores −|H|⁻¹·grad in dst. An eigenvalue that rounding hides counts

@@ -65,15 +65,19 @@ func (m *Monitor) Exhausted() bool { return m.Iterations >= m.MaxIterations || m
 // cancellation's error also matches the context's own.
 func (m *Monitor) GiveUp(format string, args ...any) (optmath.Outcome, error) {
 	progress := fmt.Sprintf(format, args...)
+	iterations := fmt.Sprintf("%d iterations", m.Iterations)
+	if m.Iterations == 1 {
+		iterations = "1 iteration"
+	}
 	cause := m.ctx.Err()
 	if cause == nil {
-		return m.Finish(optmath.IterationLimit, "no convergence in %d iterations; %s", m.Iterations, progress)
+		return m.Finish(optmath.IterationLimit, "no convergence in %s; %s", iterations, progress)
 	}
 	reason := "interrupted"
 	if errors.Is(cause, context.DeadlineExceeded) {
 		reason = "time ran out"
 	}
-	outcome, err := m.Finish(optmath.Canceled, "%s after %d iterations; %s", reason, m.Iterations, progress)
+	outcome, err := m.Finish(optmath.Canceled, "%s after %s; %s", reason, iterations, progress)
 	return outcome, fmt.Errorf("%w (%w)", err, cause)
 }
 
