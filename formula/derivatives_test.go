@@ -217,22 +217,22 @@ func TestASlopeThroughARootIsItsLimit(t *testing.T) {
 func TestTooManyLimitsAreRefused(t *testing.T) {
 	const n = 3000
 	grad := make([]float64, n)
-	mustParse(t, joined("cos(sqrt(x%[1]d))", "+", n)).Function().Grad(grad, make([]float64, n))
+	mustParse(t, joined("cos(sqrt(x%[1]d))", n)).Function().Grad(grad, make([]float64, n))
 	if !math.IsNaN(grad[0]) {
 		t.Errorf("the slope is %v, want NaN", grad[0])
 	}
 }
 
-// joined repeats a format, in which %[1]d counts from 1 and %[2]d from 2.
-func joined(format, separator string, count int) string {
+// joined sums a format, in which %[1]d counts from 1 and %[2]d from 2.
+func joined(format string, count int) string {
 	parts := make([]string, count)
 	for i := range parts {
 		parts[i] = fmt.Sprintf(format, i+1, i+2)
 	}
-	return strings.Join(parts, separator)
+	return strings.Join(parts, "+")
 }
 
-func chainedRosenbrock(n int) string { return joined("100(x%[2]d-x%[1]d^2)^2+(1-x%[1]d)^2", "+", n-1) }
+func chainedRosenbrock(n int) string { return joined("100(x%[2]d-x%[1]d^2)^2+(1-x%[1]d)^2", n-1) }
 
 func TestRepeatedSubexpressionsAreComputedOnce(t *testing.T) {
 	// The steps: x+y, its exp, x·y, the square, the sine and the sum.
@@ -250,7 +250,7 @@ func TestTheHessianOfASeparableSumCostsItsLength(t *testing.T) {
 
 func TestTheHessianOfADeepNestIsTakenByRows(t *testing.T) {
 	const n = 200
-	e, hess := mustParse(t, joined("expm1(x%[1]d", "+", n)+strings.Repeat(")", n)), mat.NewSymDense(n, nil)
+	e, hess := mustParse(t, joined("expm1(x%[1]d", n)+strings.Repeat(")", n)), mat.NewSymDense(n, nil)
 	e.hessian(hess, make([]float64, n))
 	// At 0, each expm1 adds 1 to the entries of the variables inside it.
 	if e.plan() != nil || hess.At(0, 150) != 1 || hess.At(120, 70) != 71 {

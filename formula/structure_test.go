@@ -32,7 +32,7 @@ func TestDegreeIsRecognized(t *testing.T) {
 }
 
 func TestAHugeDenseQuadraticIsDeclined(t *testing.T) {
-	if _, _, _, ok := mustParse(t, "("+joined("x%[1]d", "+", 20_000)+")^2").Quadratic(); ok {
+	if _, _, _, ok := mustParse(t, "("+joined("x%[1]d", 20_000)+")^2").Quadratic(); ok {
 		t.Error("built a matrix of 400 million entries")
 	}
 }
