@@ -13,7 +13,7 @@ import (
 // can move are not determined by the data, and get the sensitivity NaN. It
 // returns the relative error of the directions that it moved along.
 func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []float64) (worst float64, err error) {
-	f := s.penalized
+	f := s.plain
 	if f.Rank == len(f.Order) {
 		return 0, nil
 	}
@@ -39,6 +39,29 @@ func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []fl
 	return worst, err
 }
 
+// steadyRidge moves a ridge solution to the least norm along the null space. It
+// belongs there, but under a small ridge, rounding in the data and in the factor
+// pushes it far off. The move is kept unless it costs digits.
+func (s *system) steadyRidge(ctx context.Context, user dd.Vector, e estimate, relativeError float64) (dd.Vector, float64, error) {
+	const harmless = 1e-14
+	if s.plain.Rank == len(s.plain.Order) {
+		return user, relativeError, nil
+	}
+	moved := s.unframe(e.beta)
+	nullError, err := s.leastNorm(ctx, moved, nil)
+	placed := s.penalized.Rank == len(s.penalized.Order) // if not, the dependent columns are still at 0
+	for _, k := range s.plain.Dependent() {
+		if j := s.first + k; placed { // a direction is null only to within the noise
+			e.distance += s.noise[j] * math.Abs(math.Ldexp(user.Hi[j]-moved.Hi[j], s.frame.exponent[s.last]-s.frame.exponent[j]))
+		}
+	}
+	e.sensitivity = s.sensitivities(s.plain)
+	if movedError := max(goal, nullError, s.relativeError(&e, 1)); !placed || movedError <= max(harmless, relativeError) {
+		return moved, movedError, err
+	}
+	return user, relativeError, err
+}
+
 // sharpener computes directions of the null space again from the few columns
 // that take part in each. A dummy trap is then as exact beside an
 // ill-conditioned polynomial as it is alone.
@@ -52,7 +75,7 @@ type sharpener struct {
 // its relative error.
 func (s *sharpener) sharpen(ctx context.Context, v dd.Vector, dependent int) float64 {
 	var support []int
-	for k, variance := range s.penalized.variance {
+	for k, variance := range s.plain.variance {
 		// Without column j, the distance of the dependent one would grow by |vⱼ|/√variance.
 		if j := s.first + k; j == 0 || variance > 0 && math.Abs(v.Hi[j]) > s.noise[dependent]*math.Sqrt(variance) {
 			support = append(support, j)
@@ -62,7 +85,7 @@ func (s *sharpener) sharpen(ctx context.Context, v dd.Vector, dependent int) flo
 		s.factorizeSupport(ctx, support)
 	}
 	if s.factor == nil {
-		return s.penalized.contraction
+		return s.plain.contraction
 	}
 	products := dd.NewVector(len(support))
 	for k, j := range support {
@@ -70,7 +93,7 @@ func (s *sharpener) sharpen(ctx context.Context, v dd.Vector, dependent int) flo
 	}
 	multiples := s.factor.Solve(products)
 	if left := s.sums.At(dependent, dependent).Sub(multiples.Dot(products)); left.Hi > s.noise[dependent]*s.noise[dependent] {
-		return s.penalized.contraction // columns that could each be spared are needed together
+		return s.plain.contraction // columns that could each be spared are needed together
 	}
 	clear(v.Hi)
 	clear(v.Lo)

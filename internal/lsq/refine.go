@@ -35,7 +35,7 @@ type estimate struct {
 // already hold. Each round solves AᵀA·step = Aᵀr, which would land on the
 // solution if the factor were exact. A nil scan allows the first round only.
 func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*Solution, error) {
-	e := &estimate{beta: dd.NewVector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities()}
+	e := &estimate{beta: dd.NewVector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities(s.penalized)}
 	slope := dd.NewVector(s.last)
 	for j := range s.last {
 		slope.Set(j, s.gram.At(j, s.last))
@@ -177,15 +177,19 @@ func (s *system) solution(ctx context.Context, e *estimate) (*Solution, error) {
 		result.Dependent = append(result.Dependent, s.first+k-1)
 	}
 	user := s.unframe(e.beta)
-	if s.Ridge == 0 {
+	var err error
+	if s.Ridge > 0 {
+		user, result.Error, err = s.steadyRidge(ctx, user, *e, result.Error)
+	} else {
 		result.Sensitivity = make([]float64, s.last)
 		for j, moves := range e.sensitivity {
 			result.Sensitivity[j] = math.Ldexp(moves, s.frame.exponent[j])
 		}
 		s.clearRounding(user, e)
+		var nullError float64
+		nullError, err = s.leastNorm(ctx, user, result.Sensitivity)
+		result.Error = max(result.Error, nullError)
 	}
-	nullError, err := s.leastNorm(ctx, user, result.Sensitivity)
-	result.Error = max(result.Error, nullError)
 	result.Intercept, result.Coef = user.Hi[0], user.Hi[1:]
 	kernel.Add(result.Coef, result.Coef, user.Lo[1:])
 	return result, err

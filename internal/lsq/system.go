@@ -41,8 +41,7 @@ func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
 	}
 	s.penalized = s.plain
 	if p.Ridge > 0 {
-		s.addPenalty()
-		if s.penalized, err = s.factorize(ctx); err != nil {
+		if s.penalized, err = s.factorizePenalized(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -81,17 +80,24 @@ func (s *system) measureColumns() {
 	s.spreads[s.last] = s.spread(s.last, s.Intercept)
 }
 
-func (s *system) addPenalty() {
+// factorizePenalized adds the ridge to the diagonal only while it factorizes,
+// as the null space comes from the sums without it. A ridge that the independent
+// columns cannot feel needs no factor of its own.
+func (s *system) factorizePenalized(ctx context.Context) (*factor, error) {
 	const largest = 1e290 // past this a coefficient is 0 to any precision, and a sum could overflow
 	s.penalty = make([]float64, s.last)
+	felt := 0.0
 	for j := 1; j < s.last; j++ {
 		s.penalty[j] = min(math.Ldexp(s.Ridge, 2*s.frame.exponent[j]), largest)
+		defer s.gram.Set(j, j, s.gram.At(j, j))
 		s.gram.Row(j).AddAt(j, dd.Of(s.penalty[j]))
-		if s.arithmetic == reflected {
-			s.sums.Row(j).AddAt(j, dd.Of(s.penalty[j]))
-		}
 		s.sizes[j] = math.Hypot(s.sizes[j], math.Sqrt(s.penalty[j]))
+		felt += s.penalty[j] * s.plain.variance[j-s.first]
 	}
+	if felt <= goal && s.plain.Rank < len(s.plain.Order) {
+		return s.plain, nil
+	}
+	return s.factorize(ctx)
 }
 
 func (s *system) factorize(ctx context.Context) (*factor, error) {
@@ -106,13 +112,13 @@ func (s *system) intercept(v dd.Vector) dd.Float { return v.Dot(s.atOrigin) }
 // sensitivities returns how far each coefficient can move when the fitted
 // values move by a vector of length 1. The first is the user's intercept, which
 // is not the coefficient of the ones if columns are shifted.
-func (s *system) sensitivities() []float64 {
+func (s *system) sensitivities(f *factor) []float64 {
 	moves := make([]float64, s.last)
-	for k, variance := range s.penalized.variance {
+	for k, variance := range f.variance {
 		moves[s.first+k] = math.Sqrt(variance)
 	}
 	if s.Intercept {
-		moves[0] = kernel.Norm(s.penalized.Forward(s.atOrigin).Hi)
+		moves[0] = kernel.Norm(f.Forward(s.atOrigin).Hi)
 	}
 	return moves
 }
