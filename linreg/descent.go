@@ -45,6 +45,10 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 		return nil, err
 	}
 	f.monitor.Iterations = trained.Iterations
+	if trained.Status == optmath.Diverged { // the start is the best point that is known
+		clear(trained.X)
+		trained.Loss = loss.Full(make([]float64, loss.Unknowns), trained.X)
+	}
 	m := f.modelAt(loss, data, trained.X, trained.Loss)
 	m.Rate = rate
 	return f.judgeDescent(m, trained.Status, curvature)
@@ -142,7 +146,7 @@ func affordableEpochs(loss *lsq.Loss, wanted int, work float64) int {
 func (f *fitter) judgeDescent(m *Model, status optmath.Status, curvature float64) (*Model, error) {
 	switch {
 	case status == optmath.Diverged:
-		return f.finish(m, status, "the loss grew at the rate %.3g; rates below 2/L = %.3g are stable", m.Rate, 2/curvature)
+		return f.finish(m, status, "the loss grew at the rate %.3g, so the coefficients are those of the start; rates below 2/L = %.3g are stable", m.Rate, 2/curvature)
 	case status == optmath.Converged:
 		return f.finish(m, status, "the gradient on standardized data fell below %g in %d epochs", f.monitor.Tolerance, f.monitor.Iterations)
 	case status == optmath.Canceled:

@@ -54,6 +54,11 @@ func TestARateAboveTwoOverLDivergesAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestADivergedDescentReturnsItsStart(t *testing.T) {
+	m, _ := Fit(t.Context(), mat.NewDense(4, 1, []float64{1, 2, 3, 4}), []float64{2, 4, 5, 9}, &Options{Method: Batch, Rate: 5})
+	wantClose(t, []float64{m.Intercept, m.Coef[0], m.Objective}, []float64{5, 0, 26}, 1e-14)
+}
+
 func TestAShortLastBatchDoesNotUpsetMiniBatches(t *testing.T) {
 	x, y := noisy(257, 40)
 	exact, m := mustFit(t, x, y, Options{}), mustFit(t, x, y, Options{Method: MiniBatch, BatchSize: 256})
