@@ -21,7 +21,7 @@ var (
 
 // The faults of a cell. Each completes a sentence that starts with the cell.
 var (
-	errWord      = errors.New("is not a number; correct it, or see --missing, --categorical, --drop and --header")
+	errWord      = errors.New("is not a number")
 	errInfinite  = errors.New("is not finite")
 	errNegative  = errors.New("is a negative weight")
 	errUnseen    = errors.New("is a category that was not seen in training")
@@ -38,7 +38,10 @@ type cellFault struct {
 
 func (p *rowParser) explain(text []byte, fault *cellFault) error {
 	hint := ""
-	if errors.Is(fault.err, errUnseen) {
+	switch {
+	case errors.Is(fault.err, errWord):
+		hint = "; correct it, drop such rows with --missing " + quote(fault.cell) + ", or see --categorical, --drop and --header"
+	case errors.Is(fault.err, errUnseen):
 		levels := slices.Sorted(maps.Keys(p.fields[fault.column].codes))
 		hint = "; the nearest that was is " + quote(names.Nearest(string(fault.cell), levels))
 	}

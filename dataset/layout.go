@@ -48,10 +48,26 @@ func findLayout(s *sample, o *Options) (*layout, error) {
 	}
 	l.offset, l.line = s.offset+start, s.lineAt(start)
 	l.rowBytes = (data[len(data)-1].end - start) / len(data)
+	if hasHeader && s.hasRowNames(header, data) {
+		header = slices.Concat([][]byte{nil}, header)
+	}
 	l.nameColumns(header, data)
 	l.numeric = l.numericColumns(data, len(l.names))
 	l.findDecimal(data, o)
 	return l, nil
+}
+
+// hasRowNames recognizes R's write.table, which starts each row with its quoted
+// name and gives those no cell in the header.
+func (s *sample) hasRowNames(header [][]byte, data []record) bool {
+	names, overhangs := map[string]bool{}, false
+	for _, r := range data[:max(len(data)-1, 1)] { // the sample may end within its last record
+		if len(r.cells) != len(header)+1 || s.text[r.start] != '"' || names[string(r.cells[0])] {
+			return false
+		}
+		names[string(r.cells[0])], overhangs = true, overhangs || len(r.cells[len(header)]) > 0
+	}
+	return overhangs && len(names) > 1
 }
 
 func (l *layout) notef(format string, args ...any) {

@@ -13,6 +13,7 @@ const (
 	fewestLines   = 32      // and on this many, even if they are long
 	largestSample = 8 << 20 // bytes, unless one line is longer
 	mostColumns   = 1_000_000
+	zipMark       = "PK\x03\x04" // starts .xlsx and .ods files too
 )
 
 // sample is the top of a file, after the lines that the user skips.
@@ -36,6 +37,9 @@ func readSample(ctx context.Context, text io.Reader, o *Options) (*sample, error
 		}
 		blanks := len(s.text) - len(bytes.TrimLeft(s.text, " \t\r\n"))
 		s.skip(bytes.LastIndexAny(s.text[:blanks], "\r\n") + 1)
+	}
+	if bytes.HasPrefix(s.text, []byte(zipMark)) {
+		return nil, errors.New("it is a workbook or a zip archive, not text; save the table as CSV")
 	}
 	if err := checkDecoded(s.text, o.Encoding); err != nil {
 		return nil, below(s.line, err)

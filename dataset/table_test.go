@@ -51,6 +51,7 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 		"only in the header": changed("price", "price,"),
 		"only in the rows":   changed("price\n", "price\n", "\n", ",\n"),
 		"index":              ",size,kind,price\n0,1200.5,flat,3.25\n1,2,house,4\n2,3.5,flat,15000.75\n3,4,house,6\n",
+		"R's row names":      strings.ReplaceAll("size kind price\n'1' 1200.5 'flat' 3.25\n'2' 2 'house' 4\n'3' 3.5 'flat' 15000.75\n'4' 4 'house' 6\n", "'", `"`),
 		"empty column":       changed("size,", "size,note,", "flat", ",flat", "house", ",house"),
 		"incomplete rows":    clean + "NA,barn,1\n1,?,1\n1,flat,\nNaN,flat,2\n",
 	} {
@@ -62,6 +63,16 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAWorkbookIsNotBlamedOnItsEncoding(t *testing.T) {
+	_, _, err := tryLoad(t, "PK\x03\x04\x14\x00\xa4\x9b[Content_Types].xml", nil)
+	wantRefusal(t, err, "workbook", "CSV")
+}
+
+func TestAStrayWordComesWithTheFlagThatMakesItMissing(t *testing.T) {
+	_, _, err := tryLoad(t, "a,y\n1,2\n3,4\n#N/A,5\n", nil)
+	wantRefusal(t, err, "line 4", `--missing "#N/A"`)
 }
 
 func TestTheFirstRowIsDataUnlessItNamesColumns(t *testing.T) {
