@@ -1,6 +1,7 @@
 package svm
 
 import (
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -14,6 +15,9 @@ const (
 	// More labels than this, with under two samples for each, are measurements.
 	fewClasses = 20
 )
+
+// ErrNotClasses is the kind of bad input where y has one label, or looks continuous.
+var ErrNotClasses = errors.New("the target is not a set of classes")
 
 // classes groups the samples by their labels.
 type classes struct {
@@ -35,16 +39,16 @@ func groupByLabel(y []float64) classes {
 
 // check refuses a target that is not a set of classes, and weights that do not fit it.
 func (c classes) check(samples int, weights map[float64]float64) error {
-	const continuous = "the target looks continuous, not like classes: it has %d different values in %d rows, such as %g; linear regression fits such a target"
+	const continuous = "%w: it looks continuous, with %d different values in %d rows, such as %g; linear regression fits such a target"
 	k := len(c.labels)
 	fraction := slices.IndexFunc(c.labels, func(label float64) bool { return label != math.Trunc(label) })
 	switch {
 	case k == 1:
-		return run.BadInput("the target has only one class, but a classifier needs at least two")
+		return run.BadInput("%w: it has only one class, but a classifier needs at least two", ErrNotClasses)
 	case k > 2 && fraction >= 0:
-		return run.BadInput(continuous, k, samples, c.labels[fraction])
+		return run.BadInput(continuous, ErrNotClasses, k, samples, c.labels[fraction])
 	case k > mostClasses || k > fewClasses && 2*k > samples:
-		return run.BadInput(continuous, k, samples, c.labels[k/2])
+		return run.BadInput(continuous, ErrNotClasses, k, samples, c.labels[k/2])
 	}
 	for _, label := range slices.Sorted(maps.Keys(weights)) {
 		if !slices.Contains(c.labels, label) {

@@ -87,6 +87,9 @@ func NewOptions() *Options { return &Options{C: 1} }
 // what does not depend on the data.
 func (o *Options) withDefaults() (*Options, error) {
 	c := *cmp.Or(o, NewOptions())
+	if c.C == 0 {
+		return nil, run.BadInput("C must be positive, got 0; svm.NewOptions sets it to 1")
+	}
 	c.Kernel, c.Method = cmp.Or(c.Kernel, Linear), cmp.Or(c.Method, Exact)
 	c.CacheBytes = cmp.Or(c.CacheBytes, defaultCacheBytes)
 	if c.Kernel == Polynomial {

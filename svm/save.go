@@ -1,8 +1,10 @@
 package svm
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/optmath/optmath/internal/rows"
@@ -60,14 +62,27 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	if saved.Version > formatVersion {
 		return run.BadInput("the SVM is saved in format %d, but this version reads only format %d", saved.Version, formatVersion)
 	}
+	if err == nil && listsNull(data) {
+		err = errors.New("it has null in place of a number")
+	}
 	if err == nil {
 		err = saved.restore()
 	}
 	if err != nil {
-		return run.BadInput("the saved SVM is damaged: %w", err)
+		return run.BadInput("the saved SVM is not valid: %w", err)
 	}
 	*m = Model(saved.modelFields)
 	return nil
+}
+
+// listsNull reports whether an array holds null, which would load as 0.
+func listsNull(data []byte) bool {
+	for before := range bytes.SplitSeq(data, []byte("null")) {
+		if before = bytes.TrimSpace(before); bytes.HasSuffix(before, []byte("[")) || bytes.HasSuffix(before, []byte(",")) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *savedModel) restore() error {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -99,6 +100,10 @@ type regression struct {
 	test    linreg.Score
 }
 
+func anyIterative(runs []*regression) bool {
+	return slices.ContainsFunc(runs, func(r *regression) bool { return !r.options.Method.Direct() })
+}
+
 func (f *linregFlags) regressions() ([]*regression, error) {
 	methods := map[string]linreg.Method{defaultFit: linreg.Automatic}
 	for _, method := range linreg.Methods() {
@@ -151,6 +156,9 @@ func (f *linregFlags) run(inv *invocation, args []string) error {
 		return err
 	}
 	inv.printf("%s%s\n", data.describe(), describeRegression(f.options))
+	if o := f.options; !anyIterative(runs) && (o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0 || o.NoScaling) {
+		inv.printf("--lr, --epochs, --batch-size and --no-scaling have no effect on a direct method; try --method batch\n")
+	}
 	if err := inv.plotRegression(data, runs); err != nil {
 		return err
 	}

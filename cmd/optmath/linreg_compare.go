@@ -76,12 +76,16 @@ func printRegressionCosts(inv *invocation, runs []*regression, distances []float
 	table.Header(titles...)
 	for i, r := range runs {
 		cells := []any{
-			r.name, string(r.Status), report.Numeral(fmt.Sprintf("%.2f", 1000*r.seconds)), r.Passes,
+			r.name, string(r.Status), milliseconds(r.seconds), r.Passes,
 			figure(r.Objective, 9), figure(r.RSquared, 6), figure(distances[i], 2), figure(r.test.RMSE(), 6),
 		}
 		table.Row(cells[:len(titles)]...)
 	}
 	inv.table(&table)
+}
+
+func milliseconds(seconds float64) report.Numeral {
+	return report.Numeral(fmt.Sprintf("%.2f", 1000*seconds))
 }
 
 func printRegressionCoefficients(inv *invocation, names []string, runs []*regression) {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -36,8 +35,7 @@ func (f *linregFlags) open(inv *invocation, args []string, runs []*regression) (
 	} else if d.test, err = f.table.openTest(inv, d.schema); d.test != nil {
 		d.opened = append(d.opened, d.test)
 	}
-	iterative := slices.ContainsFunc(runs, func(r *regression) bool { return !r.options.Method.Direct() })
-	if err == nil && d.table == nil && (iterative || d.train.Sparse()) {
+	if err == nil && d.table == nil && (anyIterative(runs) || d.train.Sparse()) {
 		d.table, err = d.train.Load(inv.ctx)
 	}
 	if err != nil {

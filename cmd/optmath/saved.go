@@ -63,7 +63,7 @@ func decodeModel(r io.Reader) (*savedModel, error) {
 	err := decoder.Decode(&saved)
 	switch {
 	case saved.Format != modelFormat && err != nil:
-		return nil, fmt.Errorf("it is damaged, or not a model that --save wrote: %w", err)
+		return nil, fmt.Errorf("it is damaged, or not a model that --save wrote (the model comes before the data file): %w", err)
 	case saved.Format != modelFormat:
 		return nil, errors.New("it is not a model that --save wrote")
 	case saved.Version > modelVersion:

@@ -63,12 +63,15 @@ func (f *svmFlags) run(inv *invocation, args []string) error {
 	var runs []*svmRun
 	for _, method := range methods {
 		run, err := f.train(inv, data, method)
+		if errors.Is(err, svm.ErrNotClasses) && !data.file.Sparse() {
+			return fmt.Errorf("%s, column %q: %w; --target chooses another column", data.file.Name, data.file.Schema.Target.Name, err)
+		}
 		if err != nil {
 			return err
 		}
 		runs = append(runs, run)
 	}
-	if err := f.table.save("svm", data.file.Schema, runs[0].model); err != nil {
+	if err := f.table.save(svmKind, data.file.Schema, runs[0].model); err != nil {
 		return err
 	}
 	if err := inv.plotSVM(data, runs); err != nil {

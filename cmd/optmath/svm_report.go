@@ -83,13 +83,13 @@ func shortGap(gap float64) report.Numeral { return report.Numeral(report.Digits(
 
 func svmComparison(runs []*svmRun) *report.Table {
 	var table report.Table
-	titles := []string{"method", "C", "iterations", "seconds", "primal", "gap", "accuracy"}
+	titles := []string{"method", "C", "iterations", "ms", "primal", "gap", "accuracy"}
 	if runs[0].test != nil {
 		titles = append(titles, "on test")
 	}
 	table.Header(titles...)
 	for _, r := range runs {
-		table.Row(r.method, r.model.C, r.model.Iterations, report.Numeral(report.Digits(r.seconds, 2)),
+		table.Row(r.method, r.model.C, r.model.Iterations, milliseconds(r.seconds),
 			r.model.Primal, shortGap(r.model.RelativeGap), percent(r.train), percent(r.test))
 	}
 	return &table
