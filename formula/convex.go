@@ -12,9 +12,11 @@ import (
 // Convex reports whether the formula is proved convex on its domain. The proof
 // uses the composition rules (Boyd and Vandenberghe, Convex Optimization, §3.2)
 // and the Hessian of the quadratic terms. False means only that it found none.
-func (e *Expr) Convex() bool {
+func (e *Expr) Convex() bool { return e.convexGiven(nil) }
+
+func (e *Expr) convexGiven(signs map[int32]shape) bool {
 	t := e.tape
-	shapes := t.shapes()
+	shapes := t.shapes(signs)
 	if shapes[t.result].is(convex) {
 		return true
 	}
@@ -36,13 +38,34 @@ func (e *Expr) Convex() bool {
 
 // Convex reports whether the problem is proved convex: the objective and the
 // inequalities are convex, and the equalities are affine.
-func (p *Problem) Convex() bool {
+func (p *Problem) Convex() bool { return p.convexGiven(nil) }
+
+// ConvexWithinBounds is Convex for the region where the variables have the signs
+// that their bounds give them, as 1/x is for x ≥ 1. A KKT point is then a global
+// minimum, but the Lagrangian, which ranges over all x, need not be convex.
+func (p *Problem) ConvexWithinBounds() bool {
+	signs, x := map[int32]shape{}, make([]float64, len(p.Variables))
 	for _, c := range p.Constraints {
-		if !c.G.Affine() && (c.Equality || !c.G.Convex()) {
+		if len(c.G.tape.inputs) != 1 || !c.G.Affine() {
+			continue
+		}
+		j, g := c.G.tape.inputs[0].variable, c.G.Function().Func
+		atZero := g(x)
+		x[j] = 1
+		slope := g(x) - atZero
+		x[j] = 0
+		signs[j] |= (nonNegative.when(slope < 0) | nonPositive.when(slope > 0)).when(atZero >= 0)
+	}
+	return p.convexGiven(signs)
+}
+
+func (p *Problem) convexGiven(signs map[int32]shape) bool {
+	for _, c := range p.Constraints {
+		if !c.G.Affine() && (c.Equality || !c.G.convexGiven(signs)) {
 			return false
 		}
 	}
-	return p.Objective.Convex()
+	return p.Objective.convexGiven(signs)
 }
 
 // outermost marks the slots that reach the result through linear steps alone.

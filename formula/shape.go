@@ -40,14 +40,15 @@ func (s shape) scaled(weight float64) shape {
 		nonNegative.when(s.is(nonPositive)) | nonPositive.when(s.is(nonNegative))
 }
 
-// shapes applies the composition rules to each slot in turn.
-func (t *tape) shapes() []shape {
+// shapes applies the composition rules to each slot in turn. Some variables may
+// have a known sign.
+func (t *tape) shapes(signs map[int32]shape) []shape {
 	shapes := make([]shape, len(t.initial))
 	for i, value := range t.initial {
 		shapes[i] = (affine | nonNegative | logConvex | squaredNorm).scaled(value)
 	}
 	for _, in := range t.inputs {
-		shapes[in.slot] = affine
+		shapes[in.slot] = affine | signs[in.variable]
 	}
 	logarithmOf := map[slot]slot{}
 	for _, s := range t.steps {

@@ -134,3 +134,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestBoundsGiveTheSignsThatProveConvexity(t *testing.T) {
+	for text, want := range map[string]bool{
+		"1/x; x>=1": true, "x^3; 2x>=0": true, "x; x>=0; 1/x<=2": true,
+		"1/x; x>=-1": false, "1/x; x<=-1": false, "x^3; x<=1": false, "1/x; y>=1": false, "1/x; x+y>=1": false,
+	} {
+		parts := strings.Split(text, ";")
+		p, err := ParseProblem(parts[0], parts[1:]...)
+		if err != nil || p.ConvexWithinBounds() != want || p.Convex() {
+			t.Errorf("%s: want %t, and only within its bounds; error %v", text, want, err)
+		}
+	}
+}
