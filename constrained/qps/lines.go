@@ -69,10 +69,7 @@ func (p *parser) parse(ctx context.Context, text string) error {
 }
 
 func (p *parser) readLine(line string) error {
-	if len(line) > maxLineBytes {
-		return fmt.Errorf("it is longer than %d MB", maxLineBytes>>20)
-	}
-	if trimmed := strings.TrimSpace(line); trimmed == "" || line[0] == '*' {
+	if trimmed := strings.TrimSpace(line); trimmed == "" || line[0] == '*' || strings.HasPrefix(line, "# ") {
 		return nil
 	}
 	// Free-form data need not be indented, but has two fields or more.

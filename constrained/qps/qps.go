@@ -12,6 +12,8 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -44,8 +46,10 @@ type Options struct {
 // and names the line.
 func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 	limit := cmp.Or(cmp.Or(options, &Options{}).MaxMemory, optmath.DefaultMaxMemory)
-	text, err := unpack(r, limit)
-	if err != nil {
+	text, err := unpack(ctx, r, limit)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
 		return nil, err
 	}
 
@@ -68,9 +72,18 @@ func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 }
 
 // unpack returns the text of a stream that may be gzipped or have a byte-order mark.
-func unpack(r io.Reader, limit int64) (string, error) {
-	buffered := bufio.NewReader(r)
-	r = buffered
+func unpack(ctx context.Context, origin io.Reader, limit int64) (string, error) {
+	// The pipe lets the context end a read that waits for a silent stream.
+	stream, feed := io.Pipe()
+	go func() {
+		_, err := io.Copy(feed, origin)
+		feed.CloseWithError(err)
+	}()
+	defer func() { _ = stream.Close() }()
+	defer context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })()
+
+	buffered := bufio.NewReader(stream)
+	r := io.Reader(buffered)
 	gzipMagic := []byte{0x1f, 0x8b}
 	if head, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(head, gzipMagic) {
 		unzipped, err := gzip.NewReader(buffered)
@@ -79,14 +92,33 @@ func unpack(r io.Reader, limit int64) (string, error) {
 		}
 		r = unzipped
 	}
-	var text strings.Builder
+	var text shortLines
 	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	size, err := io.Copy(&text, io.LimitReader(decoded, limit))
 	switch {
+	case errors.Is(err, errLongLine):
+		return "", run.BadInput("line %d: %w", strings.Count(text.all.String(), "\n")+1, err)
 	case err != nil:
 		return "", run.BadInput("cannot read the file: %w", err)
 	case size >= limit:
 		return "", run.BadInput("the file unpacks to more than the memory limit (--max-memory) of %d bytes", limit)
 	}
-	return text.String(), nil
+	return text.all.String(), nil
+}
+
+var errLongLine = fmt.Errorf("it is longer than %d MB", maxLineBytes>>20)
+
+// shortLines gathers text, and refuses an endless line before it fills the memory.
+type shortLines struct {
+	all       strings.Builder
+	lineStart int
+}
+
+func (s *shortLines) Write(chunk []byte) (int, error) {
+	if end := bytes.LastIndexAny(chunk, "\r\n"); end >= 0 {
+		s.lineStart = s.all.Len() + end + 1
+	} else if s.all.Len()+len(chunk)-s.lineStart > maxLineBytes {
+		return 0, errLongLine
+	}
+	return s.all.Write(chunk)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"reflect"
 	"slices"
@@ -211,4 +212,31 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("neither a solution nor bad input: %v", err)
 		}
 	})
+}
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte{'x'}, len(p))), nil }
+
+func TestAnEndlessLineIsRefused(t *testing.T) {
+	_, err := qps.Read(t.Context(), io.MultiReader(strings.NewReader("NAME\n"), endless{}), nil)
+	if !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), "line 2: it is longer than 64 MB") {
+		t.Error(err)
+	}
+}
+
+func TestTheContextEndsAWaitForASilentStream(t *testing.T) {
+	silent, feed := io.Pipe()
+	defer func() { _ = feed.Close() }()
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	if _, err := qps.Read(ctx, silent, nil); !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+}
+
+func TestAHashBeginsAComment(t *testing.T) {
+	if _, err := qps.Read(t.Context(), strings.NewReader("# a note\nROWS\n N f\nCOLUMNS\n x f 1\nENDATA"), nil); err != nil {
+		t.Error(err)
+	}
 }
