@@ -67,7 +67,7 @@ func (e *examination) solution() *Solution {
 
 func (e *examination) success() string {
 	_, worst := e.kkt.Worst()
-	return fmt.Sprintf("the KKT conditions hold: relative residual %.2g ≤ %.2g", worst.Relative, e.tolerance)
+	return fmt.Sprintf("the KKT conditions hold (relative residual %.2g ≤ %.2g)", worst.Relative, e.tolerance)
 }
 
 // failure says why the conditions cannot be said to hold, or is empty.
@@ -77,7 +77,11 @@ func (e *examination) failure() string {
 		if condition == Stationarity {
 			place = "in " + e.variableName(worst.Index)
 		}
-		return fmt.Sprintf("%s fails %s: relative residual %.2g > %.2g", condition, place, worst.Relative, e.tolerance)
+		return fmt.Sprintf("%s fails %s (relative residual %.2g > %.2g)", condition, place, worst.Relative, e.tolerance)
+	}
+	if j := e.underflowedVariable(); j >= 0 {
+		return fmt.Sprintf("the slope in %s has underflowed to zero, as on an asymptote, so it shows no optimum; try another point",
+			e.variableName(j))
 	}
 	if hasGradient(&e.Objective) {
 		return ""

@@ -127,3 +127,28 @@ func TestCheckKKTRefusesAWrongCountOfMultipliers(t *testing.T) {
 		t.Errorf("%+v, %v", s, err)
 	}
 }
+
+func TestAnUnderflowedSlopeIsNoMinimum(t *testing.T) {
+	for problem, test := range map[string]struct {
+		x       []float64
+		minimum bool
+	}{
+		"exp(x); x<=1":            {[]float64{-800}, false},
+		"tanh(x); x<=1":           {[]float64{-800}, false},
+		"exp(x)+y^2; y>=1":        {[]float64{-800, 1}, false},
+		"-exp(-(x-50)^2); x<=100": {[]float64{0}, false},
+		"1-exp(-x^2); x>=-1":      {[]float64{1000}, false},
+		"exp(x); x>=-800":         {[]float64{-800}, true},
+		"x^200; x<=1":             {[]float64{0}, true},
+		"max(x,0)^3; x<=1":        {[]float64{-1}, true},
+		"x^2; x+y<=1":             {[]float64{0, 0}, true},
+	} {
+		s, err := check(t, problem, test.x, nil)
+		if (err == nil) != test.minimum || err != nil && !strings.Contains(s.Message, "underflowed") {
+			t.Errorf("%s at %v: %s", problem, test.x, s.Message)
+		}
+	}
+	if s, _ := constrained.Solve(t.Context(), typedProblem(t, "exp(x)", "x<=1"), []float64{-800}, nil); s.Status != optmath.Stalled {
+		t.Errorf("exp(x) from -800: %s", s.Message)
+	}
+}

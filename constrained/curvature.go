@@ -31,7 +31,7 @@ type secondOrder struct {
 // the critical cone, and no minimum if it is negative somewhere on it.
 func (e *examination) classify(nearby *point, licq bool) secondOrder {
 	hessian, margin, scale := e.scaledCurvature(nearby)
-	s := secondOrder{kind: inspect.Inconclusive, scale: scale, critical: cone.Cone{N: e.n}}
+	s := secondOrder{kind: inspect.Inconclusive, scale: scale, critical: cone.Cone{N: e.n, Proceed: e.proceed}}
 	pressed, allLinear := false, true
 	for k := range e.limits {
 		l := &e.limits[k]

@@ -35,5 +35,5 @@ func ExampleCheckKKT() {
 	}
 	_, err = constrained.CheckKKT(ctx, constrained.FromFormula(typed), []float64{2}, []float64{4}, nil)
 	fmt.Println(err)
-	// Output: not satisfied: complementarity fails for x ≥ 1: relative residual 0.4 > 1e-06
+	// Output: not satisfied: complementarity fails for x ≥ 1 (relative residual 0.4 > 1e-06)
 }

@@ -84,7 +84,8 @@ func (d *qpData) solveByInteriorPoint(ctx context.Context, settings *optmath.Set
 }
 
 func (r *qpRun) notConvex() (*QPSolution, error) {
-	return cmp.Or(r.best, r.origin(InteriorPoint)).finish(&r.monitor, optmath.NotConvex, "the problem is not convex: P has a direction of negative curvature")
+	return cmp.Or(r.best, r.origin(InteriorPoint)).finish(&r.monitor, optmath.NotConvex,
+		"the objective curves the wrong way along some direction, so a KKT point need not be the optimum")
 }
 
 func (r *qpRun) start(note string) {

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/inspect"
@@ -134,6 +137,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 // examineReduced checks, on the problem as it was given, a candidate of the
 // problem whose simple constraints were moved into the box.
 func (j job) examineReduced(c candidate, reduced *model, box *box) *examination {
+	c.x = reduced.withoutSpecks(c.x)
 	if c.boundLambda == nil {
 		at, _ := reduced.pointAt(c.x)
 		c.lambda, c.boundLambda = reduced.examine(at, c.lambda, nil, j.Tolerance).multipliers()
@@ -141,6 +145,31 @@ func (j job) examineReduced(c candidate, reduced *model, box *box) *examination 
 	lambda, boundLambda := box.expand(c.lambda, c.boundLambda)
 	at, _ := j.pointAt(c.x)
 	return j.examine(at, lambda, boundLambda, j.Tolerance)
+}
+
+// withoutSpecks clears the coordinates that are only rounding beside the largest,
+// if the point is then no worse in any way.
+func (m *model) withoutSpecks(x []float64) []float64 {
+	cleared, speck := slices.Clone(x), roundoff*kernel.MaxAbs(x)
+	for j := range x {
+		if math.Abs(x[j]) < speck {
+			cleared[j] = 0
+		}
+	}
+	if m.Project(cleared); slices.Equal(cleared, x) {
+		return x
+	}
+	before, _ := m.pointAt(x)
+	after, finite := m.pointAt(cleared)
+	for i, c := range m.Constraints {
+		if g := before.values[i]; math.Abs(after.values[i]) > math.Abs(g) && (c.Equality || after.values[i] > 0) {
+			return x
+		}
+	}
+	if !finite || after.f > before.f || !floats.EqualApprox(after.gradient, before.gradient, roundoff) {
+		return x
+	}
+	return cleared
 }
 
 // newJob checks a problem, and a point of it.
@@ -238,9 +267,7 @@ func (j job) conclude(e *examination, end ending) (solution *Solution, err error
 	failure, violated := e.failure(), e.kkt.PrimalFeasibility
 	switch {
 	case end == unbounded:
-		solution.Outcome, err = j.Finish(optmath.Unbounded,
-			"the objective keeps improving along feasible points, out to |x| = %.3g and |f| = %.3g",
-			kernel.MaxAbs(e.at.x), max(e.at.f, -e.at.f))
+		solution.Outcome, err = j.Finish(optmath.Unbounded, "the objective improves without limit along feasible points")
 	case end == receding:
 		solution.Outcome, err = j.Finish(optmath.Diverged,
 			"the objective levels out as |x| grows, to %.3g so far; its best value seems not to be attained", kernel.MaxAbs(e.at.x))
@@ -251,7 +278,7 @@ func (j job) conclude(e *examination, end ending) (solution *Solution, err error
 		if j.Convex {
 			scope = "no point is feasible"
 		}
-		solution.Outcome, err = j.Finish(optmath.Infeasible, "%s: where the constraints are violated least, %s is off by %.3g",
+		solution.Outcome, err = j.Finish(optmath.Infeasible, "%s; where the constraints are violated least, %s is off by %.3g",
 			scope, j.constraintName(violated.Index), violated.Absolute)
 	case failure != "" && !solution.LICQ:
 		solution.Outcome, err = j.Finish(optmath.Stalled,

@@ -276,3 +276,21 @@ func TestSolveRefusesBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestAPoleOutsideTheFeasibleSetIsNotUnbounded(t *testing.T) {
+	s, err := constrained.Solve(t.Context(), typedProblem(t, "log(x)", "x>=0", "(x-1)^2<=0.25"), []float64{1}, nil)
+	if err != nil || !closeTo(s.X[0], 0.5) {
+		t.Errorf("x = %v, want 0.5; error %v", s.X, err)
+	}
+}
+
+func TestRoundingIsClearedFromAZeroButNotFromASmallCoordinate(t *testing.T) {
+	s, err := constrained.Solve(t.Context(), typedProblem(t, "(x-2)^2+(y-1)^2", "x+y<=1"), []float64{1, 3e-17}, nil)
+	if err != nil || s.X[1] != 0 {
+		t.Errorf("x = %v, want (1, 0); error %v", s.X, err)
+	}
+	s, err = constrained.Solve(t.Context(), typedProblem(t, "(x-2)^2+(1e17*y-3)^2", "x<=1"), []float64{1, 3e-17}, nil)
+	if err != nil || !closeTo(1e17*s.X[1], 3) {
+		t.Errorf("x = %v, want (1, 3e-17); error %v", s.X, err)
+	}
+}

@@ -118,7 +118,7 @@ func (s *sqp) descend() ending {
 		if consistent && s.search() {
 			continue
 		}
-		if s.trial.f == math.Inf(-1) && s.feasible(s.at) {
+		if s.bottomless() {
 			return unbounded
 		}
 		if s.feasible(s.at) || s.goodEnough() {

@@ -48,7 +48,7 @@ func (s *sqp) search() bool {
 		s.subproblem.move(s.trial.x, s.at.x, rate)
 		found := good(rate)
 		rise := s.merit(s.trial) - merit
-		if math.IsInf(s.trial.f, -1) && s.feasible(s.at) {
+		if s.bottomless() {
 			return false
 		}
 		// The constraints' curvature can spoil a good step (the Maratos effect).

@@ -45,6 +45,11 @@ func (s *sqp) feasible(at *point) bool {
 	return true
 }
 
+// bottomless reports whether the trial point is feasible and has f = −∞.
+func (s *sqp) bottomless() bool {
+	return math.IsInf(s.trial.f, -1) && s.feasible(s.at) && kernel.AllFinite(s.trial.values) && s.feasible(s.trial)
+}
+
 // runaway tells whether feasible points run off, and f with them or to a
 // limit. Long steps trail their constraints, so a far point is first restored.
 func (s *sqp) runaway() ending {

@@ -2,11 +2,13 @@ package duality
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/cone"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -59,19 +61,33 @@ func (b *bowl) unscaled(x []float64) []float64 {
 }
 
 // minimize returns a minimizer, or else a ray along which the bowl falls
-// without limit.
-func (b *bowl) minimize() (x, ray []float64) {
+// without limit. It returns neither if the context ends.
+func (b *bowl) minimize(ctx context.Context) (x, ray []float64) {
 	n := len(b.q)
 	x = make([]float64, n)
 	// In these units, a curvature this large is no accident of rounding.
 	const clearlyDefinite = 1e-9
 	var factor ldl.Cholesky
-	if p := ldl.Symmetric(b.p.RawSymmetric()); factor.Factorize(p, -clearlyDefinite) && factor.Factorize(p, 0) {
+	p := ldl.Symmetric(b.p.RawSymmetric())
+	if factor.Factorize(p, -clearlyDefinite) && factor.Factorize(p, 0) {
 		kernel.Scale(x, -1, b.q)
 		factor.Solve(x)
 		return x, nil
 	}
-	curvatures, axes := principalAxes(b.p)
+	if n > cone.LargestDecomposed && !factor.Factorize(p, clearlyDefinite) {
+		shifted := mat.DenseCopyOf(b.p)
+		for j := range n {
+			shifted.Set(j, j, shifted.At(j, j)+clearlyDefinite)
+		}
+		everywhere := cone.Cone{N: n, Proceed: func() bool { return ctx.Err() == nil }}
+		if ray, _ = everywhere.Search(kernel.Matrix{Rows: n, Cols: n, Stride: n, Data: shifted.RawMatrix().Data}); ray != nil {
+			return nil, ray
+		}
+	}
+	curvatures, axes := principalAxes(ctx, b.p)
+	if curvatures == nil {
+		return nil, nil
+	}
 	flat := rounding * max(1, kernel.MaxAbs(curvatures))
 	for k, curvature := range curvatures {
 		axis := mat.Col(nil, k, axes)
@@ -88,16 +104,25 @@ func (b *bowl) minimize() (x, ray []float64) {
 }
 
 // principalAxes returns the eigenvalues of p, and its eigenvectors as columns. The
-// diagonal p of a linear or separable problem needs no factorization.
-func principalAxes(p *mat.SymDense) ([]float64, mat.Matrix) {
+// diagonal p of a linear or separable problem needs no factorization. That takes
+// no context, so if ctx ends it is left to finish unseen, and the results are nil.
+func principalAxes(ctx context.Context, p *mat.SymDense) ([]float64, mat.Matrix) {
 	n := p.SymmetricDim()
 	var diagonal mat.DiagDense
 	if diagonal.DiagFrom(p); mat.Equal(p, &diagonal) {
 		return diagonal.RawBand().Data, mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))
 	}
-	var eigen mat.EigenSym
-	eigen.Factorize(p, true) // it converges for any finite matrix
-	return eigen.RawValues(), eigen.RawQ()
+	if ctx.Err() != nil {
+		return nil, nil
+	}
+	eigen, done := new(mat.EigenSym), make(chan bool, 1)
+	go func() { done <- eigen.Factorize(p, true) }() // it converges for any finite matrix
+	select {
+	case <-ctx.Done():
+		return nil, nil
+	case <-done:
+		return eigen.RawValues(), eigen.RawQ()
+	}
 }
 
 // slopeSize sums the terms of the slope along an axis. Each counts in full,

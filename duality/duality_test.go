@@ -251,3 +251,17 @@ func TestCancelingKeepsTheBestBoundSoFar(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
+
+func TestAPoleOutsideTheFeasibleSetLeavesNoFiniteDual(t *testing.T) {
+	v, err := duality.Evaluate(t.Context(), problem(t, "1/x", "1<=x<=3"), []float64{3e8, 3e8}, nil)
+	if err != nil || v.D != -inf {
+		t.Errorf("got %+v, %v", v, err)
+	}
+}
+
+func TestAnInfimumIsNotCalledAttained(t *testing.T) {
+	r, err := duality.Maximize(t.Context(), problem(t, "exp(x)", "x<=1"), nil)
+	if err != nil || r.Attained || !near(r.Primal, 0, 1e-12) {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}

@@ -57,7 +57,10 @@ func (a *analysis) closedForm(lambda []float64) (*Value, error) {
 	if !kernel.AllFinite(b.p.RawSymmetric().Data) || !kernel.AllFinite(b.qSize) {
 		return nil, errOverflow
 	}
-	x, ray := b.minimize()
+	x, ray := b.minimize(a.ctx)
+	if x == nil && ray == nil {
+		return a.valueAt(a.starts[0], lambda, LocalSearch), nil // canceled, so it is no bound
+	}
 	if ray == nil {
 		if v := a.valueAt(b.unscaled(x), lambda, ClosedForm); run.Finite(v.D) {
 			return v, nil

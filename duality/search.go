@@ -25,9 +25,11 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 		case err != nil:
 			refusal = err // a slope can be infinite at one start and not at the next
 			continue
-		case found.Status == optmath.Unbounded || fellIntoPole(found, lagrangian.Func(start)):
+		case found.Status == optmath.Unbounded || fellIntoPole(found, lagrangian, start) ||
+			found.F < 0 && fellIntoPole(found, a.Objective, start):
 			return a.unboundedToward(found.X, lambda), nil
-		case found.Status == optmath.Converged && convex:
+		// Where its slope has underflowed, a convex L is at its infimum to the last digit.
+		case convex && (found.Status == optmath.Converged || found.KKT.Largest() == 0 && lagrangian.Grad != nil && !a.Canceled()):
 			return a.valueAt(found.X, lambda, Convexity), nil
 		case lowest == nil || found.F < lowest.F:
 			lowest = found
@@ -64,9 +66,10 @@ func (a *analysis) plunge(lambda []float64) []float64 {
 }
 
 // fellIntoPole recognizes a search that ran down 1/x until rounding stopped it.
-func fellIntoPole(s *constrained.Solution, atStart float64) bool {
+// Large multipliers can hide such a fall in L, but not in the objective.
+func fellIntoPole(s *constrained.Solution, f optmath.Function, start []float64) bool {
 	const fall = 1e12
-	return s.Status != optmath.Converged && s.F < -fall*(1+math.Abs(atStart))
+	return s.Status != optmath.Converged && f.Func(s.X) < -fall*(1+math.Abs(f.Func(start)))
 }
 
 func (a *analysis) unboundedToward(x, lambda []float64) *Value {

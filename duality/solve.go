@@ -20,7 +20,10 @@ type Result struct {
 	// Optimal reports that Primal is proved to be p*: by convexity, or by a
 	// certified Dual that meets it.
 	Optimal bool
-	Dual    *Value
+	// Attained reports that X passes the KKT check. If not, Primal may be a value
+	// that f only approaches.
+	Attained bool
+	Dual     *Value
 	// Gap is Primal − Dual.D, and never negative. It is NaN if λ is not feasible,
 	// for d(λ) then bounds nothing.
 	Gap float64
@@ -99,7 +102,7 @@ func withoutSpecks(lambda []float64) []float64 {
 func (a *analysis) observe(v *Value) { a.Observe(optmath.Iteration{X: v.Lambda, F: v.D}) }
 
 func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status, message string) (*Result, error) {
-	r := &Result{Primal: primal.value, X: primal.x, Dual: dual, Gap: primal.value - dual.D}
+	r := &Result{Primal: primal.value, X: primal.x, Attained: primal.converged, Dual: dual, Gap: primal.value - dual.D}
 	if !dual.Feasible {
 		r.Gap = math.NaN()
 	} else if dual.D >= primal.value { // above it only by rounding
@@ -110,7 +113,7 @@ func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status, me
 
 	var err error
 	if a.Canceled() || status == optmath.IterationLimit {
-		r.Outcome, err = a.GiveUp("the largest d so far is %.6g", dual.D)
+		r.Outcome, err = a.GiveUp("the search for the best d is incomplete")
 	} else {
 		r.Outcome, err = a.Finish(status, "%s", message)
 	}

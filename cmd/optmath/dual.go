@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -44,11 +43,10 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 	if err != nil {
 		return err
 	}
-	m := len(p.Constraints)
-	if d.lambda != nil && len(d.lambda) != m {
-		return fmt.Errorf("--lambda has %s, but expected %d: one for each constraint, and two for a chain such as 0 <= x <= 1",
-			report.Count(len(d.lambda), "number"), m)
+	if err := checkMultipliers(p, d.lambda); err != nil {
+		return err
 	}
+	m := len(p.Constraints)
 	r := dualReport{problem: p, primal: duality.FromFormula(p.Problem), given: d.lambda != nil}
 	r.primal.Start = p.start
 
@@ -154,13 +152,22 @@ func (r *dualReport) summary() *report.Table {
 	switch {
 	case r.strictPoint != nil:
 		table.Row("Slater", "", report.Numeral("holds"), "strictly feasible at "+r.problem.describePoint(r.strictPoint))
-		if !r.primal.Convex {
+		if !r.primal.Convex && !r.Closed {
 			table.Row("", "", "", "but that rules out a gap only for a convex problem, which is not proved")
 		}
 	case r.slaterKnown:
-		table.Row("Slater", "", report.Numeral("fails"), "found no point that is strictly feasible, with linear equalities")
+		table.Row("Slater", "", report.Numeral("fails"), r.whySlaterFails())
 	}
 	return &table
+}
+
+func (r *dualReport) whySlaterFails() string {
+	for _, c := range r.primal.Constraints {
+		if c.Equality && !c.Linear {
+			return "the equality " + shorten(c.Name) + " is not linear"
+		}
+	}
+	return "found no strictly feasible point"
 }
 
 func (r *dualReport) describePrimal() string {
@@ -173,6 +180,8 @@ func (r *dualReport) describePrimal() string {
 		return "the problem is infeasible"
 	case math.IsInf(r.Primal, 1):
 		return "no start led to a feasible point"
+	case r.Optimal && !r.Attained:
+		return "approached at " + r.problem.describePoint(r.X)
 	case r.Optimal:
 		return "at " + r.problem.describePoint(r.X)
 	default:
@@ -203,6 +212,8 @@ func (r *dualReport) verdict() string {
 	switch unbounded := math.IsInf(r.Dual.D, -1); {
 	case !r.Dual.Feasible:
 		return "an inequality has a negative multiplier, so λ fails dual feasibility and d(λ) is no bound"
+	case math.IsInf(r.Primal, -1):
+		return "the problem is unbounded, so by weak duality no λ gives a finite " + bound
 	case unbounded && r.given:
 		return "the Lagrangian is unbounded at this λ, so d(λ) says nothing about p*"
 	case unbounded:
@@ -211,7 +222,7 @@ func (r *dualReport) verdict() string {
 		return "no gap was found, but d(λ) is not a certified " + bound + ": the searches may have missed a lower value of L"
 	case !r.Dual.Certified():
 		return "the gap appears to be " + gap + ", but d(λ) is not a certified " + bound + ": the searches may have missed a lower value of L"
-	case r.Closed && r.strictPoint == nil:
+	case r.Closed && (r.strictPoint == nil || !r.Attained):
 		return "strong duality holds: d(λ) is a certified " + bound + " and meets p* within the tolerance"
 	case r.Closed:
 		return "strong duality holds: d(λ) is a certified " + bound + " and meets p*, so both are optimal"
@@ -219,6 +230,8 @@ func (r *dualReport) verdict() string {
 		return "d(λ) is a certified " + bound + " on p*, which the solver did not find"
 	case r.given:
 		return "weak duality holds: d(λ) is a certified " + bound + " on p*, with a gap of " + gap
+	case r.Status == optmath.Stopped && math.IsInf(r.Primal, 1) && r.primal.Convex:
+		return "the problem is infeasible, and d(λ) was still improving at the largest λ tried"
 	case r.Status == optmath.Stopped:
 		return "d(λ) is a certified " + bound + " on p*, and was still improving at the largest λ tried"
 	default:

@@ -13,6 +13,9 @@ import (
 
 func init() { commands = append(commands, newKKT) }
 
+// roundedTolerance passes a KKT point that was typed to about four digits.
+const roundedTolerance = 1e-3
+
 type kktCommand struct {
 	problem   problemFlags
 	lambda    vector
@@ -42,9 +45,8 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 	if err != nil {
 		return err
 	}
-	if m := len(p.Constraints); k.lambda != nil && len(k.lambda) != m {
-		return fmt.Errorf("--lambda has %s, but expected %d: one for each constraint, and two for a chain such as 0 <= x <= 1",
-			report.Count(len(k.lambda), "number"), m)
+	if err := checkMultipliers(p, k.lambda); err != nil {
+		return err
 	}
 	if !(k.tolerance > 0 && k.tolerance < 1) {
 		return fmt.Errorf("--tol is %g, but must lie between 0 and 1", k.tolerance)
@@ -72,12 +74,22 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 
 	outcome := s.Outcome
 	if err == nil {
-		outcome.Message = "the KKT conditions hold. " + describeOptimum(p, s)
+		outcome.Message = "the KKT conditions hold" + describeOptimum(p, s)
+	} else if _, worst := s.KKT.Worst(); !worst.Within(k.tolerance) && worst.Within(roundedTolerance) {
+		outcome.Message += fmt.Sprintf("; if the numbers were rounded, try --tol %g", roundedTolerance)
 	}
 	if err := inv.plotBalance(p, s.X, s.Lambda); err != nil {
 		return err
 	}
 	return inv.finish(outcome, solutionJSON(p, s, outcome, seconds, k.tolerance))
+}
+
+func checkMultipliers(p *problem, lambda vector) error {
+	if m := len(p.Constraints); lambda != nil && len(lambda) != m {
+		return fmt.Errorf("--lambda has %s, but expected %d: one for each constraint, and two for a chain such as 0 <= x <= 1",
+			report.Count(len(lambda), "number"), m)
+	}
+	return nil
 }
 
 func (k *kktCommand) describeMultipliers(p *problem, lambda []float64) string {

@@ -16,9 +16,14 @@ import (
 
 // conditionLines shows the four conditions, and where each that fails does so.
 func conditionLines(p *problem, k constrained.KKT, tolerance float64) string {
-	feasible := "g ≤ 0"
-	if isEquality := func(c formula.Constraint) bool { return c.Equality }; slices.ContainsFunc(p.Constraints, isEquality) {
-		feasible = "g ≤ 0, g = 0"
+	has := func(equality bool) bool {
+		return slices.ContainsFunc(p.Constraints, func(c formula.Constraint) bool { return c.Equality == equality })
+	}
+	feasible, signed := "g ≤ 0", "λ ≥ 0"
+	if has(true) && has(false) {
+		feasible, signed = "g ≤ 0, g = 0", "λ ≥ 0 for ≤"
+	} else if has(true) {
+		feasible, signed = "g = 0", "any λ"
 	}
 	stationary := "∇f + λ∇g = 0"
 	if p.maximize {
@@ -31,7 +36,7 @@ func conditionLines(p *problem, k constrained.KKT, tolerance float64) string {
 	}{
 		{constrained.Stationarity, stationary, k.Stationarity},
 		{constrained.PrimalFeasibility, feasible, k.PrimalFeasibility},
-		{constrained.DualFeasibility, "λ ≥ 0", k.DualFeasibility},
+		{constrained.DualFeasibility, signed, k.DualFeasibility},
 		{constrained.Complementarity, "λg = 0", k.Complementarity},
 	}
 	const digits = 3
@@ -103,23 +108,24 @@ func describeLICQ(s *constrained.Solution) string {
 	return "\nThe active constraints have dependent gradients (LICQ fails), so a minimum here may have many multipliers, or none.\n"
 }
 
-// describeOptimum says what is proved about a KKT point.
+// describeOptimum says what is proved about a KKT point, in words that follow
+// those on the conditions.
 func describeOptimum(p *problem, s *constrained.Solution) string {
 	wanted, opposite := "minimum", "maximum"
 	if p.maximize {
 		wanted, opposite = opposite, wanted
 	}
 	switch {
-	case p.Convex():
-		return "The problem is convex, so this is a global " + wanted
+	case p.ConvexWithinBounds():
+		return ". The problem is convex, so this is a global " + wanted
 	case s.Kind == inspect.Minimum:
-		return "The second-order test shows a strict local " + wanted
+		return ". The second-order test shows a strict local " + wanted
 	case s.Kind == inspect.Maximum:
-		return "But the second-order test shows a local " + opposite + ", not a " + wanted
+		return ", but this is no " + wanted + ": the second-order test shows a local " + opposite
 	case s.Kind == inspect.Saddle:
-		return "But the second-order test shows a saddle point, not a " + wanted
+		return ", but this is no " + wanted + ": the second-order test shows a saddle point"
 	}
-	return "The second-order test cannot tell whether this is a " + wanted
+	return ", but the second-order test cannot tell whether this is a " + wanted
 }
 
 func solutionJSON(p *problem, s *constrained.Solution, outcome optmath.Outcome, seconds, tolerance float64) report.Object {
@@ -133,12 +139,12 @@ func solutionJSON(p *problem, s *constrained.Solution, outcome optmath.Outcome, 
 	o.Set("x", s.X)
 	o.Set("gradient", inUserSense(p, s.Gradient))
 	o.Set("point", kind)
-	o.Set("convex", p.Convex())
+	o.Set("convex", p.ConvexWithinBounds())
 	o.Set("lambda", s.Lambda)
 	o.Set("shadow_prices", shadowPrices(p, s))
 	o.Set("constraint_values", s.Values)
 	o.Set("active", s.Active)
-	setKKTJSON(&o, s.KKT, tolerance)
+	setKKTJSON(&o, s.KKT, s.KKT.Holds(tolerance) && s.Status != optmath.NotSatisfied)
 	if !s.FirstOrderOnly {
 		o.Set("licq", s.LICQ)
 	}
@@ -146,7 +152,7 @@ func solutionJSON(p *problem, s *constrained.Solution, outcome optmath.Outcome, 
 }
 
 // setKKTJSON sets the keys "kkt", "residual" and "satisfied".
-func setKKTJSON(o *report.Object, k constrained.KKT, tolerance float64) {
+func setKKTJSON(o *report.Object, k constrained.KKT, satisfied bool) {
 	var residuals report.Object
 	residuals.Set("stationarity", k.Stationarity.Absolute)
 	residuals.Set("primal_feasibility", k.PrimalFeasibility.Absolute)
@@ -154,5 +160,5 @@ func setKKTJSON(o *report.Object, k constrained.KKT, tolerance float64) {
 	residuals.Set("complementarity", k.Complementarity.Absolute)
 	o.Set("kkt", residuals)
 	o.Set("residual", k.Largest())
-	o.Set("satisfied", k.Holds(tolerance))
+	o.Set("satisfied", satisfied)
 }

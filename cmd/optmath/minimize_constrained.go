@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
@@ -29,15 +30,19 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 		return p.blameStart(err)
 	}
 
+	h.path.Name = string(s.Method)
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
 	h.print("iteration")
 	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.sign()*s.F+0))
 	inv.table(constraintTable(p, s, inv.verbose))
-	inv.printf("\n%s%s", conditionLines(p, s.KKT, options.Tolerance), describeLICQ(s))
+	// Where there is no optimum, the conditions for one say nothing.
+	if !slices.Contains([]optmath.Status{optmath.Infeasible, optmath.Unbounded, optmath.Diverged}, s.Status) {
+		inv.printf("\n%s%s", conditionLines(p, s.KKT, options.Tolerance), describeLICQ(s))
+	}
 
 	outcome := s.Outcome
 	if err == nil {
-		outcome.Message = fmt.Sprintf("converged in %s: %s. %s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s))
+		outcome.Message = fmt.Sprintf("converged in %s: %s%s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s))
 	}
 	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
 	o.Set("method", s.Method)

@@ -67,6 +67,7 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	if r.QPSolution == nil {
 		return err
 	}
+	h.path.Name = string(r.Method)
 	r.active = model.QP.Active(r.QPSolution)
 
 	inv.printf("%s", r.describe())

@@ -179,7 +179,7 @@ func (r *qpReport) object(outcome optmath.Outcome, seconds, tolerance float64) r
 		o.Set("active", r.namesByKind(slices.DeleteFunc(indices(0, len(r.active)), func(k int) bool { return !r.active[k] })))
 		o.Set("dual", r.inUserSense(r.Dual))
 		o.Set("relative_gap", r.Gap)
-		setKKTJSON(&o, r.KKT, tolerance)
+		setKKTJSON(&o, r.KKT, r.KKT.Holds(tolerance))
 	}
 	return o
 }

@@ -4,6 +4,7 @@ package cone
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -17,11 +18,18 @@ import (
 // An angle with a smaller sine than this is zero.
 const leastSine = 1e-9
 
+// LargestDecomposed is the order up to which all eigenvectors are affordable.
+const LargestDecomposed = 300
+
 // Cone is the set of d with a·d = 0 for each tight a and a·d ≤ 0 for each loose a.
 type Cone struct {
 	N            int
 	Tight, Loose [][]float64
+	// Proceed, if not nil, cuts the work short by returning false.
+	Proceed func() bool
 }
+
+func (c Cone) stopped() bool { return c.Proceed != nil && !c.Proceed() }
 
 // Search looks for a direction d ≠ 0 in the cone with dᵀHd ≤ 0. If it returns
 // none, complete reports whether that proves H positive on the cone.
@@ -34,10 +42,13 @@ func (c Cone) Search(h kernel.Matrix) (direction []float64, complete bool) {
 	s := search{Cone: c, h: h, span: activeset.NewSpan(c.N)}
 	s.facesLeft = min(max(int(work/math.Pow(float64(c.N), 3)), fewestFaces), mostFaces)
 	for _, normal := range c.Tight {
+		if c.stopped() {
+			return nil, false
+		}
 		s.span.Add(normal, leastSine)
 	}
 	direction = s.visit(0)
-	return direction, s.facesLeft >= 0
+	return direction, s.facesLeft >= 0 && !s.rough && !c.stopped()
 }
 
 type search struct {
@@ -45,13 +56,14 @@ type search struct {
 	h         kernel.Matrix
 	span      *activeset.Span // of the normals that are tight on the current face
 	facesLeft int
+	rough     bool // whether a direction of least curvature was only approximate
 	cholesky  ldl.Cholesky
 }
 
 // visit searches the current face, then the faces of it on which a loose normal
 // from the given one onwards is tight.
 func (s *search) visit(from int) []float64 {
-	if s.facesLeft--; s.facesLeft < 0 || s.span.Dim() == s.N {
+	if s.facesLeft--; s.facesLeft < 0 || s.span.Dim() == s.N || s.stopped() {
 		return nil
 	}
 	lowest := s.lowestOnSpan()
@@ -79,30 +91,66 @@ func (s *search) visit(from int) []float64 {
 // lowestOnSpan returns the unit direction of least curvature on the current
 // face's span, or nil if that curvature is positive.
 func (s *search) lowestOnSpan() []float64 {
+	if s.span.Dim() == 0 {
+		return s.lowest(s.h)
+	}
 	z := s.span.Complement()
 	k := z.Rows
 	zh := kernel.NewMatrix(k, s.N)
 	kernel.AddProduct(zh, 1, z, s.h)
 	reduced := kernel.NewMatrix(k, k)
-	for i := range k {
+	for i := 0; i < k && !s.stopped(); i++ {
 		kernel.MulVec(reduced.Row(i), z, zh.Row(i))
 	}
-	if s.cholesky.Factorize(reduced, 0) {
-		return nil
-	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(k, reduced.Data), true) {
-		s.facesLeft = -1
+	lowest := s.lowest(reduced)
+	if lowest == nil {
 		return nil
 	}
 	direction := make([]float64, s.N)
-	kernel.MulTransVec(direction, z, mat.Col(nil, 0, eigen.RawQ()))
+	kernel.MulTransVec(direction, z, lowest)
 	return direction
+}
+
+// lowest returns the unit eigenvector of h's least eigenvalue, unless that is positive.
+func (s *search) lowest(h kernel.Matrix) []float64 {
+	if s.stopped() || s.cholesky.Factorize(h, 0) {
+		return nil
+	}
+	if h.Rows > LargestDecomposed {
+		s.rough = true
+		return s.inverseIteration(h)
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(h.Rows, h.Data), true) {
+		s.rough = true
+		return nil
+	}
+	return mat.Col(nil, 0, eigen.RawQ())
+}
+
+// inverseIteration approximates that eigenvector, at the cost of a few factorizations.
+func (s *search) inverseIteration(h kernel.Matrix) []float64 {
+	const iterations = 100
+	if _, ok := s.cholesky.Regularize(h); !ok {
+		return nil
+	}
+	v, random := make([]float64, h.Rows), rand.New(rand.NewPCG(1, 1))
+	for j := range v {
+		v[j] = random.NormFloat64()
+	}
+	for i := 0; i < iterations && !s.stopped(); i++ {
+		s.cholesky.Solve(v)
+		kernel.Scale(v, 1/kernel.Norm(v), v)
+	}
+	return v
 }
 
 // Project returns the direction of the cone that is nearest to v.
 func (c Cone) Project(v []float64) []float64 {
 	m := len(c.Tight) + len(c.Loose)
+	if m == 0 {
+		return slices.Clone(v)
+	}
 	p := activeset.Problem{
 		P:    kernel.NewMatrix(c.N, c.N),
 		A:    kernel.Matrix{Rows: m, Cols: c.N, Stride: c.N, Data: slices.Concat(slices.Concat(c.Tight, c.Loose)...)},
@@ -116,7 +164,7 @@ func (c Cone) Project(v []float64) []float64 {
 		p.Rows.Lower[i] = math.Inf(-1)
 	}
 	var solver activeset.Solver
-	if solver.Solve(&p, nil, nil) != activeset.Solved {
+	if solver.Solve(&p, nil, c.Proceed) != activeset.Solved {
 		return make([]float64, c.N)
 	}
 	return solver.X

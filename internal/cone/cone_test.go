@@ -32,3 +32,18 @@ func TestSearchSeesOnlyTheCone(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeSearchFindsDescentAndCanBeStopped(t *testing.T) {
+	const n = LargestDecomposed + 1
+	h := kernel.NewMatrix(n, n)
+	for j := range n {
+		h.Row(j)[j] = 1
+	}
+	h.Row(7)[8], h.Row(8)[7] = 1.01, 1.01
+	if d, _ := (Cone{N: n}).Search(h); d == nil || curvature(h, d) >= 0 {
+		t.Error("found no descent")
+	}
+	if d, complete := (Cone{N: n, Proceed: func() bool { return false }}).Search(h); d != nil || complete {
+		t.Errorf("a stopped search gave %v, complete %t", d, complete)
+	}
+}
