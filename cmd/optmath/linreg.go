@@ -45,6 +45,11 @@ Repeat --method to compare methods. With no file, four are compared on synthetic
 	flags.Float64Var(&f.confidence, "confidence", 0.95, "the `level` of the confidence intervals")
 	flags.StringArrayVar(&f.methods, "method", nil,
 		"default, normal, qr, svd, cg, batch, minibatch or sgd, as `name:key=value`; keys: ridge, lr, epochs, batch_size, scaling")
+	known := []string{defaultFit}
+	for _, method := range linreg.Methods() {
+		known = append(known, string(method))
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
 	flags.Float64Var(&o.Rate, "lr", 0, "a descent's learning rate (default: a safe one)")
 	flags.IntVar(&o.Epochs, "epochs", 0, "a descent's passes over the rows (default: by the data)")
 	flags.IntVar(&o.BatchSize, "batch-size", 0, "the rows in a step of minibatch (default 32)")
@@ -156,9 +161,6 @@ func (f *linregFlags) run(inv *invocation, args []string) error {
 		return err
 	}
 	inv.printf("%s%s\n", data.describe(), describeRegression(f.options))
-	if o := f.options; !anyIterative(runs) && (o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0 || o.NoScaling) {
-		inv.printf("--lr, --epochs, --batch-size and --no-scaling have no effect on a direct method; try --method batch\n")
-	}
 	if err := inv.plotRegression(data, runs); err != nil {
 		return err
 	}

@@ -45,6 +45,9 @@ func (f *svmFlags) register(cmd *cobra.Command) {
 	flags.Float64Var(&o.Tolerance, "tol", 0, "the relative duality gap to reach (default 1e-6)")
 	flags.IntVar(&o.MaxIterations, "max-iter", 0, "the most rounds for a pair of classes (default 1000)")
 	f.table.register(cmd)
+	for flag, known := range map[string][]string{"method": {"exact", "sgd"}, "kernel": {"linear", "rbf", "polynomial"}} {
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
+	}
 }
 
 // svmMethod is one --method, with the options that it stands for.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // ErrSingular says that a float64 Gram matrix has no Cholesky factor worth using.
@@ -139,18 +140,12 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 	return values, nil
 }
 
-// decompose runs gonum's SVD, which takes no context: if that ends, the work is
-// left to finish unseen.
 func decompose(ctx context.Context, a mat.Matrix) (*mat.SVD, error) {
-	svd, done := new(mat.SVD), make(chan bool, 1)
-	go func() { done <- svd.Factorize(a, mat.SVDThinV) }()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case converged := <-done:
-		if !converged {
+	return run.Await(ctx, func() (*mat.SVD, error) {
+		var svd mat.SVD
+		if !svd.Factorize(a, mat.SVDThinV) {
 			return nil, errors.New("the singular value decomposition did not converge")
 		}
-		return svd, nil
-	}
+		return &svd, nil
+	})
 }
