@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// Under -race, each run of the command would otherwise sleep for a second as it exits.
+	_ = os.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"optmath": main})
 }
 
