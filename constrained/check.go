@@ -80,8 +80,7 @@ func (e *examination) failure() string {
 		return fmt.Sprintf("%s fails %s (relative residual %.2g > %.2g)", condition, place, worst.Relative, e.tolerance)
 	}
 	if j := e.underflowedVariable(); j >= 0 {
-		return fmt.Sprintf("the slope in %s has underflowed to zero, as on an asymptote, so it shows no optimum; try another point",
-			e.variableName(j))
+		return fmt.Sprintf("the slope in %s has underflowed to zero, as on an asymptote; try another point", e.variableName(j))
 	}
 	if hasGradient(&e.Objective) {
 		return ""

@@ -142,6 +142,11 @@ func (e *examination) nearbyPoint() *point {
 // licq reports whether the active limits have independent gradients. One that
 // changes by as much as its size on the way to the nearby point counts as zero.
 func (e *examination) licq(nearby *point) bool {
+	// Curved limits may touch within the tolerance, and the angle is then 0.
+	leastSine := max(termShare*e.tolerance, roundoff)
+	if slices.ContainsFunc(e.limits, func(l limit) bool { return !l.linear && l.activeWithin(e.tolerance) }) {
+		leastSine = max(e.tolerance/doubt, roundoff)
+	}
 	span, normal := activeset.NewSpan(e.n), make([]float64, e.n)
 	for _, l := range e.limits {
 		if !l.equality && !l.activeWithin(e.tolerance) {
@@ -158,7 +163,7 @@ func (e *examination) licq(nearby *point) bool {
 		for j, slope := range l.normal {
 			normal[j] = slope * e.unit(e.at.x, j)
 		}
-		if !span.Add(normal, max(termShare*e.tolerance, roundoff)) {
+		if !span.Add(normal, leastSine) {
 			return false
 		}
 	}

@@ -20,16 +20,20 @@ const largestPolished = 300 * 1000
 // SolveFormula is [Solve] for a typed problem. Unless a method is named, a
 // convex quadratic or linear program goes to [SolveQP], which needs no start,
 // keeps a large problem sparse, and proves infeasibility and unboundedness.
+// The method may also be one of SolveQP's.
 func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, options *Options) (*Solution, error) {
 	options = cmp.Or(options, &Options{})
 	if err := run.CheckVector("x0", x0, len(typed.Variables)); err != nil {
 		return nil, err
 	}
 	qp, isQP := asQP(typed)
-	if options.Method != "" || !isQP {
+	method := QPMethod(options.Method)
+	if forQP := method == ActiveSet || method == InteriorPoint; forQP && !isQP {
+		return nil, run.BadInput("%s takes only a convex quadratic objective and linear constraints; try %s", method, SQP)
+	} else if !isQP || method != "" && !forQP {
 		return Solve(ctx, FromFormula(typed), x0, options)
 	}
-	answer, err := SolveQP(ctx, qp, &QPOptions{Settings: options.Settings})
+	answer, err := SolveQP(ctx, qp, &QPOptions{Settings: options.Settings, Method: method})
 	if answer == nil {
 		return nil, err
 	}

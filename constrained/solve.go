@@ -126,7 +126,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 		return nil, err
 	}
 	solution, err := j.conclude(j.examineReduced(c, reduced.model, box), c.end)
-	if proved := err == nil && (p.Convex || solution.Kind == inspect.Minimum); !proved && c.reconsider != nil && !j.Canceled() {
+	if proved := err == nil && (p.Convex || solution.Kind == inspect.Minimum && solution.LICQ); !proved && c.reconsider != nil && !j.Canceled() {
 		c = c.reconsider()
 		solution, err = j.conclude(j.examineReduced(c, reduced.model, box), c.end)
 	}

@@ -294,3 +294,33 @@ func TestRoundingIsClearedFromAZeroButNotFromASmallCoordinate(t *testing.T) {
 		t.Errorf("x = %v, want (1, 3e-17); error %v", s.X, err)
 	}
 }
+
+func TestAFadingSlopeRunsOnToItsBound(t *testing.T) {
+	s, err := constrained.Solve(t.Context(), typedProblem(t, "exp(x)", "x>=-300"), []float64{0}, nil)
+	if err != nil || s.X[0] != -300 {
+		t.Errorf("x = %v, want -300; error %v", s.X, err)
+	}
+}
+
+func TestUnderflowIsNoMinimumWithoutAGradientEither(t *testing.T) {
+	p := constrained.Problem{Objective: optmath.Function{Func: func(x []float64) float64 { return math.Exp(x[0]) }}}
+	if s, _ := constrained.Solve(t.Context(), p, []float64{-800}, nil); s.Status != optmath.Stalled {
+		t.Error(s.Message)
+	}
+}
+
+func TestLICQFailsAtACusp(t *testing.T) {
+	s, _ := constrained.Solve(t.Context(), typedProblem(t, "-x", "y<=(1-x)^3", "y>=0", "x>=0"), []float64{0, 0}, nil)
+	if s.LICQ || math.Abs(s.X[0]-1) > 1e-5 {
+		t.Errorf("x = %v, want (1, 0); LICQ %t", s.X, s.LICQ)
+	}
+}
+
+func TestAPinchInTheFeasibleSetIsNoMinimum(t *testing.T) {
+	for _, pinch := range []string{"y<=x^2", "y<=0.01x^2", "y<=100x^2", "y<=(x-0.5)^2", "y<=1-cos(x)", "y^2<=x^4"} {
+		s, err := constrained.Solve(t.Context(), typedProblem(t, "x", pinch, "y>=0", "x>=-1"), []float64{1, 0}, nil)
+		if err == nil && s.X[0] != -1 {
+			t.Errorf("%s: converged at %v, but the minimum has x = -1", pinch, s.X)
+		}
+	}
+}

@@ -30,8 +30,9 @@ func (s *sqp) leaveSaddle() (candidate, bool) {
 		return candidate{}, false
 	}
 	nearby := e.nearbyPoint()
-	curvature := e.classify(nearby, e.licq(nearby))
-	if curvature.kind == inspect.Minimum {
+	licq := e.licq(nearby)
+	curvature := e.classify(nearby, licq)
+	if curvature.kind == inspect.Minimum && licq {
 		return candidate{}, false
 	}
 
@@ -42,6 +43,12 @@ func (s *sqp) leaveSaddle() (candidate, bool) {
 	}
 	if s.parent != nil && curvature.descent != nil && s.parent.slopeAt(s.at.x, directions[0]) > 0 {
 		slices.Reverse(directions) // either way restores feasibility, so let the objective choose
+	}
+	if !licq {
+		// Where the feasible set pinches to a point, it may widen again downhill.
+		downhill := make([]float64, s.n)
+		kernel.Scale(downhill, -1, s.at.gradient)
+		directions = slices.Insert(directions, 0, downhill)
 	}
 	for _, x := range e.lowerNeighbours(directions, s.at.f-clearlyLower) {
 		if s.Exhausted() {

@@ -71,11 +71,13 @@ func (s *sqp) runaway() ending {
 }
 
 // slopeFades reports whether the last step moved a variable far, to where it
-// has a vanishing slope.
+// has a vanishing slope and no bound ahead.
 func (s *sqp) slopeFades() bool {
 	s.at.lagrangianGradient(s.scratch, s.lambda())
 	for j, slope := range s.scratch {
-		if slope != 0 && math.Abs(slope) < vanishingSlope && math.Abs(s.at.x[j]-s.trial.x[j]) > longStep*s.unit(s.at.x, j) {
+		lower, upper := s.At(j)
+		open := slope > 0 && math.IsInf(lower, -1) || slope < 0 && math.IsInf(upper, 1)
+		if open && math.Abs(slope) < vanishingSlope && math.Abs(s.at.x[j]-s.trial.x[j]) > longStep*s.unit(s.at.x, j) {
 			return true
 		}
 	}

@@ -8,9 +8,6 @@ import (
 // underflowedVariable returns a variable whose slope is zero only because it
 // has underflowed, as that of exp(x) has at −800, or else −1.
 func (e *examination) underflowedVariable() int {
-	if !hasGradient(&e.Objective) {
-		return -1
-	}
 	for j, slope := range e.at.gradient {
 		if slope != 0 || e.objectiveHessian.At(j, j) != 0 || !e.proceed() {
 			continue
@@ -31,6 +28,9 @@ func (e *examination) fadedSign(j int, side float64) float64 {
 	lower, upper := e.domain.At(j)
 	slopeAt := func(distance float64) float64 {
 		x[j] = min(max(e.at.x[j]+side*distance*e.unit(e.at.x, j), lower), upper)
+		if !hasGradient(&e.Objective) {
+			return side * (e.Objective.Func(x) - e.at.f) // the rise has the same sign, and fades too
+		}
 		e.gradientOf(&e.Objective, gradient, x)
 		return gradient[j]
 	}

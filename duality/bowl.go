@@ -11,6 +11,7 @@ import (
 	"github.com/optmath/optmath/internal/cone"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // bowl is a weighted sum of quadratics, in units that bring the terms of each
@@ -104,25 +105,20 @@ func (b *bowl) minimize(ctx context.Context) (x, ray []float64) {
 }
 
 // principalAxes returns the eigenvalues of p, and its eigenvectors as columns. The
-// diagonal p of a linear or separable problem needs no factorization. That takes
-// no context, so if ctx ends it is left to finish unseen, and the results are nil.
+// diagonal p of a linear or separable problem needs no factorization.
+// The results are nil if the context ends.
 func principalAxes(ctx context.Context, p *mat.SymDense) ([]float64, mat.Matrix) {
 	n := p.SymmetricDim()
 	var diagonal mat.DiagDense
 	if diagonal.DiagFrom(p); mat.Equal(p, &diagonal) {
 		return diagonal.RawBand().Data, mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))
 	}
-	if ctx.Err() != nil {
+	var eigen mat.EigenSym
+	// It converges for any finite matrix.
+	if _, err := run.Await(ctx, func() (bool, error) { return eigen.Factorize(p, true), nil }); err != nil {
 		return nil, nil
 	}
-	eigen, done := new(mat.EigenSym), make(chan bool, 1)
-	go func() { done <- eigen.Factorize(p, true) }() // it converges for any finite matrix
-	select {
-	case <-ctx.Done():
-		return nil, nil
-	case <-done:
-		return eigen.RawValues(), eigen.RawQ()
-	}
+	return eigen.RawValues(), eigen.RawQ()
 }
 
 // slopeSize sums the terms of the slope along an axis. Each counts in full,
