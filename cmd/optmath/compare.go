@@ -16,8 +16,6 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
-func init() { commands = append(commands, newCompare) }
-
 var comparedByDefault = []string{"newton", "cg", "bfgs", "lbfgs", "gonum-bfgs", "gonum-lbfgs"}
 
 type compareCommand struct {

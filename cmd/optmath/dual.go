@@ -12,8 +12,6 @@ import (
 	"github.com/optmath/optmath/internal/report"
 )
 
-func init() { commands = append(commands, newDual) }
-
 type dualCommand struct {
 	problem problemFlags
 	lambda  vector

@@ -15,8 +15,6 @@ import (
 	"github.com/optmath/optmath/internal/safefile"
 )
 
-func init() { commands = append(commands, newGD) }
-
 const (
 	defaultGDSteps      = 100
 	stepsToReachTol     = 100_000

@@ -13,8 +13,6 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
-func init() { commands = append(commands, newGrad) }
-
 type gradCommand struct {
 	problem   problemFlags
 	direction vector

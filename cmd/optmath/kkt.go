@@ -11,8 +11,6 @@ import (
 	"github.com/optmath/optmath/internal/report"
 )
 
-func init() { commands = append(commands, newKKT) }
-
 // roundedTolerance passes a KKT point that was typed to about four digits.
 const roundedTolerance = 1e-3
 

@@ -10,8 +10,6 @@ import (
 	"github.com/optmath/optmath/linreg"
 )
 
-func init() { commands = append(commands, newLinreg) }
-
 // defaultFit is what the automatic method is called on the command line.
 const defaultFit = "default"
 

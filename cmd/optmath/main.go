@@ -26,9 +26,6 @@ const (
 // errNoAnswer ends a command that has already reported why it has no answer.
 var errNoAnswer = errors.New("no answer")
 
-// commands holds each command's constructor. A command's file adds its own in init.
-var commands []func() *cobra.Command
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
@@ -60,9 +57,8 @@ Exit codes: 0 the answer passed its check, 1 there is no answer, 2 bad input.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	cobra.EnableCommandSorting = false // the help lists them as a course meets them
+	root.AddCommand(newGrad(), newGD(), newNewton(), newMinimize(), newCompare(), newKKT(), newDual(), newQP(), newLinreg(), newSVM(), newPredict())
 	return root
 }
 

@@ -11,8 +11,6 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
-func init() { commands = append(commands, newMinimize) }
-
 type minimizeCommand struct {
 	problem problemFlags
 	methods []string

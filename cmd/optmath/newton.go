@@ -11,8 +11,6 @@ import (
 	"github.com/optmath/optmath/newton"
 )
 
-func init() { commands = append(commands, newNewton) }
-
 type newtonCommand struct {
 	problem   problemFlags
 	steps     int

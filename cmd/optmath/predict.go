@@ -15,8 +15,6 @@ import (
 	"github.com/optmath/optmath/internal/report"
 )
 
-func init() { commands = append(commands, newPredict) }
-
 type predictCommand struct {
 	table  tableFlags
 	output string

@@ -15,8 +15,6 @@ import (
 	"github.com/optmath/optmath/internal/report"
 )
 
-func init() { commands = append(commands, newQP) }
-
 const textbookQP = `NAME textbook example: min x², x ≥ 1
 ROWS
  N f

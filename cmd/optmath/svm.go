@@ -16,8 +16,6 @@ import (
 	"github.com/optmath/optmath/svm"
 )
 
-func init() { commands = append(commands, newSVM) }
-
 func newSVM() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "svm [FILE]",
