@@ -30,12 +30,21 @@ func (m Matrix) Slice(i, k, j, l int) Matrix {
 	return Matrix{Rows: k - i, Cols: l - j, Data: m.Data[i*m.Stride+j : (k-1)*m.Stride+l], Stride: m.Stride}
 }
 
+// ReadAhead starts to fetch what a pass that is at row i will need a page later.
+// The processor's own prefetching stops at the end of each page.
+func (m *Matrix) ReadAhead(i int) {
+	const page = 512 // entries
+	if from := i*m.Stride + page; from+m.Cols <= len(m.Data) && m.Cols <= page {
+		Prefetch(m.Data[from : from+m.Cols])
+	}
+}
+
 // whole reports whether Data reaches the last entry, which assembly relies on.
 func (m Matrix) whole() bool {
 	return m.Rows == 0 || m.Cols == 0 || m.Stride >= m.Cols && len(m.Data) >= (m.Rows-1)*m.Stride+m.Cols
 }
 
-// A product with a vector is shared among threads from this many entries on.
+// A pass over a vector or matrix is shared among threads from this many entries on.
 const sharedEntries = 1 << 17
 
 // MulVec sets dst = Ax.
@@ -45,7 +54,7 @@ func MulVec(dst []float64, a Matrix, x []float64) {
 		mulVecAlone(dst, a, x)
 		return
 	}
-	share(task{kind: taskMulVec, a: a, x: x, y: dst, pieces: Workers()})
+	share(task{kind: taskMulVec, a: a, x: x, dst: dst, pieces: Workers()})
 }
 
 // MulTransVec sets dst = Aᵀx.

@@ -19,6 +19,9 @@ func Dot(x, y []float64) float64 {
 	if short(x) {
 		return dotGo(x, y)
 	}
+	if len(x) >= sharedEntries {
+		return share(task{kind: taskDot, x: x, y: y, pieces: Workers()})
+	}
 	return dot(x, y)
 }
 
@@ -93,21 +96,27 @@ func Scale(dst []float64, alpha float64, x []float64) {
 // AddScaled sets y += αx.
 func AddScaled(y []float64, alpha float64, x []float64) {
 	checkLength(len(x) == len(y))
-	if short(x) {
+	switch {
+	case short(x):
 		addScaledToGo(y, y, alpha, x)
-		return
+	case len(x) >= sharedEntries:
+		AddScaledTo(y, y, alpha, x)
+	default:
+		addScaled(y, alpha, x)
 	}
-	addScaled(y, alpha, x)
 }
 
 // AddScaledTo sets dst = y + αx.
 func AddScaledTo(dst, y []float64, alpha float64, x []float64) {
 	checkLength(len(dst) == len(x) && len(x) == len(y))
-	if short(x) {
+	switch {
+	case short(x):
 		addScaledToGo(dst, y, alpha, x)
-		return
+	case len(x) >= sharedEntries:
+		share(task{kind: taskAddScaledTo, dst: dst, y: y, alpha: alpha, x: x, pieces: Workers()})
+	default:
+		addScaledTo(dst, y, alpha, x)
 	}
-	addScaledTo(dst, y, alpha, x)
 }
 
 // AddScaledDot sets y += αx and returns the new yᵀz, in one pass over memory.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func TestEntrywiseKernelsMatchTheirFormulas(t *testing.T) {
@@ -51,6 +53,13 @@ func TestReductionsMatchTheirFormulas(t *testing.T) {
 			t.Fatalf("AllFinite(%v) = %v", x, !finite)
 		}
 	})
+}
+
+func TestLongVectorsGiveTheSameOnAllThreads(t *testing.T) {
+	const n = sharedEntries + 13
+	counts, ones := floats.Span(make([]float64, n), 1, n), slices.Repeat([]float64{1}, n)
+	AddScaled(counts, 2, ones)
+	requireClose(t, "Σ (i + 2)", []float64{Dot(counts, ones)}, []float64{n*(n+1)/2 + 2*n})
 }
 
 func TestNormSurvivesOverflowAndUnderflow(t *testing.T) {

@@ -30,7 +30,7 @@ type Blocked struct {
 	withY        kernel.Matrix // row k is the basis times y of slot k, when that was added
 	withGrad     []float64     // the basis times the gradient
 	coefficients []float64     // of the basis in the direction
-	partials     kernel.Matrix // for each piece, its shares of withGrad and withY, and scratch
+	partials     kernel.Matrix // for each piece, its shares of withGrad, sᵀy and yᵀy, and scratch
 
 	// The arguments of a pass, whose functions are made once.
 	from, to         *run.Point
@@ -48,7 +48,7 @@ func NewBlocked(memory, n int) *Blocked {
 	const apart = 16 // so that threads write to different cache lines
 	b := &Blocked{
 		basis: kernel.NewMatrix(2*memory, n), slots: make([]int, memory), withY: kernel.NewMatrix(memory, 2*memory),
-		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), partials: kernel.NewMatrix(pieces, 6*memory+apart),
+		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), partials: kernel.NewMatrix(pieces, 4*memory+2+apart),
 	}
 	for k := range b.slots {
 		b.slots[k] = k
@@ -114,7 +114,8 @@ func (b *Blocked) recur() {
 	}
 }
 
-// takeProducts sets withGrad. Given from, it also writes the next pair and its withY.
+// takeProducts sets withGrad. Given from, it also writes the next pair and its
+// withY, which for the older pairs is the change in withGrad.
 func (b *Blocked) takeProducts(from, to *run.Point) {
 	b.from, b.to = from, to
 	clear(b.partials.Data)
@@ -123,24 +124,28 @@ func (b *Blocked) takeProducts(from, to *run.Point) {
 	for piece := 1; piece < b.partials.Rows; piece++ {
 		kernel.Add(total, total, b.partials.Row(piece))
 	}
-	copy(b.withGrad, total[:b.rows])
 	if from != nil {
-		copy(b.withY.Row(b.slots[b.count]), total[b.rows:2*b.rows])
+		slot := b.slots[b.count]
+		withY := b.withY.Row(slot)[:b.rows]
+		kernel.Sub(withY, total[:b.rows], b.withGrad[:b.rows])
+		withY[2*slot], withY[2*slot+1] = total[b.rows], total[b.rows+1]
 	}
+	copy(b.withGrad, total[:b.rows])
 }
 
 func (b *Blocked) projectPiece(piece int) {
 	sums := b.partials.Row(piece)
-	withGrad, withY, products := sums[:b.rows], sums[b.rows:2*b.rows], sums[2*b.rows:3*b.rows]
+	withGrad, newest, products := sums[:b.rows], sums[b.rows:b.rows+2], sums[b.rows+2:2*b.rows+2]
 	for i, end := kernel.Span(piece, b.partials.Rows, b.basis.Cols); i < end; i += blockLength {
 		j := min(i+blockLength, end)
 		block := b.basis.Slice(0, b.rows, i, j)
 		if b.from != nil {
 			slot := b.slots[b.count]
-			kernel.Sub(block.Row(2*slot), b.to.X[i:j], b.from.X[i:j])
-			kernel.Sub(block.Row(2*slot+1), b.to.Grad[i:j], b.from.Grad[i:j])
-			kernel.MulVec(products, block, block.Row(2*slot+1))
-			kernel.Add(withY, withY, products)
+			s, y := block.Row(2*slot), block.Row(2*slot+1)
+			kernel.Sub(s, b.to.X[i:j], b.from.X[i:j])
+			kernel.Sub(y, b.to.Grad[i:j], b.from.Grad[i:j])
+			newest[0] += kernel.Dot(s, y)
+			newest[1] += kernel.Dot(y, y)
 		}
 		kernel.MulVec(products, block, b.to.Grad[i:j])
 		kernel.Add(withGrad, withGrad, products)

@@ -88,6 +88,9 @@ func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int,
 		pulls := lane.pulls[:min(len(rest), lossRows)]
 		for k := range pulls {
 			i := rest[k]
+			if len(batch) > lossRows*lossRows {
+				l.x.Dense.ReadAhead(i)
+			}
 			r := l.dot(lane.z.Row(k), i, theta[:terms]) + intercept - yShare*l.y[i]
 			pulls[k] = share * l.weight(i) * r
 			squares += pulls[k] * r
@@ -154,6 +157,7 @@ func (l *Loss) steepest(z []float64, from, to int) (largest float64) {
 	for i := from; i < to; i++ {
 		var squares float64
 		if l.x.Sparse == nil {
+			l.x.Dense.ReadAhead(i)
 			squares = l.dot(z, i, z)
 		} else {
 			_, row := l.x.Row(i)

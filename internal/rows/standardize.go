@@ -124,6 +124,7 @@ func (d distances) sumStored(m *Matrix, first, end int) []float64 {
 	for i := first; i < end; i++ {
 		index, value := m.Row(i)
 		if m.Sparse == nil {
+			m.Dense.ReadAhead(i)
 			kernel.Sub(terms, value, d.from)
 			d.measure(terms)
 			kernel.Add(sum, sum, terms)

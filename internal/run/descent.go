@@ -227,6 +227,7 @@ func (d *Descent) Accept(rate float64) {
 		d.lowestF, d.idle = d.F, 0
 	}
 	d.Objective.noteSizes(d.X)
+	d.Objective.noteMoves(d.X)
 	d.observe(rate)
 	d.checkRunaway()
 }

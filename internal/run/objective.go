@@ -50,6 +50,7 @@ type Objective struct {
 	unit         float64 // the size assumed for a variable that starts at 0
 	largestStart float64
 	zeroStart    bool // whether any variable starts at 0
+	moved        int  // how many leading variables have left their start
 	differences
 }
 
@@ -98,6 +99,13 @@ func (o *Objective) MeasureAgainst(x0 []float64) {
 		if size := math.Abs(entry); size < o.unit && size > 0 {
 			o.unit = size
 		}
+	}
+}
+
+// noteMoves counts the leading variables that have left their start at some time.
+func (o *Objective) noteMoves(x []float64) {
+	for o.moved < len(x) && x[o.moved] != o.start[o.moved] {
+		o.moved++
 	}
 }
 

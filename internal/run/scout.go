@@ -58,8 +58,8 @@ func (d *Descent) mayHideFlatness() bool {
 	if d.Objective.function.Hess != nil {
 		return false
 	}
-	for i, start := range d.Objective.start {
-		if d.X[i] == start && !d.pinned(i) {
+	for i := d.Objective.moved; i < len(d.X); i++ {
+		if d.X[i] == d.Objective.start[i] && !d.pinned(i) {
 			return true
 		}
 	}
