@@ -50,6 +50,10 @@ const sharedEntries = 1 << 17
 // MulVec sets dst = Ax.
 func MulVec(dst []float64, a Matrix, x []float64) {
 	checkLength(len(dst) == a.Rows && len(x) == a.Cols && a.whole())
+	if a.narrow() {
+		dotRows(dst, a.Data, a.Stride, x)
+		return
+	}
 	if a.Rows*a.Cols < sharedEntries {
 		mulVecAlone(dst, a, x)
 		return
@@ -66,6 +70,10 @@ func MulTransVec(dst []float64, a Matrix, x []float64) {
 // AddTransVec sets y += αAᵀx: it adds a weighted sum of the rows.
 func AddTransVec(y []float64, alpha float64, a Matrix, x []float64) {
 	checkLength(len(y) == a.Cols && len(x) == a.Rows && a.whole())
+	if a.narrow() {
+		addRows(y, a.Data, a.Stride, alpha, x)
+		return
+	}
 	if a.Rows*a.Cols < sharedEntries {
 		addTransVecAlone(y, alpha, a, x)
 		return
@@ -78,6 +86,10 @@ func AddTransVec(y []float64, alpha float64, a Matrix, x []float64) {
 // stay on the caller's stack.
 func AddRows(y []float64, a Matrix, x []float64) {
 	checkLength(len(y) == a.Cols && len(x) == a.Rows && a.whole())
+	if a.narrow() {
+		addRows(y, a.Data, a.Stride, 1, x)
+		return
+	}
 	addTransVecAlone(y, 1, a, x)
 }
 

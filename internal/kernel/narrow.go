@@ -1,0 +1,24 @@
+package kernel
+
+//go:generate go run -C asm . narrow
+
+// A product with a narrow matrix is mostly the cost of calls, so these kernels
+// take all of its rows in one.
+
+// narrow reports whether a is that narrow, and not empty.
+func (m *Matrix) narrow() bool {
+	const mostCols, mostRows = 32, 128
+	return 0 < m.Cols && m.Cols <= mostCols && 0 < m.Rows && m.Rows <= mostRows
+}
+
+func dotRowsGo(dst, a []float64, stride int, x []float64) {
+	for i := range dst {
+		dst[i] = dotGo(a[i*stride:][:len(x)], x)
+	}
+}
+
+func addRowsGo(y, a []float64, stride int, alpha float64, x []float64) {
+	for i, weight := range x {
+		addScaledToGo(y, y, alpha*weight, a[i*stride:])
+	}
+}
