@@ -4,6 +4,7 @@ package kernel
 
 // Matrix is a row-major view of a slice. It may be empty. It has the fields of
 // gonum's blas64.General, so Matrix(dense.RawMatrix()) converts without a copy.
+// Its methods take a pointer only because copying it shows in small problems.
 type Matrix struct {
 	Rows, Cols int
 	Data       []float64
@@ -16,13 +17,13 @@ func NewMatrix(rows, cols int) Matrix {
 }
 
 // Row returns row i, without a copy.
-func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
+func (m *Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
 // At returns one entry.
-func (m Matrix) At(i, j int) float64 { return m.Data[i*m.Stride+j] }
+func (m *Matrix) At(i, j int) float64 { return m.Data[i*m.Stride+j] }
 
 // Slice returns the rows [i, k) and the columns [j, l), without a copy.
-func (m Matrix) Slice(i, k, j, l int) Matrix {
+func (m *Matrix) Slice(i, k, j, l int) Matrix {
 	checkLength(0 <= i && i <= k && k <= m.Rows && 0 <= j && j <= l && l <= m.Cols)
 	if i == k || j == l {
 		return Matrix{Rows: k - i, Cols: l - j}
@@ -40,7 +41,7 @@ func (m *Matrix) ReadAhead(i int) {
 }
 
 // whole reports whether Data reaches the last entry, which assembly relies on.
-func (m Matrix) whole() bool {
+func (m *Matrix) whole() bool {
 	return m.Rows == 0 || m.Cols == 0 || m.Stride >= m.Cols && len(m.Data) >= (m.Rows-1)*m.Stride+m.Cols
 }
 

@@ -49,8 +49,9 @@ func share(t task) (dot float64) {
 	s.dots = append(s.dots[:0], make([]float64, t.pieces)...)
 	Parallel(t.pieces, s.work)
 	for piece := 1; piece < t.pieces; piece++ {
+		partial := s.partial(piece)
 		for i := range t.total.Rows {
-			Add(t.total.Row(i), t.total.Row(i), s.partial(piece).Row(i))
+			Add(t.total.Row(i), t.total.Row(i), partial.Row(i))
 		}
 	}
 	dot, s.task = sumGo(s.dots), task{}
@@ -80,7 +81,8 @@ func (s *sharedTask) run(piece int) {
 		mulVecAlone(s.dst[from:to], s.a.Slice(from, to, 0, s.a.Cols), s.x)
 	case taskAddTransVec:
 		from, to := Span(piece, s.pieces, s.a.Rows)
-		addTransVecAlone(s.partial(piece).Row(0), s.alpha, s.a.Slice(from, to, 0, s.a.Cols), s.x[from:to])
+		partial := s.partial(piece)
+		addTransVecAlone(partial.Row(0), s.alpha, s.a.Slice(from, to, 0, s.a.Cols), s.x[from:to])
 	case taskProductBlocks:
 		s.product.addBlock(piece)
 	case taskProductDepth:

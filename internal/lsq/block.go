@@ -22,10 +22,10 @@ type Block struct {
 type Scan func(visit func(Block) error) error
 
 // Scan visits b alone.
-func (b Block) Scan(visit func(Block) error) error { return visit(b) }
+func (b *Block) Scan(visit func(Block) error) error { return visit(b) }
 
 // Dims returns the number of samples and of features.
-func (b Block) Dims() (samples, features int) {
+func (b *Block) Dims() (samples, features int) {
 	if b.Transposed {
 		return b.X.Cols, b.X.Rows
 	}
@@ -33,7 +33,7 @@ func (b Block) Dims() (samples, features int) {
 }
 
 // Counted returns the number of samples whose weight is not 0.
-func (b Block) Counted() int {
+func (b *Block) Counted() int {
 	count, _ := b.Dims()
 	for _, w := range b.Weights {
 		if w == 0 {
@@ -44,7 +44,7 @@ func (b Block) Counted() int {
 }
 
 // ByRows returns the samples as rows, which takes a copy if they are transposed.
-func (b Block) ByRows() *rows.Matrix {
+func (b *Block) ByRows() *rows.Matrix {
 	if b.Transposed {
 		return b.X.Transposed()
 	}
@@ -52,7 +52,7 @@ func (b Block) ByRows() *rows.Matrix {
 }
 
 // columns returns the block whose samples are b's features.
-func (b Block) columns() Block {
+func (b *Block) columns() Block {
 	if b.X.Sparse != nil {
 		return Block{X: b.X.Transposed()}
 	}
@@ -60,7 +60,7 @@ func (b Block) columns() Block {
 }
 
 // copyRows copies as many samples as dst has rows, starting at from.
-func (b Block) copyRows(dst kernel.Matrix, from int) {
+func (b *Block) copyRows(dst kernel.Matrix, from int) {
 	switch {
 	case dst.Cols == 0:
 	case b.Transposed:
@@ -92,12 +92,12 @@ func transpose(dst, src kernel.Matrix) {
 
 // mostlyZeros reports whether sums over the stored entries alone beat the
 // vector kernels, which do about ten entries in the time of one.
-func (b Block) mostlyZeros() bool {
+func (b *Block) mostlyZeros() bool {
 	const vectorGain = 10
 	return b.X.Sparse != nil && vectorGain*(b.X.Entries()+2*b.X.Rows) < b.X.Rows*b.X.Cols
 }
 
-func (b Block) target(i int) float64 {
+func (b *Block) target(i int) float64 {
 	if b.Y == nil {
 		return 0
 	}
@@ -105,7 +105,7 @@ func (b Block) target(i int) float64 {
 }
 
 // Weight returns that of sample i.
-func (b Block) Weight(i int) float64 {
+func (b *Block) Weight(i int) float64 {
 	if b.Weights == nil {
 		return 1
 	}
@@ -113,10 +113,10 @@ func (b Block) Weight(i int) float64 {
 }
 
 // root returns √wᵢ, by which row i is multiplied.
-func (b Block) root(i int) dd.Float { return dd.Of(b.Weight(i)).Sqrt() }
+func (b *Block) root(i int) dd.Float { return dd.Of(b.Weight(i)).Sqrt() }
 
 // checkFinite names the first number of X or y that is NaN or infinite.
-func (b Block) checkFinite() error {
+func (b *Block) checkFinite() error {
 	if !b.Transposed || b.X.CheckFinite() != nil {
 		if err := b.ByRows().CheckFinite(); err != nil {
 			return err
@@ -126,7 +126,7 @@ func (b Block) checkFinite() error {
 }
 
 // notFinite explains why the sums of b are not finite.
-func (b Block) notFinite() error {
+func (b *Block) notFinite() error {
 	if err := b.checkFinite(); err != nil {
 		return err
 	}

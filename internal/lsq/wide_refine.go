@@ -85,7 +85,7 @@ func (d *dual) coefficients(alpha dd.Vector) dd.Vector {
 }
 
 // times returns Xv.
-func (b Block) times(v dd.Vector) dd.Vector {
+func (b *Block) times(v dd.Vector) dd.Vector {
 	n, _ := b.Dims()
 	product, noLo, pieces := dd.NewVector(n), make([]float64, b.X.Cols), kernel.Workers()
 	kernel.Parallel(pieces, func(piece int) {
