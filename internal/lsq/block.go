@@ -22,7 +22,7 @@ type Block struct {
 type Scan func(visit func(Block) error) error
 
 // Scan visits b alone.
-func (b *Block) Scan(visit func(Block) error) error { return visit(b) }
+func (b *Block) Scan(visit func(Block) error) error { return visit(*b) }
 
 // Dims returns the number of samples and of features.
 func (b *Block) Dims() (samples, features int) {
