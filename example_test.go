@@ -16,7 +16,7 @@ import (
 
 func Example() {
 	f := optmath.Function{Func: func(x []float64) float64 {
-		return math.Pow(x[0]-3, 2) + math.Exp(x[1]) - 2*x[1]
+		return math.Cosh(x[0]-3) + math.Exp(x[1]) - 2*x[1]
 	}}
 	res, err := quasi.LBFGS{}.Minimize(context.Background(), f, []float64{0, 0}, nil)
 	if err != nil {

@@ -8,8 +8,8 @@
 // To add a kernel foo to an area:
 //
 //  1. Describe it once in asm/AREA.go. asm/vector.go has short examples.
-//  2. Write its twin fooGo in AREA.go, with the same signature, under a
-//     go:generate line like that of vector.go.
+//  2. Write its twin fooGo in AREA.go, with the same signature, and give
+//     that file a generate directive like that of vector.go.
 //  3. Run go generate. It writes the assembly for both instruction sets, and a
 //     function foo that picks among the three.
 //  4. Export a wrapper that checks lengths, and test it with onEveryPath.

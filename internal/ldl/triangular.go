@@ -49,12 +49,19 @@ func InvertUpperTrans(dst, u kernel.Matrix) {
 		clear(dst.Row(i))
 		dst.Row(i)[i] = 1
 	}
-	// A band of columns is zero above its first, so its solve starts there.
-	const band = 96
 	if n <= band {
 		SolveUpperTransMatrix(u, dst)
-		return
+	} else {
+		solveInBands(dst, u)
 	}
+}
+
+const band = 96
+
+// solveInBands solves for a lower triangular dst. A band of its columns is zero
+// above the first, so its solve starts there.
+func solveInBands(dst, u kernel.Matrix) {
+	n := u.Rows
 	kernel.Parallel((n+band-1)/band, func(piece int) {
 		j := piece * band
 		SolveUpperTransMatrix(u.Slice(j, n, j, n), dst.Slice(j, n, j, min(j+band, n)))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
@@ -26,7 +25,7 @@ func dotRows(v *vectors) {
 func addRows(v *vectors) {
 	y, stride, alpha := v.slice("y"), v.stride("stride"), v.scalar("alpha")
 	v.each(v.length("y"), 1, func(int) {
-		var row, weight reg.Register = v.slice("a"), v.slice("x")
+		row, weight := v.slice("a"), v.slice("x")
 		sum := v.zero()
 		v.repeat(v.length("x"), func() {
 			v.addMul(sum, v.broadcast(operand.Mem{Base: weight}), v.load(row))
