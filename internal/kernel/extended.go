@@ -86,9 +86,13 @@ func AddExtendedGram(hi, lo, a Matrix, norms []float64) {
 		hi.Rows == n && hi.Cols == n && lo.Rows == n && lo.Cols == n && hi.Stride == lo.Stride)
 	if a.Rows*n*n < sharedMultiplications {
 		addExtendedRows(hi, lo, a, norms, 0, n)
-		return
+	} else {
+		addExtendedBands(hi, lo, a, norms)
 	}
-	Parallel(n/ExtendedTile, func(band int) {
+}
+
+func addExtendedBands(hi, lo, a Matrix, norms []float64) {
+	Parallel(a.Cols/ExtendedTile, func(band int) {
 		addExtendedRows(hi, lo, a, norms, band*ExtendedTile, (band+1)*ExtendedTile)
 	})
 }
