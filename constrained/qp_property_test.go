@@ -2,7 +2,6 @@ package constrained_test
 
 import (
 	"errors"
-	"flag"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -13,11 +12,9 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	_ "github.com/optmath/optmath/internal/seeded"
 	"github.com/optmath/optmath/sparse"
 )
-
-// The same problems are drawn in every run, unless -rapid.seed asks for others.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 // plantedQP is a problem built around a KKT point. Its last row is left free.
 type plantedQP struct {

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/optmath/optmath/internal/seeded"
 )
 
 // manyChunks has a line break and a stray quote in every row, wherever it is cut.

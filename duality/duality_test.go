@@ -15,6 +15,7 @@ import (
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/duality"
 	"github.com/optmath/optmath/formula"
+	_ "github.com/optmath/optmath/internal/seeded"
 )
 
 var inf = math.Inf(1)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/optmath/optmath"
 	fo "github.com/optmath/optmath/firstorder"
+	_ "github.com/optmath/optmath/internal/seeded"
 )
 
 // builtIn is what every rule of the package can do.

@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/num/hyperdual"
 	"pgregory.net/rapid"
+
+	_ "github.com/optmath/optmath/internal/seeded"
 )
 
 // sample is a random formula in x, y and z, beside the same in hyperdual numbers.

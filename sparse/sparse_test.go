@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	_ "github.com/optmath/optmath/internal/seeded"
 	"github.com/optmath/optmath/sparse"
 )
 

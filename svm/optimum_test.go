@@ -14,6 +14,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	_ "github.com/optmath/optmath/internal/seeded"
 	"github.com/optmath/optmath/sparse"
 )
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	_ "github.com/optmath/optmath/internal/seeded"
 )
 
 func normalMatrix(random *rand.Rand, rows, cols int) kernel.Matrix {

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/optmath/optmath"
+	_ "github.com/optmath/optmath/internal/seeded"
 	"github.com/optmath/optmath/sparse"
 )
 

@@ -2,7 +2,6 @@ package quasi
 
 import (
 	"errors"
-	"flag"
 	"log"
 	"math"
 	"math/rand/v2"
@@ -15,16 +14,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/optmath/optmath"
+	_ "github.com/optmath/optmath/internal/seeded"
 )
 
 var rosenbrock = optmath.Function{Func: functions.ExtendedRosenbrock{}.Func, Grad: functions.ExtendedRosenbrock{}.Grad}
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		log.Fatal(err)
-	}
-	m.Run()
-}
 
 // boxProblem is built around its solution: a convex function whose gradient there
 // pushes some variables against their bounds, and others not at all.
