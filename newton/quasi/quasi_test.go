@@ -2,7 +2,6 @@ package quasi
 
 import (
 	"errors"
-	"log"
 	"math"
 	"math/rand/v2"
 	"runtime"
