@@ -59,7 +59,7 @@ func (c *compareCommand) run(inv *invocation, args []string) error {
 	if pictureFormat(inv.plotPath) == "gif" && len(args) == 0 {
 		c.stageRace()
 	}
-	p, err := c.problem.load(args)
+	p, err := c.problem.load(inv.ctx, args)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ and looks for the strictly feasible point of Slater's condition.`,
 }
 
 func (d *dualCommand) run(inv *invocation, args []string) error {
-	p, err := d.problem.load(args)
+	p, err := d.problem.load(inv.ctx, args)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,9 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -77,7 +77,7 @@ type gdRun struct {
 }
 
 func (g *gdCommand) run(inv *invocation, args []string) error {
-	p, err := g.problem.load(args)
+	p, err := g.problem.load(inv.ctx, args)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (g *gdCommand) run(inv *invocation, args []string) error {
 		return g.compare(inv, p)
 	}
 	r := &gdRun{problem: p}
-	if err := g.configure(r); err != nil {
+	if err := g.configure(inv.ctx, r); err != nil {
 		return err
 	}
 	rate := rateColumn
@@ -124,7 +124,7 @@ func (g *gdCommand) compare(inv *invocation, p *problem) error {
 }
 
 // configure turns the flags into a descent.
-func (g *gdCommand) configure(r *gdRun) (err error) {
+func (g *gdCommand) configure(ctx context.Context, r *gdRun) (err error) {
 	d := &r.descent
 	if d.LineSearch, err = lookUp("line search", strings.ToLower(g.lineSearch), lineSearches); err != nil {
 		return err
@@ -146,7 +146,7 @@ func (g *gdCommand) configure(r *gdRun) (err error) {
 	if g.savePath != "" && d.LineSearch != firstorder.FixedRate {
 		return errors.New("--save: a line search keeps no state; go on from its last point with --x0")
 	}
-	d.Resume, err = g.loadState()
+	d.Resume, err = g.loadState(ctx)
 	return err
 }
 
@@ -174,18 +174,13 @@ func (g *gdCommand) descend(inv *invocation, r *gdRun, settings optmath.Settings
 	return nil
 }
 
-func (g *gdCommand) loadState() (*firstorder.State, error) {
+func (g *gdCommand) loadState(ctx context.Context) (*firstorder.State, error) {
 	if g.resumePath == "" {
 		return nil, nil
 	}
-	file, err := os.Open(g.resumePath)
+	state, err := readFile(ctx, g.resumePath, firstorder.LoadState)
 	if err != nil {
 		return nil, fmt.Errorf("--resume: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	state, err := firstorder.LoadState(file)
-	if err != nil {
-		return nil, fmt.Errorf("--resume %s: %w", g.resumePath, err)
 	}
 	if state.Steps >= g.steps {
 		return nil, fmt.Errorf("--resume %s has taken %d steps, and --steps counts those too: ask for more than %[2]d", g.resumePath, state.Steps)

@@ -35,7 +35,7 @@ It checks the gradient against finite differences, and tells the kind of point f
 }
 
 func (g *gradCommand) run(inv *invocation, args []string) error {
-	p, err := g.problem.load(args)
+	p, err := g.problem.load(inv.ctx, args)
 	if err != nil {
 		return err
 	}

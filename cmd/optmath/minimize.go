@@ -38,7 +38,7 @@ It picks the method from the problem, unless --method names one. Without constra
 }
 
 func (m *minimizeCommand) run(inv *invocation, args []string) error {
-	p, err := m.problem.load(args)
+	p, err := m.problem.load(inv.ctx, args)
 	switch {
 	case err != nil:
 		return err

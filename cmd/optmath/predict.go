@@ -45,7 +45,7 @@ verdict to standard error.`,
 }
 
 func (p *predictCommand) run(inv *invocation, args []string) error {
-	saved, err := loadModel(args[0], int64(inv.maxMemory))
+	saved, err := loadModel(inv.ctx, args[0], int64(inv.maxMemory))
 	if err != nil {
 		return err
 	}

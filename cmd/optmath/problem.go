@@ -2,11 +2,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -64,13 +64,13 @@ func (f *problemFlags) register(cmd *cobra.Command) {
 }
 
 // load returns the problem that the operands and flags describe.
-func (f *problemFlags) load(args []string) (*problem, error) {
-	name, texts, err := f.choose(args)
+func (f *problemFlags) load(ctx context.Context, args []string) (*problem, error) {
+	name, texts, err := f.choose(ctx, args)
 	if err != nil {
 		return nil, err
 	}
 	if f.constraints != nil {
-		if texts.constraints, err = f.readConstraints(); err != nil {
+		if texts.constraints, err = f.readConstraints(ctx); err != nil {
 			return nil, err
 		}
 	} else if texts.constraints != nil && !f.constrained {
@@ -98,13 +98,13 @@ func (f *problemFlags) load(args []string) (*problem, error) {
 }
 
 // choose returns the typed formula, or else an example with its name.
-func (f *problemFlags) choose(args []string) (name string, texts example, err error) {
+func (f *problemFlags) choose(ctx context.Context, args []string) (name string, texts example, err error) {
 	scales := f.flags.Changed("dim")
 	if len(args) > 0 {
 		if f.example != "" || scales {
 			return "", texts, errors.New("give either a formula or --example and --dim, not both")
 		}
-		texts.objective, err = readFormula(args[0])
+		texts.objective, err = readFormula(ctx, args[0])
 		return "", texts, err
 	}
 	name = strings.ToLower(cmp.Or(f.example, f.fallback))
@@ -114,10 +114,10 @@ func (f *problemFlags) choose(args []string) (name string, texts example, err er
 	return name, texts, err
 }
 
-func (f *problemFlags) readConstraints() ([]string, error) {
+func (f *problemFlags) readConstraints(ctx context.Context) ([]string, error) {
 	var constraints []string
 	for _, given := range f.constraints {
-		text, err := readFormula(given)
+		text, err := readFormula(ctx, given)
 		if err != nil {
 			return nil, fmt.Errorf("--st: %w", err)
 		}
@@ -132,22 +132,19 @@ func (f *problemFlags) readConstraints() ([]string, error) {
 }
 
 // readFormula returns its argument, or for @FILE the text of that file.
-func readFormula(argument string) (string, error) {
+func readFormula(ctx context.Context, argument string) (string, error) {
 	path, isFile := strings.CutPrefix(argument, "@")
 	if !isFile {
 		return argument, nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, formula.MaxLength))
-	if len(text) == formula.MaxLength {
-		return "", fmt.Errorf("%s is too long: a formula must be under 1 MB", path)
-	}
-	return string(text), err
+	return readFile(ctx, path, func(r io.Reader) (string, error) {
+		decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+		text, err := io.ReadAll(io.LimitReader(decoded, formula.MaxLength))
+		if len(text) == formula.MaxLength {
+			return "", errors.New("it is too long: a formula must be under 1 MB")
+		}
+		return string(text), err
+	})
 }
 
 // checkStart leaves the domain of a constrained problem to its solver, which

@@ -13,6 +13,7 @@ import (
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/constrained/qps"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/run"
 )
 
 const textbookQP = `NAME textbook example: min x², x ≥ 1
@@ -85,21 +86,19 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 }
 
 func readQP(inv *invocation, args []string) (*qps.Model, error) {
-	name, input := "standard input", io.Reader(os.Stdin)
+	decode := func(r io.Reader) (*qps.Model, error) {
+		return qps.Read(inv.ctx, r, &qps.Options{MaxMemory: int64(inv.maxMemory)})
+	}
+	input := io.Reader(os.Stdin)
 	switch {
 	case len(args) == 0:
 		input = strings.NewReader(textbookQP)
 	case args[0] != "-":
-		file, err := os.Open(args[0])
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = file.Close() }()
-		name, input = args[0], file
+		return readFile(inv.ctx, args[0], decode)
 	}
-	model, err := qps.Read(inv.ctx, input, &qps.Options{MaxMemory: int64(inv.maxMemory)})
+	model, err := run.Await(inv.ctx, func() (*qps.Model, error) { return decode(input) })
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("standard input: %w", err)
 	}
 	return model, nil
 }

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/internal/safefile"
@@ -39,21 +39,15 @@ func (t *tableFlags) save(kind string, schema *dataset.Schema, model any) error 
 	})
 }
 
-func loadModel(path string, limit int64) (*savedModel, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	limited := &io.LimitedReader{R: file, N: limit}
-	saved, err := decodeModel(limited)
-	if err != nil && limited.N == 0 {
-		err = errors.New("it is larger than the memory limit (--max-memory)")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return saved, nil
+func loadModel(ctx context.Context, path string, limit int64) (*savedModel, error) {
+	return readFile(ctx, path, func(r io.Reader) (*savedModel, error) {
+		limited := &io.LimitedReader{R: r, N: limit}
+		saved, err := decodeModel(limited)
+		if err != nil && limited.N == 0 {
+			err = errors.New("it is larger than the memory limit (--max-memory)")
+		}
+		return saved, err
+	})
 }
 
 func decodeModel(r io.Reader) (*savedModel, error) {
