@@ -62,9 +62,6 @@ func (a *attempt) order() (order inspect.Order, ratio float64) {
 	return inspect.ConvergenceOrder(a.stepLengths[:a.ownSteps])
 }
 
-// inUserSense is sign times a value, but never −0.
-func (p *problem) inUserSense(value float64) float64 { return p.sign()*value + 0 }
-
 // kind classifies the final point in the user's own sense, if memory and time allow.
 func (a *attempt) kind(inv *invocation) inspect.PointKind {
 	if n := len(a.X); run.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "") != nil || inv.ctx.Err() != nil {
@@ -79,9 +76,7 @@ func (a *attempt) kind(inv *invocation) inspect.PointKind {
 
 func (a *attempt) json(kind inspect.PointKind) report.Object {
 	gradient := make([]float64, len(a.X))
-	for i, slope := range a.Gradient {
-		gradient[i] = a.problem.inUserSense(slope)
-	}
+	copy(gradient, a.problem.allInUserSense(a.Gradient))
 	o := outcomeJSON(a.Outcome, a.seconds)
 	o.Set("objective", a.problem.inUserSense(a.F))
 	o.Set("method", a.method)

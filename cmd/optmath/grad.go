@@ -107,7 +107,7 @@ func derivativeTable(variables []string, point *inspect.Report, check *inspect.G
 	var table report.Table
 	table.Header(titles...)
 	for i, name := range variables {
-		if !verbose && n > firstRows+lastRows+spareRows && i >= firstRows && i < n-lastRows {
+		if !verbose && n > mostRows && i >= firstRows && i < n-lastRows {
 			if i == firstRows {
 				table.Row("⋮")
 			}

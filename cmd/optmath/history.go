@@ -32,8 +32,8 @@ func (c column) titled(title string) column {
 
 const (
 	mostShownVariables = 4
-	// A run of more rows than firstRows + lastRows + spareRows shows only its ends.
-	firstRows, lastRows, spareRows = 8, 4, 12
+	// A table of more than mostRows shows only its ends.
+	mostRows, firstRows, lastRows = 24, 8, 4
 )
 
 // history watches one run. It feeds the trace and the progress line as the run
@@ -76,7 +76,7 @@ func (h *history) observe(it optmath.Iteration) {
 	for _, c := range h.columns {
 		row.values = append(row.values, c.value(it))
 	}
-	if h.seen < firstRows+lastRows+spareRows || h.inv.verbose && h.inv.readable() {
+	if h.seen < mostRows || h.inv.verbose && h.inv.readable() {
 		h.head = append(h.head, historyRow{row.index, slices.Clone(row.values), row.note})
 	}
 	if it.Note != "" {

@@ -10,7 +10,6 @@ import (
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/inspect"
-	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -60,7 +59,6 @@ func conditionLines(p *problem, k constrained.KKT, tolerance float64) string {
 // constraintTable has a row for each constraint. Of many, it shows the first
 // that are active or violated.
 func constraintTable(p *problem, s *constrained.Solution, verbose bool) *report.Table {
-	const mostRows = firstRows + lastRows + spareRows
 	var table report.Table
 	titles := []string{"constraint", "g", "", "λ"}
 	priced := s.Status == optmath.Converged
@@ -91,14 +89,7 @@ func constraintTable(p *problem, s *constrained.Solution, verbose bool) *report.
 
 // shadowPrices are in the user's own sense of the objective.
 func shadowPrices(p *problem, s *constrained.Solution) []float64 {
-	return inUserSense(p, constrained.ShadowPrices(p.Problem, s.Lambda))
-}
-
-func inUserSense(p *problem, v []float64) []float64 {
-	// Adding to zeros turns −0 into 0.
-	signed := make([]float64, len(v))
-	kernel.AddScaled(signed, p.sign(), v)
-	return signed
+	return p.allInUserSense(constrained.ShadowPrices(p.Problem, s.Lambda))
 }
 
 func describeLICQ(s *constrained.Solution) string {
@@ -134,10 +125,10 @@ func solutionJSON(p *problem, s *constrained.Solution, outcome optmath.Outcome, 
 		kind = kind.Negated()
 	}
 	o := outcomeJSON(outcome, seconds)
-	o.Set("objective", p.sign()*s.F+0)
+	o.Set("objective", p.inUserSense(s.F))
 	o.Set("variables", p.Variables)
 	o.Set("x", s.X)
-	o.Set("gradient", inUserSense(p, s.Gradient))
+	o.Set("gradient", p.allInUserSense(s.Gradient))
 	o.Set("point", kind)
 	o.Set("convex", p.ConvexWithinBounds())
 	o.Set("lambda", s.Lambda)

@@ -14,7 +14,7 @@ import (
 // takes the tolerance and the iteration limit.
 func minimizeConstrained(inv *invocation, p *problem, method string, given optmath.Settings) error {
 	objective := objectiveColumn
-	objective.value = func(it optmath.Iteration) float64 { return p.sign()*it.F + 0 }
+	objective.value = func(it optmath.Iteration) float64 { return p.inUserSense(it.F) }
 	columns := []column{objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), stepColumn.titled("")}
 	if title, weighted := weightTitles[constrained.Method(method)]; weighted {
 		columns = append(columns, rateColumn.titled(title))
@@ -33,7 +33,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	h.path.Name = string(s.Method)
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
 	h.print("iteration")
-	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.sign()*s.F+0))
+	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.inUserSense(s.F)))
 	inv.table(constraintTable(p, s, inv.verbose))
 	// Where there is no optimum, the conditions for one say nothing.
 	if !slices.Contains([]optmath.Status{optmath.Infeasible, optmath.Unbounded, optmath.Diverged}, s.Status) {

@@ -36,7 +36,7 @@ func (inv *invocation) plotAttempts(p *problem, attempts []*attempt) error {
 	return inv.plotDescent(p, histories...)
 }
 
-// The chapter's race. Each rule has a rate that suits both the valley and the saddle.
+// The race of six rules. Each rule has a rate that suits both the valley and the saddle.
 const raceSteps = 150
 
 var raceMethods = []string{"sgd:lr=0.02", "momentum:lr=0.005", "nag:lr=0.005", "adagrad:lr=0.3", "rmsprop:lr=0.03,alpha=0.9", "adadelta:lr=5"}

@@ -187,3 +187,14 @@ func (p *problem) sign() float64 {
 	}
 	return 1
 }
+
+// inUserSense is sign times a value, but never −0.
+func (p *problem) inUserSense(value float64) float64 { return p.sign()*value + 0 }
+
+func (p *problem) allInUserSense(values []float64) []float64 {
+	signed := make([]float64, len(values))
+	for i, value := range values {
+		signed[i] = p.inUserSense(value)
+	}
+	return signed
+}

@@ -13,7 +13,7 @@ import (
 	"github.com/optmath/optmath/sparse"
 )
 
-const objectiveDigits = 9
+const objectiveDigits = 9 // enough to show a gap of 1e-6
 
 // qpReport presents a solution. Its constraints are the rows, then each variable's bounds.
 type qpReport struct {
@@ -136,12 +136,11 @@ func indices(from, to int) []int {
 
 // printLongTable prints a line for each index. Of too many, it prints those of largest weight.
 func printLongTable(inv *invocation, titles []string, shown []int, weight []float64, line func(int) []any) {
-	const mostLines = firstRows + lastRows + spareRows
 	total := len(shown)
 	if total == 0 {
 		return
 	}
-	if total > mostLines && !inv.verbose {
+	if total > mostRows && !inv.verbose {
 		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b int) int {
 			return cmp.Compare(math.Abs(weight[b]), math.Abs(weight[a]))
 		})[:firstRows+lastRows]

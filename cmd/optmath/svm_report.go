@@ -145,7 +145,6 @@ func printPairs(inv *invocation, model *svm.Model, schema *dataset.Schema) {
 }
 
 func (r *svmRun) evidenceTable() *report.Table {
-	const objectiveDigits = 9 // enough to show a gap of 1e-6
 	var table report.Table
 	model, m, summed, worst := r.model, &r.model.Machines[0], "", "(primal − dual)/primal"
 	if len(model.Machines) > 1 {
