@@ -1,6 +1,7 @@
 package duality
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -22,6 +23,9 @@ import (
 // bounds: one for an equality, and otherwise one for each finite side, the lower
 // side first.
 func OfQP(primal constrained.QP) (constrained.QP, error) {
+	if primal.Q == nil {
+		primal.Q = zeroCost(primal)
+	}
 	n := len(primal.Q)
 	p, a, err := sparseParts(primal)
 	if err != nil {
@@ -82,6 +86,16 @@ func appendSides(sides []side, s side, bounds optmath.Bounds, i int) []side {
 	return sides
 }
 
+// zeroCost is the Q that nil stands for.
+func zeroCost(qp constrained.QP) []float64 {
+	m := cmp.Or(qp.P, qp.A)
+	if m == nil {
+		return nil
+	}
+	_, n := m.Dims()
+	return make([]float64, max(n, 0))
+}
+
 // sparseParts returns P and A, empty where absent, if the shapes agree.
 func sparseParts(qp constrained.QP) (p, a *sparse.CSR, err error) {
 	n := len(qp.Q)
@@ -94,6 +108,9 @@ func sparseParts(qp constrained.QP) (p, a *sparse.CSR, err error) {
 	p, a = orEmpty(qp.P, n), orEmpty(qp.A, 0)
 	if n == 0 || p.Rows != n || p.Cols != n || a.Cols != n {
 		return nil, nil, run.BadInput("the shapes disagree: Q has %d entries, P is %d × %d, and A has %d columns", n, p.Rows, p.Cols, a.Cols)
+	}
+	if err := cmp.Or(p.Validate(), a.Validate()); err != nil {
+		return nil, nil, run.BadInput("%w", err)
 	}
 	if err := run.CheckBounds("the rows", qp.Rows, a.Rows); err != nil {
 		return nil, nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/duality"
+	"github.com/optmath/optmath/sparse"
 )
 
 func TestTheDualOfAQPHasTheSameValueAndItsMultipliers(t *testing.T) {
@@ -30,6 +31,23 @@ func TestTheDualOfAQPHasTheSameValueAndItsMultipliers(t *testing.T) {
 
 func TestAQPOfTheWrongShapeHasNoDual(t *testing.T) {
 	if _, err := duality.OfQP(constrained.QP{P: mat.NewDense(2, 2, nil), Q: []float64{1}}); !errors.Is(err, optmath.ErrBadInput) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAQPWithoutALinearTermHasADual(t *testing.T) {
+	// The least ½x² with x ≥ 2 is 2.
+	dual, err := duality.OfQP(constrained.QP{P: mat.NewDense(1, 1, []float64{1}), Vars: optmath.Bounds{Lower: []float64{2}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s, err := constrained.SolveQP(t.Context(), dual, nil); err != nil || !near(s.Objective, -2, 1e-7) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestAQPWithAMalformedSparseMatrixHasNoDual(t *testing.T) {
+	if _, err := duality.OfQP(constrained.QP{P: &sparse.CSR{Rows: 1, Cols: 1}, Q: []float64{1}}); !errors.Is(err, optmath.ErrBadInput) {
 		t.Errorf("got %v", err)
 	}
 }
