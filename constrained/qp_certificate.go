@@ -118,14 +118,12 @@ func (d *qpData) isRay(direction []float64) bool {
 			return false
 		}
 	}
-	size := 0.0
 	for j, rate := range direction {
 		if lower, upper := d.recession(d.m + j); rate < lower || rate > upper || !within(&d.p, j, 0, 0) {
 			return false
 		}
-		size += math.Abs(d.Q[j] * rate)
 	}
-	return kernel.Dot(d.Q, direction) < -certificateRounding*size
+	return kernel.Dot(d.Q, direction) < -certificateRounding*absDot(d.Q, direction)
 }
 
 func (d *qpData) describeConflict(conflict []int) string {

@@ -113,9 +113,8 @@ func principalAxes(ctx context.Context, p *mat.SymDense) ([]float64, mat.Matrix)
 	if diagonal.DiagFrom(p); mat.Equal(p, &diagonal) {
 		return diagonal.RawBand().Data, mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))
 	}
-	var eigen mat.EigenSym
-	// It converges for any finite matrix.
-	if _, err := run.Await(ctx, func() (bool, error) { return eigen.Factorize(p, true), nil }); err != nil {
+	eigen := run.Eigen(ctx, p, true) // it converges for any finite matrix
+	if eigen == nil {
 		return nil, nil
 	}
 	return eigen.RawValues(), eigen.RawQ()

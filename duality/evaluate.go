@@ -40,8 +40,8 @@ func (v *Value) Certified() bool {
 }
 
 // Evaluate returns d(λ), for one multiplier for each constraint.
-func Evaluate(ctx context.Context, p Problem, lambda []float64, opts *Options) (*Value, error) {
-	values, err := Sweep(ctx, p, lambda, []float64{1}, opts)
+func Evaluate(ctx context.Context, p Problem, lambda []float64, options *Options) (*Value, error) {
+	values, err := Sweep(ctx, p, lambda, []float64{1}, options)
 	if len(values) == 0 {
 		return nil, err
 	}
@@ -50,8 +50,8 @@ func Evaluate(ctx context.Context, p Problem, lambda []float64, opts *Options) (
 
 // Sweep returns d(t·λ) for each factor t. Weak duality keeps all the certified
 // values at or below p*. If the context ends, it returns those it has.
-func Sweep(ctx context.Context, p Problem, lambda, factors []float64, opts *Options) ([]*Value, error) {
-	a, err := newAnalysis(ctx, p, opts)
+func Sweep(ctx context.Context, p Problem, lambda, factors []float64, options *Options) ([]*Value, error) {
+	a, err := newAnalysis(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}

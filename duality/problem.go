@@ -50,11 +50,11 @@ type analysis struct {
 	forms  []*quadratic // of f and then each g; nil where one is not quadratic
 }
 
-func newAnalysis(ctx context.Context, p Problem, opts *Options) (*analysis, error) {
-	if opts == nil {
-		opts = &Options{}
+func newAnalysis(ctx context.Context, p Problem, options *Options) (*analysis, error) {
+	if options == nil {
+		options = &Options{}
 	}
-	monitor, err := run.NewMonitor(ctx, &opts.Settings, optmath.Settings{
+	monitor, err := run.NewMonitor(ctx, &options.Settings, optmath.Settings{
 		Tolerance: defaultTolerance, MaxIterations: defaultIterations,
 	})
 	if err != nil {
@@ -67,7 +67,7 @@ func newAnalysis(ctx context.Context, p Problem, opts *Options) (*analysis, erro
 	if err := monitor.Fits(n+2*len(p.Constraints), n, "the dual function has no method for so many variables"); err != nil {
 		return nil, err
 	}
-	a := &analysis{Problem: p, Monitor: monitor, ctx: ctx, starts: p.scatter(opts.Seed), forms: p.quadraticForms()}
+	a := &analysis{Problem: p, Monitor: monitor, ctx: ctx, starts: p.scatter(options.Seed), forms: p.quadraticForms()}
 	if len(a.starts) == 0 {
 		return nil, run.BadInput("the functions are not finite at the start, nor at any point tried around it")
 	}

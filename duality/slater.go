@@ -16,8 +16,8 @@ import (
 // Slater returns a point that satisfies every inequality strictly and every
 // equality, which must be linear. If a convex problem has such a point, it has no
 // duality gap. The result is nil if none was found.
-func Slater(ctx context.Context, p Problem, opts *Options) ([]float64, error) {
-	a, err := newAnalysis(ctx, p, opts)
+func Slater(ctx context.Context, p Problem, options *Options) ([]float64, error) {
+	a, err := newAnalysis(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,8 @@ type Result struct {
 }
 
 // Compare solves the primal problem, and sets d(λ) beside its value.
-func Compare(ctx context.Context, p Problem, lambda []float64, opts *Options) (*Result, error) {
-	a, err := newAnalysis(ctx, p, opts)
+func Compare(ctx context.Context, p Problem, lambda []float64, options *Options) (*Result, error) {
+	a, err := newAnalysis(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +57,8 @@ func Compare(ctx context.Context, p Problem, lambda []float64, opts *Options) (*
 //
 // It first tries the multipliers of the primal solution, which are optimal
 // whenever there is no gap. Otherwise it searches by the ellipsoid method.
-func Maximize(ctx context.Context, p Problem, opts *Options) (*Result, error) {
-	a, err := newAnalysis(ctx, p, opts)
+func Maximize(ctx context.Context, p Problem, options *Options) (*Result, error) {
+	a, err := newAnalysis(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}

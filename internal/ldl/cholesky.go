@@ -4,10 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/lapack"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -30,7 +27,7 @@ func Symmetric(a blas64.Symmetric) kernel.Matrix {
 func positive(_ int, pivot float64) float64 { return max(pivot, 0) }
 
 // Factorize reads the upper triangle of a, and reports whether a + shift·I is
-// positive definite. Rounding can let a singular matrix pass: see Condition.
+// positive definite. Rounding can let a singular matrix pass.
 func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
 	n := a.Rows
 	if c.U.Rows != n {
@@ -79,15 +76,4 @@ func (c *Cholesky) Regularize(a kernel.Matrix) (shift float64, ok bool) {
 func (c *Cholesky) Solve(x []float64) {
 	SolveUpperTrans(c.U, x)
 	SolveUpper(c.U, x)
-}
-
-// Condition estimates the condition number of UᵀU, as the square of U's in the 1-norm.
-func (c *Cholesky) Condition() float64 {
-	n := c.U.Rows
-	if n == 0 {
-		return 1
-	}
-	u := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: n, Data: c.U.Data, Stride: c.U.Stride}
-	reciprocal := lapack64.Trcon(lapack.MaxColumnSum, u, make([]float64, 3*n), make([]int, n))
-	return 1 / (reciprocal * reciprocal)
 }

@@ -84,14 +84,6 @@ func TestRegularizeShiftsJustPastTheLowestEigenvalue(t *testing.T) {
 	}
 }
 
-func TestConditionOfADiagonalMatrixIsItsSpread(t *testing.T) {
-	var c Cholesky
-	c.Factorize(kernel.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{4, 0, 0, 4e-6}}, 0)
-	if got := c.Condition(); math.Abs(got/1e6-1) > 1e-9 {
-		t.Fatalf("got %g, want 1e6", got)
-	}
-}
-
 func TestFactorizingAgainAllocatesNothing(t *testing.T) {
 	a := Symmetric(randomDefinite(rand.New(rand.NewPCG(3, 3)), 40).RawSymmetric())
 	var c Cholesky

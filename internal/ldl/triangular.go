@@ -21,15 +21,15 @@ func SolveUpperTrans(u kernel.Matrix, x []float64) {
 	}
 }
 
-// SolveUpperTransMatrix overwrites B with U⁻ᵀB.
-func SolveUpperTransMatrix(u, b kernel.Matrix) {
+// solveUpperTransMatrix overwrites B with U⁻ᵀB.
+func solveUpperTransMatrix(u, b kernel.Matrix) {
 	n := u.Rows
 	if n > thinPanel {
 		half := splitPoint(n)
 		top, bottom := b.Slice(0, half, 0, b.Cols), b.Slice(half, n, 0, b.Cols)
-		SolveUpperTransMatrix(u.Slice(0, half, 0, half), top)
+		solveUpperTransMatrix(u.Slice(0, half, 0, half), top)
 		kernel.AddTransProduct(bottom, -1, u.Slice(0, half, half, n), top)
-		SolveUpperTransMatrix(u.Slice(half, n, half, n), bottom)
+		solveUpperTransMatrix(u.Slice(half, n, half, n), bottom)
 		return
 	}
 	var weights [thinPanel]float64
@@ -50,7 +50,7 @@ func InvertUpperTrans(dst, u kernel.Matrix) {
 		dst.Row(i)[i] = 1
 	}
 	if n <= band {
-		SolveUpperTransMatrix(u, dst)
+		solveUpperTransMatrix(u, dst)
 	} else {
 		solveInBands(dst, u)
 	}
@@ -64,6 +64,6 @@ func solveInBands(dst, u kernel.Matrix) {
 	n := u.Rows
 	kernel.Parallel((n+band-1)/band, func(piece int) {
 		j := piece * band
-		SolveUpperTransMatrix(u.Slice(j, n, j, n), dst.Slice(j, n, j, min(j+band, n)))
+		solveUpperTransMatrix(u.Slice(j, n, j, n), dst.Slice(j, n, j, min(j+band, n)))
 	})
 }
