@@ -232,6 +232,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		o Options
 	}{
 		"X is nil":          {nil, y, Options{}},
+		"is nil":            {(*mat.Dense)(nil).T(), y, Options{}},
 		"no rows":           {&mat.Dense{}, nil, Options{}},
 		"empty columns":     {&sparse.CSR{Rows: 4, Cols: 2e9, Start: make([]int, 5)}, y, Options{}},
 		"y has 3 entries":   {x, y[:3], Options{}},

@@ -19,6 +19,23 @@ func TestOptionsWithoutCNameTheirConstructor(t *testing.T) {
 	}
 }
 
+func TestTheTransposeOfANilMatrixIsBadInput(t *testing.T) {
+	model, err := Train(t.Context(), (*mat.Dense)(nil).T(), []float64{-1, 1}, nil)
+	if model != nil || !errors.Is(err, optmath.ErrBadInput) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnSGDScheduleThatOverflowsIsBadInput(t *testing.T) {
+	x := mat.NewDense(4, 1, []float64{1, 2, 3, 4})
+	for _, y := range [][]float64{{0, 0, 1, 1}, {0, 0, 1, 2}} {
+		model, err := Train(t.Context(), x, y, &Options{C: 1e-100, Method: SGD, Rate: 1e308})
+		if model != nil || !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), "lower the rate") {
+			t.Errorf("labels %v: got %v", y, err)
+		}
+	}
+}
+
 func TestANullInASavedListIsNotReadAsZero(t *testing.T) {
 	options := NewOptions()
 	options.Kernel = RBF

@@ -3,6 +3,7 @@ package svm
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/optmath/optmath"
@@ -73,6 +74,9 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 		monitor.Observe(optmath.Iteration{F: primal, Gap: 1 - best.dual/primal, Rate: it.Rate})
 	}
 	trained, err := firstorder.Train(ctx, firstorder.Loss{Samples: x.Rows, Batch: h.batch, Prefetch: h.prefetch}, make([]float64, x.Cols+1), options)
+	if trained == nil {
+		return best, optmath.Outcome{}, fmt.Errorf("%w; lower the rate or the epochs of sgd", err)
+	}
 	if err != nil {
 		return best, trained.Outcome, err
 	}

@@ -3,6 +3,7 @@ package svm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"sync/atomic"
 
@@ -70,6 +71,11 @@ func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (
 	}
 	var errs []error
 	model.Machines, errs = t.trainPairs(ctx)
+	for _, err := range errs {
+		if errors.Is(err, optmath.ErrBadInput) {
+			return nil, err
+		}
+	}
 	worst := model.summarize()
 	if o.Kernel != Linear {
 		model.keepSupportVectors(t.x, t.scaling)

@@ -3,6 +3,7 @@
 package rows
 
 import (
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -23,7 +24,7 @@ type Matrix struct {
 // Of reads x by rows. A *mat.Dense and a *sparse.CSR are used in place. Any
 // other matrix is copied, if it fits in maxMemory bytes (0: the default limit).
 func Of(x mat.Matrix, maxMemory int64) (*Matrix, error) {
-	if x == nil || x == (*mat.Dense)(nil) || x == (*sparse.CSR)(nil) {
+	if isNil(x) {
 		return nil, run.BadInput("X is nil")
 	}
 	n, d := x.Dims()
@@ -46,6 +47,15 @@ func Of(x mat.Matrix, maxMemory int64) (*Matrix, error) {
 		return nil, err
 	}
 	return ofDense(mat.DenseCopyOf(x)), nil
+}
+
+// isNil reports whether x is nil, a nil pointer, or the transpose of either.
+func isNil(x mat.Matrix) bool {
+	if v := reflect.ValueOf(x); x == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return true
+	}
+	transpose, ok := x.(mat.Untransposer)
+	return ok && isNil(transpose.Untranspose())
 }
 
 func ofSparse(x *sparse.CSR) *Matrix { return &Matrix{Rows: x.Rows, Cols: x.Cols, Sparse: x} }

@@ -102,6 +102,17 @@ func TestStandardizationSurvivesConstantAndExtremeColumns(t *testing.T) {
 	}
 }
 
+func TestNilMatricesAndTheirTransposesAreRefused(t *testing.T) {
+	for _, x := range []mat.Matrix{nil, (*mat.Dense)(nil), (*mat.VecDense)(nil), (*mat.SymDense)(nil), (*sparse.CSR)(nil)} {
+		for transposes := range 3 {
+			if _, err := Of(x, 0); !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), "X is nil") {
+				t.Errorf("%T, transposed %d times: error = %v", x, transposes, err)
+			}
+			x = mat.Transpose{Matrix: x}
+		}
+	}
+}
+
 func TestBadMatricesAreRefused(t *testing.T) {
 	for _, x := range []mat.Matrix{nil, (*mat.Dense)(nil), &mat.Dense{}, &sparse.CSR{Rows: 2, Cols: 1}, mat.NewDense(9, 9, nil).T()} {
 		if _, err := Of(x, 100); !errors.Is(err, optmath.ErrBadInput) {
