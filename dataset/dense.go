@@ -116,7 +116,7 @@ func (f *File) loadDense(ctx context.Context) (*Table, error) {
 	err := f.eachRow(ctx, func(row []float64) error {
 		if all.rows == mostRows {
 			return run.Fits(f.options.MaxMemory, all.rows+1, all.width,
-				"use fewer rows or columns; for a regression, the default and normal methods read a file of any length in blocks")
+				"use fewer rows or columns; for a regression, the direct methods read a file of any length in blocks")
 		}
 		if all.rows == room {
 			room = min(max(2*room, f.expectedRows()), mostRows)

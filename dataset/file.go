@@ -6,8 +6,6 @@ import (
 	"io"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/optmath/optmath/sparse"
 )
 
 // Table holds rows of a file.
@@ -158,10 +156,4 @@ func (f *File) Scan(ctx context.Context, visit func(block *Table) error) error {
 		return blame(f.Name, err)
 	}
 	return err
-}
-
-// sparseRows is the content of a LIBSVM file, or of a chunk of one.
-type sparseRows struct {
-	sparse.CSR
-	labels []float64
 }

@@ -7,7 +7,15 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/optmath/optmath/sparse"
 )
+
+// sparseRows is the content of a LIBSVM file, or of a chunk of one.
+type sparseRows struct {
+	sparse.CSR
+	labels []float64
+}
 
 func (f *File) readLIBSVM(ctx context.Context, top *sample) error {
 	o := &f.options

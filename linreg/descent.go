@@ -101,11 +101,11 @@ func (f *fitter) largestEigenvalue(loss *lsq.Loss) float64 {
 // planBatch runs at a constant rate until the gradient is small. On unscaled
 // columns a small gradient proves nothing, so that run has a fixed length.
 func (f *fitter) planBatch(o *firstorder.Options, loss *lsq.Loss) {
-	o.Epochs = cmp.Or(f.requestedEpochs(), affordableEpochs(loss, f.monitor.MaxIterations, batchWork))
 	if f.NoScaling {
 		o.Epochs = cmp.Or(f.requestedEpochs(), affordableEpochs(loss, mostEpochs, stochasticWork))
 		return
 	}
+	o.Epochs = cmp.Or(f.requestedEpochs(), affordableEpochs(loss, f.monitor.MaxIterations, batchWork))
 	grad := make([]float64, loss.Unknowns)
 	loss.Full(grad, make([]float64, loss.Unknowns))
 	o.Tolerance = f.monitor.Tolerance / max(kernel.Norm(grad), f.monitor.Tolerance) // training measures against the first gradient

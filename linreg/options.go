@@ -31,8 +31,7 @@ func Methods() []Method { return []Method{Normal, QR, SVD, CG, Batch, MiniBatch,
 // Direct reports whether the method factorizes a matrix, and so can stream.
 func (m Method) Direct() bool { return m == Automatic || m == Normal || m == QR || m == SVD }
 
-// MaxDegree is the highest power of a feature.
-const MaxDegree = 100
+const highestDegree = 100
 
 // Options controls a fit. The zero value, or nil, is ordinary least squares.
 //
@@ -51,7 +50,7 @@ type Options struct {
 	Ridge float64
 	// Weights has one for each row, or is nil. A row of weight 0 is left out.
 	Weights []float64
-	// Degree, if above 1, adds the powers x², …, of each feature after it.
+	// Degree, from 2 to 100, adds the powers x², …, of each feature after it.
 	Degree int
 	// Indicators marks the features that get no powers, such as one-hot columns.
 	// It has an entry for each feature, or is nil.
@@ -89,8 +88,8 @@ func (o *Options) validate(features int) error {
 }
 
 func checkTerms(features, degree int, indicators []bool) error {
-	if degree < 0 || degree > MaxDegree {
-		return run.BadInput("the degree must be from 1 to %d, got %d", MaxDegree, degree)
+	if degree < 0 || degree > highestDegree {
+		return run.BadInput("the degree must be from 1 to %d, got %d", highestDegree, degree)
 	}
 	if indicators != nil && len(indicators) != features {
 		return run.BadInput("there are %d indicator marks for %d features", len(indicators), features)
