@@ -8,4 +8,6 @@
 // Two loops run any rule, yours included: [Descent] on a function, and [Train]
 // on a loss that is a mean over samples. A [State] saves a run, which then
 // resumes bit for bit.
+//
+// [CG], nonlinear conjugate gradients, needs no rule and no rate.
 package firstorder
