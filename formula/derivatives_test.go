@@ -216,6 +216,24 @@ func TestASlopeThroughARootIsItsLimit(t *testing.T) {
 	}
 }
 
+func TestACurvatureThroughARootIsRightOrNotFinite(t *testing.T) {
+	for text, want := range map[string][2]float64{ // the Hessian's first row at 0
+		"sqrt(x^4)": {2, 0}, "sqrt(x^4)+x^2": {4, 0}, "sqrt(x)*x*sqrt(x)": {2, 0}, "sqrt(-x)*x*sqrt(-x)": {-2, 0},
+		"(1-cos(sqrt(x)))^2": {0.5, 0}, "y*cbrt(x^3)": {0, 1}, "cbrt(x^3*y^3)": {0, 1}, "sqrt((x-y)^4)": {2, -2},
+	} {
+		e, product := mustParseProblem(t, text, "x+y=0").Objective, make([]float64, 2)
+		e.hessianTimes(product, []float64{0, 0}, []float64{1, 0})
+		for k, got := range append(derivatives(e, 0, 0)[3:5], product...) {
+			if got != want[k%2] && !math.IsNaN(got) && !math.IsInf(got, 0) {
+				t.Errorf("%s: entry %d is %v, want %v", text, k, got, want[k%2])
+			}
+		}
+	}
+	if got := derivatives(mustParse(t, "x^2*sqrt(x)+3x^2+xy"), 0, 0)[3:]; !slices.Equal(got, []float64{6, 1, 0}) {
+		t.Errorf("a Hessian that is its limit is %v, want [6 1 0]", got)
+	}
+}
+
 func TestTooManyLimitsAreRefused(t *testing.T) {
 	const n = 3000
 	grad := make([]float64, n)

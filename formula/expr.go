@@ -57,7 +57,8 @@ func (e *Expr) Affine() bool { return len(e.tape.curved) == 0 }
 
 // Function returns the formula with all of its exact derivatives. The value is
 // NaN outside the formula's domain. Where the chain rule meets 0·∞, as for
-// cos(sqrt(x)) at 0, a slope is the limit of the slopes nearby.
+// cos(sqrt(x)) at 0, a slope is the limit of the slopes nearby, and a second
+// derivative is such a limit or is not finite.
 //
 // The callbacks allocate only at such a point, on first use, or while another
 // goroutine is in one of them. They panic unless x has one entry for each
@@ -88,7 +89,7 @@ func (e *Expr) valueAndGradient(grad, x []float64) float64 {
 
 func (e *Expr) hessian(hess *mat.SymDense, x []float64) {
 	hess.Zero()
-	if len(e.tape.curved) == 0 {
+	if e.Affine() {
 		return
 	}
 	w := e.borrow(x)
@@ -99,6 +100,9 @@ func (e *Expr) hessian(hess *mat.SymDense, x []float64) {
 	} else {
 		w.addHessianByRows(hess.RawSymmetric())
 	}
+	if len(w.vertical) > 0 {
+		w.checkHessian(hess, x)
+	}
 }
 
 func (e *Expr) hessianTimes(dst, x, v []float64) {
@@ -106,6 +110,9 @@ func (e *Expr) hessianTimes(dst, x, v []float64) {
 	defer e.spare.Store(w)
 	w.differentiate(x)
 	w.hessianTimes(dst, v)
+	if len(w.vertical) > 0 {
+		w.checkProduct(dst, x, v)
+	}
 }
 
 func (e *Expr) borrow(x []float64) *workspace {

@@ -150,9 +150,7 @@ func addUpperOuter(data []float64, stride int, weight float64, a, b *sparseVecto
 // the cheaper way where many steps depend on many variables, as in a deep nest.
 func (w *workspace) addHessianByRows(hess blas64.Symmetric) {
 	for _, row := range w.inputs {
-		clear(w.tangents)
-		w.tangents[row.slot] = 1
-		w.differentiateAlong()
+		w.differentiateIn(row.slot)
 		for _, column := range w.inputs {
 			if column.variable >= row.variable {
 				hess.Data[int(row.variable)*hess.Stride+int(column.variable)] += w.adjointTangents[column.slot]

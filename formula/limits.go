@@ -1,10 +1,18 @@
 package formula
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/internal/run"
+)
 
 // At the root in cos(sqrt(x)) at 0, the chain rule meets 0·∞. The sweep counts
 // that as 0, which is right for x·sqrt(x) but not here, where the slope is −½.
 // So each slope that passes through such a root is checked against its limit.
+// So is each second derivative, as that of sqrt(x⁴), which is NaN if they differ.
 
 const (
 	// The two distances, relative to the variable, from which a limit is judged.
@@ -20,7 +28,7 @@ func (w *workspace) takeLimits(x []float64) {
 	feeds := w.feeding(w.vertical)
 	var doubtful []input
 	for _, in := range w.inputs {
-		if feeds[in.slot] && isFinite(w.adjoints[in.slot]) {
+		if feeds[in.slot] && run.Finite(w.adjoints[in.slot]) {
 			doubtful = append(doubtful, in)
 		}
 	}
@@ -61,7 +69,7 @@ func (w *workspace) slopeBeside(variable slot, offset float64) (mean, size float
 		w.values[variable] = beside
 		w.sweepForward()
 		w.sweepAdjoints()
-		if slope := w.adjoints[variable]; isFinite(slope) {
+		if slope := w.adjoints[variable]; run.Finite(slope) {
 			sum, sides, size = sum+slope, sides+1, max(size, math.Abs(slope))
 		}
 	}
@@ -69,4 +77,61 @@ func (w *workspace) slopeBeside(variable slot, offset float64) (mean, size float
 	return sum / sides, size
 }
 
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+// checkHessian puts NaN where the Hessian at x is not the limit of those nearby.
+func (w *workspace) checkHessian(hess *mat.SymDense, x []float64) {
+	feeds := w.feeding(w.vertical)
+	near, far := w.beside(x, feeds, nearOffset), w.beside(x, feeds, farOffset)
+	for _, row := range w.inputs {
+		if !feeds[row.slot] {
+			continue
+		}
+		near.differentiateIn(row.slot)
+		far.differentiateIn(row.slot)
+		for _, column := range w.inputs {
+			i, j := int(row.variable), int(column.variable)
+			hess.SetSym(i, j, confirmed(hess.At(i, j), near.adjointTangents[column.slot], far.adjointTangents[column.slot]))
+		}
+	}
+}
+
+// checkProduct is checkHessian for the product of the Hessian with v.
+func (w *workspace) checkProduct(product, x, v []float64) {
+	feeds := w.feeding(w.vertical)
+	near, far := make([]float64, len(x)), make([]float64, len(x))
+	w.beside(x, feeds, nearOffset).hessianTimes(near, v)
+	w.beside(x, feeds, farOffset).hessianTimes(far, v)
+	for i, swept := range product {
+		product[i] = confirmed(swept, near[i], far[i])
+	}
+}
+
+// beside returns a workspace differentiated where the marked variables have moved
+// from x, each by its own amount, to a side that is in the domain if either is.
+func (w *workspace) beside(x []float64, marked []bool, offset float64) *workspace {
+	nearby, shares := newWorkspace(w.tape), make([]float64, len(x))
+	run.Scatter(shares)
+	for _, side := range [...]float64{offset, -offset} {
+		for _, in := range w.inputs {
+			at := x[in.variable]
+			if marked[in.slot] {
+				at += side * (1 + shares[in.variable]) * cmp.Or(math.Abs(at), 1)
+			}
+			nearby.values[in.slot] = at
+		}
+		if nearby.sweepForward(); run.Finite(nearby.values[w.result]) {
+			break
+		}
+	}
+	nearby.sweepAdjoints()
+	return nearby
+}
+
+// confirmed returns swept, or NaN if that is finite and the values nearby do not
+// tend to it.
+func confirmed(swept, near, far float64) float64 {
+	missed := math.Abs(near - swept)
+	if !run.Finite(swept) || missed <= farOffset*math.Abs(swept) || missed < (1-steady)*math.Abs(far-swept) {
+		return swept
+	}
+	return math.NaN()
+}

@@ -3,6 +3,8 @@ package formula
 import (
 	"math"
 	"slices"
+
+	"github.com/optmath/optmath/internal/run"
 )
 
 // workspace is the state of a tape at one point. It remembers that point, since
@@ -63,7 +65,7 @@ func (w *workspace) differentiate(x []float64) float64 {
 	value := w.evaluate(x)
 	if !w.differentiated {
 		w.sweepAdjoints()
-		if len(w.vertical) > 0 && isFinite(value) {
+		if len(w.vertical) > 0 && run.Finite(value) {
 			w.takeLimits(x)
 		}
 		w.differentiated = true
@@ -118,7 +120,7 @@ func (w *workspace) linearize() {
 			du, dv, w.curvatures[i] = s.derivatives(values[s.u], values[s.v], values[s.out])
 			slopes[s.end-1].slope = dv
 			slopes[s.first].slope = du // replaces dv where there is one operand
-			if math.IsInf(du, 0) && isFinite(values[s.out]) {
+			if math.IsInf(du, 0) && run.Finite(values[s.out]) {
 				w.vertical = append(w.vertical, *s)
 			}
 		}
@@ -152,6 +154,13 @@ func (w *workspace) differentiateAlong() {
 		}
 	}
 	sweepBack(w.slopes, moved)
+}
+
+// differentiateIn is differentiateAlong for the direction of one variable.
+func (w *workspace) differentiateIn(variable slot) {
+	clear(w.tangents)
+	w.tangents[variable] = 1
+	w.differentiateAlong()
 }
 
 // hessianTimes stores ∇²f·v in dst, at the point last differentiated.
