@@ -49,7 +49,7 @@ func sparseQPContest(l *lab, path string) (contest, error) {
 		if err != nil {
 			return nil, err
 		}
-		return []float64{solution.Objective}, nil
+		return []float64{solution.F}, nil
 	})
 	clarabel := l.python("Clarabel", "sparseqp.clarabel_qp", inputs{
 		"p": sparse.From(qp.P), "q": qp.Q, "constant": qp.Constant, "a": sparse.From(qp.A),

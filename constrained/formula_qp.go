@@ -81,7 +81,7 @@ func asQP(typed *formula.Problem) (qp QP, ok bool) {
 
 func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution, tolerance float64) *Solution {
 	s := &Solution{
-		Outcome: answer.Outcome, Method: Method(answer.Method), X: answer.X, F: answer.Objective,
+		Outcome: answer.Outcome, Method: Method(answer.Method), X: answer.X, F: answer.F,
 		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true,
 	}
 	typed.Objective.Function().Grad(s.Gradient, s.X)

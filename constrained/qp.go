@@ -70,8 +70,8 @@ type QPSolution struct {
 	optmath.Outcome
 	Method QPMethod // the one that gave this answer
 
-	X         []float64
-	Objective float64
+	X []float64
+	F float64 // the objective at X
 	// Y has a multiplier for each row, and Z for each variable's bounds. One is
 	// positive where the upper side binds and negative where the lower does, so
 	// Px + q + Aᵀy + z = 0, and raising that side by ε lowers the minimum by about

@@ -26,7 +26,7 @@ func newQPData(problem QP, maxMemory int64) (*qpData, error) {
 	d := &qpData{QP: problem, n: len(problem.Q)}
 	var err error
 	for _, m := range []mat.Matrix{problem.P, problem.A} {
-		if d.n == 0 && !isAbsent(m) {
+		if d.n == 0 && !rows.Absent(m) {
 			_, d.n = m.Dims()
 		}
 	}
@@ -52,21 +52,13 @@ func newQPData(problem QP, maxMemory int64) (*qpData, error) {
 	return d, d.checkSymmetry()
 }
 
-func isAbsent(m mat.Matrix) bool {
-	if m == nil || m == (*mat.Dense)(nil) || m == (*mat.SymDense)(nil) || m == (*sparse.CSR)(nil) {
-		return true
-	}
-	r, _ := m.Dims()
-	return r == 0
-}
-
 func zeroMatrix(m, n int) rows.Matrix {
 	return rows.Matrix{Rows: m, Cols: n, Sparse: &sparse.CSR{Rows: m, Cols: n, Start: make([]int, m+1)}}
 }
 
 // qpMatrix reads a matrix of n columns by rows. An absent one is all zeros.
 func qpMatrix(name string, m mat.Matrix, rowsIfAbsent, n int, maxMemory int64) (rows.Matrix, error) {
-	if isAbsent(m) {
+	if rows.Absent(m) {
 		return zeroMatrix(rowsIfAbsent, n), nil
 	}
 	if _, cols := m.Dims(); cols != n {

@@ -20,7 +20,7 @@ func (d *qpData) examine(p *qpPoint) {
 	d.p.MulVec(p.gradient, p.X)
 	quadratic, linear := kernel.Dot(p.gradient, p.X)/2, kernel.Dot(d.Q, p.X)
 	kernel.Add(p.gradient, p.gradient, d.Q)
-	p.Objective, p.KKT = quadratic+linear+d.Constant, KKT{}
+	p.F, p.KKT = quadratic+linear+d.Constant, KKT{}
 
 	length := d.typicalLength(p.X)
 	slope := d.gradientSize(p, length)
@@ -32,7 +32,7 @@ func (d *qpData) examine(p *qpPoint) {
 	// its terms counts too, and of its change over a typical length.
 	const share = 1e-6
 	terms := math.Abs(quadratic) + math.Abs(linear) + math.Abs(d.Constant)
-	d.examineGap(p, math.Abs(p.Objective)+share*terms+min(1, share*slope*length))
+	d.examineGap(p, math.Abs(p.F)+share*terms+min(1, share*slope*length))
 }
 
 // clip clears each multiplier whose sign points at an infinite bound.
@@ -191,7 +191,7 @@ func (d *qpData) examineGap(p *qpPoint, size float64) {
 	for j, r := range p.residual {
 		gap, magnitudes = gap+r*p.X[j], magnitudes+math.Abs(r*p.X[j])
 	}
-	p.Dual, p.Gap = p.Objective-gap, (magnitudes+d.costLostInRounding(p.X))/size
+	p.Dual, p.Gap = p.F-gap, (magnitudes+d.costLostInRounding(p.X))/size
 }
 
 // costLostInRounding is how much of qᵀx the rounding of Px can hide. Where P is

@@ -41,7 +41,7 @@ func (d *qpData) origin(method QPMethod) *qpPoint {
 // err is the largest relative error in the evidence.
 func (p *qpPoint) err() float64 {
 	_, worst := p.KKT.Worst()
-	if math.IsNaN(p.Gap) || !run.Finite(p.Objective) {
+	if math.IsNaN(p.Gap) || !run.Finite(p.F) {
 		return math.Inf(1)
 	}
 	return max(worst.Relative, p.Gap)
@@ -77,7 +77,7 @@ func (p *qpPoint) giveUp(monitor *run.Monitor) (solution *QPSolution, err error)
 
 func (p *qpPoint) iteration() optmath.Iteration {
 	return optmath.Iteration{
-		X: p.X, F: p.Objective, Gradient: p.gradient, Gap: p.Gap,
+		X: p.X, F: p.F, Gradient: p.gradient, Gap: p.Gap,
 		GradNorm: p.KKT.Stationarity.Absolute, Infeasibility: p.KKT.PrimalFeasibility.Absolute,
 	}
 }

@@ -123,8 +123,8 @@ func TestSingularQPsAndLPsReachTheChosenValue(t *testing.T) {
 			c.P, c.A = sparse.From(c.p), sparse.From(c.a)
 		}
 		s, err := constrained.SolveQP(t.Context(), c.QP, nil)
-		if err != nil || math.Abs(s.Objective/cost-c.objective) > 1e-6*(1+math.Abs(c.objective)) {
-			r.Fatalf("%v, objective %g, want %g", err, s.Objective/cost, c.objective)
+		if err != nil || math.Abs(s.F/cost-c.objective) > 1e-6*(1+math.Abs(c.objective)) {
+			r.Fatalf("%v, objective %g, want %g", err, s.F/cost, c.objective)
 		}
 	})
 }

@@ -124,8 +124,8 @@ func convexFit(n int) (problem constrained.QP, minimum float64) {
 func TestIllConditionedQPGetsItsObjectiveRightInFewIterations(t *testing.T) {
 	problem, minimum := convexFit(10000)
 	s, err := constrained.SolveQP(t.Context(), problem, nil)
-	if err != nil || math.Abs(s.Objective-minimum) > 1e-6*minimum || s.Iterations > 50 {
-		t.Errorf("%v: %.9g after %d iterations, want %.9g", err, s.Objective, s.Iterations, minimum)
+	if err != nil || math.Abs(s.F-minimum) > 1e-6*minimum || s.Iterations > 50 {
+		t.Errorf("%v: %.9g after %d iterations, want %.9g", err, s.F, s.Iterations, minimum)
 	}
 }
 
@@ -141,7 +141,7 @@ func TestQPWithNegligibleEntriesSolves(t *testing.T) {
 	}
 	problem := constrained.QP{P: mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)), A: a, Rows: lowerBounds(lower...)}
 	eachQPRoute(t, "powers", problem, func(s *constrained.QPSolution) bool {
-		return s.Status == optmath.Converged && math.Abs(s.Objective-0.5/n) < 1e-9
+		return s.Status == optmath.Converged && math.Abs(s.F-0.5/n) < 1e-9
 	})
 }
 

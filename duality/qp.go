@@ -8,6 +8,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
@@ -23,6 +24,12 @@ import (
 // bounds: one for an equality, and otherwise one for each finite side, the lower
 // side first.
 func OfQP(primal constrained.QP) (constrained.QP, error) {
+	if rows.Absent(primal.P) {
+		primal.P = nil
+	}
+	if rows.Absent(primal.A) {
+		primal.A = nil
+	}
 	if primal.Q == nil {
 		primal.Q = zeroCost(primal)
 	}

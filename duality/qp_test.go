@@ -24,7 +24,7 @@ func TestTheDualOfAQPHasTheSameValueAndItsMultipliers(t *testing.T) {
 		t.Fatal(err)
 	}
 	s, err := constrained.SolveQP(t.Context(), dual, nil)
-	if err != nil || !near(s.Objective, -17, 1e-7) || !floats.EqualApprox(s.X, []float64{1, 3, 2, -2, 1, 1, 0}, 1e-6) {
+	if err != nil || !near(s.F, -17, 1e-7) || !floats.EqualApprox(s.X, []float64{1, 3, 2, -2, 1, 1, 0}, 1e-6) {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -41,7 +41,7 @@ func TestAQPWithoutALinearTermHasADual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, err := constrained.SolveQP(t.Context(), dual, nil); err != nil || !near(s.Objective, -2, 1e-7) {
+	if s, err := constrained.SolveQP(t.Context(), dual, nil); err != nil || !near(s.F, -2, 1e-7) {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -49,5 +49,13 @@ func TestAQPWithoutALinearTermHasADual(t *testing.T) {
 func TestAQPWithAMalformedSparseMatrixHasNoDual(t *testing.T) {
 	if _, err := duality.OfQP(constrained.QP{P: &sparse.CSR{Rows: 1, Cols: 1}, Q: []float64{1}}); !errors.Is(err, optmath.ErrBadInput) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheDualOfAQPTakesNilPointersAsAbsentMatrices(t *testing.T) {
+	// min 2x subject to x ≥ 3 has the dual min −3λ subject to −λ = −2.
+	dual, err := duality.OfQP(constrained.QP{P: (*mat.Dense)(nil), A: (*sparse.CSR)(nil), Q: []float64{2}, Vars: optmath.Bounds{Lower: []float64{3}}})
+	if err != nil || !floats.Equal(dual.Q, []float64{0, -3}) || !mat.Equal(dual.A, mat.NewDense(1, 2, []float64{0, -1})) {
+		t.Fatalf("got %+v, %v", dual, err)
 	}
 }

@@ -168,7 +168,7 @@ func TestTheLinearSolverTheLinearKernelAndSolveQPAgree(t *testing.T) {
 		linear := mustTrain(t, x, y, &o)
 		o.Kernel, o.Degree, o.Gamma = Polynomial, 1, 1
 		kernel := mustTrain(t, x, y, &o)
-		if want := -solution.Objective; !near(linear.Primal, want, 1e-5) || !near(kernel.Primal, want, 1e-5) {
+		if want := -solution.F; !near(linear.Primal, want, 1e-5) || !near(kernel.Primal, want, 1e-5) {
 			r.Fatalf("linear %.9g, kernel %.9g, QP %.9g", linear.Primal, kernel.Primal, want)
 		}
 	})

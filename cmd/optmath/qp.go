@@ -80,7 +80,7 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	outcome := r.Outcome
 	if outcome.Err() == nil {
 		outcome.Message = fmt.Sprintf("converged in %s to %s: %s",
-			report.Count(r.Iterations, "iteration"), report.Digits(r.inUserSense(r.Objective), objectiveDigits), r.Message)
+			report.Count(r.Iterations, "iteration"), report.Digits(r.inUserSense(r.F), objectiveDigits), r.Message)
 	}
 	return inv.finish(outcome, r.object(outcome, seconds, options.Tolerance))
 }

@@ -91,7 +91,7 @@ func (r *qpReport) print(inv *invocation) {
 			return []any{shorten(name), value, r.describeSide(k), prices[k]}
 		}
 		inv.printf("\nobjective %s, dual %s\n",
-			report.Digits(r.inUserSense(r.Objective), objectiveDigits), report.Digits(r.inUserSense(r.Dual), objectiveDigits))
+			report.Digits(r.inUserSense(r.F), objectiveDigits), report.Digits(r.inUserSense(r.Dual), objectiveDigits))
 		printLongTable(inv, []string{"variable", "value", "active", "shadow price"}, indices(m, m+len(r.X)), slices.Concat(r.RowValues, r.X), line)
 		printLongTable(inv, []string{"row", "value", "active", "shadow price"}, indices(0, m), prices, line)
 		inv.table(r.residuals())
@@ -158,7 +158,7 @@ func printLongTable(inv *invocation, titles []string, shown []int, weight []floa
 
 func (r *qpReport) object(outcome optmath.Outcome, seconds, tolerance float64) report.Object {
 	o := outcomeJSON(outcome, seconds)
-	o.Set("objective", r.inUserSense(r.Objective))
+	o.Set("objective", r.inUserSense(r.F))
 	o.Set("method", r.Method)
 	o.Set("variables", r.QP.VarNames)
 	o.Set("x", r.X)
