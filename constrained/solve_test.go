@@ -241,18 +241,6 @@ func TestTypedQPGoesToTheQPSolver(t *testing.T) {
 	}
 }
 
-func TestMoreSQPIterationsAllocateNothingMore(t *testing.T) {
-	p := typedProblem(t, "100*(y-x^2)^2+(1-x)^2", "x^2+y^2<=50")
-	allocations := func(iterations int) float64 {
-		options := &constrained.Options{Settings: optmath.Settings{MaxIterations: iterations}}
-		return testing.AllocsPerRun(5, func() { _, _ = constrained.Solve(t.Context(), p, []float64{-3, 1}, options) })
-	}
-	// The closing check varies by a few allocations with the point that it gets.
-	if few, many := allocations(2), allocations(18); many > few+4 {
-		t.Errorf("%g allocations for 2 iterations, %g for 18", few, many)
-	}
-}
-
 func TestSolveRefusesBadInput(t *testing.T) {
 	good := typedProblem(t, "x^4", "x>=1")
 	for want, test := range map[string]struct {

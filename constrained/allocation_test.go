@@ -1,0 +1,23 @@
+// The race detector makes sync.Pool drop items at random, so counts mean nothing under it.
+//go:build !race
+
+package constrained_test
+
+import (
+	"testing"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+)
+
+func TestMoreSQPIterationsAllocateNothingMore(t *testing.T) {
+	p := typedProblem(t, "100*(y-x^2)^2+(1-x)^2", "x^2+y^2<=50")
+	allocations := func(iterations int) float64 {
+		options := &constrained.Options{Settings: optmath.Settings{MaxIterations: iterations}}
+		return testing.AllocsPerRun(5, func() { _, _ = constrained.Solve(t.Context(), p, []float64{-3, 1}, options) })
+	}
+	// The closing check varies by a few allocations with the point that it gets.
+	if few, many := allocations(2), allocations(18); many > few+4 {
+		t.Errorf("%g allocations for 2 iterations, %g for 18", few, many)
+	}
+}
