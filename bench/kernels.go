@@ -21,14 +21,17 @@ func twinRow(name, size string, setup func() func() []float64) row {
 	}}
 }
 
+// vectorRow is twinRow for a kernel on three vectors.
+func vectorRow(name string, call func(dst, x, y []float64)) row {
+	const n = 1000
+	return twinRow(name, fmt.Sprint("n = ", n), func() func() []float64 {
+		dst, x, y := make([]float64, n), normals(1, n), normals(2, n)
+		return func() []float64 { call(dst, x, y); return dst }
+	})
+}
+
 func init() {
-	const n, side = 1000, 64
-	vectorRow := func(name string, call func(dst, x, y []float64)) row {
-		return twinRow(name, fmt.Sprint("n = ", n), func() func() []float64 {
-			dst, x, y := make([]float64, n), normals(1, n), normals(2, n)
-			return func() []float64 { call(dst, x, y); return dst }
-		})
-	}
+	const side = 64
 	matrixRow := func(name string, call func(dst, a kernel.Matrix)) row {
 		return twinRow(name, fmt.Sprint(side, " × ", side), func() func() []float64 {
 			dst, a := kernel.NewMatrix(side, side), kernel.Matrix(randomDense(side, side).RawMatrix())

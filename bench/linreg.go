@@ -167,7 +167,7 @@ func writeRegressionCSV(path string, size int) error {
 
 func regressionKernelRows() []row {
 	const n, side = 1000, 64
-	vectorRow := func(name string, call func(dst, lo, x, y []float64)) row {
+	extendedRow := func(name string, call func(dst, lo, x, y []float64)) row {
 		return twinRow(name, fmt.Sprint("n = ", n), func() func() []float64 {
 			dst, lo, x, y := normals(3, n), make([]float64, n), normals(1, n), normals(2, n)
 			return func() []float64 { call(dst, lo, x, y); return dst }
@@ -184,10 +184,10 @@ func regressionKernelRows() []row {
 		norms[j] = side // above the norm of any column
 	}
 	return []row{
-		vectorRow("DotExtended", func(dst, lo, x, y []float64) { dst[0], _ = kernel.DotExtended(x, lo, y, lo) }),
-		vectorRow("AddScaledExtended", func(dst, lo, x, _ []float64) { kernel.AddScaledExtended(dst, lo, 0.3, 0, x, zeros) }),
-		vectorRow("ScaleExtended", func(dst, lo, _, _ []float64) { kernel.ScaleExtended(dst, lo, -1, 0) }),
-		vectorRow("StandardizeDot", func(dst, _, x, y []float64) { dst[0] = kernel.StandardizeDot(dst, x, y, y, x) }),
+		extendedRow("DotExtended", func(dst, lo, x, y []float64) { dst[0], _ = kernel.DotExtended(x, lo, y, lo) }),
+		extendedRow("AddScaledExtended", func(dst, lo, x, _ []float64) { kernel.AddScaledExtended(dst, lo, 0.3, 0, x, zeros) }),
+		extendedRow("ScaleExtended", func(dst, lo, _, _ []float64) { kernel.ScaleExtended(dst, lo, -1, 0) }),
+		extendedRow("StandardizeDot", func(dst, _, x, y []float64) { dst[0] = kernel.StandardizeDot(dst, x, y, y, x) }),
 		matrixRow("AddExtendedGram", func(hi, lo, a kernel.Matrix) { kernel.AddExtendedGram(hi, lo, a, norms) }),
 		matrixRow("SurveyColumns", func(hi, lo, a kernel.Matrix) { kernel.SurveyColumns(lo.Row(0), lo.Row(1), hi.Row(0), a) }),
 	}

@@ -16,23 +16,17 @@ import (
 )
 
 func init() {
-	const n, a9aFeatures = 1000, 123
-	rowKernel := func(name string, call func(dst, x, y []float64)) row {
-		return twinRow(name, fmt.Sprint("n = ", n), func() func() []float64 {
-			dst, x, y := make([]float64, n), normals(1, n), normals(2, n)
-			return func() []float64 { call(dst, x, y); return dst }
-		})
-	}
+	const a9aFeatures = 123
 	rows = append(rows,
 		liblinearRow("a9a"), liblinearRow("a1a"), liblinearRow("reuters-acq"),
 		libsvmRow("Linear SVM, exact intercept", 100, svm.Options{C: 1}, "-t", "0"),
 		libsvmRow("RBF SVM", 5, svm.Options{C: 1, Kernel: svm.RBF, Gamma: 1.0 / a9aFeatures}, "-t", "2", "-g", fmt.Sprint(1.0/a9aFeatures)),
 		row{work: "Linear SVM, 20 classes", size: "news20", prepare: manyClassesContest},
-		rowKernel("Decay", func(dst, x, _ []float64) { copy(dst, x); kernel.Decay(dst) }),
-		rowKernel("Affine", func(dst, x, _ []float64) { kernel.Affine(dst, 0.5, x, 1) }),
-		rowKernel("AddCombination", func(dst, x, y []float64) { kernel.AddCombination(dst, x[:4], [][]float64{x, y, x, y}) }),
-		rowKernel("ArgMaxLess", func(dst, x, y []float64) { _, dst[0] = kernel.ArgMaxLess(1, x, y) }),
-		rowKernel("ArgMaxGain", func(dst, x, y []float64) { dst[0] = float64(kernel.ArgMaxGain(1, x, y, 9, x, y, 1)) }),
+		vectorRow("Decay", func(dst, x, _ []float64) { copy(dst, x); kernel.Decay(dst) }),
+		vectorRow("Affine", func(dst, x, _ []float64) { kernel.Affine(dst, 0.5, x, 1) }),
+		vectorRow("AddCombination", func(dst, x, y []float64) { kernel.AddCombination(dst, x[:4], [][]float64{x, y, x, y}) }),
+		vectorRow("ArgMaxLess", func(dst, x, y []float64) { _, dst[0] = kernel.ArgMaxLess(1, x, y) }),
+		vectorRow("ArgMaxGain", func(dst, x, y []float64) { dst[0] = float64(kernel.ArgMaxGain(1, x, y, 9, x, y, 1)) }),
 	)
 }
 

@@ -18,7 +18,7 @@ const certificateRounding = 1e-11
 // crossedBounds returns a constraint that its own bounds rule out, if any.
 func (d *qpData) crossedBounds() (k int, found bool) {
 	for k := range d.m + d.n {
-		if lower, upper := d.interval(k); lower > upper || math.IsInf(lower, 1) || math.IsInf(upper, -1) {
+		if run.Crossed(d.interval(k)) {
 			return k, true
 		}
 	}

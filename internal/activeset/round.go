@@ -5,6 +5,7 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // bounds returns the interval of constraint i.
@@ -26,7 +27,7 @@ func (p *Problem) bound(m member) float64 {
 
 func (s *Solver) boundsCross() bool {
 	for i := range s.normals.Rows {
-		if lower, upper := s.problem.bounds(i); lower > upper || math.IsInf(lower, 1) || math.IsInf(upper, -1) {
+		if run.Crossed(s.problem.bounds(i)) {
 			return true
 		}
 	}

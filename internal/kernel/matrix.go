@@ -45,16 +45,20 @@ func (m *Matrix) whole() bool {
 	return m.Rows == 0 || m.Cols == 0 || m.Stride >= m.Cols && len(m.Data) >= (m.Rows-1)*m.Stride+m.Cols
 }
 
+// Copy sets dst = src.
+func Copy(dst, src Matrix) {
+	checkLength(dst.Rows == src.Rows && dst.Cols == src.Cols && dst.whole() && src.whole())
+	if src.Rows > 0 && src.Cols > 0 {
+		copyRows(dst.Data, dst.Stride, src.Row(0), src.Stride, src.Rows)
+	}
+}
+
 // A pass over a vector or matrix is shared among threads from this many entries on.
 const sharedEntries = 1 << 17
 
 // MulVec sets dst = Ax.
 func MulVec(dst []float64, a Matrix, x []float64) {
 	checkLength(len(dst) == a.Rows && len(x) == a.Cols && a.whole())
-	if a.narrow() {
-		dotRows(dst, a.Data, a.Stride, x)
-		return
-	}
 	if a.Rows*a.Cols < sharedEntries {
 		mulVecAlone(dst, a, x)
 		return
@@ -71,10 +75,6 @@ func MulTransVec(dst []float64, a Matrix, x []float64) {
 // AddTransVec sets y += αAᵀx: it adds a weighted sum of the rows.
 func AddTransVec(y []float64, alpha float64, a Matrix, x []float64) {
 	checkLength(len(y) == a.Cols && len(x) == a.Rows && a.whole())
-	if a.narrow() {
-		addRows(y, a.Data, a.Stride, alpha, x)
-		return
-	}
 	if a.Rows*a.Cols < sharedEntries {
 		addTransVecAlone(y, alpha, a, x)
 		return
@@ -87,14 +87,14 @@ func AddTransVec(y []float64, alpha float64, a Matrix, x []float64) {
 // stay on the caller's stack.
 func AddRows(y []float64, a Matrix, x []float64) {
 	checkLength(len(y) == a.Cols && len(x) == a.Rows && a.whole())
-	if a.narrow() {
-		addRows(y, a.Data, a.Stride, 1, x)
-		return
-	}
 	addTransVecAlone(y, 1, a, x)
 }
 
 func mulVecAlone(dst []float64, a Matrix, x []float64) {
+	if a.narrow() {
+		dotRows(dst, a.Data, a.Stride, x)
+		return
+	}
 	i := 0
 	for ; i+4 <= a.Rows && a.Cols > 0; i += 4 {
 		dst[i], dst[i+1], dst[i+2], dst[i+3] = dotFourRows(a.Data[i*a.Stride:], a.Stride, x)
@@ -105,6 +105,10 @@ func mulVecAlone(dst []float64, a Matrix, x []float64) {
 }
 
 func addTransVecAlone(y []float64, alpha float64, a Matrix, x []float64) {
+	if a.narrow() {
+		addRows(y, a.Data, a.Stride, alpha, x)
+		return
+	}
 	i := 0
 	for ; i+4 <= a.Rows && a.Cols > 0; i += 4 {
 		addFourRows(y, a.Data[i*a.Stride:], a.Stride, alpha*x[i], alpha*x[i+1], alpha*x[i+2], alpha*x[i+3])

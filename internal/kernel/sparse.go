@@ -1,7 +1,6 @@
 package kernel
 
-// Gathers are no faster than scalar loads on rows of usual length, so these
-// loops have no vector path.
+// These loops have no vector path.
 
 // SparseDot returns Σ value[k]·x[index[k]].
 func SparseDot(index []int32, value, x []float64) float64 {

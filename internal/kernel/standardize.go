@@ -10,14 +10,6 @@ func StandardizeDot(z, x, shift, scale, w []float64) float64 {
 	return standardizeDot(z, x, shift, scale, w)
 }
 
-// Copy sets dst = src.
-func Copy(dst, src Matrix) {
-	checkLength(dst.Rows == src.Rows && dst.Cols == src.Cols && dst.whole() && src.whole())
-	if src.Rows > 0 && src.Cols > 0 {
-		copyRows(dst.Data, dst.Stride, src.Row(0), src.Stride, src.Rows)
-	}
-}
-
 func standardizeDotGo(z, x, shift, scale, w []float64) (sum float64) {
 	for j := range z {
 		z[j] = (x[j] - shift[j]) * scale[j]

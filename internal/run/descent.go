@@ -117,7 +117,7 @@ func (p *Plan) check(monitor *Monitor, n int) error {
 		return err
 	}
 	for i := range max(len(p.Bounds.Lower), len(p.Bounds.Upper)) {
-		if lower, upper := p.Bounds.At(i); lower > upper || math.IsInf(lower, 1) || math.IsInf(upper, -1) {
+		if lower, upper := p.Bounds.At(i); Crossed(lower, upper) {
 			return BadInput("no value of x[%d] lies between its bounds %g and %g", i, lower, upper)
 		}
 	}

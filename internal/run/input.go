@@ -50,6 +50,11 @@ func CheckBounds(name string, b optmath.Bounds, n int) error {
 	return nil
 }
 
+// Crossed reports whether no finite value lies between two bounds.
+func Crossed(lower, upper float64) bool {
+	return lower > upper || math.IsInf(lower, 1) || math.IsInf(upper, -1)
+}
+
 // Fits refuses a dense matrix of more than limit bytes; 0 is the default limit.
 func Fits(limit int64, rows, cols int, advice string) error {
 	const bytesPerEntry, gigabyte = 8, 1e9
