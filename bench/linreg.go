@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -80,9 +81,22 @@ func shapeName(n, p int) string { return fmt.Sprintf("%d × %d", n, p) }
 func leastSquaresRow(n, p int) row {
 	return row{work: "Least squares", size: shapeName(n, p), target: 4, prepare: func(l *lab) (contest, error) {
 		x, y := regressionProblem(n, p, nil)
-		return fitContest(l, x, y, linreg.Options{}, 1e-11,
-			"LAPACK gels", "linreg.gels", "LAPACK gelsd", "linreg.gelsd", "scikit-learn", "linreg.scikit"), nil
+		c := fitContest(l, x, y, linreg.Options{}, 1e-11,
+			"LAPACK gels", "linreg.gels", "LAPACK gelsd", "linreg.gelsd", "scikit-learn", "linreg.scikit")
+		c.peers = append(c.peers, gonumLeastSquares(x, y))
+		return c, nil
 	}}
+}
+
+// gonumLeastSquares solves by gonum's QR. The column of ones is added outside the timing.
+func gonumLeastSquares(x *mat.Dense, y []float64) contender {
+	var design mat.Dense
+	design.Augment(mat.NewDense(len(y), 1, slices.Repeat([]float64{1}, len(y))), x)
+	return inGo("gonum", func() ([]float64, error) {
+		var w mat.VecDense
+		err := w.SolveVec(&design, mat.NewVecDense(len(y), y))
+		return w.RawVector().Data, err
+	})
 }
 
 // hardLeastSquaresRow has only the peers that allow for a low rank. LAPACK loses
