@@ -15,8 +15,7 @@ type Cholesky struct {
 	// U is the factor. It is zero below the diagonal.
 	U kernel.Matrix
 
-	sign       []float64
-	eliminator eliminator
+	definite
 }
 
 // Symmetric views the storage of a gonum symmetric matrix, whose upper triangle counts.
@@ -24,7 +23,18 @@ func Symmetric(a blas64.Symmetric) kernel.Matrix {
 	return kernel.Matrix{Rows: a.N, Cols: a.N, Data: a.Data, Stride: a.Stride}
 }
 
-func positive(_ int, pivot float64) float64 { return max(pivot, 0) }
+// definite eliminates with positive pivots.
+type definite struct {
+	eliminator
+	ones []float64
+}
+
+func (d *definite) factorDefinite(panel kernel.Matrix) bool {
+	if len(d.ones) < panel.Rows {
+		d.ones = slices.Repeat([]float64{1}, panel.Rows)
+	}
+	return d.factor(panel, d.ones[:panel.Rows])
+}
 
 // Factorize reads the upper triangle of a, and reports whether a + shift·I is
 // positive definite. Rounding can let a singular matrix pass.
@@ -32,7 +42,6 @@ func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
 	n := a.Rows
 	if c.U.Rows != n {
 		c.U = kernel.Matrix{Rows: n, Cols: n, Stride: n, Data: slices.Grow(c.U.Data[:0], n*n)[:n*n]}
-		c.sign = slices.Grow(c.sign[:0], n)[:n]
 		clear(c.U.Data)
 	}
 	for i := range n {
@@ -40,10 +49,10 @@ func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
 		copy(row, a.Row(i)[i:])
 		row[0] += shift
 	}
-	ok := c.eliminator.factor(c.U, c.sign, 0, positive)
+	ok := c.factorDefinite(c.U)
 	for i := range n {
 		// Products spill no further below the diagonal than one thin panel.
-		clear(c.U.Row(i)[max(0, i-thinPanel):i])
+		clear(c.U.Row(i)[max(0, i-kernel.ThinPanel):i])
 	}
 	return ok
 }
@@ -51,7 +60,7 @@ func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
 // Regularize factorizes a + shift·I with the first shift that makes it positive
 // definite, and returns that shift: 0, or else a small part of a's size that
 // grows until it is enough (Nocedal and Wright, Numerical Optimization,
-// Algorithm 3.3). It fails only if a is not finite.
+// Algorithm 3.3). It fails only if a is not finite, or Proceed says to stop.
 func (c *Cholesky) Regularize(a kernel.Matrix) (shift float64, ok bool) {
 	const firstShift, growth = 1e-8, 4
 	size, lowest := 0.0, math.Inf(1)
@@ -67,6 +76,9 @@ func (c *Cholesky) Regularize(a kernel.Matrix) (shift float64, ok bool) {
 	for ; size+shift <= math.MaxFloat64; shift = max(growth*shift, firstShift*size, math.SmallestNonzeroFloat64) {
 		if c.Factorize(a, shift) {
 			return shift, true
+		}
+		if c.Proceed != nil && !c.Proceed() {
+			break
 		}
 	}
 	return shift, false

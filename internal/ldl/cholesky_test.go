@@ -59,8 +59,8 @@ func TestSignedFactorsRebuildAQuasiDefiniteMatrix(t *testing.T) {
 	for i := 0; i < n; i += 3 {
 		a.SetSym(i, i, -a.At(i, i))
 	}
-	u, sign := kernel.Matrix(mat.DenseCopyOf(a).RawMatrix()), make([]float64, n)
-	if !new(eliminator).factor(u, sign, 0, func(_ int, pivot float64) float64 { return pivot }) {
+	u, sign := kernel.Matrix(mat.DenseCopyOf(a).RawMatrix()), signs(n, func(row int) bool { return row%3 != 0 })
+	if !new(eliminator).factor(u, sign) {
 		t.Fatal("refused")
 	}
 	upper := mat.NewTriDense(n, mat.Upper, u.Data)
@@ -89,5 +89,43 @@ func TestFactorizingAgainAllocatesNothing(t *testing.T) {
 	var c Cholesky
 	if allocations := testing.AllocsPerRun(5, func() { c.Factorize(a, 0) }); allocations > 0 {
 		t.Fatalf("%g allocations", allocations)
+	}
+}
+
+func TestALargeFactorizationStopsWhenAsked(t *testing.T) {
+	a := Symmetric(randomDefinite(rand.New(rand.NewPCG(4, 4)), 600).RawSymmetric())
+	var c Cholesky
+	asked := 0
+	c.Proceed = func() bool { asked++; return false }
+	if c.Factorize(a, 0) || asked != 1 {
+		t.Errorf("went on, after asking %d times", asked)
+	}
+	if _, ok := c.Regularize(a); ok || asked > 3 {
+		t.Errorf("tried more shifts, and asked %d times", asked)
+	}
+	if c.Proceed = func() bool { return true }; !c.Factorize(a, 0) {
+		t.Error("refused a definite matrix")
+	}
+}
+
+func TestWhiteningDividesByTheFactor(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for _, n := range []int{3, 16, 17, 70, 530} {
+		const m = 3
+		p, panel := kernel.Matrix(mat.DenseCopyOf(randomDefinite(rng, n)).RawMatrix()), kernel.NewMatrix(n, 2*n+m)
+		a := p.Slice(0, m, 0, n)
+		if !new(Whitener).Whiten(panel, p, a) {
+			t.Fatalf("n = %d: refused a definite matrix", n)
+		}
+		// With W = U⁻ᵀ[Aᵀ I] and A the top of P, WᵀW = [A; I]P⁻¹[Aᵀ I] begins with [A's corner, I's top].
+		got, want := kernel.NewMatrix(m, m+n), kernel.NewMatrix(m, m+n)
+		kernel.AddTransProduct(got, 1, panel.Slice(0, n, n, n+m), panel.Slice(0, n, n, panel.Cols))
+		for i := range m {
+			copy(want.Row(i), p.Row(i)[:m])
+			want.Row(i)[m+i] = 1
+		}
+		if !floats.EqualApprox(got.Data, want.Data, 1e-11) {
+			t.Errorf("n = %d: the products are off", n)
+		}
 	}
 }

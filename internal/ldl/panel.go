@@ -3,81 +3,79 @@
 // regularized KKT systems give.
 package ldl
 
-import (
-	"math"
-
-	"github.com/optmath/optmath/internal/kernel"
-)
-
-// A panel of at most this many rows is eliminated row by row.
-const thinPanel = 8
+import "github.com/optmath/optmath/internal/kernel"
 
 // eliminator writes the leading rows of a symmetric matrix as those of UᵀSU,
 // with U upper triangular and S a diagonal of signs. That is LDLᵀ with √|D|
 // folded into the factor, and with no negative sign it is Cholesky's.
 // Its zero value is ready, and keeps its scratch space between calls.
 type eliminator struct {
-	signed []float64
-}
+	// Proceed, if not nil, is asked now and then during a large factorization,
+	// which fails once it returns false.
+	Proceed func() bool
 
-// pivotRule is given each pivot as it was computed, and returns the one to use.
-// Zero or a value that is not finite ends the factorization.
-type pivotRule func(row int, pivot float64) float64
+	// staircase says that panels end in a lower triangle, whose zeros need no work.
+	staircase bool
+	signed    []float64
+}
 
 // factor overwrites a panel, k rows whose first k columns are the diagonal
-// block, with the same rows of U, and fills sign. Rows are numbered from first
-// for the rule. Entries below the diagonal are ignored and may be overwritten.
+// block, with the same rows of U. It fails at a pivot that has not the given
+// sign. Entries below the diagonal are ignored and may be overwritten.
 //
 // Halving the panel leaves nearly all the work to matrix products.
-func (e *eliminator) factor(panel kernel.Matrix, sign []float64, first int, rule pivotRule) bool {
-	if panel.Rows <= thinPanel {
-		return factorThin(panel, sign, first, rule)
+func (e *eliminator) factor(panel kernel.Matrix, sign []float64) bool {
+	if panel.Rows <= kernel.ThinPanel {
+		return kernel.Eliminate(panel, sign)
 	}
-	half := splitPoint(panel.Rows)
-	if !e.factor(panel.Slice(0, half, 0, panel.Cols), sign[:half], first, rule) {
-		return false
+	half, width := splitPoint(panel.Rows), panel.Cols
+	if e.staircase {
+		width -= panel.Rows - half
 	}
-	rest := panel.Slice(half, panel.Rows, half, panel.Cols)
-	e.subtract(rest, panel.Slice(0, half, half, panel.Cols), sign[:half])
-	return e.factor(rest, sign[half:], first+half, rule)
+	return e.factor(panel.Slice(0, half, 0, width), sign[:half]) &&
+		e.subtract(panel.Slice(half, panel.Rows, half, width), panel.Slice(0, half, half, width), sign[:half]) &&
+		e.factor(panel.Slice(half, panel.Rows, half, panel.Cols), sign[half:])
 }
 
-// splitPoint halves n at a whole number of thin panels.
-func splitPoint(n int) int { return (n/2 + thinPanel - 1) / thinPanel * thinPanel }
+// tileRows is the height of the tiles that products work in.
+const tileRows = 8
 
-func factorThin(panel kernel.Matrix, sign []float64, first int, rule pivotRule) bool {
-	var weights [thinPanel]float64
-	for i := range panel.Rows {
-		for r := range i {
-			weights[r] = -sign[r] * panel.At(r, i)
-		}
-		row := panel.Row(i)[i:]
-		kernel.AddRows(row, panel.Slice(0, i, i, panel.Cols), weights[:i])
-		pivot := rule(first+i, row[0])
-		root := math.Sqrt(math.Abs(pivot))
-		if !(root > 0 && root <= math.MaxFloat64) {
-			return false
-		}
-		sign[i] = math.Copysign(1, pivot)
-		kernel.Scale(row, sign[i]/root, row)
-		row[0] = root
-	}
-	return true
-}
+// splitPoint halves n at a whole number of tiles.
+func splitPoint(n int) int { return (n/2 + tileRows - 1) / tileRows * tileRows }
 
 // subtract takes the first c.Rows rows of UᵀSU from c, on and above the
-// diagonal: the update that finished rows u make to later ones.
-func (e *eliminator) subtract(c, u kernel.Matrix, sign []float64) {
-	left := u.Slice(0, u.Rows, 0, c.Rows)
-	if kernel.Sum(sign) != float64(len(sign)) {
-		if size := left.Rows * left.Cols; len(e.signed) < size {
-			e.signed = make([]float64, size)
-		}
-		signed := kernel.Matrix{Rows: left.Rows, Cols: left.Cols, Data: e.signed, Stride: left.Cols}
-		for i, s := range sign {
-			kernel.Scale(signed.Row(i), s, left.Row(i))
-		}
-		left = signed
+// diagonal: the update that finished rows u make to later ones. It reports
+// whether it was allowed to finish.
+func (e *eliminator) subtract(c, u kernel.Matrix, sign []float64) bool {
+	return kernel.InBands(c.Rows, e.Proceed, func(from, to int) {
+		left := e.withSigns(u.Slice(0, u.Rows, from, to), sign)
+		kernel.AddUpperTransProduct(c.Slice(from, to, from, c.Cols), -1, left, u.Slice(0, u.Rows, from, u.Cols))
+	})
+}
+
+// withSigns returns SU.
+func (e *eliminator) withSigns(u kernel.Matrix, sign []float64) kernel.Matrix {
+	if kernel.Sum(sign) == float64(len(sign)) {
+		return u
 	}
-	kernel.AddUpperTransProduct(c, -1, left, u)
+	if size := u.Rows * u.Cols; len(e.signed) < size {
+		e.signed = make([]float64, size)
+	}
+	signed := view(e.signed, u.Rows, u.Cols)
+	for i, s := range sign {
+		kernel.Scale(signed.Row(i), s, u.Row(i))
+	}
+	return signed
+}
+
+// signs returns 1 for each of n rows that is positive, and −1 for the others.
+func signs(n int, positive func(row int) bool) []float64 {
+	sign := make([]float64, n)
+	for row := range sign {
+		sign[row] = -1
+		if positive(row) {
+			sign[row] = 1
+		}
+	}
+	return sign
 }

@@ -20,11 +20,11 @@ var ErrTooLarge = errors.New("the sparse factor needs more than the memory limit
 // alike as dense blocks.
 type Sparse struct {
 	pattern
-	ctx     context.Context
+	eliminator
 	entries []float64 // of the matrix
 
 	values       []float64 // the panels
-	pivots       signedPivots
+	sign         []float64 // of the pivots
 	inversePivot []float64
 	permuted     []float64 // the vector being solved for
 	gathered     []float64 // its entries in one supernode's rows
@@ -35,7 +35,7 @@ type Sparse struct {
 // rows have positive pivots and the rest negative ones. It keeps the triangle's
 // values. Once ctx ends, every factorization fails.
 func NewSparse(ctx context.Context, triangle *sparse.CSR, positive int, maxMemory int64) (*Sparse, error) {
-	f := &Sparse{ctx: ctx, entries: triangle.Value}
+	f := &Sparse{eliminator: eliminator{Proceed: func() bool { return ctx.Err() == nil }}, entries: triangle.Value}
 	if err := f.analyse(ctx, triangle, maxMemory); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (f *Sparse) allocate(positive int) {
 	}
 	f.values, f.inversePivot, f.permuted = make([]float64, f.size), make([]float64, n), make([]float64, n)
 	f.gathered, f.update = make([]float64, tallest), make([]float64, widest*tallest)
-	f.pivots.expect(n, func(j int) bool { return int(f.order[j]) < positive })
+	f.sign = signs(n, func(j int) bool { return int(f.order[j]) < positive })
 }
 
 // SolvesPerFactorization estimates how many solves take as long as one factorization.
@@ -83,13 +83,13 @@ func (f *Sparse) Factorize(diagonal []float64) bool {
 	for s := range f.nodes {
 		node := &f.nodes[s]
 		if node.width > 1 {
-			if f.ctx.Err() != nil || !f.eliminateBlock(node) {
+			if !f.eliminateBlock(node) {
 				return false
 			}
 			continue
 		}
 		pivot := values[node.panel]
-		if !(pivot*f.pivots.sign[node.first] > 0) {
+		if !(pivot*f.sign[node.first] > 0) {
 			return false
 		}
 		f.inversePivot[node.first] = 1 / pivot
@@ -120,8 +120,8 @@ func view(data []float64, rows, cols int) kernel.Matrix {
 // eliminateBlock factorizes a supernode's panel as UᵀSU, where S holds the
 // signs, and subtracts that from the supernodes of its rows.
 func (f *Sparse) eliminateBlock(node *supernode) bool {
-	panel, sign := f.panel(node), f.pivots.sign[node.first:][:node.width]
-	if !f.pivots.eliminate(panel, int(node.first)) {
+	panel, sign := f.panel(node), f.sign[node.first:][:node.width]
+	if !f.factor(panel, sign) {
 		return false
 	}
 	for k := range sign {
@@ -133,7 +133,7 @@ func (f *Sparse) eliminateBlock(node *supernode) bool {
 		f.subtractProduct(rest, sign, from, int(to-from))
 		from = to
 	}
-	return true
+	return f.Proceed() // or else an update may have been cut short
 }
 
 // subtractProduct subtracts UᵀSU from the columns of a run of rows.
@@ -141,12 +141,12 @@ func (f *Sparse) subtractProduct(u kernel.Matrix, sign []float64, from int32, ru
 	places := f.places[f.plan[from]:][:u.Cols]
 	if top := int(places[0]); int(places[u.Cols-1]) == top+u.Cols-1 {
 		target := f.panel(&f.nodes[f.owner[f.rows[from]]])
-		f.pivots.subtract(target.Slice(top, top+run, top, top+u.Cols), u, sign)
+		f.subtract(target.Slice(top, top+run, top, top+u.Cols), u, sign)
 		return
 	}
 	product := view(f.update, run, u.Cols)
 	clear(product.Data)
-	f.pivots.subtract(product, u, sign)
+	f.subtract(product, u, sign)
 	for k, row := range f.rows[from:][:run] {
 		target, update := f.values[f.column[row]:], product.Row(k)[k:]
 		for r, place := range places[k:][:len(update)] {
@@ -208,7 +208,7 @@ func (f *Sparse) forwardBlock(node *supernode, x []float64) {
 	}
 	kernel.MulTransVec(below, panel.Slice(0, len(own), len(own), panel.Cols), own)
 	kernel.SparseAddScaled(x, -1, rows, below)
-	kernel.Mul(own, own, f.pivots.sign[node.first:][:node.width])
+	kernel.Mul(own, own, f.sign[node.first:][:node.width])
 }
 
 func (f *Sparse) backwardBlock(node *supernode, x []float64) {

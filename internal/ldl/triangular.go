@@ -24,7 +24,7 @@ func SolveUpperTrans(u kernel.Matrix, x []float64) {
 // solveUpperTransMatrix overwrites B with U⁻ᵀB.
 func solveUpperTransMatrix(u, b kernel.Matrix) {
 	n := u.Rows
-	if n > thinPanel {
+	if n > tileRows {
 		half := splitPoint(n)
 		top, bottom := b.Slice(0, half, 0, b.Cols), b.Slice(half, n, 0, b.Cols)
 		solveUpperTransMatrix(u.Slice(0, half, 0, half), top)
@@ -32,7 +32,7 @@ func solveUpperTransMatrix(u, b kernel.Matrix) {
 		solveUpperTransMatrix(u.Slice(half, n, half, n), bottom)
 		return
 	}
-	var weights [thinPanel]float64
+	var weights [tileRows]float64
 	for i := range n {
 		for r := range i {
 			weights[r] = -u.At(r, i)

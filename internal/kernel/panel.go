@@ -1,0 +1,89 @@
+package kernel
+
+import "math"
+
+//go:generate go run -C asm . panel
+
+// ThinPanel is how many rows can be read side by side, as these kernels do.
+const ThinPanel = 16
+
+// Eliminate overwrites a thin panel, the leading rows of a symmetric matrix UᵀSU,
+// with those of U. It reports whether the pivots are finite and have the signs
+// of S. Entries below the diagonal are ignored, and may be overwritten.
+func Eliminate(panel Matrix, sign []float64) bool {
+	checkLength(len(sign) == panel.Rows && panel.Rows <= min(ThinPanel, panel.Cols) && panel.whole())
+	if panel.Rows > 0 {
+		var weights [ThinPanel]float64
+		eliminateRows(panel.Data, panel.Stride, panel.Cols, sign, weights[:])
+	}
+	for i := range sign {
+		if root := panel.At(i, i); !(root > 0 && root <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
+}
+
+// ColumnSquares sets dst to the sum of squares of each column.
+func ColumnSquares(dst []float64, a Matrix) {
+	checkLength(len(dst) == a.Cols && a.whole())
+	clear(dst)
+	for i := 0; i < a.Rows && a.Cols > 0; i += ThinPanel {
+		addSquares(dst, a.Data[i*a.Stride:], a.Stride, min(ThinPanel, a.Rows-i))
+	}
+}
+
+// Transpose sets dst = srcᵀ. They must not overlap.
+func Transpose(dst, src Matrix) {
+	checkLength(dst.Rows == src.Cols && dst.Cols == src.Rows && dst.whole() && src.whole())
+	const together = 2 * ThinPanel // rows of src, whose cache lines then serve several of dst
+	for i := 0; i < src.Rows; i += together {
+		for j := range src.Cols {
+			gather(dst.Row(j)[i:min(i+together, src.Rows)], src.Data[i*src.Stride+j:], src.Stride)
+		}
+	}
+}
+
+// CopyColumn stores column j in dst.
+func (m *Matrix) CopyColumn(dst []float64, j int) {
+	if m.Rows > 0 {
+		gather(dst[:m.Rows], m.Data[j:], m.Stride)
+	}
+}
+
+func gather(dst, src []float64, stride int) {
+	for i := range dst {
+		dst[i] = src[i*stride]
+	}
+}
+
+// InBands splits a long job on n rows, so that it can be cut short: between
+// bands it asks proceed, which may be nil. It reports whether all were done.
+func InBands(n int, proceed func() bool, work func(from, to int)) bool {
+	for from := 0; from < n; from += blockRows {
+		if from > 0 && proceed != nil && !proceed() {
+			return false
+		}
+		work(from, min(from+blockRows, n))
+	}
+	return true
+}
+
+func eliminateRowsGo(a []float64, stride, cols int, sign, weights []float64) {
+	for i, expected := range sign {
+		for r := range i {
+			weights[r] = sign[r] * a[r*stride+i]
+		}
+		row := a[i*stride:][i:cols]
+		addTileGo(row, 0, -1, weights, 0, 1, a[i:], stride, 1, len(row), i)
+		scaleGo(row, expected/math.Sqrt(expected*row[0]), row)
+	}
+}
+
+func addSquaresGo(sums, a []float64, stride, rows int) {
+	for i := range rows {
+		for j, entry := range a[i*stride:][:len(sums)] {
+			sums[j] += entry * entry
+		}
+	}
+}

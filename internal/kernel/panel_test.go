@@ -1,0 +1,62 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+// stack returns drawn rows as a view with a gap after each.
+func stack(rows int, draw func() []float64) Matrix {
+	var m Matrix
+	for range rows {
+		row := draw()
+		m = Matrix{Rows: rows, Cols: len(row), Stride: len(row) + 1, Data: append(append(m.Data, row...), 7)}
+	}
+	return m
+}
+
+func TestEliminateMatchesItsTwin(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		got := stack(min(len(draw()), ThinPanel), draw)
+		sign := make([]float64, got.Rows)
+		for i := range sign {
+			sign[i] = float64(1 - i%3/2*2)
+			got.Row(i)[i] += 40 * sign[i]
+		}
+		want := got
+		want.Data = slices.Clone(got.Data)
+		eliminateRowsGo(want.Data, want.Stride, want.Cols, sign, make([]float64, ThinPanel))
+		ok, wantOK := Eliminate(got, sign), true
+		for i := range sign {
+			requireClose(t, "a row and the gap after it", got.Data[i*got.Stride:][i:got.Stride], want.Data[i*got.Stride:][i:got.Stride])
+			wantOK = wantOK && !math.IsNaN(want.At(i, i))
+		}
+		if ok != wantOK {
+			t.Fatalf("reported %v", ok)
+		}
+	})
+}
+
+func TestEliminateRefusesAZeroPivotOrOneOfTheWrongSign(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		for corner, want := range map[float64]bool{5: true, 4: false, 3: false, math.Inf(1): false} {
+			if Eliminate(Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{1, 2, 2, corner}}, []float64{1, 1}) != want {
+				t.Errorf("corner %g: want %v", corner, want)
+			}
+		}
+	})
+}
+
+func TestColumnSquaresAreTheRowSquaresOfTheTranspose(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		a, got := stack(2*ThinPanel+1, draw), draw()
+		transposed, want := NewMatrix(a.Cols, a.Rows), make([]float64, a.Cols)
+		Transpose(transposed, a)
+		for j := range want {
+			want[j] = dotGo(transposed.Row(j), transposed.Row(j))
+		}
+		ColumnSquares(got, a)
+		requireClose(t, "ColumnSquares", got, want)
+	})
+}
