@@ -202,7 +202,7 @@ func regressionKernelRows() []row {
 		extendedRow("AddScaledExtended", func(dst, lo, x, _ []float64) { kernel.AddScaledExtended(dst, lo, 0.3, 0, x, zeros) }),
 		extendedRow("ScaleExtended", func(dst, lo, _, _ []float64) { kernel.ScaleExtended(dst, lo, -1, 0) }),
 		extendedRow("StandardizeDot", func(dst, _, x, y []float64) { dst[0] = kernel.StandardizeDot(dst, x, y, y, x) }),
-		matrixRow("AddExtendedGram", func(hi, lo, a kernel.Matrix) { kernel.AddExtendedGram(hi, lo, a, norms) }),
+		matrixRow("AddExtendedGram", func(hi, lo, a kernel.Matrix) { kernel.AddExtendedGram(hi, lo, a, norms, side) }),
 		matrixRow("SurveyColumns", func(hi, lo, a kernel.Matrix) { kernel.SurveyColumns(lo.Row(0), lo.Row(1), hi.Row(0), a) }),
 	}
 }

@@ -163,8 +163,8 @@ func (f *fitter) giveUp(m *Model, format string, args ...any) (_ *Model, err err
 }
 
 func (f *fitter) modelOf(s *lsq.Solution) *Model {
-	m := f.newModel()
-	m.Intercept, m.Coef, m.Passes = s.Intercept, s.Coef, s.Passes
+	m := f.modelWith(s.Coef)
+	m.Intercept, m.Passes = s.Intercept, s.Passes
 	m.Rank, m.Dependent, m.Condition, m.SingularValues = s.Rank, s.Dependent, s.Condition, s.SingularValues
 	m.Digits = digits(s.Error)
 	m.summarize(s.Rows, s.Rank, s.ResidualNorm, s.TotalNorm, f.Ridge)

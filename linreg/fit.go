@@ -81,9 +81,11 @@ func newFitter(ctx context.Context, features int, o Options) (*fitter, error) {
 }
 
 // newModel returns the model whose coefficients are all 0, with no statistics.
-func (f *fitter) newModel() *Model {
+func (f *fitter) newModel() *Model { return f.modelWith(make([]float64, f.terms.Count)) }
+
+func (f *fitter) modelWith(coef []float64) *Model {
 	m := &Model{
-		Method: f.Method, Coef: make([]float64, f.terms.Count), NoIntercept: f.NoIntercept,
+		Method: f.Method, Coef: coef, NoIntercept: f.NoIntercept,
 		Features: f.terms.Features, Degree: max(f.Degree, 1), Indicators: slices.Clone(f.Indicators),
 	}
 	m.Statistics = unknownStatistics()

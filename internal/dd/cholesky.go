@@ -17,6 +17,7 @@ type Cholesky struct {
 	R     Matrix
 
 	inverse Vector // the reciprocals of R's diagonal
+	arena   *Arena // the source of R, and of the vectors that the solves return
 }
 
 // Rounded factorizes the upper triangle of g in float64, without pivoting. It
@@ -45,14 +46,14 @@ func naturalOrder(n int) []int {
 
 // Solve returns the solution of Gx = b that is 0 in the dependent columns.
 func (c *Cholesky) Solve(b Vector) Vector {
-	x := NewVector(len(c.Order))
+	x := c.arena.Vector(len(c.Order))
 	c.backSubstitute(x, c.Forward(b))
 	return x
 }
 
 // Forward returns z = R₁⁻ᵀb, the first half of a solve. Then bᵀx = ‖z‖².
 func (c *Cholesky) Forward(b Vector) Vector {
-	z := NewVector(c.Rank)
+	z := c.arena.Vector(c.Rank)
 	for k, j := range c.Order[:c.Rank] {
 		z.Set(k, b.At(j))
 	}
@@ -99,7 +100,7 @@ func (c *Cholesky) NullSpace(ctx context.Context) Matrix {
 // columns. It works in float64, so its error follows the condition of R, which
 // is the root of G's.
 func (c *Cholesky) InverseDiagonal() []float64 {
-	inverse, diagonal := kernel.NewMatrix(c.Rank, c.Rank), make([]float64, len(c.Order))
+	inverse, diagonal := c.arena.rounded(c.Rank, c.Rank), c.arena.Floats(len(c.Order))
 	ldl.InvertUpperTrans(inverse, c.R.Hi.Slice(0, c.Rank, 0, c.Rank))
 	for i := range c.Rank {
 		for k, entry := range inverse.Row(i)[:i+1] {

@@ -29,7 +29,7 @@ func TestPivotedCholeskySolvesWhatFloat64Cannot(t *testing.T) {
 			hilbert.Set(i, j, Of(1).Div(Of(float64(i+j+1))))
 		}
 	}
-	c, _ := Pivoted(t.Context(), hilbert, slices.Repeat([]float64{1e-14}, n))
+	c, _ := Pivoted(t.Context(), nil, hilbert, slices.Repeat([]float64{1e-14}, n))
 	wantNear(t, c.Solve(ones).Dot(ones), Of(n*n), 1e-9)
 	wantNear(t, Of(c.InverseDiagonal()[0]), Of(n*n), 1e-5) // float64, at a condition of 1e9
 }
@@ -38,7 +38,7 @@ func TestTheLastOfDependentColumnsIsLeftOverAndTheSolutionShortened(t *testing.T
 	g, b := NewMatrix(3, 3), NewVector(3) // of the columns e₁, e₂ and e₁ + e₂, with y = 3e₁
 	copy(g.Hi.Data, []float64{1, 0, 1, 0, 1, 1, 0, 0, 2})
 	copy(b.Hi, []float64{3, 0, 3})
-	c, _ := Pivoted(t.Context(), g, []float64{1e-14, 1e-14, 1e-14})
+	c, _ := Pivoted(t.Context(), nil, g, []float64{1e-14, 1e-14, 1e-14})
 	projector, _ := NewProjector(t.Context(), c.NullSpace(t.Context()), 0)
 	x := c.Solve(b)
 	projector.Shorten(x)

@@ -11,10 +11,7 @@ import (
 type Vector struct{ Hi, Lo []float64 }
 
 // NewVector returns n zeros.
-func NewVector(n int) Vector {
-	both := make([]float64, 2*n)
-	return Vector{both[:n:n], both[n:]}
-}
+func NewVector(n int) Vector { return (*Arena)(nil).Vector(n) }
 
 // Len returns the number of entries.
 func (v Vector) Len() int { return len(v.Hi) }
@@ -43,6 +40,11 @@ func (v Vector) AddScaled(alpha Float, x Vector) {
 	}
 }
 
+// AddRows sets v += Aᵀx.
+func (v Vector) AddRows(a *Matrix, x Vector) {
+	kernel.AddRowsExtended(v.Hi, v.Lo, &a.Hi, &a.Lo, x.Hi, x.Lo)
+}
+
 // Scale sets v = αv.
 func (v Vector) Scale(alpha Float) { kernel.ScaleExtended(v.Hi, v.Lo, alpha.Hi, alpha.Lo) }
 
@@ -50,9 +52,7 @@ func (v Vector) Scale(alpha Float) { kernel.ScaleExtended(v.Hi, v.Lo, alpha.Hi, 
 type Matrix struct{ Hi, Lo kernel.Matrix }
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix {
-	return Matrix{kernel.NewMatrix(rows, cols), kernel.NewMatrix(rows, cols)}
-}
+func NewMatrix(rows, cols int) Matrix { return (*Arena)(nil).Matrix(rows, cols) }
 
 // Size returns the number of rows.
 func (m *Matrix) Size() int { return m.Hi.Rows }
@@ -91,8 +91,9 @@ func Padded(cols int) int {
 }
 
 // AddGram adds AᵀA to the upper triangle of m. It takes the sum of squares of
-// each column of A, and overwrites that. A.Lo is 0 if its stride is.
-func (m *Matrix) AddGram(a Matrix, squares []float64) {
+// each column of A, and overwrites that. A is 0 from the column width on, and
+// A.Lo is 0 if its stride is.
+func (m *Matrix) AddGram(a Matrix, squares []float64, width int) {
 	if a.Lo.Stride > 0 {
 		kernel.AddUpperTransProduct(m.Lo, 1, a.Hi, a.Lo)
 		kernel.AddUpperTransProduct(m.Lo, 1, a.Lo, a.Hi)
@@ -100,5 +101,5 @@ func (m *Matrix) AddGram(a Matrix, squares []float64) {
 	for j, square := range squares {
 		squares[j] = math.Sqrt(square)
 	}
-	kernel.AddExtendedGram(m.Hi, m.Lo, a.Hi, squares)
+	kernel.AddExtendedGram(m.Hi, m.Lo, a.Hi, squares, width)
 }

@@ -13,9 +13,10 @@ const panelRows = 64
 // pivoting is a factorization in progress.
 type pivoting struct {
 	*Cholesky
-	g     Matrix
-	noise []float64
-	left  Vector // each column's squared distance from the span so far
+	g      Matrix
+	noise  []float64
+	left   Vector // each column's squared distance from the span so far
+	column Vector // workspace
 
 	settled  int    // the first rows of R, whose products are in products
 	products Matrix // in the order of g
@@ -24,10 +25,10 @@ type pivoting struct {
 // Pivoted factorizes the upper triangle of g, and reveals its rank. Column j is
 // dependent if its distance from the span of the others is at most noise[j].
 // The only error is the context's.
-func Pivoted(ctx context.Context, g Matrix, noise []float64) (*Cholesky, error) {
+func Pivoted(ctx context.Context, arena *Arena, g Matrix, noise []float64) (*Cholesky, error) {
 	n := g.Size()
-	c := &Cholesky{Order: naturalOrder(n), R: NewMatrix(n, n), inverse: NewVector(n)}
-	p := pivoting{Cholesky: c, g: g, noise: noise, left: NewVector(n)}
+	c := &Cholesky{Order: naturalOrder(n), R: arena.Matrix(n, n), inverse: arena.Vector(n), arena: arena}
+	p := pivoting{Cholesky: c, g: g, noise: noise, left: arena.Vector(n), column: arena.Vector(n)}
 	for j := range n {
 		p.left.Set(j, g.At(j, j))
 	}
@@ -87,8 +88,10 @@ func (p *pivoting) addRow() {
 		}
 	}
 	for i := p.settled; i < k; i++ {
-		row.Slice(k+1, n).AddScaled(p.R.At(i, k).Neg(), p.R.Row(i).Slice(k+1, n))
+		p.column.Set(i, p.R.At(i, k).Neg())
 	}
+	above := p.R.Slice(p.settled, k, k+1, n)
+	row.Slice(k+1, n).AddRows(&above, p.column.Slice(p.settled, k))
 	diagonal := p.left.At(pivot).Sqrt()
 	inverse := Of(1).Div(diagonal)
 	row.Set(k, diagonal)
@@ -115,6 +118,6 @@ func (p *pivoting) settle() {
 	}
 	squares, unused := make([]float64, width), make([]float64, width)
 	kernel.SurveyColumns(unused, unused, squares, panel.Hi)
-	p.products.AddGram(panel, squares)
+	p.products.AddGram(panel, squares, len(p.Order))
 	p.settled = p.Rank
 }

@@ -67,6 +67,15 @@ func DotExtended(xHi, xLo, yHi, yLo []float64) (hi, lo float64) {
 	return TwoSum(hi, lo)
 }
 
+// AddRowsExtended sets y += Aᵀx: it adds a weighted sum of the rows. The stride
+// of aLo may be 0, which repeats one row.
+func AddRowsExtended(yHi, yLo []float64, aHi, aLo *Matrix, xHi, xLo []float64) {
+	checkLength(len(yHi) == aHi.Cols && len(yLo) == aHi.Cols && len(xHi) == aHi.Rows && len(xLo) == aHi.Rows && aHi.whole())
+	if aHi.Rows > 0 && aHi.Cols > 0 {
+		addRowsExtended(yHi, yLo, aHi.Data, aLo.Data[:(aHi.Rows-1)*aLo.Stride+aHi.Cols], aHi.Stride, aLo.Stride, xHi, xLo)
+	}
+}
+
 // ExtendedTile must divide the number of columns in [AddExtendedGram].
 const ExtendedTile = 8
 
@@ -75,34 +84,43 @@ var extendedTileSize = [...]int{portable: 4, avx2: 4, avx512: ExtendedTile}
 // AddExtendedGram adds AᵀA to the upper triangle of hi + lo, given the
 // Euclidean norms of A's columns. Entries below the diagonal may be
 // overwritten with anything. For a few hundred rows, the error of entry (i, j)
-// is near 1e-30·‖aᵢ‖‖aⱼ‖.
+// is near 1e-30·‖aᵢ‖‖aⱼ‖. The columns from width on must hold zeros.
 //
 // Each sum starts from the offset 3‖aᵢ‖‖aⱼ‖, so it stays within a factor of two
 // of its last value and their difference is exact. What rounding lost from a
 // product then costs one more multiply-add: four operations in all, not ten.
-func AddExtendedGram(hi, lo, a Matrix, norms []float64) {
+func AddExtendedGram(hi, lo, a Matrix, norms []float64, width int) {
 	n := a.Cols
-	checkLength(n%ExtendedTile == 0 && len(norms) == n && a.whole() && hi.whole() && lo.whole() &&
+	checkLength(n%ExtendedTile == 0 && width <= n && len(norms) == n && a.whole() && hi.whole() && lo.whole() &&
 		hi.Rows == n && hi.Cols == n && lo.Rows == n && lo.Cols == n && hi.Stride == lo.Stride)
-	if a.Rows*n*n < sharedMultiplications {
-		addExtendedRows(hi, lo, a, norms, 0, n)
-	} else {
-		addExtendedBands(hi, lo, a, norms)
+	g := extendedGram{hi, lo, a, norms, width}
+	switch {
+	case a.Rows*n*n >= sharedMultiplications:
+		g.addInBands()
+	case n-width >= ExtendedTile/2: // after a band of half the height, the tiles end with the data
+		g.addRows(0, ExtendedTile/2)
+		g.addRows(ExtendedTile/2, n-ExtendedTile/2)
+	default:
+		g.addRows(0, n)
 	}
 }
 
-func addExtendedBands(hi, lo, a Matrix, norms []float64) {
-	Parallel(a.Cols/ExtendedTile, func(band int) {
-		addExtendedRows(hi, lo, a, norms, band*ExtendedTile, (band+1)*ExtendedTile)
-	})
+type extendedGram struct {
+	hi, lo, a Matrix
+	norms     []float64
+	width     int
 }
 
-func addExtendedRows(hi, lo, a Matrix, norms []float64, from, to int) {
-	tile := extendedTileSize[active]
+func (g extendedGram) addInBands() {
+	Parallel(g.a.Cols/ExtendedTile, func(band int) { g.addRows(band*ExtendedTile, (band+1)*ExtendedTile) })
+}
+
+func (g *extendedGram) addRows(from, to int) {
+	a, tile := &g.a, extendedTileSize[active]
 	for i := from; i < to && a.Rows > 0; i += tile {
-		for j := i; j < a.Cols; j += tile {
-			at := i*hi.Stride + j
-			addExtendedTile(hi.Data[at:], lo.Data[at:], hi.Stride, a.Data[i:], a.Data[j:], a.Stride, a.Rows, norms[i:], norms[j:])
+		for j := i; j < g.width; j += tile {
+			at := i*g.hi.Stride + j
+			addExtendedTile(g.hi.Data[at:], g.lo.Data[at:], g.hi.Stride, a.Data[i:], a.Data[j:], a.Stride, a.Rows, min(tile, to-i), g.norms[i:], g.norms[j:])
 		}
 	}
 }
@@ -121,6 +139,12 @@ func addScaledExtendedGo(yHi, yLo []float64, alphaHi, alphaLo float64, xHi, xLo 
 	}
 }
 
+func addRowsExtendedGo(yHi, yLo, aHi, aLo []float64, hiStride, loStride int, xHi, xLo []float64) {
+	for i := range xHi {
+		addScaledExtendedGo(yHi, yLo, xHi[i], xLo[i], aHi[i*hiStride:], aLo[i*loStride:])
+	}
+}
+
 func scaleExtendedGo(xHi, xLo []float64, alphaHi, alphaLo float64) {
 	for i := range xHi {
 		xHi[i], xLo[i] = MulExtended(alphaHi, alphaLo, xHi[i], xLo[i])
@@ -136,10 +160,9 @@ func dotExtendedGo(laneHi, laneLo, xHi, xLo, yHi, yLo []float64) {
 	laneHi[0], laneLo[0] = sumHi, sumLo
 }
 
-func addExtendedTileGo(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, aNorms, bNorms []float64) {
-	tile := extendedTileSize[portable]
-	for i := range tile {
-		for j := 0; j < tile; j += 2 { // two sums at once hide each other's latency
+func addExtendedTileGo(hi, lo []float64, sumStride int, a, b []float64, stride, depth, height int, aNorms, bNorms []float64) {
+	for i := range height {
+		for j := 0; j < extendedTileSize[portable]; j += 2 { // two sums at once hide each other's latency
 			offset0, offset1 := float64(3*aNorms[i]*bNorms[j]), float64(3*aNorms[i]*bNorms[j+1])
 			sum0, sum1, lost0, lost1 := offset0, offset1, 0.0, 0.0
 			for k := 0; k < depth*stride; k += stride {

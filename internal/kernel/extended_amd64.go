@@ -56,19 +56,36 @@ func dotExtended(laneHi, laneLo, xHi, xLo, yHi, yLo []float64) {
 }
 
 //go:noescape
-func addExtendedTileAVX512(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, aNorms, bNorms []float64)
+func addRowsExtendedAVX512(yHi, yLo, aHi, aLo []float64, hiStride, loStride int, xHi, xLo []float64)
 
 //go:noescape
-func addExtendedTileAVX2(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, aNorms, bNorms []float64)
+func addRowsExtendedAVX2(yHi, yLo, aHi, aLo []float64, hiStride, loStride int, xHi, xLo []float64)
 
-func addExtendedTile(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, aNorms, bNorms []float64) {
+func addRowsExtended(yHi, yLo, aHi, aLo []float64, hiStride, loStride int, xHi, xLo []float64) {
 	switch active {
 	case avx512:
-		addExtendedTileAVX512(hi, lo, sumStride, a, b, stride, depth, aNorms, bNorms)
+		addRowsExtendedAVX512(yHi, yLo, aHi, aLo, hiStride, loStride, xHi, xLo)
 	case avx2:
-		addExtendedTileAVX2(hi, lo, sumStride, a, b, stride, depth, aNorms, bNorms)
+		addRowsExtendedAVX2(yHi, yLo, aHi, aLo, hiStride, loStride, xHi, xLo)
 	default:
-		addExtendedTileGo(hi, lo, sumStride, a, b, stride, depth, aNorms, bNorms)
+		addRowsExtendedGo(yHi, yLo, aHi, aLo, hiStride, loStride, xHi, xLo)
+	}
+}
+
+//go:noescape
+func addExtendedTileAVX512(hi, lo []float64, sumStride int, a, b []float64, stride, depth, height int, aNorms, bNorms []float64)
+
+//go:noescape
+func addExtendedTileAVX2(hi, lo []float64, sumStride int, a, b []float64, stride, depth, height int, aNorms, bNorms []float64)
+
+func addExtendedTile(hi, lo []float64, sumStride int, a, b []float64, stride, depth, height int, aNorms, bNorms []float64) {
+	switch active {
+	case avx512:
+		addExtendedTileAVX512(hi, lo, sumStride, a, b, stride, depth, height, aNorms, bNorms)
+	case avx2:
+		addExtendedTileAVX2(hi, lo, sumStride, a, b, stride, depth, height, aNorms, bNorms)
+	default:
+		addExtendedTileGo(hi, lo, sumStride, a, b, stride, depth, height, aNorms, bNorms)
 	}
 }
 

@@ -394,11 +394,399 @@ done3:
 	VZEROUPPER
 	RET
 
-// func addExtendedTileAVX512(hi []float64, lo []float64, sumStride int, a []float64, b []float64, stride int, depth int, aNorms []float64, bNorms []float64)
+// func addRowsExtendedAVX512(yHi []float64, yLo []float64, aHi []float64, aLo []float64, hiStride int, loStride int, xHi []float64, xLo []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addRowsExtendedAVX512(SB), NOSPLIT, $0-160
+	MOVQ yHi_base+0(FP), AX
+	MOVQ yLo_base+24(FP), CX
+	MOVQ hiStride+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ loStride+104(FP), BX
+	SHLQ $0x03, BX
+	MOVQ yHi_len+8(FP), SI
+	XORQ DI, DI
+	JMP  test2
+
+loop1:
+	MOVQ    aHi_base+48(FP), R8
+	MOVQ    aLo_base+72(FP), R9
+	MOVQ    xHi_base+112(FP), R10
+	MOVQ    xLo_base+136(FP), R11
+	VMOVUPD (AX)(DI*8), Z0
+	VMOVUPD (CX)(DI*8), Z1
+	MOVQ    xHi_len+120(FP), R12
+
+repeat3:
+	VBROADCASTSD (R10), Z2
+	VBROADCASTSD (R11), Z3
+	VMOVUPD      (R8)(DI*8), Z4
+	VMOVUPD      (R9)(DI*8), Z5
+	VMULPD       Z4, Z2, Z6
+	VMOVAPD      Z6, Z7
+	VFMSUB231PD  Z2, Z4, Z7
+	VFMADD231PD  Z2, Z5, Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VADDPD       Z6, Z0, Z2
+	VSUBPD       Z0, Z2, Z3
+	VSUBPD       Z3, Z2, Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z3, Z6, Z3
+	VADDPD       Z3, Z0, Z3
+	VMOVAPD      Z2, Z0
+	VADDPD       Z7, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         DX, R8
+	ADDQ         BX, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          repeat3
+	VADDPD       Z1, Z0, Z2
+	VSUBPD       Z0, Z2, Z3
+	VSUBPD       Z3, Z2, Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z3, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z2, (AX)(DI*8)
+	VMOVUPD      Z0, (CX)(DI*8)
+	ADDQ         $0x08, DI
+	SUBQ         $0x08, SI
+
+test2:
+	CMPQ      SI, $0x08
+	JGE       loop1
+	TESTQ     SI, SI
+	JZ        done4
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVB     R8, K1
+	MOVQ      aHi_base+48(FP), SI
+	MOVQ      aLo_base+72(FP), R8
+	MOVQ      xHi_base+112(FP), R9
+	MOVQ      xLo_base+136(FP), R10
+	VMOVUPD.Z (AX)(DI*8), K1, Z0
+	VMOVUPD.Z (CX)(DI*8), K1, Z1
+	MOVQ      xHi_len+120(FP), R11
+
+repeat5:
+	VBROADCASTSD (R9), Z2
+	VBROADCASTSD (R10), Z3
+	VMOVUPD.Z    (SI)(DI*8), K1, Z4
+	VMOVUPD.Z    (R8)(DI*8), K1, Z5
+	VMULPD       Z4, Z2, Z6
+	VMOVAPD      Z6, Z7
+	VFMSUB231PD  Z2, Z4, Z7
+	VFMADD231PD  Z2, Z5, Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VADDPD       Z6, Z0, Z2
+	VSUBPD       Z0, Z2, Z3
+	VSUBPD       Z3, Z2, Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z3, Z6, Z3
+	VADDPD       Z3, Z0, Z3
+	VMOVAPD      Z2, Z0
+	VADDPD       Z7, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         DX, SI
+	ADDQ         BX, R8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	DECQ         R11
+	JNZ          repeat5
+	VADDPD       Z1, Z0, Z2
+	VSUBPD       Z0, Z2, Z3
+	VSUBPD       Z3, Z2, Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z3, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (AX)(DI*8)
+	VMOVUPD      Z0, K1, (CX)(DI*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+// func addRowsExtendedAVX2(yHi []float64, yLo []float64, aHi []float64, aLo []float64, hiStride int, loStride int, xHi []float64, xLo []float64)
+// Requires: AVX, FMA3
+TEXT ·addRowsExtendedAVX2(SB), NOSPLIT, $0-160
+	MOVQ yHi_base+0(FP), AX
+	MOVQ yLo_base+24(FP), CX
+	MOVQ hiStride+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ loStride+104(FP), BX
+	SHLQ $0x03, BX
+	MOVQ yHi_len+8(FP), SI
+	XORQ DI, DI
+	JMP  test2
+
+loop1:
+	MOVQ    aHi_base+48(FP), R8
+	MOVQ    aLo_base+72(FP), R9
+	MOVQ    xHi_base+112(FP), R10
+	MOVQ    xLo_base+136(FP), R11
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD (CX)(DI*8), Y1
+	MOVQ    xHi_len+120(FP), R12
+
+repeat3:
+	VBROADCASTSD (R10), Y2
+	VBROADCASTSD (R11), Y3
+	VMOVUPD      (R8)(DI*8), Y4
+	VMOVUPD      (R9)(DI*8), Y5
+	VMULPD       Y4, Y2, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y2, Y4, Y7
+	VFMADD231PD  Y2, Y5, Y7
+	VFMADD231PD  Y3, Y4, Y7
+	VADDPD       Y6, Y0, Y2
+	VSUBPD       Y0, Y2, Y3
+	VSUBPD       Y3, Y2, Y4
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y3, Y6, Y3
+	VADDPD       Y3, Y0, Y3
+	VMOVAPD      Y2, Y0
+	VADDPD       Y7, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         DX, R8
+	ADDQ         BX, R9
+	ADDQ         $0x08, R10
+	ADDQ         $0x08, R11
+	DECQ         R12
+	JNZ          repeat3
+	VADDPD       Y1, Y0, Y2
+	VSUBPD       Y0, Y2, Y3
+	VSUBPD       Y3, Y2, Y4
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y2, (AX)(DI*8)
+	VMOVUPD      Y0, (CX)(DI*8)
+	ADDQ         $0x04, DI
+	SUBQ         $0x04, SI
+
+test2:
+	CMPQ       SI, $0x04
+	JGE        loop1
+	TESTQ      SI, SI
+	JZ         done4
+	LEAQ       lanes<>+0(SB), R8
+	NEGQ       SI
+	VMOVUPD    32(R8)(SI*8), Y0
+	MOVQ       aHi_base+48(FP), SI
+	MOVQ       aLo_base+72(FP), R8
+	MOVQ       xHi_base+112(FP), R9
+	MOVQ       xLo_base+136(FP), R10
+	VMASKMOVPD (AX)(DI*8), Y0, Y1
+	VMASKMOVPD (CX)(DI*8), Y0, Y2
+	MOVQ       xHi_len+120(FP), R11
+
+repeat5:
+	VBROADCASTSD (R9), Y3
+	VBROADCASTSD (R10), Y4
+	VMASKMOVPD   (SI)(DI*8), Y0, Y5
+	VMASKMOVPD   (R8)(DI*8), Y0, Y6
+	VMULPD       Y5, Y3, Y7
+	VMOVAPD      Y7, Y8
+	VFMSUB231PD  Y3, Y5, Y8
+	VFMADD231PD  Y3, Y6, Y8
+	VFMADD231PD  Y4, Y5, Y8
+	VADDPD       Y7, Y1, Y3
+	VSUBPD       Y1, Y3, Y4
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y4, Y7, Y4
+	VADDPD       Y4, Y1, Y4
+	VMOVAPD      Y3, Y1
+	VADDPD       Y8, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         DX, SI
+	ADDQ         BX, R8
+	ADDQ         $0x08, R9
+	ADDQ         $0x08, R10
+	DECQ         R11
+	JNZ          repeat5
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y1, Y3, Y4
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMASKMOVPD   Y3, Y0, (AX)(DI*8)
+	VMASKMOVPD   Y1, Y0, (CX)(DI*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+// func addExtendedTileAVX512(hi []float64, lo []float64, sumStride int, a []float64, b []float64, stride int, depth int, height int, aNorms []float64, bNorms []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·addExtendedTileAVX512(SB), NOSPLIT, $0-168
-	MOVQ         aNorms_base+120(FP), AX
-	MOVQ         bNorms_base+144(FP), CX
+TEXT ·addExtendedTileAVX512(SB), NOSPLIT, $0-176
+	MOVQ         height+120(FP), AX
+	CMPQ         AX, $0x04
+	JNE          square1
+	MOVQ         aNorms_base+128(FP), AX
+	MOVQ         bNorms_base+152(FP), CX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
+	VMOVUPD      (CX), Z2
+	VMULPD       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VBROADCASTSD 8(AX), Z2
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z3
+	VMOVUPD      (CX), Z4
+	VMULPD       Z4, Z3, Z3
+	VMULPD       Z3, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VBROADCASTSD 16(AX), Z4
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z5
+	VMOVUPD      (CX), Z6
+	VMULPD       Z6, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VBROADCASTSD 24(AX), Z6
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z7
+	VMOVUPD      (CX), Z8
+	VMULPD       Z8, Z7, Z7
+	VMULPD       Z7, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         a_base+56(FP), DX
+	MOVQ         b_base+80(FP), BX
+	MOVQ         stride+104(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         depth+112(FP), DI
+
+repeat3:
+	VMOVUPD      (BX), Z8
+	VBROADCASTSD (DX), Z9
+	VMOVAPD      Z0, Z10
+	VFMADD231PD  Z9, Z8, Z0
+	VSUBPD       Z0, Z10, Z10
+	VFMADD231PD  Z9, Z8, Z10
+	VADDPD       Z10, Z1, Z1
+	VBROADCASTSD 8(DX), Z9
+	VMOVAPD      Z2, Z10
+	VFMADD231PD  Z9, Z8, Z2
+	VSUBPD       Z2, Z10, Z10
+	VFMADD231PD  Z9, Z8, Z10
+	VADDPD       Z10, Z3, Z3
+	VBROADCASTSD 16(DX), Z9
+	VMOVAPD      Z4, Z10
+	VFMADD231PD  Z9, Z8, Z4
+	VSUBPD       Z4, Z10, Z10
+	VFMADD231PD  Z9, Z8, Z10
+	VADDPD       Z10, Z5, Z5
+	VBROADCASTSD 24(DX), Z9
+	VMOVAPD      Z6, Z10
+	VFMADD231PD  Z9, Z8, Z6
+	VSUBPD       Z6, Z10, Z10
+	VFMADD231PD  Z9, Z8, Z10
+	VADDPD       Z10, Z7, Z7
+	ADDQ         SI, DX
+	ADDQ         SI, BX
+	DECQ         DI
+	JNZ          repeat3
+	MOVQ         hi_base+0(FP), DX
+	MOVQ         lo_base+24(FP), BX
+	MOVQ         sumStride+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD (AX), Z8
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z9
+	VMOVUPD      (CX), Z10
+	VMULPD       Z10, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VSUBPD       Z8, Z0, Z0
+	VMOVUPD      (DX), Z8
+	VMOVUPD      (BX), Z9
+	VADDPD       Z0, Z8, Z10
+	VSUBPD       Z8, Z10, Z11
+	VSUBPD       Z11, Z10, Z12
+	VSUBPD       Z12, Z8, Z8
+	VSUBPD       Z11, Z0, Z0
+	VADDPD       Z0, Z8, Z0
+	VADDPD       Z1, Z9, Z1
+	VADDPD       Z1, Z0, Z0
+	VADDPD       Z0, Z10, Z1
+	VSUBPD       Z10, Z1, Z8
+	VSUBPD       Z8, Z0, Z0
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      Z0, (BX)
+	ADDQ         SI, DX
+	ADDQ         SI, BX
+	VBROADCASTSD 8(AX), Z0
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
+	VMOVUPD      (CX), Z8
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VSUBPD       Z0, Z2, Z0
+	VMOVUPD      (DX), Z1
+	VMOVUPD      (BX), Z2
+	VADDPD       Z0, Z1, Z8
+	VSUBPD       Z1, Z8, Z9
+	VSUBPD       Z9, Z8, Z10
+	VSUBPD       Z10, Z1, Z1
+	VSUBPD       Z9, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDPD       Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VADDPD       Z0, Z8, Z1
+	VSUBPD       Z8, Z1, Z2
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      Z0, (BX)
+	ADDQ         SI, DX
+	ADDQ         SI, BX
+	VBROADCASTSD 16(AX), Z0
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
+	VMOVUPD      (CX), Z2
+	VMULPD       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VSUBPD       Z0, Z4, Z0
+	VMOVUPD      (DX), Z1
+	VMOVUPD      (BX), Z2
+	VADDPD       Z0, Z1, Z3
+	VSUBPD       Z1, Z3, Z4
+	VSUBPD       Z4, Z3, Z8
+	VSUBPD       Z8, Z1, Z1
+	VSUBPD       Z4, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDPD       Z5, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VADDPD       Z0, Z3, Z1
+	VSUBPD       Z3, Z1, Z2
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      Z0, (BX)
+	ADDQ         SI, DX
+	ADDQ         SI, BX
+	VBROADCASTSD 24(AX), Z0
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
+	VMOVUPD      (CX), Z2
+	VMULPD       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VSUBPD       Z0, Z6, Z0
+	VMOVUPD      (DX), Z1
+	VMOVUPD      (BX), Z2
+	VADDPD       Z0, Z1, Z3
+	VSUBPD       Z1, Z3, Z4
+	VSUBPD       Z4, Z3, Z5
+	VSUBPD       Z5, Z1, Z1
+	VSUBPD       Z4, Z0, Z0
+	VADDPD       Z0, Z1, Z0
+	VADDPD       Z7, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VADDPD       Z0, Z3, Z1
+	VSUBPD       Z3, Z1, Z2
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      Z0, (BX)
+	ADDQ         SI, DX
+	ADDQ         SI, BX
+	JMP          done2
+
+square1:
+	MOVQ         aNorms_base+128(FP), AX
+	MOVQ         bNorms_base+152(FP), CX
 	VBROADCASTSD (AX), Z0
 	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
 	VMOVUPD      (CX), Z2
@@ -453,7 +841,7 @@ TEXT ·addExtendedTileAVX512(SB), NOSPLIT, $0-168
 	SHLQ         $0x03, SI
 	MOVQ         depth+112(FP), DI
 
-repeat1:
+repeat4:
 	VMOVUPD      (BX), Z16
 	VBROADCASTSD (DX), Z17
 	VMOVAPD      Z0, Z18
@@ -506,7 +894,7 @@ repeat1:
 	ADDQ         SI, DX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          repeat1
+	JNZ          repeat4
 	MOVQ         hi_base+0(FP), DX
 	MOVQ         lo_base+24(FP), BX
 	MOVQ         sumStride+48(FP), SI
@@ -695,17 +1083,19 @@ repeat1:
 	VMOVUPD      Z0, (BX)
 	ADDQ         SI, DX
 	ADDQ         SI, BX
+
+done2:
 	VZEROUPPER
 	RET
 
 DATA bits4008000000000000<>+0(SB)/8, $0x4008000000000000
 GLOBL bits4008000000000000<>(SB), RODATA|NOPTR, $8
 
-// func addExtendedTileAVX2(hi []float64, lo []float64, sumStride int, a []float64, b []float64, stride int, depth int, aNorms []float64, bNorms []float64)
+// func addExtendedTileAVX2(hi []float64, lo []float64, sumStride int, a []float64, b []float64, stride int, depth int, height int, aNorms []float64, bNorms []float64)
 // Requires: AVX, FMA3
-TEXT ·addExtendedTileAVX2(SB), NOSPLIT, $0-168
-	MOVQ         aNorms_base+120(FP), AX
-	MOVQ         bNorms_base+144(FP), CX
+TEXT ·addExtendedTileAVX2(SB), NOSPLIT, $0-176
+	MOVQ         aNorms_base+128(FP), AX
+	MOVQ         bNorms_base+152(FP), CX
 	VBROADCASTSD (AX), Y0
 	VBROADCASTSD bits4008000000000000<>+0(SB), Y1
 	VMOVUPD      (CX), Y2
@@ -885,18 +1275,19 @@ loop1:
 	MOVQ    rows+104(FP), R9
 
 repeat3:
-	VMOVUPD     (R8)(DI*8), Z3
-	VMINPD      Z0, Z3, Z0
-	VMAXPD      Z1, Z3, Z1
-	VFMADD231PD Z3, Z3, Z2
-	ADDQ        BX, R8
-	DECQ        R9
-	JNZ         repeat3
-	VMOVUPD     Z0, (AX)(DI*8)
-	VMOVUPD     Z1, (CX)(DI*8)
-	VMOVUPD     Z2, (DX)(DI*8)
-	ADDQ        $0x08, DI
-	SUBQ        $0x08, SI
+	VMOVUPD (R8)(DI*8), Z3
+	VMINPD  Z0, Z3, Z0
+	VMAXPD  Z1, Z3, Z1
+	VMULPD  Z3, Z3, Z3
+	VADDPD  Z3, Z2, Z2
+	ADDQ    BX, R8
+	DECQ    R9
+	JNZ     repeat3
+	VMOVUPD Z0, (AX)(DI*8)
+	VMOVUPD Z1, (CX)(DI*8)
+	VMOVUPD Z2, (DX)(DI*8)
+	ADDQ    $0x08, DI
+	SUBQ    $0x08, SI
 
 test2:
 	CMPQ      SI, $0x08
@@ -913,23 +1304,24 @@ test2:
 	MOVQ      rows+104(FP), R8
 
 repeat5:
-	VMOVUPD.Z   (SI)(DI*8), K1, Z3
-	VMINPD      Z0, Z3, Z0
-	VMAXPD      Z1, Z3, Z1
-	VFMADD231PD Z3, Z3, Z2
-	ADDQ        BX, SI
-	DECQ        R8
-	JNZ         repeat5
-	VMOVUPD     Z0, K1, (AX)(DI*8)
-	VMOVUPD     Z1, K1, (CX)(DI*8)
-	VMOVUPD     Z2, K1, (DX)(DI*8)
+	VMOVUPD.Z (SI)(DI*8), K1, Z3
+	VMINPD    Z0, Z3, Z0
+	VMAXPD    Z1, Z3, Z1
+	VMULPD    Z3, Z3, Z3
+	VADDPD    Z3, Z2, Z2
+	ADDQ      BX, SI
+	DECQ      R8
+	JNZ       repeat5
+	VMOVUPD   Z0, K1, (AX)(DI*8)
+	VMOVUPD   Z1, K1, (CX)(DI*8)
+	VMOVUPD   Z2, K1, (DX)(DI*8)
 
 done4:
 	VZEROUPPER
 	RET
 
 // func surveyColumnsAVX2(least []float64, most []float64, squares []float64, a []float64, stride int, rows int)
-// Requires: AVX, FMA3
+// Requires: AVX
 TEXT ·surveyColumnsAVX2(SB), NOSPLIT, $0-112
 	MOVQ least_base+0(FP), AX
 	MOVQ most_base+24(FP), CX
@@ -948,18 +1340,19 @@ loop1:
 	MOVQ    rows+104(FP), R9
 
 repeat3:
-	VMOVUPD     (R8)(DI*8), Y3
-	VMINPD      Y0, Y3, Y0
-	VMAXPD      Y1, Y3, Y1
-	VFMADD231PD Y3, Y3, Y2
-	ADDQ        BX, R8
-	DECQ        R9
-	JNZ         repeat3
-	VMOVUPD     Y0, (AX)(DI*8)
-	VMOVUPD     Y1, (CX)(DI*8)
-	VMOVUPD     Y2, (DX)(DI*8)
-	ADDQ        $0x04, DI
-	SUBQ        $0x04, SI
+	VMOVUPD (R8)(DI*8), Y3
+	VMINPD  Y0, Y3, Y0
+	VMAXPD  Y1, Y3, Y1
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	ADDQ    BX, R8
+	DECQ    R9
+	JNZ     repeat3
+	VMOVUPD Y0, (AX)(DI*8)
+	VMOVUPD Y1, (CX)(DI*8)
+	VMOVUPD Y2, (DX)(DI*8)
+	ADDQ    $0x04, DI
+	SUBQ    $0x04, SI
 
 test2:
 	CMPQ       SI, $0x04
@@ -976,16 +1369,17 @@ test2:
 	MOVQ       rows+104(FP), R8
 
 repeat5:
-	VMASKMOVPD  (SI)(DI*8), Y0, Y4
-	VMINPD      Y1, Y4, Y1
-	VMAXPD      Y2, Y4, Y2
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        BX, SI
-	DECQ        R8
-	JNZ         repeat5
-	VMASKMOVPD  Y1, Y0, (AX)(DI*8)
-	VMASKMOVPD  Y2, Y0, (CX)(DI*8)
-	VMASKMOVPD  Y3, Y0, (DX)(DI*8)
+	VMASKMOVPD (SI)(DI*8), Y0, Y4
+	VMINPD     Y1, Y4, Y1
+	VMAXPD     Y2, Y4, Y2
+	VMULPD     Y4, Y4, Y4
+	VADDPD     Y4, Y3, Y3
+	ADDQ       BX, SI
+	DECQ       R8
+	JNZ        repeat5
+	VMASKMOVPD Y1, Y0, (AX)(DI*8)
+	VMASKMOVPD Y2, Y0, (CX)(DI*8)
+	VMASKMOVPD Y3, Y0, (DX)(DI*8)
 
 done4:
 	VZEROUPPER

@@ -16,8 +16,12 @@ func dotExtended(laneHi, laneLo, xHi, xLo, yHi, yLo []float64) {
 	dotExtendedGo(laneHi, laneLo, xHi, xLo, yHi, yLo)
 }
 
-func addExtendedTile(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, aNorms, bNorms []float64) {
-	addExtendedTileGo(hi, lo, sumStride, a, b, stride, depth, aNorms, bNorms)
+func addRowsExtended(yHi, yLo, aHi, aLo []float64, hiStride, loStride int, xHi, xLo []float64) {
+	addRowsExtendedGo(yHi, yLo, aHi, aLo, hiStride, loStride, xHi, xLo)
+}
+
+func addExtendedTile(hi, lo []float64, sumStride int, a, b []float64, stride, depth, height int, aNorms, bNorms []float64) {
+	addExtendedTileGo(hi, lo, sumStride, a, b, stride, depth, height, aNorms, bNorms)
 }
 
 func surveyColumns(least, most, squares, a []float64, stride, rows int) {

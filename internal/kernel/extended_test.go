@@ -36,10 +36,14 @@ func TestExtendedVectorKernelsKeepThirtyDigits(t *testing.T) {
 			sum, sumLo, scaled, scaledLo := slices.Clone(y), slices.Clone(yLo), slices.Clone(x), slices.Clone(xLo)
 			AddScaledExtended(sum, sumLo, 0.7, 1e-17, x, xLo)
 			ScaleExtended(scaled, scaledLo, 0.7, 1e-17)
+			rows, rowsLo := slices.Clone(y), slices.Clone(yLo)
+			AddRowsExtended(rows, rowsLo, &Matrix{Rows: 2, Cols: n, Stride: n, Data: slices.Concat(x, x)}, &Matrix{Data: xLo},
+				[]float64{1.4, -0.7}, []float64{0, 1e-17})
 			dot, alpha := exactly(), exactly(0.7, 1e-17)
 			for i := range n {
 				xi := exactly(x[i], xLo[i])
 				requireExtended(t, sum[i], sumLo[i], addExactProduct(exactly(y[i], yLo[i]), alpha, xi), 1e-30)
+				requireExtended(t, rows[i], rowsLo[i], addExactProduct(exactly(y[i], yLo[i]), alpha, xi), 1e-30)
 				requireExtended(t, scaled[i], scaledLo[i], addExactProduct(exactly(), alpha, xi), 1e-30)
 				addExactProduct(dot, xi, exactly(y[i], yLo[i]))
 			}
@@ -55,8 +59,13 @@ func TestExtendedAndStandardizingKernelsMatchTheirTwins(t *testing.T) {
 		want, wantLo := slices.Clone(y), slices.Clone(yLo)
 		requireClose(t, "StandardizeDot", []float64{StandardizeDot(z, x, xLo, y, yLo)},
 			[]float64{standardizeDotGo(slices.Clone(z), x, xLo, y, yLo)})
+		for _, lo := range [][]float64{xLo, yLo, wantLo} {
+			Scale(lo, 1e-17, lo)
+		}
 		AddScaledExtended(y, yLo, 2, 0, x, xLo)
 		addScaledExtendedGo(want, wantLo, 2, 0, x, xLo)
+		AddRowsExtended(y, yLo, &Matrix{Rows: 1, Cols: len(x), Stride: len(x), Data: x}, &Matrix{Data: xLo}, []float64{5}, []float64{0})
+		addScaledExtendedGo(want, wantLo, 5, 0, x, xLo)
 		ScaleExtended(y, yLo, 3, 0)
 		scaleExtendedGo(want, wantLo, 3, 0)
 		requireClose(t, "hi", y, want)
@@ -65,21 +74,29 @@ func TestExtendedAndStandardizingKernelsMatchTheirTwins(t *testing.T) {
 }
 
 func TestExtendedGramKeepsThirtyDigitsOfColumnsOfAnySize(t *testing.T) {
-	const rows, cols = 160, 2 * ExtendedTile
+	for _, width := range []int{3, 12, 13, 16, 20} {
+		testExtendedGram(t, width)
+	}
+}
+
+func testExtendedGram(t *testing.T, width int) {
+	const rows = 160
+	cols := roundUp(width, ExtendedTile)
 	a := Matrix{Rows: rows, Cols: cols, Stride: cols + 1, Data: randomVector(rand.New(rand.NewPCG(5, 6)), rows*(cols+1))}
 	norms := make([]float64, cols)
 	for j := range cols {
 		for i := range rows {
 			a.Row(i)[j] = (a.At(i, j) + float64(j%2*1000)) * math.Pow10(3*j)
+			clear(a.Row(i)[width:])
 			norms[j] = math.Hypot(norms[j], a.At(i, j))
 		}
 	}
 	onEveryPath(t, func(t *testing.T) {
 		hi, lo := NewMatrix(cols, cols), NewMatrix(cols, cols)
-		AddExtendedGram(hi, lo, a, norms)
-		AddExtendedGram(hi, lo, a, norms)
-		for j := range cols {
-			for k := j; k < cols; k++ {
+		AddExtendedGram(hi, lo, a, norms, width)
+		AddExtendedGram(hi, lo, a, norms, width)
+		for j := range width {
+			for k := j; k < width; k++ {
 				want := exactly()
 				for i := range rows {
 					addExactProduct(want, exactly(2*a.At(i, j)), exactly(a.At(i, k)))

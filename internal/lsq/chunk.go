@@ -18,12 +18,16 @@ func (t Terms) padded() int { return dd.Padded(t.width()) }
 func chunkRows(width int) int {
 	switch {
 	case width <= 24:
-		return 200
+		return mostChunkRows
 	case width <= 64:
 		return 96
 	}
 	return 160
 }
+
+const mostChunkRows = 200
+
+var noTargets [mostChunkRows]float64
 
 // chunk holds a few rows √w·[1, terms, y] in double-double.
 type chunk struct {
@@ -72,9 +76,13 @@ func (c *chunk) load(b Block, from, to int) {
 	} else {
 		b.copyRows(c.hi.Slice(0, c.hi.Rows, 1, 1+t.Count), from)
 	}
-	for i := range c.hi.Rows {
-		row := c.hi.Data[i*c.hi.Stride:]
-		row[0], row[1+t.Count] = 1, b.target(from+i)
+	targets := noTargets[:to-from]
+	if b.Y != nil {
+		targets = b.Y[from:to]
+	}
+	data, stride, last := c.hi.Data, c.hi.Stride, 1+t.Count
+	for i, y := range targets {
+		data[i*stride], data[i*stride+last] = 1, y
 	}
 }
 

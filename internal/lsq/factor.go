@@ -51,11 +51,11 @@ type factor struct {
 
 // factorize factorizes the Gram matrix of columns that have the given norms,
 // and whose digits below noise mean nothing.
-func factorize(ctx context.Context, g dd.Matrix, a arithmetic, sizes, noise []float64) (*factor, error) {
+func factorize(ctx context.Context, arena *dd.Arena, g dd.Matrix, a arithmetic, sizes, noise []float64) (*factor, error) {
 	var chol *dd.Cholesky
 	var err error
 	if a != rounded {
-		chol, err = dd.Pivoted(ctx, g, noise)
+		chol, err = dd.Pivoted(ctx, arena, g, noise)
 	} else if chol = dd.Rounded(g); chol == nil {
 		err = ErrSingular
 	}

@@ -18,11 +18,12 @@ type frame struct {
 	exponent    []int
 }
 
-func newFrame(width int) frame {
-	return frame{
-		least: slices.Repeat([]float64{math.Inf(1)}, width), most: slices.Repeat([]float64{math.Inf(-1)}, width),
-		shift: make([]float64, width), exponent: make([]int, width),
+func newFrame(arena *dd.Arena, width int) frame {
+	f := frame{least: arena.Floats(width), most: arena.Floats(width), shift: arena.Floats(width), exponent: make([]int, width)}
+	for j := range width {
+		f.least[j], f.most[j] = math.Inf(1), math.Inf(-1)
 	}
+	return f
 }
 
 func (f *frame) clone() frame {

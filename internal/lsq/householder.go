@@ -42,7 +42,7 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	}
 	m.gram = dd.NewMatrix(m.terms.padded(), m.terms.padded())
 	m.squareColumns(whole.r)
-	m.gram.AddGram(dd.Matrix{Hi: whole.r}, m.squares)
+	m.gram.AddGram(dd.Matrix{Hi: whole.r}, m.squares, n)
 	return nil
 }
 

@@ -114,7 +114,7 @@ func (s *sharpener) factorizeSupport(ctx context.Context, support []int) {
 		}
 	}
 	s.support = support
-	s.factor, _ = factorize(ctx, gram, extended, sizes, noise) // only the context can fail it, and the projector reports that
+	s.factor, _ = factorize(ctx, nil, gram, extended, sizes, noise) // only the context can fail it, and the projector reports that
 }
 
 // unframeDirection puts a direction of the null space in the user's units, with

@@ -22,6 +22,7 @@ const (
 type Moments struct {
 	Rows int // those whose weight is not 0
 
+	arena      *dd.Arena
 	terms      Terms
 	arithmetic arithmetic
 	shiftFrom  int // the first column that may be shifted
@@ -36,16 +37,16 @@ type Moments struct {
 
 // NewMoments returns empty double-double moments.
 func NewMoments(terms Terms, intercept bool) *Moments {
-	return newMoments(terms, extended, Problem{Terms: terms, Intercept: intercept}.shiftFrom())
+	return newMoments(nil, terms, extended, Problem{Terms: terms, Intercept: intercept}.shiftFrom())
 }
 
-func newMoments(terms Terms, a arithmetic, shiftFrom int) *Moments {
+func newMoments(arena *dd.Arena, terms Terms, a arithmetic, shiftFrom int) *Moments {
 	n := terms.padded()
-	gram := dd.NewMatrix(n, n)
+	gram := arena.Matrix(n, n)
 	return &Moments{
-		terms: terms, arithmetic: a, shiftFrom: shiftFrom,
-		frame: newFrame(n), gram: gram, sums: gram,
-		squares: make([]float64, n), unused: make([]float64, n),
+		arena: arena, terms: terms, arithmetic: a, shiftFrom: shiftFrom,
+		frame: newFrame(arena, n), gram: gram, sums: gram,
+		squares: arena.Floats(n), unused: arena.Floats(n),
 	}
 }
 
@@ -57,7 +58,7 @@ func (m *Moments) Add(ctx context.Context, scan Scan) error {
 			first = false
 			return m
 		}
-		return newMoments(m.terms, m.arithmetic, m.shiftFrom)
+		return newMoments(nil, m.terms, m.arithmetic, m.shiftFrom)
 	})
 	if err != nil {
 		return err
@@ -125,7 +126,7 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 		kernel.AddUpperTransProduct(m.gram.Hi.Slice(0, rows.Cols, 0, rows.Cols), 1, rows, rows)
 		return nil
 	}
-	m.gram.AddGram(dd.Matrix{Hi: c.hi, Lo: c.lo}, m.squares)
+	m.gram.AddGram(dd.Matrix{Hi: c.hi, Lo: c.lo}, m.squares, m.terms.width())
 	return nil
 }
 
@@ -197,7 +198,7 @@ func (m *Moments) move(j int, shift float64, exponent int) {
 
 // norms returns the norm of each column in the frame.
 func (m *Moments) norms() []float64 {
-	sizes := make([]float64, m.terms.width())
+	sizes := m.arena.Floats(m.terms.width())
 	for j := range sizes {
 		sizes[j] = math.Sqrt(max(0, m.gram.At(j, j).Hi))
 	}

@@ -35,8 +35,8 @@ type estimate struct {
 // already hold. Each round solves AᵀA·step = Aᵀr, which would land on the
 // solution if the factor were exact. A nil scan allows the first round only.
 func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*Solution, error) {
-	e := &estimate{beta: dd.NewVector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities(s.penalized)}
-	slope := dd.NewVector(s.last)
+	e := &estimate{beta: s.arena.Vector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities(s.penalized)}
+	slope := s.arena.Vector(s.last)
 	for j := range s.last {
 		slope.Set(j, s.gram.At(j, s.last))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -54,14 +55,15 @@ type Solution struct {
 // slowScan if a pass costs far more than reading memory. If the context ends,
 // its error comes with the best solution so far, which may be nil.
 func (p Problem) Solve(ctx context.Context, monitor *run.Monitor, scan Scan, slowScan bool) (*Solution, error) {
-	passes := 0
+	arena, passes := dd.NewArena(), 0
+	defer arena.Release()
 	counted := func(visit func(Block) error) error {
 		passes++
 		return scan(visit)
 	}
-	s, err := p.prepare(ctx, counted, p.firstArithmetic(p.Terms.Count, slowScan))
+	s, err := p.prepare(ctx, arena, counted, p.firstArithmetic(p.Terms.Count, slowScan))
 	if p.Route == Automatic && (errors.Is(err, ErrSingular) || err == nil && s.arithmetic == rounded && s.plain.slow()) {
-		s, err = p.prepare(ctx, counted, extended)
+		s, err = p.prepare(ctx, arena, counted, extended)
 	}
 	if err != nil {
 		return nil, err
@@ -95,8 +97,8 @@ func (p Problem) firstArithmetic(columns int, slowScan bool) arithmetic {
 	return rounded
 }
 
-func (p Problem) prepare(ctx context.Context, scan Scan, a arithmetic) (*system, error) {
-	m, err := sum(ctx, scan, p.Terms, a, p.shiftFrom())
+func (p Problem) prepare(ctx context.Context, arena *dd.Arena, scan Scan, a arithmetic) (*system, error) {
+	m, err := sum(ctx, arena, scan, p.Terms, a, p.shiftFrom())
 	if err != nil {
 		return nil, err
 	}
@@ -115,8 +117,8 @@ func (p Problem) shiftFrom() int {
 	return 1
 }
 
-func sum(ctx context.Context, scan Scan, terms Terms, a arithmetic, shiftFrom int) (*Moments, error) {
-	m := newMoments(terms, a, shiftFrom)
+func sum(ctx context.Context, arena *dd.Arena, scan Scan, terms Terms, a arithmetic, shiftFrom int) (*Moments, error) {
+	m := newMoments(arena, terms, a, shiftFrom)
 	err := m.Add(ctx, scan)
 	if err == nil && a == reflected {
 		err = m.reflect(ctx, scan)

@@ -67,9 +67,9 @@ func checkTotalWeight(rows int, total float64) error {
 // column such as a timestamp is trusted down to its last bits.
 func (s *system) measureColumns() {
 	const lastBits, trustedShare = 2.5e-16, 1e-3
-	s.spreads, s.noise = make([]float64, s.last+1), make([]float64, s.last)
+	s.spreads, s.noise = s.arena.Floats(s.last+1), s.arena.Floats(s.last)
 	s.noise[0] = s.sizes[0] * lastBits * lastBits // so that the ones are the first pivot
-	s.atOrigin = dd.NewVector(s.last)
+	s.atOrigin = s.arena.Vector(s.last)
 	s.atOrigin.Set(0, dd.Of(1))
 	for j := 1; j < s.last; j++ {
 		s.atOrigin.Set(j, s.frame.origin(j).Neg())
@@ -101,7 +101,7 @@ func (s *system) factorizePenalized(ctx context.Context) (*factor, error) {
 }
 
 func (s *system) factorize(ctx context.Context) (*factor, error) {
-	return factorize(ctx, s.gram.Slice(s.first, s.last, s.first, s.last), s.arithmetic, s.sizes[s.first:], s.noise[s.first:])
+	return factorize(ctx, s.arena, s.gram.Slice(s.first, s.last, s.first, s.last), s.arithmetic, s.sizes[s.first:], s.noise[s.first:])
 }
 
 func (s *system) unknowns(v dd.Vector) dd.Vector { return v.Slice(s.first, s.last) }
@@ -113,11 +113,11 @@ func (s *system) intercept(v dd.Vector) dd.Float { return v.Dot(s.atOrigin) }
 // values move by a vector of length 1. The first is the user's intercept, which
 // is not the coefficient of the ones if columns are shifted.
 func (s *system) sensitivities(f *factor) []float64 {
-	moves := make([]float64, s.last)
+	moves := s.arena.Floats(s.last)
 	for k, variance := range f.variance {
 		moves[s.first+k] = math.Sqrt(variance)
 	}
-	if s.Intercept {
+	if s.Intercept && kernel.MaxAbs(s.atOrigin.Hi[1:]) > 0 {
 		moves[0] = kernel.Norm(f.Forward(s.atOrigin).Hi)
 	}
 	return moves

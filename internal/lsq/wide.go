@@ -111,7 +111,7 @@ func (d *dual) factorize(ctx context.Context) error {
 func (d *dual) factorizeIn(ctx context.Context, a arithmetic) error {
 	n := d.roots.Len()
 	samples := NewTerms(n, 1, nil)
-	m, err := sum(ctx, d.columns.Scan, samples, a, samples.width())
+	m, err := sum(ctx, nil, d.columns.Scan, samples, a, samples.width())
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (d *dual) factorizeIn(ctx context.Context, a arithmetic) error {
 	gram := m.gram.Slice(1, n+1, 1, n+1)
 	sizes, noise := d.centreAndWeight(&gram), make([]float64, n)
 	kernel.Scale(noise, max(dependence, a.resolution()), sizes)
-	if d.plain, err = factorize(ctx, gram, a, sizes, noise); err != nil || d.Ridge == 0 {
+	if d.plain, err = factorize(ctx, nil, gram, a, sizes, noise); err != nil || d.Ridge == 0 {
 		d.penalized = d.plain
 		return err
 	}
@@ -138,7 +138,7 @@ func (d *dual) factorizeIn(ctx context.Context, a arithmetic) error {
 	for i := range n {
 		gram.Row(i).AddAt(i, d.ridge)
 	}
-	d.penalized, err = factorize(ctx, gram, a, sizes, noise)
+	d.penalized, err = factorize(ctx, nil, gram, a, sizes, noise)
 	return err
 }
 

@@ -10,7 +10,8 @@ func init() {
 		kernel("addScaledExtended", "(yHi, yLo []float64, alphaHi, alphaLo float64, xHi, xLo []float64)", addScaledExtended)
 		kernel("scaleExtended", "(xHi, xLo []float64, alphaHi, alphaLo float64)", scaleExtended)
 		kernel("dotExtended", "(laneHi, laneLo, xHi, xLo, yHi, yLo []float64)", dotExtended)
-		kernel("addExtendedTile", "(hi, lo []float64, sumStride int, a, b []float64, stride, depth int, "+
+		kernel("addRowsExtended", "(yHi, yLo, aHi, aLo []float64, hiStride, loStride int, xHi, xLo []float64)", addRowsExtended)
+		kernel("addExtendedTile", "(hi, lo []float64, sumStride int, a, b []float64, stride, depth, height int, "+
 			"aNorms, bNorms []float64)", addExtendedTile)
 		kernel("surveyColumns", "(least, most, squares, a []float64, stride, rows int)", surveyColumns)
 	}
@@ -65,21 +66,61 @@ func scaleExtended(v *vectors) {
 	})
 }
 
+// accumulate adds x to a running total, whose low part is left to grow.
+func (v *vectors) accumulate(total, x extended) {
+	sum := v.twoSum(total.hi, x.hi)
+	asm.VMOVAPD(sum.hi, total.hi)
+	asm.VADDPD(v.add(sum.lo, x.lo), total.lo, total.lo)
+}
+
+func addRowsExtended(v *vectors) {
+	yHi, yLo := v.slice("yHi"), v.slice("yLo")
+	hiStride, loStride := v.stride("hiStride"), v.stride("loStride")
+	v.each(v.length("yHi"), 1, func(int) {
+		aHi, aLo, xHi, xLo := v.slice("aHi"), v.slice("aLo"), v.slice("xHi"), v.slice("xLo")
+		total := extended{v.load(yHi), v.load(yLo)}
+		v.repeat(v.length("xHi"), func() {
+			weight := extended{v.broadcast(operand.Mem{Base: xHi}), v.broadcast(operand.Mem{Base: xLo})}
+			v.accumulate(total, v.mulExtended(weight, extended{v.load(aHi), v.load(aLo)}))
+			asm.ADDQ(hiStride, aHi)
+			asm.ADDQ(loStride, aLo)
+			asm.ADDQ(operand.Imm(floatSize), xHi)
+			asm.ADDQ(operand.Imm(floatSize), xLo)
+		})
+		sum := v.twoSum(total.hi, total.lo)
+		v.store(yHi, sum.hi)
+		v.store(yLo, sum.lo)
+	})
+}
+
 func dotExtended(v *vectors) {
 	xHi, xLo, yHi, yLo := v.slice("xHi"), v.slice("xLo"), v.slice("yHi"), v.slice("yLo")
 	total := extended{v.zero(), v.zero()}
 	v.each(v.length("xHi"), 1, func(int) {
-		product := v.mulExtended(extended{v.load(xHi), v.load(xLo)}, extended{v.load(yHi), v.load(yLo)})
-		sum := v.twoSum(total.hi, product.hi)
-		asm.VMOVAPD(sum.hi, total.hi)
-		asm.VADDPD(v.add(sum.lo, product.lo), total.lo, total.lo)
+		v.accumulate(total, v.mulExtended(extended{v.load(xHi), v.load(xLo)}, extended{v.load(yHi), v.load(yLo)}))
 	})
 	asm.VMOVUPD(total.hi, operand.Mem{Base: v.slice("laneHi")})
 	asm.VMOVUPD(total.lo, operand.Mem{Base: v.slice("laneLo")})
 }
 
-// addExtendedTile covers a square with as many rows as a vector has lanes.
+// addExtendedTile covers a tile one vector wide, and as high as that or 4 high.
 func addExtendedTile(v *vectors) {
+	const low = 4
+	if v.lanes == low {
+		v.addExtendedRows(low)
+		return
+	}
+	square, done := v.label("square"), v.label("done")
+	asm.CMPQ(v.integer("height"), operand.Imm(low))
+	asm.JNE(square)
+	v.addExtendedRows(low)
+	asm.JMP(done)
+	place(square)
+	v.addExtendedRows(v.lanes)
+	place(done)
+}
+
+func (v *vectors) addExtendedRows(height int) {
 	entry := func(slice reg.Register, i int) vector {
 		return v.broadcast(operand.Mem{Base: slice, Disp: i * floatSize})
 	}
@@ -87,7 +128,7 @@ func addExtendedTile(v *vectors) {
 	aNorms, bNorms := v.slice("aNorms"), v.slice("bNorms")
 	offset := func(i int) vector { return v.mul(entry(aNorms, i), v.mul(v.constant(3), whole(bNorms))) }
 
-	sums := make([]extended, v.lanes)
+	sums := make([]extended, height)
 	for i := range sums {
 		sums[i] = extended{offset(i), v.zero()}
 	}
@@ -123,7 +164,7 @@ func surveyColumns(v *vectors) {
 			x := v.load(row)
 			asm.VMINPD(low, x, low)
 			asm.VMAXPD(high, x, high)
-			v.addMul(sum, x, x)
+			asm.VADDPD(v.mul(x, x), sum, sum) // the next row waits less for this than for a multiply-add
 			asm.ADDQ(stride, row)
 		})
 		v.store(least, low)
