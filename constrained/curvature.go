@@ -147,14 +147,15 @@ func (e *examination) licq(nearby *point) bool {
 	if slices.ContainsFunc(e.limits, func(l limit) bool { return !l.linear && l.activeWithin(e.tolerance) }) {
 		leastSine = max(e.tolerance/doubt, roundoff)
 	}
-	span, normal := activeset.NewSpan(e.n), make([]float64, e.n)
+	var normals [][]float64
 	for _, l := range e.limits {
 		if !l.equality && !l.activeWithin(e.tolerance) {
 			continue
 		}
-		if !e.proceed() {
+		if len(normals) == e.n {
 			return false
 		}
+		normal := make([]float64, e.n)
 		if !l.linear {
 			if kernel.Sub(normal, nearby.jacobian.Row(l.index), l.normal); kernel.MaxAbs(normal) >= kernel.MaxAbs(l.normal) {
 				return false
@@ -163,9 +164,7 @@ func (e *examination) licq(nearby *point) bool {
 		for j, slope := range l.normal {
 			normal[j] = slope * e.unit(e.at.x, j)
 		}
-		if !span.Add(normal, leastSine) {
-			return false
-		}
+		normals = append(normals, normal)
 	}
-	return true
+	return activeset.NewSpan(e.n, e.proceed).Add(leastSine, normals...) == len(normals)
 }

@@ -68,7 +68,7 @@ func (e *examination) fitMultipliers(sizes []float64, activity float64) {
 			projection.Rows.Lower[i] = math.Inf(-1)
 		}
 	}
-	solver := activeset.Solver{MayGuess: e.proceed}
+	solver := activeset.Solver{MayPrepare: e.proceed}
 	if e.proceed() && solver.Solve(&projection, nil, e.proceed) == activeset.Solved {
 		for i, l := range fitted {
 			l.lambda = solver.Multipliers[i]

@@ -44,7 +44,7 @@ func newSubproblem(m *model) *subproblem {
 		units: make([]float64, n), landing: make([]float64, n), scratch: make([]float64, n),
 		qp: newQP(), fit: newQP(), convexifier: newConvexifier(rows, n),
 	}
-	s.solver.MayGuess, s.fitSolver.MayGuess = m.proceed, m.proceed
+	s.solver.MayPrepare, s.fitSolver.MayPrepare = m.proceed, m.proceed
 	for j := range n {
 		s.fit.P.Row(j)[j] = 1
 	}

@@ -59,13 +59,13 @@ type Solver struct {
 	Multipliers []float64
 	// Iterations counts the constraints added and dropped.
 	Iterations int
-	// MayGuess, if not nil, can cut short the setting up of the first working
-	// set, which counts no iterations but may take as long as they do.
-	MayGuess func() bool
+	// MayPrepare, if not nil, can cut short the factorizations before the first
+	// iteration, which may take as long as all the iterations do.
+	MayPrepare func() bool
 
 	problem  Problem
 	proceed  func() bool
-	cholesky ldl.Cholesky
+	whitener ldl.Whitener
 	workspace
 }
 
@@ -82,16 +82,20 @@ type member struct {
 // nil, it is asked before each iteration.
 func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
 	s.problem, s.proceed, s.Iterations = *p, proceed, 0
-	if !s.cholesky.Factorize(p.P, 0) {
-		return NotPositiveDefinite
-	}
 	s.problem.A.Cols = len(p.Q) // A may have been left zero
 	s.allocate()
-	s.transform()
-	s.guessWorkingSet(warm)
+	crossed, definite := s.listBounds(), s.transform()
+	if definite {
+		s.guessWorkingSet(warm)
+	} else if allowed(s.MayPrepare) {
+		return NotPositiveDefinite
+	}
 	clear(s.X)
 	clear(s.Multipliers)
-	if s.boundsCross() {
+	switch {
+	case !definite || !allowed(s.MayPrepare):
+		return Stopped
+	case crossed:
 		return Infeasible
 	}
 
@@ -111,7 +115,7 @@ func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
 
 // Current stores the present iterate. It is for a proceed function to call.
 func (s *Solver) Current(x, multipliers []float64) {
-	kernel.MulVec(x, s.inverse, s.y)
+	kernel.MulTransVec(x, s.inverse, s.y)
 	kernel.AddScaled(x, 1, s.X)
 	s.storeMultipliers(multipliers)
 }
@@ -133,7 +137,8 @@ func (s *Solver) addViolated() Status {
 // while the working set stays active. A member whose multiplier reaches zero on
 // the way is dropped.
 func (s *Solver) add(entering member, violation float64) Status {
-	length := s.splitNormal(entering)
+	s.unitNormal(s.outside, entering)
+	length := s.basis.split(s.outside, s.coordinates[:len(s.working)])
 	for s.mayIterate() {
 		k := len(s.working)
 		coordinates, rates := s.coordinates[:k], s.rates[:k]
@@ -159,7 +164,9 @@ func (s *Solver) add(entering member, violation float64) Status {
 			s.reach = max(s.reach, step*length)
 		}
 		if fullStep <= partialStep {
-			s.admit(entering, length)
+			s.basis.push(s.outside, coordinates, length)
+			s.working = append(s.working, entering)
+			s.ignore(entering.index)
 			return Solved
 		}
 		freed := s.drop(leaving)
@@ -170,12 +177,14 @@ func (s *Solver) add(entering member, violation float64) Status {
 }
 
 func (s *Solver) mayIterate() bool {
-	if s.Iterations >= iterationsEach*len(s.Multipliers) || s.proceed != nil && !s.proceed() {
+	if s.Iterations >= iterationsEach*len(s.Multipliers) || !allowed(s.proceed) {
 		return false
 	}
 	s.Iterations++
 	return true
 }
+
+func allowed(proceed func() bool) bool { return proceed == nil || proceed() }
 
 // firstToVanish is the ratio test on the multipliers, which fall at these rates.
 func (s *Solver) firstToVanish(rates []float64) (position int, step float64) {
@@ -211,18 +220,12 @@ func (s *Solver) conflict(entering member, violation float64, rates []float64) S
 	return Infeasible
 }
 
-// splitNormal splits the signed normal of m into s.coordinates, within the
-// span of the working set, and s.outside, whose length it returns.
-func (s *Solver) splitNormal(m member) float64 {
-	kernel.Scale(s.outside, m.side, s.normals.Row(m.index))
-	return s.basis.split(s.outside, s.coordinates[:len(s.working)])
-}
-
-// admit puts m, whose normal was the last to be split, in the working set.
-func (s *Solver) admit(m member, length float64) {
-	s.basis.push(s.outside, s.coordinates[:len(s.working)], length)
-	s.working = append(s.working, m)
-	s.ignore(m.index)
+// unitNormal stores the normal of m, signed and of unit length.
+func (s *Solver) unitNormal(dst []float64, m member) {
+	factor, column := m.side*s.scale[m.index], s.normals.Data[m.index:]
+	for j := range dst {
+		dst[j] = factor * column[j*s.normals.Stride]
+	}
 }
 
 // drop takes a member out of the working set, and returns the direction freed.

@@ -197,3 +197,45 @@ func BenchmarkSolve(b *testing.B) {
 		})
 	}
 }
+
+func TestRecoversTheAnswerAmongManyMoreRowsThanVariables(t *testing.T) {
+	p, want := problemWithAnswer(rand.New(rand.NewPCG(3, 4)), 12, 3000)
+	var s Solver
+	if status := s.Solve(p, nil, nil); status != Solved || !floats.EqualApprox(s.X, want, 1e-9) || s.listed.Rows == 0 {
+		t.Errorf("status %d, off by %g, with a shortlist of %d", status, floats.Distance(s.X, want, 2), s.listed.Cols)
+	}
+}
+
+func TestALargeFactorizationThatIsCutShortIsNotCalledIndefinite(t *testing.T) {
+	s := Solver{MayPrepare: func() bool { return false }}
+	if status := s.Solve(denseProblem(530), nil, nil); status != Stopped || kernel.MaxAbs(s.X) != 0 {
+		t.Errorf("status %d", status)
+	}
+}
+
+func TestASpanAndItsComplementAreOrthogonalAndFillTheSpace(t *testing.T) {
+	const n, rank = 170, 110
+	random := rand.New(rand.NewPCG(5, 6))
+	mixed := kernel.NewMatrix(rank+30, n)
+	kernel.AddProduct(mixed, 1, normalMatrix(random, mixed.Rows, rank), normalMatrix(random, rank, n))
+	vectors, span := slices.Collect(slices.Chunk(mixed.Data, n)), NewSpan(n, nil)
+	if accepted := span.Add(1e-9, vectors...); accepted != rank {
+		t.Fatalf("accepted %d vectors of rank %d", accepted, rank)
+	}
+	z := span.Complement()
+	overlaps := make([]float64, n-rank)
+	for _, v := range vectors {
+		if kernel.MulVec(overlaps, z, v); kernel.MaxAbs(overlaps) > 1e-11*kernel.Norm(v) {
+			t.Fatalf("an overlap of %g", kernel.MaxAbs(overlaps))
+		}
+	}
+	for i := range z.Rows {
+		kernel.MulVec(overlaps, z, z.Row(i))
+		if overlaps[i]--; kernel.MaxAbs(overlaps) > 1e-12 {
+			t.Fatalf("row %d is not orthonormal to the others", i)
+		}
+	}
+	if NewSpan(n, func() bool { return false }).Add(1e-9, vectors...) > 0 {
+		t.Error("went on when told to stop")
+	}
+}

@@ -21,31 +21,36 @@ type basis struct {
 	size    int
 	q, r    kernel.Matrix
 	scratch []float64
+	batch   []float64 // for extend
 }
 
-func (b *basis) span() kernel.Matrix {
-	span := b.q
-	span.Rows = b.size
-	return span
+// span returns the rows of Q from one on.
+func (b *basis) span(from int) kernel.Matrix {
+	return kernel.Matrix{Rows: b.size - from, Cols: b.q.Cols, Stride: b.q.Stride, Data: b.q.Data[from*b.q.Stride:]}
 }
 
-// project removes from v its part within the span, and stores that part's
-// coordinates.
-func (b *basis) project(v, coordinates []float64) {
-	kernel.MulVec(coordinates, b.span(), v)
-	kernel.AddTransVec(v, -1, b.span(), coordinates)
+// project removes from v its part along the last rows of Q, one for each of the
+// coordinates, and stores those.
+func (b *basis) project(v, coordinates []float64) (length float64) {
+	if len(coordinates) > 0 {
+		span := b.span(b.size - len(coordinates))
+		kernel.MulVec(coordinates, span, v)
+		kernel.AddTransVec(v, -1, span, coordinates)
+	}
+	return math.Sqrt(kernel.Dot(v, v))
 }
 
-// split is project for a unit normal, to full accuracy. It returns the length
-// of what is left.
+// split is project for a unit normal and all of Q, to full accuracy. It returns
+// the length of what is left.
 func (b *basis) split(normal, coordinates []float64) float64 {
-	b.project(normal, coordinates)
-	length := math.Sqrt(kernel.Dot(normal, normal))
+	return b.reproject(normal, coordinates, b.project(normal, coordinates))
+}
+
+func (b *basis) reproject(normal, coordinates []float64, length float64) float64 {
 	if length < reprojectBelow {
 		correction := b.scratch[:b.size]
-		b.project(normal, correction)
+		length = b.project(normal, correction)
 		kernel.AddScaled(coordinates, 1, correction)
-		length = math.Sqrt(kernel.Dot(normal, normal))
 	}
 	return length
 }

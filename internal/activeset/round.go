@@ -5,88 +5,7 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
-	"github.com/optmath/optmath/internal/run"
 )
-
-// bounds returns the interval of constraint i.
-func (p *Problem) bounds(i int) (lower, upper float64) {
-	if i < p.A.Rows {
-		return p.Rows.At(i)
-	}
-	return p.Vars.At(i - p.A.Rows)
-}
-
-// bound returns the side of its interval at which m is held.
-func (p *Problem) bound(m member) float64 {
-	lower, upper := p.bounds(m.index)
-	if m.side > 0 {
-		return upper
-	}
-	return lower
-}
-
-func (s *Solver) boundsCross() bool {
-	for i := range s.normals.Rows {
-		if run.Crossed(s.problem.bounds(i)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *Solver) newMember(index int, side float64) member {
-	lower, upper := s.problem.bounds(index)
-	return member{index: index, side: side, equality: lower == upper}
-}
-
-// transform finds the constraints' unit normals in y: the rows of AU⁻¹ and U⁻¹.
-func (s *Solver) transform() {
-	a, rows := s.problem.A, s.normals
-	ldl.InvertUpperTrans(s.inverse, s.cholesky.U)
-	for i := range s.inverse.Rows {
-		for j, entry := range s.inverse.Row(i)[:i] {
-			s.inverse.Row(j)[i], s.inverse.Row(i)[j] = entry, 0
-		}
-	}
-	rows.Rows = a.Rows
-	clear(rows.Data[:a.Rows*rows.Stride])
-	if a.Rows > 0 {
-		kernel.AddProduct(rows, 1, a, s.inverse)
-	}
-	copy(s.normals.Data[a.Rows*rows.Stride:], s.inverse.Data)
-	for i := range s.normals.Rows {
-		normal := s.normals.Row(i)
-		s.scale[i] = 1
-		if length := kernel.Norm(normal); length > 0 {
-			s.scale[i] = 1 / length
-			kernel.Scale(normal, s.scale[i], normal)
-		}
-	}
-}
-
-// guessWorkingSet starts from the equalities and the constraints that were
-// active before, as far as they are independent.
-func (s *Solver) guessWorkingSet(warm []float64) {
-	const clearlyIndependent = 1e-6
-	try := func(m member) {
-		if s.MayGuess != nil && !s.MayGuess() {
-			return
-		}
-		if length := s.splitNormal(m); length > clearlyIndependent && !math.IsInf(s.problem.bound(m), 0) {
-			s.admit(m, length)
-		}
-	}
-	for i := range s.normals.Rows {
-		if m := s.newMember(i, 1); m.equality {
-			try(m)
-		}
-	}
-	for i := range min(len(warm), s.normals.Rows) {
-		if m := s.newMember(i, math.Copysign(1, warm[i])); warm[i] != 0 && !m.equality {
-			try(m)
-		}
-	}
-}
 
 // recentre starts a round: it moves the origin of y to X.
 func (s *Solver) recentre() {
@@ -101,10 +20,11 @@ func (s *Solver) recentre() {
 		kernel.MulVec(s.values[:m], p.A, s.X)
 		copy(s.values[m:], s.X)
 	}
-	kernel.MulTransVec(s.gradient, s.inverse, s.residual)
-	for i := range s.normals.Rows {
+	kernel.MulVec(s.gradient, s.inverse, s.residual)
+	for i := range s.normals.Cols {
 		s.watch(i)
 	}
+	s.shortlist = s.shortlist[:0]
 	for _, m := range s.working {
 		s.ignore(m.index)
 	}
@@ -117,12 +37,12 @@ func (s *Solver) minimizeOnWorkingSet() {
 		k := len(s.working)
 		targets, pull := s.rates[:k], s.coordinates[:k]
 		for i, m := range s.working {
-			targets[i] = m.side * (s.problem.bound(m) - s.values[m.index]) * s.scale[m.index]
+			targets[i] = m.side * (s.bound(m) - s.values[m.index]) * s.scale[m.index]
 		}
 		ldl.SolveUpperTrans(s.basis.triangle(), targets)
 		kernel.Scale(s.y, -1, s.gradient)
 		s.basis.project(s.y, pull)
-		kernel.AddTransVec(s.y, 1, s.basis.span(), targets)
+		kernel.AddTransVec(s.y, 1, s.basis.span(0), targets)
 		kernel.AddScaled(pull, -1, targets)
 		changes := s.rates[:k]
 		s.basis.solve(changes, pull)
@@ -141,7 +61,8 @@ func (s *Solver) minimizeOnWorkingSet() {
 			return
 		}
 		m := s.working[worst]
-		kernel.AddScaled(s.gradient, -m.side*m.multiplier, s.normals.Row(m.index))
+		s.unitNormal(s.outside, m)
+		kernel.AddScaled(s.gradient, -m.multiplier, s.outside)
 		s.drop(worst)
 	}
 }
@@ -149,7 +70,7 @@ func (s *Solver) minimizeOnWorkingSet() {
 // applyCorrection ends a round: it carries y and the multipliers back to the
 // original problem.
 func (s *Solver) applyCorrection(status Status) {
-	kernel.MulVec(s.outside, s.inverse, s.y)
+	kernel.MulTransVec(s.outside, s.inverse, s.y)
 	kernel.AddScaled(s.X, 1, s.outside)
 	if status == Infeasible {
 		return
@@ -157,7 +78,7 @@ func (s *Solver) applyCorrection(status Status) {
 	s.storeMultipliers(s.Multipliers)
 	for _, m := range s.working {
 		if variable := m.index - s.problem.A.Rows; variable >= 0 {
-			s.X[variable] = s.problem.bound(m)
+			s.X[variable] = s.bound(m)
 		}
 	}
 }
@@ -171,7 +92,7 @@ func (s *Solver) storeMultipliers(dst []float64) {
 
 // condition estimates by how much the two triangular factors magnify errors.
 func (s *Solver) condition() float64 {
-	return diagonalSpread(&s.cholesky.U, len(s.X)) * diagonalSpread(&s.basis.r, s.basis.size)
+	return diagonalSpread(&s.panel, len(s.X)) * diagonalSpread(&s.basis.r, s.basis.size)
 }
 
 // diagonalSpread is the ratio of the extremes of a factor's first diagonal entries.
@@ -186,7 +107,7 @@ func diagonalSpread(factor *kernel.Matrix, size int) float64 {
 
 // termSize is the size of the terms in the violation of m, measured in y.
 func (s *Solver) termSize(m member) float64 {
-	size := math.Abs(s.problem.bound(m))
+	size := math.Abs(s.bound(m))
 	if m.index < s.problem.A.Rows {
 		for j, a := range s.problem.A.Row(m.index) {
 			size += math.Abs(a * s.X[j])

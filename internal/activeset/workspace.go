@@ -8,19 +8,22 @@ import (
 
 // workspace is the state of a solve, in the coordinates y = U(x − X).
 type workspace struct {
-	inverse kernel.Matrix // U⁻¹
-	normals kernel.Matrix // one of unit length for each constraint
-	scale   []float64     // what made each normal so
+	panel     kernel.Matrix // U, and beside it these two
+	normals   kernel.Matrix // a column for each constraint
+	inverse   kernel.Matrix // U⁻ᵀ, which holds the normals of the variables' bounds
+	scale     []float64     // what brings each normal to unit length
+	low, high []float64     // each constraint's bounds, as given
 
 	working []member
 	basis   basis
 
-	y, gradient  []float64 // the correction, and the Lagrangian's gradient at y = 0
-	reach        float64   // the largest move of y in this round, which sets its rounding error
-	values       []float64 // AX, then X
-	lower, upper []float64 // the bounds on normal·y
+	y, gradient []float64 // the correction, and the Lagrangian's gradient at y = 0
+	reach       float64   // the largest move of y in this round, which sets its rounding error
+	values      []float64 // AX, then X
+	guesses     []member
+	pricing
 
-	residual, outside, coordinates, rates, heights []float64
+	residual, outside, coordinates, rates []float64
 
 	memory []float64
 }
@@ -37,15 +40,18 @@ func (s *Solver) allocate() {
 	most := min(n, watched)
 	s.working, s.basis.size = slices.Grow(s.working[:0], most), 0
 
-	need := (n+watched+most)*n + most*most + 5*n + 3*most + 4*watched + m + n
+	const cacheLine = 8
+	stride := (2*n + m + cacheLine - 1) / cacheLine * cacheLine
+	need := (stride+most)*n + most*most + 5*n + 3*most + 7*watched + m + n
 	s.memory = slices.Grow(s.memory[:0], need)[:need]
 	free := block(s.memory)
-	s.inverse, s.normals = free.matrix(n, n), free.matrix(watched, n)
+	s.panel = kernel.Matrix{Rows: n, Cols: 2*n + m, Stride: stride, Data: free.vector(n * stride)}
+	s.normals, s.inverse = s.panel.Slice(0, n, n, n+watched), s.panel.Slice(0, n, n+m, s.panel.Cols)
 	s.basis.q, s.basis.r, s.basis.scratch = free.matrix(most, n), free.matrix(most, most), free.vector(most)
 	s.X, s.y, s.gradient, s.residual, s.outside = free.vector(n), free.vector(n), free.vector(n), free.vector(n), free.vector(n)
-	s.coordinates, s.rates = free.vector(most), free.vector(most)
-	s.scale, s.lower, s.upper, s.heights = free.vector(watched), free.vector(watched), free.vector(watched), free.vector(watched)
-	s.values = free.vector(m + n)
+	s.coordinates, s.rates, s.values = free.vector(most), free.vector(most), free.vector(m+n)
+	s.scale, s.low, s.high = free.vector(watched), free.vector(watched), free.vector(watched)
+	s.lower, s.upper, s.heights, s.distances = free.vector(watched), free.vector(watched), free.vector(watched), free.vector(watched)
 }
 
 // block is memory that has not been handed out yet.

@@ -39,14 +39,10 @@ func (c Cone) stopped() bool { return c.Proceed != nil && !c.Proceed() }
 // so only a bounded number is visited.
 func (c Cone) Search(h kernel.Matrix) (direction []float64, complete bool) {
 	const fewestFaces, mostFaces, work = 4, 2000, 5e7
-	s := search{Cone: c, h: h, span: activeset.NewSpan(c.N)}
+	s := search{Cone: c, h: h, span: activeset.NewSpan(c.N, c.Proceed)}
+	s.cholesky.Proceed = c.Proceed
 	s.facesLeft = min(max(int(work/math.Pow(float64(c.N), 3)), fewestFaces), mostFaces)
-	for _, normal := range c.Tight {
-		if c.stopped() {
-			return nil, false
-		}
-		s.span.Add(normal, leastSine)
-	}
+	s.span.Add(leastSine, c.Tight...)
 	direction = s.visit(0)
 	return direction, s.facesLeft >= 0 && !s.rough && !c.stopped()
 }
@@ -78,7 +74,7 @@ func (s *search) visit(from int) []float64 {
 	}
 	dim := s.span.Dim()
 	for i := from; i < len(s.Loose) && s.facesLeft >= 0; i++ {
-		if s.span.Add(s.Loose[i], leastSine) {
+		if s.span.Add(leastSine, s.Loose[i]) > 0 {
 			if direction := s.visit(i + 1); direction != nil {
 				return direction
 			}
@@ -95,13 +91,13 @@ func (s *search) lowestOnSpan() []float64 {
 		return s.lowest(s.h)
 	}
 	z := s.span.Complement()
-	k := z.Rows
-	zh := kernel.NewMatrix(k, s.N)
-	kernel.AddProduct(zh, 1, z, s.h)
-	reduced := kernel.NewMatrix(k, k)
-	for i := 0; i < k && !s.stopped(); i++ {
-		kernel.MulVec(reduced.Row(i), z, zh.Row(i))
-	}
+	columns, reduced := kernel.NewMatrix(s.N, z.Rows), kernel.NewMatrix(z.Rows, z.Rows)
+	kernel.Transpose(columns, z)
+	kernel.InBands(z.Rows, s.Proceed, func(from, to int) {
+		zh := kernel.NewMatrix(to-from, s.N)
+		kernel.AddProduct(zh, 1, z.Slice(from, to, 0, s.N), s.h)
+		kernel.AddProduct(reduced.Slice(from, to, 0, z.Rows), 1, zh, columns)
+	})
 	lowest := s.lowest(reduced)
 	if lowest == nil {
 		return nil
@@ -163,7 +159,7 @@ func (c Cone) Project(v []float64) []float64 {
 	for i := len(c.Tight); i < m; i++ {
 		p.Rows.Lower[i] = math.Inf(-1)
 	}
-	var solver activeset.Solver
+	solver := activeset.Solver{MayPrepare: c.Proceed}
 	if solver.Solve(&p, nil, c.Proceed) != activeset.Solved {
 		return make([]float64, c.N)
 	}

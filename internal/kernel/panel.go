@@ -33,6 +33,13 @@ func ColumnSquares(dst []float64, a Matrix) {
 	}
 }
 
+// Overshoot sets dst to how far each x lies outside its bounds, times a scale,
+// and returns the largest such distance. NaN lies outside nothing.
+func Overshoot(dst, x, lower, upper, scale []float64) float64 {
+	checkLength(len(x) == len(dst) && len(lower) == len(dst) && len(upper) == len(dst) && len(scale) == len(dst))
+	return overshoot(dst, x, lower, upper, scale)
+}
+
 // Transpose sets dst = srcᵀ. They must not overlap.
 func Transpose(dst, src Matrix) {
 	checkLength(dst.Rows == src.Cols && dst.Cols == src.Rows && dst.whole() && src.whole())
@@ -86,4 +93,20 @@ func addSquaresGo(sums, a []float64, stride, rows int) {
 			sums[j] += entry * entry
 		}
 	}
+}
+
+func overshootGo(dst, x, lower, upper, scale []float64) (largest float64) {
+	for i, entry := range x {
+		outside := 0.0
+		if entry < lower[i] {
+			outside = lower[i] - entry
+		}
+		if entry-upper[i] > outside {
+			outside = entry - upper[i]
+		}
+		if dst[i] = outside * scale[i]; dst[i] > largest {
+			largest = dst[i]
+		}
+	}
+	return largest
 }

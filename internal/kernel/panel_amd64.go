@@ -37,3 +37,20 @@ func addSquares(sums, a []float64, stride, rows int) {
 		addSquaresGo(sums, a, stride, rows)
 	}
 }
+
+//go:noescape
+func overshootAVX512(dst, x, lower, upper, scale []float64) float64
+
+//go:noescape
+func overshootAVX2(dst, x, lower, upper, scale []float64) float64
+
+func overshoot(dst, x, lower, upper, scale []float64) float64 {
+	switch active {
+	case avx512:
+		return overshootAVX512(dst, x, lower, upper, scale)
+	case avx2:
+		return overshootAVX2(dst, x, lower, upper, scale)
+	default:
+		return overshootGo(dst, x, lower, upper, scale)
+	}
+}

@@ -301,3 +301,121 @@ repeat5:
 done4:
 	VZEROUPPER
 	RET
+
+// func overshootAVX512(dst []float64, x []float64, lower []float64, upper []float64, scale []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·overshootAVX512(SB), NOSPLIT, $0-128
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   lower_base+48(FP), DX
+	MOVQ   upper_base+72(FP), BX
+	MOVQ   scale_base+96(FP), SI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   dst_len+8(FP), DI
+	XORQ   R8, R8
+	JMP    test2
+
+loop1:
+	VMOVUPD (CX)(R8*8), Z2
+	VMOVUPD (BX)(R8*8), Z3
+	VSUBPD  Z3, Z2, Z3
+	VMOVUPD (DX)(R8*8), Z4
+	VSUBPD  Z2, Z4, Z2
+	VMAXPD  Z0, Z2, Z2
+	VMAXPD  Z2, Z3, Z2
+	VMOVUPD (SI)(R8*8), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPD Z2, (AX)(R8*8)
+	VMAXPD  Z1, Z2, Z1
+	ADDQ    $0x08, R8
+	SUBQ    $0x08, DI
+
+test2:
+	CMPQ      DI, $0x08
+	JGE       loop1
+	TESTQ     DI, DI
+	JZ        done3
+	MOVQ      $-1, R9
+	BZHIQ     DI, R9, R9
+	KMOVB     R9, K1
+	VMOVUPD.Z (CX)(R8*8), K1, Z2
+	VMOVUPD.Z (BX)(R8*8), K1, Z3
+	VSUBPD    Z3, Z2, Z3
+	VMOVUPD.Z (DX)(R8*8), K1, Z4
+	VSUBPD    Z2, Z4, Z2
+	VMAXPD    Z0, Z2, Z0
+	VMAXPD    Z0, Z3, Z0
+	VMOVUPD.Z (SI)(R8*8), K1, Z2
+	VMULPD    Z2, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(R8*8)
+	VMAXPD    Z1, Z0, Z1
+
+done3:
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMAXPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMAXPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMAXPD        X0, X1, X1
+	VMOVSD        X1, ret+120(FP)
+	VZEROUPPER
+	RET
+
+// func overshootAVX2(dst []float64, x []float64, lower []float64, upper []float64, scale []float64) float64
+// Requires: AVX
+TEXT ·overshootAVX2(SB), NOSPLIT, $0-128
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   lower_base+48(FP), DX
+	MOVQ   upper_base+72(FP), BX
+	MOVQ   scale_base+96(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   dst_len+8(FP), DI
+	XORQ   R8, R8
+	JMP    test2
+
+loop1:
+	VMOVUPD (CX)(R8*8), Y2
+	VMOVUPD (BX)(R8*8), Y3
+	VSUBPD  Y3, Y2, Y3
+	VMOVUPD (DX)(R8*8), Y4
+	VSUBPD  Y2, Y4, Y2
+	VMAXPD  Y0, Y2, Y2
+	VMAXPD  Y2, Y3, Y2
+	VMOVUPD (SI)(R8*8), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(R8*8)
+	VMAXPD  Y1, Y2, Y1
+	ADDQ    $0x04, R8
+	SUBQ    $0x04, DI
+
+test2:
+	CMPQ       DI, $0x04
+	JGE        loop1
+	TESTQ      DI, DI
+	JZ         done3
+	LEAQ       lanes<>+0(SB), R9
+	NEGQ       DI
+	VMOVUPD    32(R9)(DI*8), Y2
+	VMASKMOVPD (CX)(R8*8), Y2, Y3
+	VMASKMOVPD (BX)(R8*8), Y2, Y4
+	VSUBPD     Y4, Y3, Y4
+	VMASKMOVPD (DX)(R8*8), Y2, Y5
+	VSUBPD     Y3, Y5, Y3
+	VMAXPD     Y0, Y3, Y0
+	VMAXPD     Y0, Y4, Y0
+	VMASKMOVPD (SI)(R8*8), Y2, Y3
+	VMULPD     Y3, Y0, Y0
+	VMASKMOVPD Y0, Y2, (AX)(R8*8)
+	VMAXPD     Y1, Y0, Y1
+
+done3:
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VMAXPD       X0, X1, X1
+	VMOVSD       X1, ret+120(FP)
+	VZEROUPPER
+	RET

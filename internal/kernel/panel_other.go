@@ -11,3 +11,7 @@ func eliminateRows(a []float64, stride, cols int, sign, weights []float64) {
 func addSquares(sums, a []float64, stride, rows int) {
 	addSquaresGo(sums, a, stride, rows)
 }
+
+func overshoot(dst, x, lower, upper, scale []float64) float64 {
+	return overshootGo(dst, x, lower, upper, scale)
+}

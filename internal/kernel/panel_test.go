@@ -60,3 +60,12 @@ func TestColumnSquaresAreTheRowSquaresOfTheTranspose(t *testing.T) {
 		requireClose(t, "ColumnSquares", got, want)
 	})
 }
+
+func TestOvershootMatchesItsTwin(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		got, want, x, lower, upper, scale := draw(), draw(), draw(), draw(), draw(), draw()
+		largest := overshootGo(want, x, lower, upper, scale)
+		requireClose(t, "the largest", []float64{Overshoot(got, x, lower, upper, scale)}, []float64{largest})
+		requireClose(t, "the distances", got, want)
+	})
+}

@@ -9,6 +9,7 @@ func init() {
 	areas["panel"] = func() {
 		kernel("eliminateRows", "(a []float64, stride, cols int, sign, weights []float64)", eliminateRows)
 		kernel("addSquares", "(sums, a []float64, stride, rows int)", addSquares)
+		kernel("overshoot", "(dst, x, lower, upper, scale []float64) float64", overshoot)
 	}
 }
 
@@ -66,4 +67,17 @@ func addSquares(v *vectors) {
 		})
 		v.store(sums, sum)
 	})
+}
+
+func overshoot(v *vectors) {
+	dst, x, lower, upper, scale := v.slice("dst"), v.slice("x"), v.slice("lower"), v.slice("upper"), v.slice("scale")
+	zero, largest := v.zero(), v.zero()
+	v.each(v.length("dst"), 1, func(int) {
+		entries := v.load(x)
+		outside := v.max(v.sub(entries, v.load(upper)), v.max(v.sub(v.load(lower), entries), zero))
+		distance := v.mul(outside, v.load(scale))
+		v.store(dst, distance)
+		asm.VMAXPD(largest, distance, largest)
+	})
+	v.result(0, v.reduce(asm.VMAXPD, largest))
 }
