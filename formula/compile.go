@@ -3,6 +3,7 @@ package formula
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // term is weight·slot. Constant factors travel as weights until a sum takes
@@ -40,7 +41,25 @@ func compile(tree *node) *tape {
 	}
 	c.result = c.slotOf(c.translate(tree))
 	compiled := c.tape // a copy, which lets the maps go
+	compiled.dropIdleKinks()
+	compiled.curved = slices.DeleteFunc(slices.Clone(compiled.steps), func(s step) bool { return s.linear() })
 	return &compiled
+}
+
+// dropIdleKinks writes abs(u) as ±u where u is proved to keep its sign, as x² does.
+func (t *tape) dropIdleKinks() {
+	if !slices.ContainsFunc(t.steps, func(s step) bool { return s.f == absolute }) {
+		return
+	}
+	shapes := t.shapes(nil)
+	for i := range t.steps {
+		if s := &t.steps[i]; s.f == absolute && shapes[s.u]&(nonNegative|nonPositive) != 0 {
+			s.op, s.f = opSum, nil
+			if t.edges[s.first].slope = 1; !shapes[s.u].is(nonNegative) {
+				t.edges[s.first].slope = -1
+			}
+		}
+	}
 }
 
 func (c *compiler) translate(n *node) term {
@@ -186,7 +205,7 @@ func (c *compiler) record(s step, u, v term) term {
 }
 
 func (c *compiler) sum(terms ...term) slot {
-	var key []byte
+	key := make([]byte, 0, 64) // on the stack, for a short sum
 	for _, t := range terms {
 		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(t.weight))
 		key = binary.AppendVarint(key, int64(t.slot))
@@ -220,9 +239,6 @@ func (c *compiler) appendStep(s step, operands ...term) slot {
 	}
 	s.end = int32(len(c.edges))
 	c.steps = append(c.steps, s)
-	if !s.linear() {
-		c.curved = append(c.curved, s)
-	}
 	if s.op == opRealPower {
 		c.realPowers[s.out] = s
 	}

@@ -1,9 +1,8 @@
 package formula
 
 import (
+	"context"
 	"math"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath/internal/ldl"
 	"github.com/optmath/optmath/sparse"
@@ -82,38 +81,41 @@ func (t *tape) outermost() []bool {
 	return marked
 }
 
-// semidefinite reports whether a symmetric matrix is shown to be positive
-// semidefinite, up to rounding in its entries.
-func semidefinite(p *sparse.CSR) bool {
-	var coupled []int // the rows with entries beside the diagonal
-	dominant := true
-	for i := range p.Rows {
-		columns, row := p.Row(i)
-		diagonal, beside := p.At(i, i), 0.0
-		for k, entry := range row {
-			if int(columns[k]) != i {
-				beside += math.Abs(entry)
-			}
+// semidefinite reports whether the symmetric matrix with the given upper triangle
+// is shown to be positive semidefinite, up to rounding in its entries.
+func semidefinite(upper *sparse.CSR) bool {
+	const (
+		roundingPerRow, mostRoundedRows = 0x1p-50, 2000
+		largestFactor                   = 64 << 20 // bytes, which keeps the proof under a second
+	)
+	diagonal, beside := make([]float64, upper.Rows), make([]float64, upper.Rows)
+	upper.DoNonZero(func(i, j int, entry float64) {
+		if i == j {
+			diagonal[i] = entry
+		} else {
+			beside[i] += math.Abs(entry)
+			beside[j] += math.Abs(entry)
 		}
-		if diagonal < 0 {
+	})
+	coupled, dominant := 0, true
+	for i, entry := range diagonal {
+		if entry < 0 {
 			return false
 		}
-		if beside > 0 {
-			coupled = append(coupled, i)
+		if beside[i] > 0 {
+			coupled++
 		}
-		dominant = dominant && beside <= diagonal
+		dominant = dominant && beside[i] <= entry
 	}
-	const largestFactorized, roundingPerRow = 2000, 0x1p-50
-	n := len(coupled)
-	if dominant || n > largestFactorized {
-		return dominant
+	if dominant {
+		return true
 	}
-	block := mat.NewSymDense(n, nil)
-	for k, i := range coupled {
-		for l, j := range coupled[k:] {
-			block.SetSym(k, k+l, p.At(i, j))
+	shifts := make([]float64, upper.Rows)
+	for i, entry := range diagonal {
+		if shifts[i] = entry * float64(min(coupled, mostRoundedRows)) * roundingPerRow; beside[i] == 0 {
+			shifts[i] = 1 // the row stands alone, and may be 0
 		}
-		block.SetSym(k, k, p.At(i, i)*(1+float64(n)*roundingPerRow))
 	}
-	return new(ldl.Cholesky).Factorize(ldl.Symmetric(block.RawSymmetric()), 0)
+	factor, err := ldl.NewSparse(context.Background(), upper, upper.Rows, largestFactor)
+	return err == nil && factor.Factorize(shifts)
 }

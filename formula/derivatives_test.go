@@ -181,6 +181,12 @@ func TestDerivativesAtTheEdges(t *testing.T) {
 		{"sqrt(x)^2", []float64{-1}, []float64{nan, nan, 0}},
 		{"sqrt(x^2+y^2)^2", []float64{0, 0}, []float64{0, 0, 0, 2, 0, 2}},
 		{"abs(x)^2", []float64{0}, []float64{0, 0, 2}},
+		{"abs(x^2)", []float64{0}, []float64{0, 0, 2}},
+		{"abs(-x^2-3y^2)", []float64{0, 0}, []float64{0, 0, 0, 2, 0, 6}},
+		{"abs(x^3)", []float64{0}, []float64{0, 0, 0}},
+		{"abs(1-cos(x))", []float64{0}, []float64{0, 0, nan}},
+		{"max(x^2,0)", []float64{0}, []float64{0, 0, nan}},
+		{"abs(x)+y^2", []float64{0, 1}, []float64{1, 0, 2, inf, 0, 2}},
 		{"(x^2)^y", []float64{0, 1.5}, []float64{0, 0, 0, 0, 0, 0}},
 		{"(x^2)^y", []float64{0, 1}, []float64{0, 0, 0, 2, 0, 0}},
 		{"(x^2)^y", []float64{0, 0.75}, []float64{0, 0, 0, inf, 0, 0}},
@@ -263,7 +269,7 @@ func TestRepeatedSubexpressionsAreComputedOnce(t *testing.T) {
 
 func TestTheHessianOfASeparableSumCostsItsLength(t *testing.T) {
 	const n = 5000
-	if tape := mustParse(t, chainedRosenbrock(n)).tape; planHessian(tape, tape.curved, 20*n) == nil {
+	if tape := mustParse(t, chainedRosenbrock(n)).tape; planHessian(tape, 20*n) == nil {
 		t.Errorf("the Hessian takes more than 20 multiplications a variable")
 	}
 }

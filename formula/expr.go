@@ -39,7 +39,7 @@ func newExpr(tree *node, variables []string) *Expr {
 	t := compile(tree)
 	return &Expr{variables: variables, tree: tree, tape: t, plan: sync.OnceValue(func() *hessianPlan {
 		const sweepsPerRow = 4
-		return planHessian(t, t.curved, sweepsPerRow*len(t.inputs)*len(t.edges))
+		return planHessian(t, sweepsPerRow*len(t.inputs)*len(t.edges))
 	})}
 }
 
@@ -100,8 +100,8 @@ func (e *Expr) hessian(hess *mat.SymDense, x []float64) {
 	} else {
 		w.addHessianByRows(hess.RawSymmetric())
 	}
-	if len(w.vertical) > 0 {
-		w.checkHessian(hess, x)
+	if doubtful := w.doubtful(); len(doubtful) > 0 {
+		w.checkHessian(hess, x, doubtful)
 	}
 }
 
@@ -110,8 +110,8 @@ func (e *Expr) hessianTimes(dst, x, v []float64) {
 	defer e.spare.Store(w)
 	w.differentiate(x)
 	w.hessianTimes(dst, v)
-	if len(w.vertical) > 0 {
-		w.checkProduct(dst, x, v)
+	if doubtful := w.doubtful(); len(doubtful) > 0 {
+		w.checkProduct(dst, x, v, doubtful)
 	}
 }
 

@@ -15,6 +15,7 @@ type elementary struct {
 
 var (
 	exponential = &elementary{math.Exp, func(_, y float64) (float64, float64) { return y, y }, convex | rising | nonNegative}
+	absolute    = &elementary{math.Abs, func(u, _ float64) (float64, float64) { return kink(u) }, convex | even | nonNegative}
 	naturalLog  = logarithm(math.Log, 1, 0)
 	arcsine     = &elementary{value: math.Asin, derivatives: arcsineDerivatives}
 	arccosine   = &elementary{value: math.Acos, derivatives: func(u, y float64) (float64, float64) {
@@ -76,7 +77,7 @@ var elementaries = map[string]*elementary{
 		rest := sigmoid(-u)
 		return y * rest, y * rest * (rest - y)
 	}, nonNegative},
-	"abs": {math.Abs, func(u, _ float64) (float64, float64) { return kink(u) }, convex | even | nonNegative},
+	"abs": absolute,
 }
 
 // operators are the functions that compile to steps of their own, by arity.

@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
+
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // hessianPlan lays out the Hessian as a sum over the curved steps φ(u, v):
@@ -30,9 +33,34 @@ type sparseVector struct {
 	value []float64
 }
 
-// planHessian plans for the given curved steps. It returns nil if they would
-// take more than budget multiplications.
-func planHessian(t *tape, curved []step, budget int) *hessianPlan {
+// from returns the entries from a position on.
+func (v sparseVector) from(position int32) sparseVector {
+	first, _ := slices.BinarySearch(v.index, position)
+	return sparseVector{v.index[first:], v.value[first:]}
+}
+
+// planHessian returns nil if a plan would take more than budget multiplications.
+func planHessian(t *tape, budget int) *hessianPlan {
+	p := planGradients(t, t.curved, min(budget, maxPlanEntries))
+	if p == nil {
+		return nil
+	}
+	cost := len(p.transfers)
+	for _, s := range t.curved {
+		u, v := p.spans[s.u].size(), p.spans[s.v].size()
+		if s.op != opProduct {
+			u, v = max(u, v), max(u, v)
+		}
+		if cost += u * v; cost > budget {
+			return nil
+		}
+	}
+	return p
+}
+
+// planGradients lays out the gradients of the given steps' operands. It returns
+// nil if they would take more than budget multiplications.
+func planGradients(t *tape, curved []step, budget int) *hessianPlan {
 	p := &hessianPlan{spans: make([]span, len(t.initial))}
 	for i, in := range t.inputs {
 		p.spans[in.slot] = span{int32(i), int32(i + 1)}
@@ -43,17 +71,7 @@ func planHessian(t *tape, curved []step, budget int) *hessianPlan {
 		if needed[s.out] {
 			p.addGradient(t, s)
 		}
-		if len(p.transfers) > min(budget, maxPlanEntries) {
-			return nil
-		}
-	}
-	cost := len(p.transfers)
-	for _, s := range curved {
-		u, v := p.spans[s.u].size(), p.spans[s.v].size()
-		if s.op != opProduct {
-			u, v = max(u, v), max(u, v)
-		}
-		if cost += u * v; cost > budget {
+		if len(p.transfers) > budget {
 			return nil
 		}
 	}
@@ -137,11 +155,19 @@ func (w *workspace) addHessianByPlan(hess blas64.Symmetric, p *hessianPlan) {
 
 // addUpperOuter adds the upper triangle of weight·abᵀ to a row-major matrix.
 func addUpperOuter(data []float64, stride int, weight float64, a, b *sparseVector) {
+	const shortestRun = 8 // of neighbouring columns that is worth a kernel's call
 	columns, values := b.index, b.value
 	for k, i := range a.index {
-		row, scale := data[int(i)*stride:], times(weight, a.value[k])
-		for l := len(columns) - 1; l >= 0 && columns[l] >= i; l-- {
-			row[columns[l]] += times(scale, values[l])
+		for len(columns) > 0 && columns[0] < i {
+			columns, values = columns[1:], values[1:]
+		}
+		row, scale, n := data[int(i)*stride:], times(weight, a.value[k]), len(columns)
+		if n >= shortestRun && int(columns[n-1]-columns[0]) == n-1 && scale != 0 && run.Finite(scale) {
+			kernel.AddScaled(row[columns[0]:][:n], scale, values)
+			continue
+		}
+		for l, j := range columns {
+			row[j] += times(scale, values[l])
 		}
 	}
 }

@@ -3,6 +3,7 @@ package formula
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -77,26 +78,40 @@ func (w *workspace) slopeBeside(variable slot, offset float64) (mean, size float
 	return sum / sides, size
 }
 
+// doubtful returns the steps at which the swept second derivatives may be wrong: the
+// vertical ones, and the kinks that count. Where such a kink is only touched, as in
+// abs(1 − cos(x)) at 0, its infinite curvature meets a slope of 0.
+func (w *workspace) doubtful() []step {
+	steps := slices.Clip(w.vertical)
+	for _, s := range w.kinks {
+		if w.adjoints[s.out] != 0 {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
 // checkHessian puts NaN where the Hessian at x is not the limit of those nearby.
-func (w *workspace) checkHessian(hess *mat.SymDense, x []float64) {
-	feeds := w.feeding(w.vertical)
+func (w *workspace) checkHessian(hess *mat.SymDense, x []float64, doubtful []step) {
+	feeds := w.feeding(doubtful)
 	near, far := w.beside(x, feeds, nearOffset), w.beside(x, feeds, farOffset)
 	for _, row := range w.inputs {
-		if !feeds[row.slot] {
+		i := int(row.variable)
+		if showsKink := len(w.vertical) == 0 && !run.Finite(hess.At(i, i)); showsKink || !feeds[row.slot] {
 			continue
 		}
 		near.differentiateIn(row.slot)
 		far.differentiateIn(row.slot)
 		for _, column := range w.inputs {
-			i, j := int(row.variable), int(column.variable)
+			j := int(column.variable)
 			hess.SetSym(i, j, confirmed(hess.At(i, j), near.adjointTangents[column.slot], far.adjointTangents[column.slot]))
 		}
 	}
 }
 
 // checkProduct is checkHessian for the product of the Hessian with v.
-func (w *workspace) checkProduct(product, x, v []float64) {
-	feeds := w.feeding(w.vertical)
+func (w *workspace) checkProduct(product, x, v []float64, doubtful []step) {
+	feeds := w.feeding(doubtful)
 	near, far := make([]float64, len(x)), make([]float64, len(x))
 	w.beside(x, feeds, nearOffset).hessianTimes(near, v)
 	w.beside(x, feeds, farOffset).hessianTimes(far, v)

@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"slices"
+
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
@@ -11,7 +13,7 @@ type degree uint8
 
 const beyondQuadratic degree = 3
 
-// maxQuadraticEntries keeps P, while it is assembled, to about a gigabyte.
+// maxQuadraticEntries keeps P to a few hundred megabytes.
 const maxQuadraticEntries = 1 << 24
 
 // Quadratic returns the formula as ½xᵀPx + qᵀx + c, with both triangles of P.
@@ -24,11 +26,11 @@ func (e *Expr) Quadratic() (p *sparse.CSR, q []float64, c float64, ok bool) {
 	}
 	q = make([]float64, n)
 	c = e.valueAndGradient(q, make([]float64, n))
-	p = t.quadraticForm(t.curved, t.weights(), n)
-	if p == nil || !run.Finite(c) || !kernel.AllFinite(q) {
+	upper := t.quadraticForm(t.curved, t.weights(), n)
+	if upper == nil || !run.Finite(c) || !kernel.AllFinite(q) {
 		return nil, nil, 0, false
 	}
-	return p, q, c, true
+	return mirrored(upper), q, c, true
 }
 
 func (t *tape) degrees() []degree {
@@ -60,27 +62,77 @@ func (t *tape) weights() []float64 {
 	return weights
 }
 
-// quadraticForm returns the n × n Hessian of a weighted sum of steps that each
-// multiply two affine operands, or nil if it is too large or not finite.
+// quadraticForm returns the upper triangle of the Hessian of a weighted sum of
+// steps that each multiply two affine operands, or nil if it is too large or not
+// finite. That is Σ weight·(uvᵀ + vuᵀ) over the operands' gradients, summed row by
+// row (Gustavson, ACM TOMS 4, 1978), so that memory follows the result.
 func (t *tape) quadraticForm(products []step, weights []float64, n int) *sparse.CSR {
-	plan := planHessian(t, products, maxQuadraticEntries)
+	plan := planGradients(t, products, maxPlanEntries)
 	if plan == nil {
 		return nil
 	}
 	entries := plan.fillGradients(nil, len(t.inputs), t.edges)
-	var builder sparse.Builder
+	shares := make([][]rowShare, n)
 	for _, s := range products {
 		u, v := plan.gradient(entries, s.u), plan.gradient(entries, s.v)
+		if len(u.index)*len(v.index) > maxQuadraticEntries {
+			return nil
+		}
 		for k, i := range u.index {
-			for l, j := range v.index {
-				entry := weights[s.out] * (u.value[k] * v.value[l])
-				builder.Add(int(i), int(j), entry)
-				builder.Add(int(j), int(i), entry)
-			}
+			shares[i] = append(shares[i], rowShare{weights[s.out] * u.value[k], s.v})
+		}
+		for k, i := range v.index {
+			shares[i] = append(shares[i], rowShare{weights[s.out] * v.value[k], s.u})
 		}
 	}
-	if form := builder.Build(n, n); kernel.AllFinite(form.Value) {
-		return form
+	upper := &sparse.CSR{Rows: n, Cols: n, Start: make([]int, 1, n+1)}
+	row, met := make([]float64, n), make([]bool, n)
+	var columns []int32
+	for i := range int32(n) {
+		columns = columns[:0]
+		for _, share := range shares[i] {
+			other := plan.gradient(entries, share.of).from(i)
+			for l, j := range other.index {
+				if row[j] += share.weight * other.value[l]; !met[j] {
+					met[j], columns = true, append(columns, j)
+				}
+			}
+		}
+		slices.Sort(columns)
+		for _, j := range columns {
+			if row[j] != 0 {
+				upper.Index, upper.Value = append(upper.Index, j), append(upper.Value, row[j])
+			}
+			row[j], met[j] = 0, false
+		}
+		if upper.Start = append(upper.Start, len(upper.Index)); 2*len(upper.Index) > maxQuadraticEntries {
+			return nil
+		}
 	}
-	return nil
+	if !kernel.AllFinite(upper.Value) {
+		return nil
+	}
+	return upper
+}
+
+// rowShare is what one product adds to a row: weight times the gradient of a slot.
+type rowShare struct {
+	weight float64
+	of     slot
+}
+
+// mirrored returns the symmetric matrix that has the given upper triangle.
+func mirrored(upper *sparse.CSR) *sparse.CSR {
+	lower, entries := upper.Transpose(), 2*len(upper.Index)
+	full := &sparse.CSR{Rows: upper.Rows, Cols: upper.Cols, Start: []int{0}, Index: make([]int32, 0, entries), Value: make([]float64, 0, entries)}
+	for i := range upper.Rows {
+		var left, right sparseVector
+		left.index, left.value = lower.Row(i)
+		right.index, right.value = upper.Row(i)
+		right = right.from(int32(i + 1)) // the diagonal is in both
+		full.Index = append(append(full.Index, left.index...), right.index...)
+		full.Value = append(append(full.Value, left.value...), right.value...)
+		full.Start = append(full.Start, len(full.Index))
+	}
+	return full
 }

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -34,6 +35,25 @@ func TestDegreeIsRecognized(t *testing.T) {
 func TestAHugeDenseQuadraticIsDeclined(t *testing.T) {
 	if _, _, _, ok := mustParse(t, "("+joined("x%[1]d", 20_000)+")^2").Quadratic(); ok {
 		t.Error("built a matrix of 400 million entries")
+	}
+}
+
+func TestManySquaresOfManyVariablesAreOneSmallQuadratic(t *testing.T) {
+	const n, squares = 300, 200 // 18 million products, but 90,000 entries
+	sum := joined("x%[1]d", n)
+	p, _, _, ok := mustParse(t, joined("("+sum+"-%[1]d)^2", squares)).Quadratic()
+	if !ok || len(p.Value) != n*n || slices.Min(p.Value) != 2*squares || slices.Max(p.Value) != 2*squares {
+		t.Errorf("recognized: %v; every entry should be %d", ok, 2*squares)
+	}
+}
+
+func TestTheConvexityOfALargeSparseQuadraticIsDecided(t *testing.T) {
+	// Each block [2 c c; c 2 c; c c 2] is semidefinite up to c = 2, and dominant only up to 1.
+	const block = "a%%[1]d^2+b%%[1]d^2+c%%[1]d^2+%g(a%%[1]d*b%%[1]d+b%%[1]d*c%%[1]d+a%%[1]d*c%%[1]d)"
+	for c, want := range map[float64]bool{1.5: true, 2: true, 2.001: false} {
+		if got := mustParse(t, joined(fmt.Sprintf(block, c), 1000)).Convex(); got != want {
+			t.Errorf("with c = %g, convex is %v", c, got)
+		}
 	}
 }
 

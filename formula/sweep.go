@@ -18,6 +18,7 @@ type workspace struct {
 	slopes     []edge      // the tape's edges, with every slope filled in
 	curvatures []curvature // of each curved step
 	vertical   []step      // those with a finite value but an infinite slope, as sqrt at 0
+	kinks      []step      // those of abs, max and min that are right at their kink
 
 	tangents        []float64 // the derivative of each value along a direction
 	adjointTangents []float64 // and of each adjoint
@@ -108,7 +109,7 @@ func (w *workspace) sweepForward() {
 // linearize differentiates each curved step in its own operands.
 func (w *workspace) linearize() {
 	values, slopes, curved := w.values, w.slopes, w.curved
-	w.vertical = w.vertical[:0]
+	w.vertical, w.kinks = w.vertical[:0], w.kinks[:0]
 	for i := range curved {
 		switch s := &curved[i]; s.op {
 		case opSquare:
@@ -122,6 +123,8 @@ func (w *workspace) linearize() {
 			slopes[s.first].slope = du // replaces dv where there is one operand
 			if math.IsInf(du, 0) && run.Finite(values[s.out]) {
 				w.vertical = append(w.vertical, *s)
+			} else if math.IsInf(w.curvatures[i].uu, 0) && (s.f == absolute || s.op == opMax) {
+				w.kinks = append(w.kinks, *s)
 			}
 		}
 	}
