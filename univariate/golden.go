@@ -56,7 +56,7 @@ type bracket struct {
 }
 
 func (b *bracket) search() (optmath.Outcome, error) {
-	if b.enclosed(b.narrowest()) {
+	if b.inValley(b.narrowest()) {
 		return b.conclude()
 	}
 	if !b.open() && !b.Exhausted() {
@@ -119,19 +119,19 @@ func (b *bracket) advance(note string) {
 
 // improves makes x the best point if f is lower there.
 func (b *bracket) improves(x float64) bool {
-	f, rise := b.compare(x)
+	f, rise := b.compare(b.best.X[0], b.best.F, x)
 	if rise < 0 {
 		b.best.X[0], b.best.F = x, f
 	}
 	return rise < 0
 }
 
-// compare returns f(x), and by how much that is above the best point: NaN outside
-// the domain, and 0 if neither the values nor the slope between them can tell.
-func (b *bracket) compare(x float64) (f, rise float64) {
+// compare returns f(x), and by how much that is above the value at another point:
+// NaN outside the domain, and 0 if neither the values nor the slope between them can tell.
+func (b *bracket) compare(other, otherF, x float64) (f, rise float64) {
 	b.trial.X[0] = x
 	f = b.objective.Value(b.trial.X)
-	switch rise = f - b.best.F; {
+	switch rise = f - otherF; {
 	case !run.Finite(f):
 		return f, math.NaN()
 	case math.Abs(rise) > run.ValueRounding*math.Abs(f):
@@ -139,27 +139,49 @@ func (b *bracket) compare(x float64) (f, rise float64) {
 	case !b.objective.HasGradient():
 		return f, 0
 	}
-	b.trial.X[0] = (x + b.best.X[0]) / 2
+	b.trial.X[0] = (x + other) / 2
 	b.objective.Gradient(b.trial.Grad, b.trial.X)
-	return f, b.trial.Grad[0] * (x - b.best.X[0])
+	return f, b.trial.Grad[0] * (x - other)
 }
 
 // rise returns the lesser of the rises of f at a distance on either side.
 func (b *bracket) rise(distance float64) float64 {
-	_, left := b.compare(b.best.X[0] - distance)
-	_, right := b.compare(b.best.X[0] + distance)
+	x := b.best.X[0]
+	_, left := b.compare(x, b.best.F, x-distance)
+	_, right := b.compare(x, b.best.F, x+distance)
 	return min(left, right)
 }
 
-func (b *bracket) enclosed(distance float64) bool { return b.rise(distance) > 0 }
+// inValley reports whether f is higher at a distance on both sides, and climbs on
+// from there. Around a dip in noise it is higher too, but goes up and down.
+func (b *bracket) inValley(distance float64) bool { return b.climbs(-distance) && b.climbs(distance) }
 
-// conclude checks the bracket afresh, since ties may have misled the cuts, and
+// climbs walks from the offset to 1½ times as far, and f must never fall.
+func (b *bracket) climbs(offset float64) bool {
+	const strides = 8
+	x := b.best.X[0] + offset
+	foot, rise := b.compare(b.best.X[0], b.best.F, x)
+	if !(rise > 0) {
+		return false
+	}
+	f, rose := foot, false
+	for range strides {
+		next := x + offset/(2*strides)
+		if f, rise = b.compare(x, f, next); !(rise >= 0) {
+			return false
+		}
+		x, rose = next, rose || rise > 0
+	}
+	return rose || f > foot
+}
+
+// conclude checks the bracket afresh, since ties or noise may have misled the cuts, and
 // tells a minimum from a pole, beside which f rises steeply at every scale.
 func (b *bracket) conclude() (optmath.Outcome, error) {
 	const growth, zoom, steep, fairShare = 4, 1024, 0.1, 1e-4
 	widest := max(resolvedWidth, b.Tolerance) * b.objective.Scale(b.best.X, 0)
 	for distance := b.narrowest(); distance <= widest; distance *= growth {
-		if !b.enclosed(distance) {
+		if !b.inValley(distance) {
 			continue
 		}
 		if near := b.rise(distance); near > fairShare*(b.startF-b.best.F) && b.best.F < b.startF && distance*zoom < widest && near > steep*b.rise(zoom*distance) {
@@ -167,5 +189,5 @@ func (b *bracket) conclude() (optmath.Outcome, error) {
 		}
 		return b.Finish(optmath.Converged, "f is worse on both sides at a distance of %.2g, so an optimum lies within it", distance)
 	}
-	return b.Finish(optmath.Stalled, "f is level or undefined beside this point, so its values bracket no optimum")
+	return b.Finish(optmath.Stalled, "f is level, noisy or undefined beside this point, so its values bracket no optimum")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/optmath/optmath"
@@ -73,6 +74,32 @@ func TestGoldenSectionStallsWhereValuesAloneCannotTell(t *testing.T) {
 	f := optmath.Function{Func: parse(t, "1e12 + (x-3)^2").Func}
 	if _, err := (univariate.Golden{}).Minimize(t.Context(), f, []float64{0}, nil); !errors.Is(err, optmath.ErrStalled) {
 		t.Error(err)
+	}
+}
+
+// noisy adds to f a noise of the given size, which is fixed for each x.
+func noisy(f func(x float64) float64, size float64, seed uint64) optmath.Function {
+	return optmath.Function{Func: func(x []float64) float64 {
+		return f(x[0]) + size*rand.New(rand.NewPCG(math.Float64bits(x[0]), seed)).Float64()
+	}}
+}
+
+func TestGoldenSectionCallsNoDipInNoiseAMinimum(t *testing.T) {
+	bowl := func(x float64) float64 { return (x - 3) * (x - 3) }
+	for seed := range uint64(100) {
+		for _, size := range []float64{1, 1e-3, 1e-7, 1e-12} {
+			r, err := univariate.Golden{}.Minimize(t.Context(), noisy(bowl, size, seed), []float64{1}, nil)
+			if err == nil && math.Abs(r.X[0]-3) > 3e-4 || err != nil && size == 1e-12 {
+				t.Fatalf("in noise of %g: %s at %v: %s", size, r.Status, r.X, r.Message)
+			}
+		}
+	}
+}
+
+func TestGoldenSectionFindsAMinimumInSinglePrecision(t *testing.T) {
+	f := optmath.Function{Func: func(x []float64) float64 { return float64(float32(1e-3 + (x[0]-3)*(x[0]-3))) }}
+	if r, err := (univariate.Golden{}).Minimize(t.Context(), f, []float64{0}, nil); err != nil || math.Abs(r.X[0]-3) > 1e-4 {
+		t.Errorf("%+v, %v", r, err)
 	}
 }
 
