@@ -16,6 +16,7 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/safefile"
 )
 
 const (
@@ -27,9 +28,7 @@ const (
 var errNoAnswer = errors.New("no answer")
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
-
+	ctx := interruptible()
 	root := newRoot()
 	root.SetArgs(protectFormulas(root, os.Args[1:]))
 	switch err := root.ExecuteContext(ctx); {
@@ -39,6 +38,23 @@ func main() {
 		fmt.Fprintln(os.Stderr, "optmath:", report.Lines(strings.TrimSpace(err.Error())))
 		os.Exit(exitBadInput)
 	}
+}
+
+// interruptible returns a context that Ctrl-C ends. A second one kills at once,
+// and leaves no half-written file.
+func interruptible() context.Context {
+	const exitKilled = 130 // as a shell reports Ctrl-C
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		safefile.Abandon()
+		os.Exit(exitKilled)
+	}()
+	return ctx
 }
 
 func newRoot() *cobra.Command {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // File collects its content under a temporary name until Commit.
@@ -47,8 +48,28 @@ func (f *File) open() (err error) {
 	if f.Target, err = resolve(f.path); err != nil {
 		return err
 	}
+	unfinished.Lock()
+	defer unfinished.Unlock()
 	f.file, err = os.OpenFile(filepath.Join(filepath.Dir(f.Target), ".optmath-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err == nil {
+		unfinished.files = append(unfinished.files, f)
+	}
 	return err
+}
+
+// unfinished lists every file that was begun under a temporary name.
+var unfinished struct {
+	sync.Mutex
+	files []*File
+}
+
+// Abandon discards all files that are not committed, for a program that is about
+// to end without its deferred calls. From then on, Create never returns.
+func Abandon() {
+	unfinished.Lock()
+	for _, f := range unfinished.files {
+		f.Discard()
+	}
 }
 
 // resolve returns the absolute name, free of links, of a file that need not exist.
