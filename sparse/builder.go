@@ -19,41 +19,68 @@ func (b *Builder) Add(i, j int, v float64) {
 	if min(i, j) < 0 || max(i, j) >= math.MaxInt32 {
 		panic(mat.ErrIndexOutOfRange)
 	}
+	if n := len(b.values); n == cap(b.values) {
+		// Growing by a quarter, as append does, would copy everything five times.
+		more := max(n, 8)
+		b.rows, b.cols, b.values = slices.Grow(b.rows, more), slices.Grow(b.cols, more), slices.Grow(b.values, more)
+	}
 	b.rows, b.cols, b.values = append(b.rows, int32(i)), append(b.cols, int32(j)), append(b.values, v)
 }
 
 // Build returns the matrix, without the entries that sum to zero. It panics if
 // an entry lies outside the given size.
 func (b *Builder) Build(rows, cols int) *CSR {
-	// Grouping by column and then transposing sorts each row in linear time.
-	byColumn := CSR{Rows: cols, Cols: rows, Start: starts(b.cols, cols),
+	m := &CSR{Rows: rows, Cols: cols, Start: starts(b.rows, rows),
 		Index: make([]int32, len(b.values)), Value: make([]float64, len(b.values))}
-	next := slices.Clone(byColumn.Start)
-	for k, j := range b.cols {
-		byColumn.Index[next[j]], byColumn.Value[next[j]] = b.rows[k], b.values[k]
-		next[j]++
+	next := slices.Clone(m.Start)
+	for k, i := range b.rows {
+		if int(b.cols[k]) >= cols {
+			panic(mat.ErrIndexOutOfRange)
+		}
+		m.Index[next[i]], m.Value[next[i]] = b.cols[k], b.values[k]
+		next[i]++
 	}
-	m := byColumn.Transpose()
+	m.sortRows()
 	m.sumRepeats()
 	return m
 }
 
+// sortRows keeps repeats in the order in which they were added.
+func (m *CSR) sortRows() {
+	var keys []uint64 // a column above its entry's place
+	var unsorted []float64
+	for i := range m.Rows {
+		index, value := m.Row(i)
+		if slices.IsSorted(index) {
+			continue
+		}
+		keys, unsorted = keys[:0], append(unsorted[:0], value...)
+		for k, j := range index {
+			keys = append(keys, uint64(j)<<32|uint64(k))
+		}
+		slices.Sort(keys)
+		for k, key := range keys {
+			index[k], value[k] = int32(key>>32), unsorted[uint32(key)]
+		}
+	}
+}
+
 func (m *CSR) sumRepeats() {
-	kept, k := 0, 0
+	index, value, kept, k := m.Index, m.Value, 0, 0
 	for i := range m.Rows {
 		for end := m.Start[i+1]; k < end; {
-			j, sum := m.Index[k], 0.0
-			for ; k < end && m.Index[k] == j; k++ {
-				sum += m.Value[k]
+			j, sum := index[k], value[k]
+			for k++; k < end && index[k] == j; k++ {
+				sum += value[k]
 			}
 			if sum != 0 {
-				m.Index[kept], m.Value[kept] = j, sum
+				index[kept], value[kept] = j, sum
 				kept++
 			}
 		}
 		m.Start[i+1] = kept
 	}
-	m.Index, m.Value = m.Index[:kept], m.Value[:kept]
+	m.Index, m.Value = index[:kept], value[:kept]
 }
 
 // From returns the non-zeros of any matrix. A *CSR is returned as it is.

@@ -9,8 +9,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/optmath/optmath/internal/kernel"
 )
 
 // CSR is a matrix in compressed sparse row form. Row i has its columns in
@@ -58,29 +56,6 @@ func (m *CSR) DoNonZero(visit func(i, j int, v float64)) {
 	}
 }
 
-// MulVec sets dst = Mx. It panics if a length does not fit.
-func (m *CSR) MulVec(dst, x []float64) {
-	if len(dst) != m.Rows || len(x) != m.Cols {
-		panic(mat.ErrShape)
-	}
-	for i := range dst {
-		index, value := m.Row(i)
-		dst[i] = kernel.SparseDot(index, value, x)
-	}
-}
-
-// MulTransVec sets dst = Mᵀx. It panics if a length does not fit.
-func (m *CSR) MulTransVec(dst, x []float64) {
-	if len(dst) != m.Cols || len(x) != m.Rows {
-		panic(mat.ErrShape)
-	}
-	clear(dst)
-	for i, weight := range x {
-		index, value := m.Row(i)
-		kernel.SparseAddScaled(dst, weight, index, value)
-	}
-}
-
 // Transpose returns Mᵀ as a new matrix.
 func (m *CSR) Transpose() *CSR {
 	t := &CSR{Rows: m.Cols, Cols: m.Rows, Index: make([]int32, len(m.Index)), Value: make([]float64, len(m.Value))}
@@ -123,13 +98,21 @@ func (m *CSR) Validate() error {
 	}
 	for i := range m.Rows {
 		index, _ := m.Row(i)
-		previous := int32(-1)
-		for _, j := range index {
-			if j <= previous || int(j) >= m.Cols {
-				return fmt.Errorf("row %d of a sparse matrix has column %d out of order or outside [0, %d)", i, j, m.Cols)
-			}
-			previous = j
+		if k := firstMisplaced(index, int32(m.Cols)); k < len(index) {
+			return fmt.Errorf("row %d of a sparse matrix has column %d out of order or outside [0, %d)", i, index[k], m.Cols)
 		}
 	}
 	return nil
+}
+
+// firstMisplaced returns how far the columns rise within [0, cols).
+func firstMisplaced(index []int32, cols int32) int {
+	previous := int32(-1)
+	for k, j := range index {
+		if j <= previous || j >= cols {
+			return k
+		}
+		previous = j
+	}
+	return len(index)
 }

@@ -2,6 +2,8 @@ package sparse_test
 
 import (
 	"fmt"
+	"math"
+	"runtime"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -76,5 +78,58 @@ func TestValidateFindsBrokenStructure(t *testing.T) {
 		if m.Validate() == nil {
 			t.Errorf("%s was accepted", name)
 		}
+	}
+}
+
+func TestProductsAgreeOnAnyNumberOfThreads(t *testing.T) {
+	// The rows grow longer, and the first and last are empty.
+	const n = 900
+	var b sparse.Builder
+	x, sums, transposedSums := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i := range n {
+		x[i] = float64(i%7 - 3)
+	}
+	for i := range n - 1 {
+		for j := range i {
+			b.Add(i, j, float64(i-j))
+			sums[i] += float64(i-j) * x[j]
+			transposedSums[j] += float64(i-j) * x[i]
+		}
+	}
+	m, got := b.Build(n, n), make([]float64, n)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, threads := range []int{1, 2, 5} {
+		runtime.GOMAXPROCS(threads)
+		if m.MulVec(got, x); !floats.Equal(got, sums) {
+			t.Errorf("Mx is wrong on %d threads", threads)
+		}
+		if m.MulTransVec(got, x); !floats.Equal(got, transposedSums) {
+			t.Errorf("Mᵀx is wrong on %d threads", threads)
+		}
+	}
+}
+
+func TestBuildingCostsNothingForEmptyColumns(t *testing.T) {
+	const last = math.MaxInt32 - 1
+	var b sparse.Builder
+	b.Add(0, last, 1)
+	b.Add(0, 5, 2)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	m := b.Build(1, last+1)
+	runtime.ReadMemStats(&after)
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 1e6 || m.At(0, last) != 1 || m.At(0, 5) != 2 {
+		t.Errorf("built %v in %d bytes", m, bytes)
+	}
+}
+
+func TestBuildPanicsAtAnEntryOutsideTheMatrix(t *testing.T) {
+	for _, at := range [][2]int{{2, 0}, {0, 2}} {
+		var b sparse.Builder
+		b.Add(at[0], at[1], 1)
+		func() {
+			defer func() { _ = recover() }()
+			t.Errorf("built %v with an entry at %v", b.Build(2, 2), at)
+		}()
 	}
 }
