@@ -6,7 +6,6 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/sparse"
 )
 
 // Evidence brackets the optimum: Dual ≤ optimum ≤ Primal.
@@ -53,7 +52,8 @@ type Machine struct {
 func (m *Machine) Margin() float64 { return 1 / m.WeightNorm }
 
 // Model is a trained classifier. It can be saved with encoding/json, is checked
-// when it is loaded, and is safe for concurrent use.
+// when it is loaded, and is safe for concurrent use. Its first prediction copies
+// the kernel and the coefficients, so only an intercept may be changed after that.
 type Model struct {
 	optmath.Outcome
 	// With more than two classes, Evidence has the sums of the objectives and the worst gap.
@@ -72,6 +72,8 @@ type Model struct {
 	// A kernel model's support vectors, and the scaling that they have had.
 	vectors *rows.Matrix
 	scaling *rows.Standardization
+
+	prepared *decider
 }
 
 // Weights returns w, with an entry for each feature, for a linear model of two
@@ -142,15 +144,4 @@ func (m *Model) terms() int {
 		return m.Features
 	}
 	return m.vectors.Rows
-}
-
-// byTerm returns the coefficients with a row for each term, and a column for each machine.
-func (m *Model) byTerm() *sparse.CSR {
-	byMachine := &sparse.CSR{Rows: len(m.Machines), Cols: m.terms(), Start: []int{0}}
-	for k := range m.Machines {
-		byMachine.Index = append(byMachine.Index, m.Machines[k].Terms...)
-		byMachine.Value = append(byMachine.Value, m.Machines[k].Coefficients...)
-		byMachine.Start = append(byMachine.Start, len(byMachine.Index))
-	}
-	return byMachine.Transpose()
 }

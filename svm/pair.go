@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/rows"
@@ -15,10 +14,8 @@ import (
 // that those use.
 func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monitor) (m Machine, err error) {
 	m.Negative, m.Positive = t.labels[classes.negative], t.labels[classes.positive]
-	x, members := t.x, count(t.x.Rows)
+	x, members := t.x, merge(t.members[classes.negative], t.members[classes.positive])
 	if len(t.labels) > 2 {
-		members = slices.Concat(t.members[classes.negative], t.members[classes.positive])
-		slices.Sort(members)
 		x = x.Subset(members)
 	}
 	x, columns := x.Compact()
@@ -39,6 +36,18 @@ func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monit
 	}
 	m.record(best, members)
 	return m, err
+}
+
+// merge joins two ascending lists into one.
+func merge(a, b []int) []int {
+	merged := make([]int, 0, len(a)+len(b))
+	for len(a) > 0 {
+		if len(b) > 0 && b[0] < a[0] {
+			a, b = b, a
+		}
+		merged, a = append(merged, a[0]), a[1:]
+	}
+	return append(merged, b...)
 }
 
 func (t *trainer) problem(members []int, positive float64) *problem {

@@ -1,6 +1,7 @@
 package svm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,11 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
-	"github.com/optmath/optmath/sparse"
 )
 
 // Predict returns the label of each row of x: the class with the most votes of
@@ -27,22 +26,39 @@ func (m *Model) Predict(ctx context.Context, x mat.Matrix) ([]float64, error) {
 }
 
 func (m *Model) predict(ctx context.Context, x *rows.Matrix) ([]float64, error) {
-	labels, votes, contests := make([]float64, 0, x.Rows), make([]int, len(m.Classes)), pairs(len(m.Classes))
-	err := m.eachDecision(ctx, x, func(values []float64) {
-		clear(votes)
-		for k, contest := range contests {
-			if values[k] > 0 {
-				votes[contest.positive]++
-			} else {
-				votes[contest.negative]++
-			}
+	labels := make([]float64, x.Rows)
+	err := m.eachBlock(ctx, x, func(first int, values kernel.Matrix) {
+		votes := make([]int, len(m.Classes))
+		for k := range values.Rows {
+			labels[first+k] = m.Classes[vote(votes, values.Row(k))]
 		}
-		labels = append(labels, m.Classes[slices.Index(votes, slices.Max(votes))])
 	})
 	if err != nil {
 		return nil, err
 	}
 	return labels, nil
+}
+
+// vote returns the place of the class that wins most of its pairs.
+func vote(votes []int, values []float64) (winner int) {
+	clear(votes)
+	for negative := range votes {
+		rivals, lost := votes[negative+1:], 0
+		for k, value := range values[:len(rivals)] {
+			win := 0 // a number and not a branch, which would be mispredicted
+			if value > 0 {
+				win = 1
+			}
+			rivals[k] += win
+			lost += win
+		}
+		votes[negative] += len(rivals) - lost
+		if votes[negative] > votes[winner] {
+			winner = negative
+		}
+		values = values[len(rivals):]
+	}
+	return winner
 }
 
 // Decision returns the decision values w·x + b, with a row for each row of x and
@@ -55,11 +71,13 @@ func (m *Model) Decision(ctx context.Context, x mat.Matrix) (*mat.Dense, error) 
 	if err := run.Fits(0, samples.Rows, len(m.Machines), "ask for fewer rows at a time"); err != nil {
 		return nil, err
 	}
-	all := make([]float64, 0, samples.Rows*len(m.Machines))
-	if err := m.eachDecision(ctx, samples, func(values []float64) { all = append(all, values...) }); err != nil {
+	all := kernel.NewMatrix(samples.Rows, len(m.Machines))
+	if err := m.eachBlock(ctx, samples, func(first int, values kernel.Matrix) {
+		kernel.Copy(all.Slice(first, first+values.Rows, 0, all.Cols), values)
+	}); err != nil {
 		return nil, err
 	}
-	return mat.NewDense(samples.Rows, len(m.Machines), all), nil
+	return mat.NewDense(all.Rows, all.Cols, all.Data), nil
 }
 
 func (m *Model) checkSamples(x mat.Matrix) (*rows.Matrix, error) {
@@ -75,60 +93,39 @@ func (m *Model) checkSamples(x mat.Matrix) (*rows.Matrix, error) {
 	return samples, samples.CheckFinite()
 }
 
-// eachDecision hands over the machines' decision values for each row in turn.
-// It works in blocks of rows, so that many classes need little memory.
-func (m *Model) eachDecision(ctx context.Context, x *rows.Matrix, use func(values []float64)) error {
-	const blockValues, longestBlock = 1 << 20, 1 << 13
-	coefficients, values := m.byTerm(), make([]float64, len(m.Machines))
-	for block := range slices.Chunk(count(x.Rows), min(max(blockValues/len(values), 1), longestBlock)) {
+// eachBlock hands over the decision values of the rows of x, a block at a time
+// so that many classes need little memory. Calls may be concurrent.
+func (m *Model) eachBlock(ctx context.Context, x *rows.Matrix, use func(first int, values kernel.Matrix)) error {
+	d := m.decider()
+	pieces := min(kernel.Workers(), 1+x.Rows/d.blockRows)
+	errs := make([]error, pieces)
+	kernel.Parallel(pieces, func(piece int) {
+		from, to := kernel.Span(piece, pieces, x.Rows)
+		errs[piece] = m.decide(ctx, d, x, from, to, use)
+	})
+	return cmp.Or(errs...)
+}
+
+// decide is eachBlock for the rows [from, to).
+func (m *Model) decide(ctx context.Context, d *decider, x *rows.Matrix, from, to int, use func(int, kernel.Matrix)) error {
+	values, terms := kernel.NewMatrix(min(d.blockRows, to-from), len(m.Machines)), new(rows.Matrix)
+	intercepts := make([]float64, len(m.Machines))
+	for k := range intercepts {
+		intercepts[k] = m.Machines[k].Intercept
+	}
+	intercepts = slices.Repeat(intercepts, values.Rows)
+	for first := from; first < to; first += values.Rows {
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("%w (%w)", optmath.ErrCanceled, err)
 		}
-		expansions := m.kernelExpansions(x, block, coefficients)
-		for place, i := range block {
-			for k := range values {
-				values[k] = m.Machines[k].Intercept
-			}
-			if m.Kernel == Linear {
-				addLinearTerms(values, x, i, coefficients)
-			}
-			for k := range expansions.Rows {
-				values[k] += expansions.At(k, place)
-			}
-			if !kernel.AllFinite(values) {
-				return run.BadInput("row %d of X is so large that its decision value overflows", i)
-			}
-			use(values)
+		values.Rows = min(values.Rows, to-first)
+		d.scores(values, terms, x, first)
+		all := values.Data[:values.Rows*values.Cols]
+		if kernel.Add(all, all, intercepts[:len(all)]); !kernel.AllFinite(all) {
+			place := slices.IndexFunc(all, func(v float64) bool { return !run.Finite(v) })
+			return run.BadInput("row %d of X is so large that its decision value overflows", first+place/values.Cols)
 		}
+		use(first, values)
 	}
 	return nil
-}
-
-func addLinearTerms(values []float64, x *rows.Matrix, i int, coefficients *sparse.CSR) {
-	index, value := x.Row(i)
-	for k, v := range value {
-		if j := rows.Column(index, k); j < coefficients.Rows {
-			machines, weights := coefficients.Row(j)
-			if len(machines) == len(values) {
-				kernel.AddScaled(values, v, weights)
-			} else {
-				kernel.SparseAddScaled(values, v, machines, weights)
-			}
-		}
-	}
-}
-
-// kernelExpansions returns w·x for each machine and each row of a block. It is
-// empty for a linear model.
-func (m *Model) kernelExpansions(x *rows.Matrix, block []int, coefficients *sparse.CSR) (expansions kernel.Matrix) {
-	if m.Kernel == Linear {
-		return expansions
-	}
-	x = x.Subset(block)
-	if m.scaling != nil {
-		x = x.Standardized(*m.scaling)
-	}
-	expansions = kernel.NewMatrix(len(m.Machines), x.Rows)
-	feature.AddExpansions(expansions, feature.Function{Gamma: m.Gamma, Coef0: m.Coef0, Degree: m.Degree}, x, m.vectors, coefficients)
-	return expansions
 }

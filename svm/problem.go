@@ -21,7 +21,7 @@ type problem struct {
 }
 
 func newProblem(y, cost []float64, intercept bool) *problem {
-	p := &problem{y: y, lower: make([]float64, len(y)), upper: make([]float64, len(y)), intercept: intercept, all: count(len(y))}
+	p := &problem{y: y, lower: make([]float64, len(y)), upper: make([]float64, len(y)), intercept: intercept, all: count(0, len(y))}
 	for i, label := range y {
 		p.lower[i], p.upper[i] = min(0, label*cost[i]), max(0, label*cost[i])
 	}
@@ -105,11 +105,11 @@ func (p *problem) balance(a []float64) {
 // rounding is the relative error that a long sum is allowed.
 const rounding = 1e-14
 
-// count returns 0, 1, … n − 1.
-func count(n int) []int {
-	numbers := make([]int, n)
+// count returns from, from + 1, … to − 1.
+func count(from, to int) []int {
+	numbers := make([]int, to-from)
 	for i := range numbers {
-		numbers[i] = i
+		numbers[i] = from + i
 	}
 	return numbers
 }

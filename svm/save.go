@@ -72,6 +72,7 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 		return run.BadInput("the saved SVM is not valid: %w", err)
 	}
 	*m = Model(saved.modelFields)
+	m.prepared = new(decider)
 	return nil
 }
 
@@ -103,7 +104,7 @@ func (s *savedModel) restore() error {
 	}
 	s.vectors, s.scaling = &rows.Matrix{Rows: vectors.Rows, Cols: vectors.Cols, Sparse: vectors}, s.Scaling
 	model := (*Model)(&s.modelFields)
-	return cmp.Or(s.checkShape(), checkKernel(s.Kernel, s.Gamma, s.Coef0, s.Degree), vectors.Validate(), model.checkMachines())
+	return cmp.Or(s.checkShape(), checkWidth(0, s.Features), checkKernel(s.Kernel, s.Gamma, s.Coef0, s.Degree), vectors.Validate(), model.checkMachines())
 }
 
 func (s *savedModel) checkShape() error {

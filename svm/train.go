@@ -37,11 +37,15 @@ func checkInput(x mat.Matrix, y []float64, options *Options) (*rows.Matrix, *Opt
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := cmp.Or(run.CheckVector("y", y, samples.Rows), samples.CheckFinite(),
-		run.Fits(o.MaxMemory, 1, samples.Cols, "leave out the columns that are empty")); err != nil {
+	if err := cmp.Or(run.CheckVector("y", y, samples.Rows), samples.CheckFinite(), checkWidth(o.MaxMemory, samples.Cols)); err != nil {
 		return nil, nil, err
 	}
 	return samples, o, groupByLabel(y).check(len(y), o.ClassWeights)
+}
+
+// checkWidth refuses so many features that one vector of weights would not fit.
+func checkWidth(maxMemory int64, features int) error {
+	return run.Fits(maxMemory, 1, features, "leave out the columns that are empty")
 }
 
 // trainer holds what the pairs of classes share.
@@ -67,7 +71,7 @@ func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (
 	}
 	model := &Model{
 		Classes: t.labels, Features: x.Cols, C: o.C,
-		Kernel: o.Kernel, Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree,
+		Kernel: o.Kernel, Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree, prepared: new(decider),
 	}
 	var errs []error
 	model.Machines, errs = t.trainPairs(ctx)

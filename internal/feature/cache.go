@@ -1,6 +1,10 @@
 package feature
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
 
 // Cache gives rows of the kernel matrix of an active subset of the samples, and
 // keeps those that were used lately, in bounded memory. Samples are known by
@@ -76,7 +80,7 @@ func (c *Cache) Row(place int) []float64 {
 	s := c.slotOf[place]
 	if s == absent {
 		s = c.claim(place)
-		c.table.row(c.row(s), c.table.samples, place)
+		c.table.fill(kernel.Matrix{Rows: 1, Cols: len(c.Active), Stride: len(c.Active), Data: c.row(s)}, c.table.samples, place)
 		c.Computed += float64(len(c.Active))
 	} else {
 		c.slots[s].used = true

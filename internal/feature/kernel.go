@@ -6,7 +6,6 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/sparse"
 )
 
 // Kernel is the space in which a kernel is the inner product. A vector is
@@ -56,7 +55,7 @@ func (k *Kernel) Scores(dst []float64, samples []int, w, v []float64) (ww, wv fl
 func (k *Kernel) scoresIn(t *table, dst, w []float64) {
 	clear(dst)
 	terms := nonZeros(w)
-	t.eachRow(k.samples, terms, func(term, from int, values []float64) {
+	t.eachRow(k.samples.Subset(terms), func(term, from int, values []float64) {
 		kernel.AddScaled(dst[from:from+len(values)], w[terms[term]], values)
 	})
 }
@@ -101,7 +100,7 @@ func (k *Kernel) Direction(dw []float64, free []int, sigma float64, g []float64,
 	s := k.amongSamples(u, diagonal, sigma, gb)
 	if len(free) <= k.maxOrder {
 		gram := k.zeros(len(free))
-		t.eachRow(k.samples, free, func(row, from int, values []float64) { copy(gram.Row(row)[from:], values) })
+		t.fill(gram, t.samples, 0)
 		db = s.solveDirectly(gram)
 	} else {
 		db = s.solveIteratively(k.SquaredNorm(g), diagonal, func(dst, v []float64) {
@@ -113,18 +112,17 @@ func (k *Kernel) Direction(dw []float64, free []int, sigma float64, g []float64,
 	return db
 }
 
-// AddExpansions evaluates several functions Σ cₛK(zₛ, ·) at the rows of x, and
-// adds function m to row m of dst. The zₛ are the rows of support, and row s of
-// coefficients holds the cₛ of each function.
-func AddExpansions(dst kernel.Matrix, f Function, x, support *rows.Matrix, coefficients *sparse.CSR) {
-	all := make([]int, support.Rows)
-	for s := range all {
-		all[s] = s
-	}
-	newTable(f, x).eachRow(support, all, func(s, from int, values []float64) {
-		functions, weights := coefficients.Row(s)
-		for k, m := range functions {
-			kernel.AddScaled(dst.Row(int(m))[from:from+len(values)], weights[k], values)
-		}
-	})
+// Basis holds the support vectors zₛ of a model, in which a weight vector is Σ cₛzₛ.
+type Basis struct{ table *table }
+
+// NewBasis takes the zₛ as rows.
+func NewBasis(f Function, support *rows.Matrix) *Basis { return &Basis{newTable(f, support)} }
+
+// Expand sets row i of terms to K(xᵢ, zₛ) for every s, so that its product with
+// the cₛ is w·xᵢ. It resizes terms, and reuses its memory.
+func (b *Basis) Expand(terms, x *rows.Matrix) {
+	n, d := x.Rows, b.table.samples.Rows
+	data := slices.Grow(terms.Dense.Data[:0], n*d)[:n*d]
+	*terms = rows.Matrix{Rows: n, Cols: d, Dense: kernel.Matrix{Rows: n, Cols: d, Stride: d, Data: data}}
+	b.table.fill(terms.Dense, x, 0)
 }

@@ -24,7 +24,9 @@ const (
 	fillRatio = 16
 	// A panel has at most this many entries in its filled columns.
 	panelEntries          = 1 << 16
-	shortPanel, longPanel = 128, 2048
+	shortPanel, longPanel = 96, 1920
+	// A matrix product pays from so many features and queries on, and takes a block of queries at a time.
+	manyFeatures, fewQueries, blockQueries = 16, 4, 64
 )
 
 func newTable(f Function, samples *rows.Matrix) *table {
@@ -63,38 +65,95 @@ func (t *table) eachPanel(work func(from, to int)) {
 	kernel.Parallel((n+t.panel-1)/t.panel, func(piece int) { work(piece*t.panel, min((piece+1)*t.panel, n)) })
 }
 
-// row sets dst to the kernel of one query with every sample.
-func (t *table) row(dst []float64, queries *rows.Matrix, q int) {
-	t.eachPanel(func(from, to int) { t.evaluate(dst[from:to], from, queries, q) })
+// fill sets row k of dst to the kernel of query first+k with every sample.
+func (t *table) fill(dst kernel.Matrix, queries *rows.Matrix, first int) {
+	t.eachPanel(func(from, to int) { t.evaluate(dst.Slice(0, dst.Rows, from, to), from, queries, first) })
 }
 
-// eachRow computes the kernel of each chosen query with every sample, and hands
-// it to use, a panel at a time. Calls for different panels may be concurrent.
-func (t *table) eachRow(queries *rows.Matrix, chosen []int, use func(k, from int, values []float64)) {
+// eachRow computes the kernel of each query with every sample, and hands it to
+// use, a panel at a time. Calls for different panels may be concurrent.
+func (t *table) eachRow(queries *rows.Matrix, use func(q, from int, values []float64)) {
+	height := 1
+	if t.multipliesBlocks(queries) {
+		height = min(blockQueries, queries.Rows)
+	}
 	t.eachPanel(func(from, to int) {
-		values := make([]float64, to-from)
-		for k, q := range chosen {
-			t.evaluate(values, from, queries, q)
-			use(k, from, values)
+		block := kernel.NewMatrix(height, to-from)
+		for first := 0; first < queries.Rows; first += height {
+			block.Rows = min(height, queries.Rows-first)
+			t.evaluate(block, from, queries, first)
+			for k := range block.Rows {
+				use(first+k, from, block.Row(k))
+			}
 		}
 	})
 }
 
-// evaluate sets dst to the kernel of a query with the samples that start at from.
-func (t *table) evaluate(dst []float64, from int, queries *rows.Matrix, q int) {
-	index, value := queries.Row(q)
+// multipliesBlocks reports whether the inner products of several queries are
+// best found as one matrix product, which reads the samples once for them all.
+func (t *table) multipliesBlocks(queries *rows.Matrix) bool {
+	return t.samples.Cols >= manyFeatures && queries.Cols == t.samples.Cols && isFull(t.samples) && isFull(queries)
+}
+
+func isFull(m *rows.Matrix) bool { return m.Entries() == m.Rows*m.Cols }
+
+// asDense views a matrix that stores all its entries.
+func asDense(m *rows.Matrix) *kernel.Matrix {
+	if m.Sparse == nil {
+		return &m.Dense
+	}
+	return &kernel.Matrix{Rows: m.Rows, Cols: m.Cols, Stride: m.Cols, Data: m.Sparse.Value}
+}
+
+// evaluate sets row k of dst to the kernel of query first+k with the samples that start at from.
+func (t *table) evaluate(dst kernel.Matrix, from int, queries *rows.Matrix, first int) {
+	if dst.Rows < fewQueries || !t.multipliesBlocks(queries) {
+		for k := range dst.Rows {
+			index, value := queries.Row(first + k)
+			t.begin(dst.Row(k), from, value)
+			t.addProducts(dst.Row(k), from, t.productScale(), index, value)
+			t.finish(dst.Row(k), from, queries, first+k)
+		}
+		return
+	}
+	block := asDense(queries).Slice(first, first+dst.Rows, 0, queries.Cols)
+	for k := range dst.Rows {
+		t.begin(dst.Row(k), from, block.Row(k))
+	}
+	kernel.AddProduct(dst, t.productScale(), block, asDense(t.columns).Slice(0, block.Cols, from, from+dst.Cols))
+	for k := range dst.Rows {
+		t.finish(dst.Row(k), from, queries, first+k)
+	}
+}
+
+// A kernel's argument is begin's part plus productScale·x·z. For RBF it is
+// −γ‖x − z‖² = 2γx·z − γ‖x‖² − γ‖z‖², which is fast, but may cancel.
+func (t *table) productScale() float64 {
+	if t.radial() {
+		return 2 * t.Gamma
+	}
+	return t.Gamma
+}
+
+func (t *table) begin(dst []float64, from int, query []float64) {
+	if norms := t.norms[from : from+len(dst)]; t.radial() {
+		kernel.Affine(dst, -t.Gamma, norms, -t.Gamma*kernel.Dot(query, query))
+	} else {
+		kernel.Affine(dst, 0, norms, t.Coef0)
+	}
+}
+
+// finish turns the arguments for query q into values of the kernel.
+func (t *table) finish(dst []float64, from int, queries *rows.Matrix, q int) {
 	if !t.radial() {
-		kernel.Affine(dst, 0, t.norms[from:from+len(dst)], t.Coef0)
-		t.addProducts(dst, from, t.Gamma, index, value)
 		raise(dst, t.Degree)
 		return
 	}
-	// −γ‖x − z‖² = 2γx·z − γ‖x‖² − γ‖z‖², which is fast, but may cancel.
-	norm := kernel.Dot(value, value)
-	kernel.Affine(dst, -t.Gamma, t.norms[from:from+len(dst)], -t.Gamma*norm)
-	t.addProducts(dst, from, 2*t.Gamma, index, value)
-	if size := t.Gamma * min(norm, t.largest); size > harmlessSize {
-		t.repair(dst, from, t.Gamma*norm, queries, q)
+	if t.Gamma*t.largest > harmlessSize {
+		_, value := queries.Row(q)
+		if size := t.Gamma * kernel.Dot(value, value); size > harmlessSize {
+			t.repair(dst, from, size, queries, q)
+		}
 	}
 	kernel.Decay(dst)
 }
