@@ -21,3 +21,11 @@ func TestMoreSQPIterationsAllocateNothingMore(t *testing.T) {
 		t.Errorf("%g allocations for 2 iterations, %g for 18", few, many)
 	}
 }
+
+func TestASmallQPAllocatesOnlyItsSolution(t *testing.T) {
+	problem := constrained.QP{P: byRows(2, 2, 0, 0, 2), Q: []float64{-4, -2}, A: byRows(2, 1, 1), Rows: optmath.Bounds{Upper: []float64{1}}}
+	// The struct, its vectors and its message.
+	if allocations := testing.AllocsPerRun(5, func() { _, _ = constrained.SolveQP(t.Context(), problem, nil) }); allocations > 3 {
+		t.Errorf("%g allocations", allocations)
+	}
+}

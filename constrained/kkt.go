@@ -39,7 +39,9 @@ func (r *Residual) record(index int, violation, size float64) {
 	if math.IsNaN(relative) {
 		relative = math.Inf(1)
 	}
-	r.Absolute = max(r.Absolute, violation)
+	if violation > r.Absolute || math.IsNaN(violation) {
+		r.Absolute = violation
+	}
 	if relative > r.Relative {
 		r.Relative, r.Index = relative, index
 	}

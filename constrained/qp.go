@@ -109,8 +109,9 @@ func SolveQP(ctx context.Context, problem QP, options *QPOptions) (*QPSolution, 
 	if m := options.Method; m != "" && m != ActiveSet && m != InteriorPoint {
 		return nil, run.BadInput("%w", names.Unknown("method", string(m), []string{string(ActiveSet), string(InteriorPoint)}))
 	}
-	p, err := newQPData(problem, options.MaxMemory)
-	if err != nil {
+	p := qpWorkspaces.Get().(*qpWorkspace)
+	defer qpWorkspaces.Put(p)
+	if err := p.load(&problem, options.MaxMemory); err != nil {
 		return nil, err
 	}
 	if err := p.checkWarmStart(options.WarmStart); err != nil {

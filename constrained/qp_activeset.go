@@ -15,8 +15,21 @@ import (
 	"github.com/optmath/optmath/internal/run"
 )
 
-// Allocating its workspace would take longer than a small problem does.
-var qpSolvers = sync.Pool{New: func() any { return new(activeset.Solver) }}
+// qpWorkspace is a problem with what the active-set method needs for it.
+type qpWorkspace struct {
+	qpData
+	solver  activeset.Solver
+	monitor run.Monitor
+	point   *qpPoint
+	proceed func() bool // mayIterate, bound once
+}
+
+// Allocating a workspace would take longer than a small problem does.
+var qpWorkspaces = sync.Pool{New: func() any {
+	w := new(qpWorkspace)
+	w.proceed, w.solver.MayPrepare = w.mayIterate, func() bool { return !w.monitor.Canceled() }
+	return w
+}}
 
 // suitsActiveSet reports whether the active-set method is likely to be the
 // faster: if P may be definite, and the problem is small, dense or warm.
@@ -42,28 +55,20 @@ func (d *qpData) activeSetFits(maxMemory int64) error {
 
 // solveByActiveSet returns neither a solution nor an error if the method was
 // not asked for and has no proved answer, so that the other can take over.
-func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPSolution, error) {
-	monitor, err := run.NewMonitor(ctx, &options.Settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: math.MaxInt})
+func (w *qpWorkspace) solveByActiveSet(ctx context.Context, options *QPOptions) (_ *QPSolution, err error) {
+	d, solver, monitor := &w.qpData, &w.solver, &w.monitor
+	*monitor, err = run.NewMonitor(ctx, &options.Settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: math.MaxInt})
 	if err = cmp.Or(err, d.activeSetFits(options.MaxMemory)); err != nil {
 		return nil, err
 	}
-	solver := qpSolvers.Get().(*activeset.Solver)
-	defer qpSolvers.Put(solver)
 	var warm []float64
 	if options.WarmStart != nil {
 		warm = slices.Concat(options.WarmStart.Y, options.WarmStart.Z)
 	}
 	point := d.newPoint(ActiveSet)
+	w.point = point
 	problem := activeset.Problem{P: dense(&d.p), Q: d.Q, A: dense(&d.a), Rows: d.Rows, Vars: d.Vars}
-	status := solver.Solve(&problem, warm, func() bool {
-		monitor.Iterations = solver.Iterations
-		if monitor.Watched() {
-			solver.Current(point.X, point.multipliers)
-			d.examine(point)
-			monitor.Observe(point.iteration())
-		}
-		return !monitor.Exhausted()
-	})
+	status := solver.Solve(&problem, warm, w.proceed)
 	asked := options.Method == ActiveSet
 	if status == activeset.NotPositiveDefinite {
 		if asked {
@@ -76,16 +81,28 @@ func (d *qpData) solveByActiveSet(ctx context.Context, options *QPOptions) (*QPS
 	copy(point.X, solver.X)
 	copy(point.multipliers, solver.Multipliers)
 	d.examine(point)
-	monitor.Observe(point.iteration())
+	if monitor.Watched() {
+		monitor.Observe(d.iteration(point))
+	}
 	switch solved := status == activeset.Solved; {
 	case solved && (point.err() <= qpMargin*monitor.Tolerance || asked && point.err() <= monitor.Tolerance):
-		return point.converged(&monitor, "")
+		return point.converged(monitor, "")
 	case status == activeset.Infeasible && d.proveInfeasible(point, solver.Multipliers[:d.m]):
-		return point.finish(&monitor, optmath.Infeasible, d.describeConflict(point.Conflict))
+		return point.finish(monitor, optmath.Infeasible, d.describeConflict(point.Conflict))
 	case asked || monitor.Exhausted():
-		return point.giveUp(&monitor)
+		return point.giveUp(monitor)
 	}
 	return nil, nil
+}
+
+func (w *qpWorkspace) mayIterate() bool {
+	w.monitor.Iterations = w.solver.Iterations
+	if w.monitor.Watched() {
+		w.solver.Current(w.point.X, w.point.multipliers)
+		w.examine(w.point)
+		w.monitor.Observe(w.iteration(w.point))
+	}
+	return !w.monitor.Exhausted()
 }
 
 // refuseActiveSet says why P does not suit the method.

@@ -3,10 +3,12 @@ package constrained
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/activeset"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
@@ -17,39 +19,59 @@ import (
 // constraints are numbered together: the rows, then each variable's bounds.
 type qpData struct {
 	QP
-	m, n      int
-	p, a      rows.Matrix
-	curvature []float64 // the diagonal of P
+	m, n int
+	p, a rows.Matrix
+
+	lower, upper []float64 // of each constraint
+	curvature    []float64 // the diagonal of P
+
+	// These belong to the point last examined.
+	gradient []float64 // Px + q
+	residual []float64 // Px + q + Aᵀy + z
+	terms    []float64 // the size of the terms of Aᵀy
+
+	memory []float64
 }
 
-func newQPData(problem QP, maxMemory int64) (*qpData, error) {
-	d := &qpData{QP: problem, n: len(problem.Q)}
-	var err error
+// load checks a problem and takes it in, in the memory of the last.
+func (d *qpData) load(problem *QP, maxMemory int64) (err error) {
+	d.QP, d.n = *problem, len(problem.Q)
 	for _, m := range []mat.Matrix{problem.P, problem.A} {
 		if d.n == 0 && !rows.Absent(m) {
 			_, d.n = m.Dims()
 		}
 	}
 	if d.n == 0 {
-		return nil, run.BadInput("the problem has no variables: P, Q and A are all empty")
+		return run.BadInput("the problem has no variables: P, Q and A are all empty")
 	}
 	if d.p, err = qpMatrix("P", problem.P, d.n, d.n, maxMemory); err != nil {
-		return nil, err
+		return err
 	}
 	if d.a, err = qpMatrix("A", problem.A, 0, d.n, maxMemory); err != nil {
-		return nil, err
+		return err
 	}
 	if d.m = d.a.Rows; d.Q == nil {
 		d.Q = make([]float64, d.n)
 	}
 	if err := d.check(); err != nil {
-		return nil, err
+		return err
 	}
-	d.curvature = make([]float64, d.n)
+	d.layOut()
+	return d.checkSymmetry()
+}
+
+// layOut makes the vectors of a problem whose matrices are in place.
+func (d *qpData) layOut() {
+	m, n := d.m, d.n
+	d.memory = slices.Grow(d.memory[:0], 2*(m+n)+4*n)
+	free := activeset.Block(d.memory[:cap(d.memory)])
+	d.lower, d.upper, d.curvature = free.Vector(m+n), free.Vector(m+n), free.Vector(n)
+	d.gradient, d.residual, d.terms = free.Vector(n), free.Vector(n), free.Vector(n)
+	activeset.Spread(d.lower[:m], d.upper[:m], d.Rows)
+	activeset.Spread(d.lower[m:], d.upper[m:], d.Vars)
 	for j := range d.curvature {
 		d.curvature[j] = d.hessianAt(j, j)
 	}
-	return d, d.checkSymmetry()
 }
 
 func zeroMatrix(m, n int) rows.Matrix {
@@ -64,16 +86,33 @@ func qpMatrix(name string, m mat.Matrix, rowsIfAbsent, n int, maxMemory int64) (
 	if _, cols := m.Dims(); cols != n {
 		return rows.Matrix{}, run.BadInput("%s has %d columns, but there are %d variables", name, cols, n)
 	}
-	switch m.(type) {
-	case *mat.Dense, *mat.SymDense, *sparse.CSR:
+	byRows, err := readRows(m, maxMemory)
+	if err != nil {
+		return byRows, run.BadInput("%s: %w", name, err)
+	}
+	return byRows, checkEntries(name, &byRows)
+}
+
+// readRows keeps a dense matrix dense, and takes any other kind for sparse.
+func readRows(m mat.Matrix, maxMemory int64) (rows.Matrix, error) {
+	stored := m
+	if transpose, ok := m.(mat.Transpose); ok {
+		stored = transpose.Matrix
+	}
+	switch stored.(type) {
+	case *mat.Dense, *mat.SymDense:
 	default:
 		m = sparse.From(m)
 	}
+	if dense, ok := m.(*mat.Dense); ok { // rows.Of would allocate
+		view := kernel.Matrix(dense.RawMatrix())
+		return rows.Matrix{Rows: view.Rows, Cols: view.Cols, Dense: view}, nil
+	}
 	byRows, err := rows.Of(m, maxMemory)
 	if err != nil {
-		return rows.Matrix{}, run.BadInput("%s: %w", name, err)
+		return rows.Matrix{}, err
 	}
-	return *byRows, checkEntries(name, byRows)
+	return *byRows, nil
 }
 
 // checkEntries names the first entry that is not finite.
@@ -124,8 +163,9 @@ func (d *qpData) checkSymmetry() error {
 	}
 	p := &d.p.Dense
 	for i := range d.n {
+		column, stride := p.Data[i:], p.Stride
 		for j, v := range p.Row(i)[:i] {
-			if v != p.Data[j*p.Stride+i] && d.asymmetric(i, j) {
+			if v != column[j*stride] && d.asymmetric(i, j) {
 				return d.asymmetry(i, j)
 			}
 		}
@@ -160,10 +200,7 @@ func (d *qpData) checkWarmStart(warm *QPSolution) error {
 
 // interval returns the bounds of constraint k.
 func (d *qpData) interval(k int) (lower, upper float64) {
-	if k < d.m {
-		return d.Rows.At(k)
-	}
-	return d.Vars.At(k - d.m)
+	return d.lower[k], d.upper[k]
 }
 
 func (d *qpData) constraintName(k int) string {

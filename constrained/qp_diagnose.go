@@ -59,10 +59,7 @@ func (r *qpRun) solveAuxiliary(ctx context.Context, lp *qpData) *qpPoint {
 func (d *qpData) leastViolation() *qpData {
 	a := &sparse.CSR{Rows: d.m, Start: make([]int, 1, d.m+1)}
 	lp := QP{Q: make([]float64, d.n), A: a, Rows: d.Rows}
-	for j := range d.n {
-		lower, upper := d.Vars.At(j)
-		lp.Vars.Lower, lp.Vars.Upper = append(lp.Vars.Lower, lower), append(lp.Vars.Upper, upper)
-	}
+	lp.Vars = optmath.Bounds{Lower: slices.Clone(d.lower[d.m:]), Upper: slices.Clone(d.upper[d.m:])}
 	original := compressed(&d.a)
 	for i := range d.m {
 		index, value := original.Row(i)
@@ -104,8 +101,7 @@ func (d *qpData) steepestRay() *qpData {
 }
 
 func linearProgram(lp QP, a *sparse.CSR) *qpData {
-	return &qpData{
-		QP: lp, m: a.Rows, n: a.Cols, a: rows.Matrix{Rows: a.Rows, Cols: a.Cols, Sparse: a},
-		p: zeroMatrix(a.Cols, a.Cols), curvature: make([]float64, a.Cols),
-	}
+	d := &qpData{QP: lp, m: a.Rows, n: a.Cols, a: rows.Matrix{Rows: a.Rows, Cols: a.Cols, Sparse: a}, p: zeroMatrix(a.Cols, a.Cols)}
+	d.layOut()
+	return d
 }

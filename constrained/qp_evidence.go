@@ -17,9 +17,9 @@ func (d *qpData) examine(p *qpPoint) {
 	d.Vars.Project(p.X)
 	d.clip(p.multipliers)
 	d.a.MulVec(p.RowValues, p.X)
-	d.p.MulVec(p.gradient, p.X)
-	quadratic, linear := kernel.Dot(p.gradient, p.X)/2, kernel.Dot(d.Q, p.X)
-	kernel.Add(p.gradient, p.gradient, d.Q)
+	d.p.MulVec(d.gradient, p.X)
+	quadratic, linear := kernel.Dot(d.gradient, p.X)/2, kernel.Dot(d.Q, p.X)
+	kernel.Add(d.gradient, d.gradient, d.Q)
 	p.F, p.KKT = quadratic+linear+d.Constant, KKT{}
 
 	length := d.typicalLength(p.X)
@@ -89,7 +89,7 @@ func (d *qpData) gradientSize(p *qpPoint, length float64) float64 {
 		}
 		size = max(size, math.Abs(d.curvature[j]*x))
 	}
-	return cmp.Or(max(size, kernel.MaxAbs(p.gradient)), 1)
+	return cmp.Or(max(size, kernel.MaxAbs(d.gradient)), 1)
 }
 
 // A floor under the size of some terms is at most this many times the least of
@@ -99,15 +99,15 @@ const widestSpread = 1e4
 // examineStationarity judges each variable by its own terms, so that a large
 // cost elsewhere cannot hide its slope. The floor is for one whose terms all vanish.
 func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
-	d.combineRows(p.residual, p.terms, p.Y)
+	d.combineRows(d.residual, d.terms, p.Y)
 	for j, x := range p.X {
-		p.residual[j] += p.gradient[j]
-		if lower, upper := d.Vars.At(j); lower == upper {
-			p.Z[j] = -p.residual[j]
+		d.residual[j] += d.gradient[j]
+		if lower, upper := d.interval(d.m + j); lower == upper {
+			p.Z[j] = -d.residual[j]
 		}
-		p.residual[j] += p.Z[j]
-		size := p.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.curvature[j]*x)
-		p.KKT.Stationarity.record(j, p.residual[j], size+min(floor, cmp.Or(widestSpread*math.Abs(d.Q[j]), floor)))
+		d.residual[j] += p.Z[j]
+		size := d.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.curvature[j]*x)
+		p.KKT.Stationarity.record(j, d.residual[j], size+min(floor, cmp.Or(widestSpread*math.Abs(d.Q[j]), floor)))
 	}
 }
 
@@ -143,21 +143,26 @@ func (d *qpData) constraintSize(k int, x []float64, length float64) float64 {
 	if k >= d.m {
 		return min(1, length) + math.Abs(x[k-d.m])
 	}
-	_, coefficients := d.a.Row(k)
-	floor := kernel.MaxAbs(coefficients)
-	for _, v := range coefficients {
-		if v != 0 {
-			floor = min(floor, widestSpread*math.Abs(v))
+	index, coefficients := d.a.Row(k)
+	least, most, terms := math.Inf(1), 0.0, 0.0
+	for i, coefficient := range coefficients {
+		size := math.Abs(coefficient)
+		if size > most {
+			most = size
 		}
+		if size < least && size != 0 {
+			least = size
+		}
+		terms += size * math.Abs(x[rows.Column(index, i)])
 	}
-	return floor*min(1, length) + termSize(&d.a, k, x)
+	return min(most, widestSpread*least)*min(1, length) + terms
 }
 
 // Active reports which constraints are at a bound in a solution of p: first
 // the rows, then each variable's bounds. It returns nil if s is not one.
 func (p QP) Active(s *QPSolution) []bool {
-	d, err := newQPData(p, math.MaxInt64)
-	if err != nil || len(s.X) != d.n || len(s.RowValues) != d.m {
+	var d qpData
+	if d.load(&p, math.MaxInt64) != nil || len(s.X) != d.n || len(s.RowValues) != d.m {
 		return nil
 	}
 	active, length := make([]bool, d.m+d.n), d.typicalLength(s.X)
@@ -188,7 +193,7 @@ func (d *qpData) examineGap(p *qpPoint, size float64) {
 			gap, magnitudes = gap+term, magnitudes+math.Abs(term)
 		}
 	}
-	for j, r := range p.residual {
+	for j, r := range d.residual {
 		gap, magnitudes = gap+r*p.X[j], magnitudes+math.Abs(r*p.X[j])
 	}
 	p.Dual, p.Gap = p.F-gap, (magnitudes+d.costLostInRounding(p.X))/size

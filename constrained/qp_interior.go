@@ -126,7 +126,7 @@ func (r *qpRun) review(note string) {
 		return
 	}
 	point := r.candidate(r.solver.Point)
-	iteration := point.iteration()
+	iteration := r.iteration(point)
 	iteration.Rate, iteration.Note = r.solver.Length(), note
 	r.monitor.Observe(iteration)
 	if near {

@@ -14,19 +14,12 @@ type qpPoint struct {
 	QPSolution
 	values      []float64 // RowValues, then X
 	multipliers []float64 // Y, then Z
-	gradient    []float64 // Px + q
-	residual    []float64 // Px + q + Aᵀy + z
-	terms       []float64 // the size of the terms of Aᵀy
 }
 
 func (d *qpData) newPoint(method QPMethod) *qpPoint {
 	m, n := d.m, d.n
-	block := make([]float64, 2*(m+n)+3*n)
-	take := func(length int) (part []float64) {
-		part, block = block[:length:length], block[length:]
-		return part
-	}
-	p := &qpPoint{values: take(m + n), multipliers: take(m + n), gradient: take(n), residual: take(n), terms: take(n)}
+	block := make([]float64, 2*(m+n))
+	p := &qpPoint{values: block[: m+n : m+n], multipliers: block[m+n:]}
 	p.Method, p.RowValues, p.X, p.Y, p.Z = method, p.values[:m:m], p.values[m:], p.multipliers[:m:m], p.multipliers[m:]
 	return p
 }
@@ -75,9 +68,10 @@ func (p *qpPoint) giveUp(monitor *run.Monitor) (solution *QPSolution, err error)
 	return &p.QPSolution, err
 }
 
-func (p *qpPoint) iteration() optmath.Iteration {
+// iteration describes the point last examined.
+func (d *qpData) iteration(p *qpPoint) optmath.Iteration {
 	return optmath.Iteration{
-		X: p.X, F: p.F, Gradient: p.gradient, Gap: p.Gap,
+		X: p.X, F: p.F, Gradient: d.gradient, Gap: p.Gap,
 		GradNorm: p.KKT.Stationarity.Absolute, Infeasibility: p.KKT.PrimalFeasibility.Absolute,
 	}
 }

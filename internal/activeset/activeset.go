@@ -21,7 +21,8 @@ import (
 	"github.com/optmath/optmath/internal/ldl"
 )
 
-// Problem is a quadratic program with finite data. P holds both triangles.
+// Problem is a quadratic program with finite data. P holds both triangles, and
+// no bounds cross.
 // Constraint i is row i of A, and the variables are numbered after the rows.
 type Problem struct {
 	P, A       kernel.Matrix
@@ -84,7 +85,8 @@ func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
 	s.problem, s.proceed, s.Iterations = *p, proceed, 0
 	s.problem.A.Cols = len(p.Q) // A may have been left zero
 	s.allocate()
-	crossed, definite := s.listBounds(), s.transform()
+	s.listBounds()
+	definite := s.transform()
 	if definite {
 		s.guessWorkingSet(warm)
 	} else if allowed(s.MayPrepare) {
@@ -92,16 +94,13 @@ func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
 	}
 	clear(s.X)
 	clear(s.Multipliers)
-	switch {
-	case !definite || !allowed(s.MayPrepare):
+	if !definite || !allowed(s.MayPrepare) {
 		return Stopped
-	case crossed:
-		return Infeasible
 	}
 
 	size := 0.0
-	for range mostRounds {
-		s.recentre()
+	for round := range mostRounds {
+		s.recentre(round == 0)
 		s.minimizeOnWorkingSet()
 		status := s.addViolated()
 		s.applyCorrection(status)

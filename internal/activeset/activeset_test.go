@@ -199,10 +199,16 @@ func BenchmarkSolve(b *testing.B) {
 }
 
 func TestRecoversTheAnswerAmongManyMoreRowsThanVariables(t *testing.T) {
-	p, want := problemWithAnswer(rand.New(rand.NewPCG(3, 4)), 12, 3000)
+	// The polygon around the unit circle has a side at angle 0, which is nearest to (5, 0).
+	const sides = 10000
+	p := &Problem{P: kernel.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{1, 0, 0, 9}}, Q: []float64{-5, 0}, A: kernel.NewMatrix(sides, 2)}
+	for i := range sides {
+		p.A.Row(i)[1], p.A.Row(i)[0] = math.Sincos(2 * math.Pi * float64(i) / sides)
+		p.Rows.Upper = append(p.Rows.Upper, 1)
+	}
 	var s Solver
-	if status := s.Solve(p, nil, nil); status != Solved || !floats.EqualApprox(s.X, want, 1e-9) || s.listed.Rows == 0 {
-		t.Errorf("status %d, off by %g, with a shortlist of %d", status, floats.Distance(s.X, want, 2), s.listed.Cols)
+	if status := s.Solve(p, nil, nil); status != Solved || !floats.EqualApprox(s.X, []float64{1, 0}, 1e-12) || s.listed.Cols == 0 {
+		t.Errorf("status %d at %v, with a shortlist of %d", status, s.X, s.listed.Cols)
 	}
 }
 

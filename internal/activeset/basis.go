@@ -24,20 +24,13 @@ type basis struct {
 	batch   []float64 // for extend
 }
 
-// span returns the rows of Q from one on.
-func (b *basis) span(from int) kernel.Matrix {
-	return kernel.Matrix{Rows: b.size - from, Cols: b.q.Cols, Stride: b.q.Stride, Data: b.q.Data[from*b.q.Stride:]}
-}
+func (b *basis) span() kernel.Matrix { return b.q.Slice(0, b.size, 0, b.q.Cols) }
 
 // project removes from v its part along the last rows of Q, one for each of the
 // coordinates, and stores those.
 func (b *basis) project(v, coordinates []float64) (length float64) {
-	if len(coordinates) > 0 {
-		span := b.span(b.size - len(coordinates))
-		kernel.MulVec(coordinates, span, v)
-		kernel.AddTransVec(v, -1, span, coordinates)
-	}
-	return math.Sqrt(kernel.Dot(v, v))
+	span := kernel.Matrix{Rows: len(coordinates), Cols: len(v), Stride: len(v), Data: b.q.Data[(b.size-len(coordinates))*len(v):]}
+	return math.Sqrt(span.Project(coordinates, v))
 }
 
 // split is project for a unit normal and all of Q, to full accuracy. It returns
@@ -88,8 +81,20 @@ func (b *basis) remove(j int, coordinates []float64) (freed []float64) {
 
 // solve stores R⁻¹c in dst: the combination of normals with coordinates c.
 func (b *basis) solve(dst, c []float64) {
-	copy(dst, c)
-	ldl.SolveUpper(b.triangle(), dst)
+	const short = 16 // below this, the calls of a triangular solve cost more than its arithmetic
+	if len(c) >= short {
+		copy(dst, c)
+		ldl.SolveUpper(b.triangle(), dst)
+		return
+	}
+	dst = dst[:len(c)]
+	for i := len(c) - 1; i >= 0; i-- {
+		row, left := b.r.Data[i*b.r.Stride:][:len(c)], c[i]
+		for j := len(c) - 1; j > i; j-- {
+			left -= row[j] * dst[j]
+		}
+		dst[i] = left / row[i]
+	}
 }
 
 func (b *basis) triangle() kernel.Matrix { return b.r.Slice(0, b.size, 0, b.size) }

@@ -18,8 +18,8 @@ func (b *basis) extend(count int, leastSine float64, proceed func() bool, fetch 
 	for first := 0; first < count && b.size < n && allowed(proceed); first += batchSize {
 		size, known := min(batchSize, count-first), b.size
 		b.batch = slices.Grow(b.batch[:0], (3*size+1)*n)[:(3*size+1)*n]
-		free := block(b.batch)
-		normals, overlaps, coordinates := free.matrix(size, n), free.matrix(known, size), free.vector(n)
+		free := Block(b.batch)
+		normals, overlaps, coordinates := free.matrix(size, n), free.matrix(known, size), free.Vector(n)
 		for i := range size {
 			fetch(first+i, normals.Row(i))
 		}
@@ -27,8 +27,8 @@ func (b *basis) extend(count int, leastSine float64, proceed func() bool, fetch 
 			columns := free.matrix(n, size)
 			kernel.Transpose(columns, normals)
 			clear(overlaps.Data)
-			kernel.AddProduct(overlaps, 1, b.span(0), columns)
-			kernel.AddTransProduct(normals, -1, overlaps, b.span(0))
+			kernel.AddProduct(overlaps, 1, b.span(), columns)
+			kernel.AddTransProduct(normals, -1, overlaps, b.span())
 		}
 		for i := 0; i < size && b.size < n; i++ {
 			normal, coordinates := normals.Row(i), coordinates[:b.size]

@@ -6,20 +6,13 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
-// listBounds numbers the bounds together, and reports whether any cross.
-func (s *Solver) listBounds() (crossed bool) {
+// listBounds numbers the bounds together.
+func (s *Solver) listBounds() {
 	m := s.problem.A.Rows
 	Spread(s.low[:m], s.high[:m], s.problem.Rows)
 	Spread(s.low[m:], s.high[m:], s.problem.Vars)
-	for i, lower := range s.low {
-		if run.Crossed(lower, s.high[i]) {
-			return true
-		}
-	}
-	return false
 }
 
 // Spread writes out bounds, with infinities for a side that is open.

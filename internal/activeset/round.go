@@ -7,12 +7,12 @@ import (
 	"github.com/optmath/optmath/internal/ldl"
 )
 
-// recentre starts a round: it moves the origin of y to X.
-func (s *Solver) recentre() {
+// recentre starts a round: it moves the origin of y to X, which for the first is 0.
+func (s *Solver) recentre(first bool) {
 	p, m := &s.problem, s.problem.A.Rows
 	copy(s.residual, p.Q)
 	clear(s.values)
-	if kernel.MaxAbs(s.X) > 0 || kernel.MaxAbs(s.Multipliers) > 0 {
+	if !first {
 		kernel.MulVec(s.outside, p.P, s.X)
 		kernel.AddScaled(s.residual, 1, s.outside)
 		kernel.AddTransVec(s.residual, 1, p.A, s.Multipliers[:m])
@@ -33,7 +33,7 @@ func (s *Solver) recentre() {
 // minimizeOnWorkingSet moves y to the minimum with every member active, and
 // drops members until no multiplier is negative there.
 func (s *Solver) minimizeOnWorkingSet() {
-	for {
+	for len(s.working) > 0 {
 		k := len(s.working)
 		targets, pull := s.rates[:k], s.coordinates[:k]
 		for i, m := range s.working {
@@ -42,7 +42,7 @@ func (s *Solver) minimizeOnWorkingSet() {
 		ldl.SolveUpperTrans(s.basis.triangle(), targets)
 		kernel.Scale(s.y, -1, s.gradient)
 		s.basis.project(s.y, pull)
-		kernel.AddTransVec(s.y, 1, s.basis.span(0), targets)
+		kernel.AddTransVec(s.y, 1, s.basis.span(), targets)
 		kernel.AddScaled(pull, -1, targets)
 		changes := s.rates[:k]
 		s.basis.solve(changes, pull)
@@ -65,6 +65,8 @@ func (s *Solver) minimizeOnWorkingSet() {
 		kernel.AddScaled(s.gradient, -m.multiplier, s.outside)
 		s.drop(worst)
 	}
+	kernel.Scale(s.y, -1, s.gradient)
+	s.reach = kernel.MaxAbs(s.y)
 }
 
 // applyCorrection ends a round: it carries y and the multipliers back to the
@@ -99,8 +101,13 @@ func (s *Solver) condition() float64 {
 func diagonalSpread(factor *kernel.Matrix, size int) float64 {
 	least, most := math.Inf(1), 0.0
 	for i := range size {
-		entry := math.Abs(factor.Data[i*factor.Stride+i])
-		least, most = min(least, entry), max(most, entry)
+		entry := math.Abs(factor.At(i, i))
+		if entry < least {
+			least = entry
+		}
+		if entry > most {
+			most = entry
+		}
 	}
 	return max(most/least, 1)
 }

@@ -35,33 +35,38 @@ func (s *Solver) allocate() {
 	if s.problem.Vars.Lower != nil || s.problem.Vars.Upper != nil {
 		watched += n
 	}
+	s.working, s.basis.size = s.working[:0], 0
+	if len(s.X) == n && len(s.values) == m+n && len(s.scale) == watched {
+		return
+	}
 	// The multipliers may be the caller's warm start, so they stay in place.
 	s.Multipliers = slices.Grow(s.Multipliers[:0], m+n)[:m+n]
 	most := min(n, watched)
-	s.working, s.basis.size = slices.Grow(s.working[:0], most), 0
+	s.working = slices.Grow(s.working, most)
 
 	const cacheLine = 8
 	stride := (2*n + m + cacheLine - 1) / cacheLine * cacheLine
 	need := (stride+most)*n + most*most + 5*n + 3*most + 7*watched + m + n
 	s.memory = slices.Grow(s.memory[:0], need)[:need]
-	free := block(s.memory)
-	s.panel = kernel.Matrix{Rows: n, Cols: 2*n + m, Stride: stride, Data: free.vector(n * stride)}
+	free := Block(s.memory)
+	s.panel = kernel.Matrix{Rows: n, Cols: 2*n + m, Stride: stride, Data: free.Vector(n * stride)}
 	s.normals, s.inverse = s.panel.Slice(0, n, n, n+watched), s.panel.Slice(0, n, n+m, s.panel.Cols)
-	s.basis.q, s.basis.r, s.basis.scratch = free.matrix(most, n), free.matrix(most, most), free.vector(most)
-	s.X, s.y, s.gradient, s.residual, s.outside = free.vector(n), free.vector(n), free.vector(n), free.vector(n), free.vector(n)
-	s.coordinates, s.rates, s.values = free.vector(most), free.vector(most), free.vector(m+n)
-	s.scale, s.low, s.high = free.vector(watched), free.vector(watched), free.vector(watched)
-	s.lower, s.upper, s.heights, s.distances = free.vector(watched), free.vector(watched), free.vector(watched), free.vector(watched)
+	s.basis.q, s.basis.r, s.basis.scratch = free.matrix(most, n), free.matrix(most, most), free.Vector(most)
+	s.X, s.y, s.gradient, s.residual, s.outside = free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(n)
+	s.coordinates, s.rates, s.values = free.Vector(most), free.Vector(most), free.Vector(m+n)
+	s.scale, s.low, s.high = free.Vector(watched), free.Vector(watched), free.Vector(watched)
+	s.lower, s.upper, s.heights, s.distances = free.Vector(watched), free.Vector(watched), free.Vector(watched), free.Vector(watched)
 }
 
-// block is memory that has not been handed out yet.
-type block []float64
+// Block is memory that has not been handed out yet.
+type Block []float64
 
-func (b *block) vector(length int) (v []float64) {
+// Vector hands out the next entries.
+func (b *Block) Vector(length int) (v []float64) {
 	v, *b = (*b)[:length:length], (*b)[length:]
 	return v
 }
 
-func (b *block) matrix(rows, cols int) kernel.Matrix {
-	return kernel.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: b.vector(rows * cols)}
+func (b *Block) matrix(rows, cols int) kernel.Matrix {
+	return kernel.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: b.Vector(rows * cols)}
 }

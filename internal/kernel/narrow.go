@@ -11,6 +11,26 @@ func (m *Matrix) narrow() bool {
 	return 0 < m.Cols && m.Cols <= mostCols && 0 < m.Rows && m.Rows <= mostRows
 }
 
+// Project sets c = Mx and x −= Mᵀc, which for orthonormal rows removes from x its
+// part within their span. It returns the squared length of what is left.
+func (m *Matrix) Project(c, x []float64) float64 {
+	checkLength(len(c) == m.Rows && len(x) == m.Cols && m.whole())
+	if m.narrow() {
+		return projectRows(c, m.Data, m.Stride, x)
+	}
+	if m.Rows > 0 {
+		MulVec(c, *m, x)
+		AddTransVec(x, -1, *m, c)
+	}
+	return Dot(x, x)
+}
+
+func projectRowsGo(dst, a []float64, stride int, x []float64) float64 {
+	dotRowsGo(dst, a, stride, x)
+	addRowsGo(x, a, stride, -1, dst)
+	return dotGo(x, x)
+}
+
 func dotRowsGo(dst, a []float64, stride int, x []float64) {
 	for i := range dst {
 		dst[i] = dotGo(a[i*stride:][:len(x)], x)

@@ -37,3 +37,20 @@ func addRows(y, a []float64, stride int, alpha float64, x []float64) {
 		addRowsGo(y, a, stride, alpha, x)
 	}
 }
+
+//go:noescape
+func projectRowsAVX512(dst, a []float64, stride int, x []float64) float64
+
+//go:noescape
+func projectRowsAVX2(dst, a []float64, stride int, x []float64) float64
+
+func projectRows(dst, a []float64, stride int, x []float64) float64 {
+	switch active {
+	case avx512:
+		return projectRowsAVX512(dst, a, stride, x)
+	case avx2:
+		return projectRowsAVX2(dst, a, stride, x)
+	default:
+		return projectRowsGo(dst, a, stride, x)
+	}
+}

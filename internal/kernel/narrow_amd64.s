@@ -117,10 +117,10 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $64
 // func addRowsAVX512(y []float64, a []float64, stride int, alpha float64, x []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·addRowsAVX512(SB), NOSPLIT, $0-88
+	VBROADCASTSD alpha+56(FP), Z0
 	MOVQ         y_base+0(FP), AX
 	MOVQ         stride+48(FP), CX
 	SHLQ         $0x03, CX
-	VBROADCASTSD alpha+56(FP), Z0
 	MOVQ         y_len+8(FP), DX
 	XORQ         BX, BX
 	JMP          test2
@@ -177,10 +177,10 @@ done4:
 // func addRowsAVX2(y []float64, a []float64, stride int, alpha float64, x []float64)
 // Requires: AVX, FMA3
 TEXT ·addRowsAVX2(SB), NOSPLIT, $0-88
+	VBROADCASTSD alpha+56(FP), Y0
 	MOVQ         y_base+0(FP), AX
 	MOVQ         stride+48(FP), CX
 	SHLQ         $0x03, CX
-	VBROADCASTSD alpha+56(FP), Y0
 	MOVQ         y_len+8(FP), DX
 	XORQ         BX, BX
 	JMP          test2
@@ -231,5 +231,236 @@ repeat5:
 	VMASKMOVPD   Y3, Y1, (AX)(BX*8)
 
 done4:
+	VZEROUPPER
+	RET
+
+// func projectRowsAVX512(dst []float64, a []float64, stride int, x []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·projectRowsAVX512(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ x_base+56(FP), BX
+	MOVQ x_len+64(FP), SI
+	MOVQ dst_len+8(FP), DI
+
+repeat1:
+	VXORPD Z0, Z0, Z0
+	XORQ   R8, R8
+	MOVQ   SI, R9
+	JMP    test3
+
+loop2:
+	VMOVUPD     (CX)(R8*8), Z1
+	VMOVUPD     (BX)(R8*8), Z2
+	VFMADD231PD Z1, Z2, Z0
+	ADDQ        $0x08, R8
+	SUBQ        $0x08, R9
+
+test3:
+	CMPQ        R9, $0x08
+	JGE         loop2
+	TESTQ       R9, R9
+	JZ          done4
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	VMOVUPD.Z   (CX)(R8*8), K1, Z1
+	VMOVUPD.Z   (BX)(R8*8), K1, Z2
+	VFMADD231PD Z1, Z2, Z0
+
+done4:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, (AX)
+	ADDQ          $0x08, AX
+	ADDQ          DX, CX
+	DECQ          DI
+	JNZ           repeat1
+	VXORPD        Z0, Z0, Z0
+	VBROADCASTSD  bitsbff0000000000000<>+0(SB), Z1
+	MOVQ          x_base+56(FP), AX
+	MOVQ          stride+48(FP), CX
+	SHLQ          $0x03, CX
+	MOVQ          x_len+64(FP), DX
+	XORQ          BX, BX
+	JMP           test6
+
+loop5:
+	MOVQ   a_base+24(FP), SI
+	MOVQ   dst_base+0(FP), DI
+	VXORPD Z2, Z2, Z2
+	MOVQ   dst_len+8(FP), R8
+
+repeat7:
+	VBROADCASTSD (DI), Z3
+	VMOVUPD      (SI)(BX*8), Z4
+	VFMADD231PD  Z3, Z4, Z2
+	ADDQ         $0x08, DI
+	ADDQ         CX, SI
+	DECQ         R8
+	JNZ          repeat7
+	VMOVUPD      (AX)(BX*8), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (AX)(BX*8)
+	VFMADD231PD  Z3, Z3, Z0
+	ADDQ         $0x08, BX
+	SUBQ         $0x08, DX
+
+test6:
+	CMPQ   DX, $0x08
+	JGE    loop5
+	TESTQ  DX, DX
+	JZ     done8
+	MOVQ   $-1, SI
+	BZHIQ  DX, SI, SI
+	KMOVB  SI, K1
+	MOVQ   a_base+24(FP), DX
+	MOVQ   dst_base+0(FP), SI
+	VXORPD Z2, Z2, Z2
+	MOVQ   dst_len+8(FP), DI
+
+repeat9:
+	VBROADCASTSD (SI), Z3
+	VMOVUPD.Z    (DX)(BX*8), K1, Z4
+	VFMADD231PD  Z3, Z4, Z2
+	ADDQ         $0x08, SI
+	ADDQ         CX, DX
+	DECQ         DI
+	JNZ          repeat9
+	VMOVUPD.Z    (AX)(BX*8), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, (AX)(BX*8)
+	VMOVAPD.Z    Z3, K1, Z1
+	VFMADD231PD  Z1, Z1, Z0
+
+done8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA bitsbff0000000000000<>+0(SB)/8, $0xbff0000000000000
+GLOBL bitsbff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func projectRowsAVX2(dst []float64, a []float64, stride int, x []float64) float64
+// Requires: AVX, FMA3
+TEXT ·projectRowsAVX2(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ x_base+56(FP), BX
+	MOVQ x_len+64(FP), SI
+	MOVQ dst_len+8(FP), DI
+
+repeat1:
+	VXORPD Y0, Y0, Y0
+	XORQ   R8, R8
+	MOVQ   SI, R9
+	JMP    test3
+
+loop2:
+	VMOVUPD     (CX)(R8*8), Y1
+	VMOVUPD     (BX)(R8*8), Y2
+	VFMADD231PD Y1, Y2, Y0
+	ADDQ        $0x04, R8
+	SUBQ        $0x04, R9
+
+test3:
+	CMPQ        R9, $0x04
+	JGE         loop2
+	TESTQ       R9, R9
+	JZ          done4
+	LEAQ        lanes<>+0(SB), R10
+	NEGQ        R9
+	VMOVUPD     32(R10)(R9*8), Y1
+	VMASKMOVPD  (CX)(R8*8), Y1, Y2
+	VMASKMOVPD  (BX)(R8*8), Y1, Y1
+	VFMADD231PD Y2, Y1, Y0
+
+done4:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         DX, CX
+	DECQ         DI
+	JNZ          repeat1
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Y1
+	MOVQ         x_base+56(FP), AX
+	MOVQ         stride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x_len+64(FP), DX
+	XORQ         BX, BX
+	JMP          test6
+
+loop5:
+	MOVQ   a_base+24(FP), SI
+	MOVQ   dst_base+0(FP), DI
+	VXORPD Y2, Y2, Y2
+	MOVQ   dst_len+8(FP), R8
+
+repeat7:
+	VBROADCASTSD (DI), Y3
+	VMOVUPD      (SI)(BX*8), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         $0x08, DI
+	ADDQ         CX, SI
+	DECQ         R8
+	JNZ          repeat7
+	VMOVUPD      (AX)(BX*8), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, (AX)(BX*8)
+	VFMADD231PD  Y3, Y3, Y0
+	ADDQ         $0x04, BX
+	SUBQ         $0x04, DX
+
+test6:
+	CMPQ    DX, $0x04
+	JGE     loop5
+	TESTQ   DX, DX
+	JZ      done8
+	LEAQ    lanes<>+0(SB), SI
+	NEGQ    DX
+	VMOVUPD 32(SI)(DX*8), Y2
+	MOVQ    a_base+24(FP), DX
+	MOVQ    dst_base+0(FP), SI
+	VXORPD  Y3, Y3, Y3
+	MOVQ    dst_len+8(FP), DI
+
+repeat9:
+	VBROADCASTSD (SI), Y4
+	VMASKMOVPD   (DX)(BX*8), Y2, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         $0x08, SI
+	ADDQ         CX, DX
+	DECQ         DI
+	JNZ          repeat9
+	VMASKMOVPD   (AX)(BX*8), Y2, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMASKMOVPD   Y4, Y2, (AX)(BX*8)
+	VANDPD       Y2, Y4, Y1
+	VFMADD231PD  Y1, Y1, Y0
+
+done8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+80(FP)
 	VZEROUPPER
 	RET

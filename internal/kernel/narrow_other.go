@@ -11,3 +11,7 @@ func dotRows(dst, a []float64, stride int, x []float64) {
 func addRows(y, a []float64, stride int, alpha float64, x []float64) {
 	addRowsGo(y, a, stride, alpha, x)
 }
+
+func projectRows(dst, a []float64, stride int, x []float64) float64 {
+	return projectRowsGo(dst, a, stride, x)
+}

@@ -43,24 +43,27 @@ func Overshoot(dst, x, lower, upper, scale []float64) float64 {
 // Transpose sets dst = srcᵀ. They must not overlap.
 func Transpose(dst, src Matrix) {
 	checkLength(dst.Rows == src.Cols && dst.Cols == src.Rows && dst.whole() && src.whole())
-	const together = 2 * ThinPanel // rows of src, whose cache lines then serve several of dst
-	for i := 0; i < src.Rows; i += together {
-		for j := range src.Cols {
-			gather(dst.Row(j)[i:min(i+together, src.Rows)], src.Data[i*src.Stride+j:], src.Stride)
+	const together = 8 // rows of src, which fill a cache line of each row of dst
+	i := 0
+	for ; i+together <= src.Rows && src.Cols > 0; i += together {
+		r0, r1, r2, r3 := fourRows(src.Data[i*src.Stride:], src.Stride, src.Cols)
+		r4, r5, r6, r7 := fourRows(src.Data[(i+4)*src.Stride:], src.Stride, src.Cols)
+		for j := range r0 {
+			to := (*[together]float64)(dst.Data[j*dst.Stride+i:])
+			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = r0[j], r1[j], r2[j], r3[j], r4[j], r5[j], r6[j], r7[j]
+		}
+	}
+	for ; i < src.Rows && src.Cols > 0; i++ {
+		for j, entry := range src.Row(i) {
+			dst.Data[j*dst.Stride+i] = entry
 		}
 	}
 }
 
 // CopyColumn stores column j in dst.
 func (m *Matrix) CopyColumn(dst []float64, j int) {
-	if m.Rows > 0 {
-		gather(dst[:m.Rows], m.Data[j:], m.Stride)
-	}
-}
-
-func gather(dst, src []float64, stride int) {
-	for i := range dst {
-		dst[i] = src[i*stride]
+	for i := range dst[:m.Rows] {
+		dst[i] = m.At(i, j)
 	}
 }
 

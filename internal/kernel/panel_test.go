@@ -69,3 +69,14 @@ func TestOvershootMatchesItsTwin(t *testing.T) {
 		requireClose(t, "the distances", got, want)
 	})
 }
+
+func TestProjectMatchesItsTwin(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		q, got := stack(3, draw), draw()
+		scaleGo(q.Data, 0.125, q.Data)
+		want, c, wantC := slices.Clone(got), make([]float64, 3), make([]float64, 3)
+		squares := projectRowsGo(wantC, q.Data, q.Stride, want)
+		requireClose(t, "the squared length", []float64{q.Project(c, got)}, []float64{squares})
+		requireClose(t, "Project", slices.Concat(got, c), slices.Concat(want, wantC))
+	})
+}

@@ -7,7 +7,10 @@ import (
 func init() {
 	areas["narrow"] = func() {
 		kernel("dotRows", "(dst, a []float64, stride int, x []float64)", dotRows)
-		kernel("addRows", "(y, a []float64, stride int, alpha float64, x []float64)", addRows)
+		kernel("addRows", "(y, a []float64, stride int, alpha float64, x []float64)", func(v *vectors) {
+			addRows(v, "y", v.scalar("alpha"), "x", func(vector) {})
+		})
+		kernel("projectRows", "(dst, a []float64, stride int, x []float64) float64", projectRows)
 	}
 }
 
@@ -22,16 +25,29 @@ func dotRows(v *vectors) {
 	})
 }
 
-func addRows(v *vectors) {
-	y, stride, alpha := v.slice("y"), v.stride("stride"), v.scalar("alpha")
-	v.each(v.length("y"), 1, func(int) {
-		row, weight := v.slice("a"), v.slice("x")
+// addRows adds to the target α times a weighted sum of the rows, and shows each vector of the result.
+func addRows(v *vectors, target string, alpha vector, weights string, show func(vector)) {
+	y, stride := v.slice(target), v.stride("stride")
+	v.each(v.length(target), 1, func(int) {
+		row, weight := v.slice("a"), v.slice(weights)
 		sum := v.zero()
-		v.repeat(v.length("x"), func() {
+		v.repeat(v.length(weights), func() {
 			v.addMul(sum, v.broadcast(operand.Mem{Base: weight}), v.load(row))
 			asm.ADDQ(operand.Imm(floatSize), weight)
 			asm.ADDQ(stride, row)
 		})
-		v.store(y, v.addMul(v.load(y), alpha, sum))
+		result := v.addMul(v.load(y), alpha, sum)
+		v.store(y, result)
+		show(result)
 	})
+}
+
+func projectRows(v *vectors) {
+	dotRows(v)
+	squares := v.zero()
+	addRows(v, "x", v.constant(-1), "dst", func(left vector) {
+		left = v.inUse(left)
+		v.addMul(squares, left, left)
+	})
+	v.result(0, v.sum(squares))
 }
