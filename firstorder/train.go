@@ -3,6 +3,7 @@ package firstorder
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/optmath/optmath"
 )
@@ -20,6 +21,10 @@ type Loss struct {
 	Batch func(grad, x []float64, batch []int) float64
 	// Full, if set, does what Batch would for all samples, where it can be faster.
 	Full func(grad, x []float64) float64
+	// Steps, if set, does x ← x − rates[k]·∇fᵢ(x) for each i = samples[k] in turn.
+	// It replaces Batch for single samples under plain [SGD] with no clipping, so
+	// that a step can cost as little as a sparse sample does.
+	Steps func(x []float64, samples []int, rates []float64)
 	// Prefetch, if set, is told of each shuffled sample a little before its
 	// batch, so that it can start to bring it into the processor's cache.
 	// With it, more than 65,536 samples are shuffled in a way that is kinder to
@@ -57,7 +62,10 @@ type Options struct {
 }
 
 // Steps returns the number of updates in all epochs, for a schedule to span.
-func (o *Options) Steps(samples int) int { return o.epochs() * o.stepsPerEpoch(samples) }
+func (o *Options) Steps(samples int) int {
+	perEpoch := max(o.stepsPerEpoch(samples), 1)
+	return min(o.epochs(), math.MaxInt/perEpoch) * perEpoch
+}
 
 func (o *Options) epochs() int { return cmp.Or(o.MaxIterations, o.Epochs, defaultEpochs) }
 

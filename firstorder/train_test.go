@@ -279,3 +279,34 @@ func TestVeryManySortedSamplesAreEachVisitedOnceAndWellMixed(t *testing.T) {
 		t.Errorf("some of the %d samples were missed or repeated", samples)
 	}
 }
+
+func TestALossThatTakesItsOwnStepsTrainsAsItsGradientsDo(t *testing.T) {
+	stepping, stepped := distanceTo(sevenCentres...), 0
+	stepping.Steps = func(x []float64, samples []int, rates []float64) {
+		for k, i := range samples {
+			x[0] -= rates[k] * (x[0] - sevenCentres[i])
+			stepped++
+		}
+	}
+	for momentum, wantStepped := range map[float64]int{0: 21, 0.5: 0} {
+		train := func(loss fo.Loss) *fo.Trained {
+			falling := fo.ScheduleFunc(func(step int) float64 { return 1 / float64(step+2) })
+			trained, err := fo.Train(t.Context(), loss, []float64{0}, &fo.Options{Rule: &fo.SGD{Rate: 1, Momentum: momentum}, Schedule: falling, BatchSize: 1, Epochs: 3})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return trained
+		}
+		stepped = 0
+		got, want := train(stepping), train(distanceTo(sevenCentres...))
+		if math.Abs(got.X[0]-want.X[0]) > 1e-13 || got.State.Steps != 21 || stepped != wantStepped {
+			t.Errorf("momentum %g: x = %g, want %g; %d steps, %d of them in the loss", momentum, got.X[0], want.X[0], got.State.Steps, stepped)
+		}
+	}
+}
+
+func TestTheNumberOfStepsDoesNotOverflow(t *testing.T) {
+	if steps := (&fo.Options{Epochs: math.MaxInt / 2, BatchSize: 1}).Steps(1000); steps < math.MaxInt/2 {
+		t.Errorf("%d steps", steps)
+	}
+}

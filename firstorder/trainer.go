@@ -22,6 +22,7 @@ type trainer struct {
 
 	x, grad    []float64
 	safe       []float64 // x at the end of the latest epoch
+	rates      []float64 // of a stretch of steps
 	steps      int
 	overflowed bool
 
@@ -78,25 +79,58 @@ func (t *trainer) begin(resume *State) (err error) {
 // epoch takes the steps that are left of the current epoch.
 func (t *trainer) epoch() error {
 	t.batches.shuffle(t.monitor.Iterations)
-	for k := t.steps % t.batches.count; k < t.batches.count; k++ {
+	advance := t.step
+	if t.leavesStepsToLoss() {
+		advance = t.stepInLoss
+	}
+	for first := t.monitor.Iterations * t.batches.count; t.steps-first < t.batches.count; {
 		if t.monitor.Canceled() {
 			return nil
 		}
-		at, err := t.stepper.prepare(t.steps, t.x)
-		if err != nil {
+		if err := advance(t.steps - first); err != nil || t.overflowed {
 			return err
 		}
-		t.batchGradient(at, k)
-		if t.overflowed = !t.stepper.update(t.x, t.grad); t.overflowed {
-			return nil
-		}
-		t.steps++
 		t.fullIsAtX = false
 	}
 	if t.overflowed = !kernel.AllFinite(t.x); !t.overflowed {
 		t.monitor.Iterations++
 		t.review()
 	}
+	return nil
+}
+
+// step takes step k of the epoch.
+func (t *trainer) step(k int) error {
+	at, err := t.stepper.prepare(t.steps, t.x)
+	if err != nil {
+		return err
+	}
+	t.batchGradient(at, k)
+	if t.overflowed = !t.stepper.update(t.x, t.grad); !t.overflowed {
+		t.steps++
+	}
+	return nil
+}
+
+func (t *trainer) leavesStepsToLoss() bool {
+	sgd, ok := t.options.Rule.(*SGD)
+	return ok && sgd.Momentum == 0 && sgd.WeightDecay == 0 && t.options.Clip == 0 && t.batches.size == 1 && t.loss.Steps != nil
+}
+
+// stepInLoss has the loss take a stretch of steps, from step k of the epoch on.
+func (t *trainer) stepInLoss(k int) error {
+	const stretch = 2048
+	samples := t.batches.order[k:min(k+stretch, t.batches.count)]
+	t.rates = t.rates[:0]
+	for range samples {
+		if _, err := t.stepper.prepare(t.steps, t.x); err != nil {
+			return err
+		}
+		t.rates, t.steps = append(t.rates, t.stepper.rate), t.steps+1
+	}
+	t.loss.Steps(t.x, samples, t.rates)
+	t.options.Rule.(*SGD).steps = t.steps
+	t.overflowed = !kernel.AllFinite(t.x)
 	return nil
 }
 

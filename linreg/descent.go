@@ -36,7 +36,7 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 		f.planStochastic(options, loss, rate)
 	}
 
-	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch, Full: loss.Full}
+	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch, Full: loss.Full, Steps: loss.Steps}
 	if size < loss.Samples {
 		samples.Prefetch = loss.Prefetch
 	}
@@ -72,7 +72,7 @@ func (f *fitter) batchCurvature(loss *lsq.Loss, size int) float64 {
 	if size == 1 {
 		return loss.SteepestSample()
 	}
-	whole := f.largestEigenvalue(loss)
+	whole := f.largestEigenvalue(loss, size)
 	if size == loss.Samples {
 		return whole
 	}
@@ -81,10 +81,18 @@ func (f *fitter) batchCurvature(loss *lsq.Loss, size int) float64 {
 }
 
 // largestEigenvalue estimates that of the Hessian by the power method. It errs
-// low, which the factor of two between 1/L and 2/L absorbs.
-func (f *fitter) largestEigenvalue(loss *lsq.Loss) float64 {
-	const rounds = 15
-	random := rand.New(rand.NewPCG(f.Seed, 0))
+// low, which the factor of two between 1/L and 2/L absorbs. Many batches'
+// worth of rows stand for all, as what they miss is small beside one's own noise.
+func (f *fitter) largestEigenvalue(loss *lsq.Loss, batchSize int) float64 {
+	const rounds, batches = 15, 128
+	random, curve := rand.New(rand.NewPCG(f.Seed, 0)), loss.Curve
+	if batchSize < loss.Samples/batches {
+		drawn := make([]int, batches*batchSize)
+		for k := range drawn {
+			drawn[k] = random.IntN(loss.Samples)
+		}
+		curve = func(dst, v []float64) { loss.BatchCurve(dst, v, drawn) }
+	}
 	v, product := make([]float64, loss.Unknowns), make([]float64, loss.Unknowns)
 	for j := range product {
 		product[j] = random.NormFloat64()
@@ -92,7 +100,7 @@ func (f *fitter) largestEigenvalue(loss *lsq.Loss) float64 {
 	length := kernel.Norm(product)
 	for round := 0; round < rounds && length > 0 && !f.monitor.Canceled(); round++ {
 		kernel.Scale(v, 1/length, product)
-		loss.Curve(product, v)
+		curve(product, v)
 		length = kernel.Norm(product)
 	}
 	return length

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/sparse"
 )
 
 // houses has features of very different sizes, as a table of houses would.
@@ -121,4 +122,35 @@ func TestSingularValuesOfTwoColumnsFollowTheirAngle(t *testing.T) {
 func TestPassesSharedAmongThreadsFindTheFit(t *testing.T) {
 	x, y := noisy(5000, 20)
 	wantClose(t, withIntercept(mustFit(t, x, y, Options{Method: CG})), withIntercept(mustFit(t, x, y, Options{})), 1e-11)
+}
+
+// mostlyZeros returns a design with about one entry in eight, and its target.
+func mostlyZeros(n, p int) (*mat.Dense, []float64) {
+	x, y := noisy(n, p)
+	x.Apply(func(_, _ int, v float64) float64 { return max(v-1.15, 0) }, x)
+	return x, y
+}
+
+func TestStochasticStepsOnSparseRowsAreThoseOnDenseOnes(t *testing.T) {
+	x, y := mostlyZeros(3000, 12)
+	for _, o := range []Options{{}, {NoIntercept: true}, {NoScaling: true}} {
+		o.Method, o.Epochs = SGD, 2
+		wantClose(t, withIntercept(mustFit(t, sparse.From(x), y, o)), withIntercept(mustFit(t, x, y, o)), 1e-9)
+	}
+}
+
+func TestStochasticStepsOnSparseRowsFindTheRidgeFit(t *testing.T) {
+	x, y := mostlyZeros(500, 12)
+	for _, ridge := range []float64{1, 50, 1e4} {
+		exact, m := mustFit(t, x, y, Options{Ridge: ridge}), mustFit(t, sparse.From(x), y, Options{Ridge: ridge, Method: SGD})
+		wantClose(t, []float64{m.Objective}, []float64{exact.Objective}, 1e-4)
+	}
+}
+
+func TestMiniBatchesChooseTheirRateFromSomeOfManyRows(t *testing.T) {
+	x, y := noisy(70_000, 3)
+	m := mustFit(t, x, y, Options{Method: MiniBatch, Epochs: 2})
+	if distance := m.Distance(mustFit(t, x, y, Options{})); !(distance <= 1e-2) || m.Passes > 8 {
+		t.Errorf("%g from the exact fit after %d passes", distance, m.Passes)
+	}
 }

@@ -59,6 +59,11 @@ func TestExtendedAndStandardizingKernelsMatchTheirTwins(t *testing.T) {
 		want, wantLo := slices.Clone(y), slices.Clone(yLo)
 		requireClose(t, "StandardizeDot", []float64{StandardizeDot(z, x, xLo, y, yLo)},
 			[]float64{standardizeDotGo(slices.Clone(z), x, xLo, y, yLo)})
+		w := draw()
+		wantW, wantZ := slices.Clone(w), slices.Clone(z)
+		requireClose(t, "AddScaledStandardizeDot", []float64{AddScaledStandardizeDot(w, 0.3, z, x, xLo, y)},
+			[]float64{addScaledStandardizeDotGo(wantW, 0.3, wantZ, x, xLo, y)})
+		requireClose(t, "w and z", slices.Concat(w, z), slices.Concat(wantW, wantZ))
 		for _, lo := range [][]float64{xLo, yLo, wantLo} {
 			Scale(lo, 1e-17, lo)
 		}

@@ -20,3 +20,20 @@ func standardizeDot(z, x, shift, scale, w []float64) float64 {
 		return standardizeDotGo(z, x, shift, scale, w)
 	}
 }
+
+//go:noescape
+func addScaledStandardizeDotAVX512(w []float64, alpha float64, z, x, shift, scale []float64) float64
+
+//go:noescape
+func addScaledStandardizeDotAVX2(w []float64, alpha float64, z, x, shift, scale []float64) float64
+
+func addScaledStandardizeDot(w []float64, alpha float64, z, x, shift, scale []float64) float64 {
+	switch active {
+	case avx512:
+		return addScaledStandardizeDotAVX512(w, alpha, z, x, shift, scale)
+	case avx2:
+		return addScaledStandardizeDotAVX2(w, alpha, z, x, shift, scale)
+	default:
+		return addScaledStandardizeDotGo(w, alpha, z, x, shift, scale)
+	}
+}

@@ -171,3 +171,187 @@ DATA lanes<>+40(SB)/8, $+0
 DATA lanes<>+48(SB)/8, $+0
 DATA lanes<>+56(SB)/8, $+0
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+// func addScaledStandardizeDotAVX512(w []float64, alpha float64, z []float64, x []float64, shift []float64, scale []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addScaledStandardizeDotAVX512(SB), NOSPLIT, $0-136
+	MOVQ         z_base+32(FP), AX
+	MOVQ         x_base+56(FP), CX
+	MOVQ         shift_base+80(FP), DX
+	MOVQ         scale_base+104(FP), BX
+	MOVQ         w_base+0(FP), SI
+	VBROADCASTSD alpha+24(FP), Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         z_len+40(FP), DI
+	XORQ         R8, R8
+	JMP          test2
+
+loop1:
+	VMOVUPD     (SI)(R8*8), Z3
+	VMOVUPD     (AX)(R8*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VMOVUPD     Z3, (SI)(R8*8)
+	VMOVUPD     (CX)(R8*8), Z4
+	VMOVUPD     (DX)(R8*8), Z5
+	VSUBPD      Z5, Z4, Z4
+	VMOVUPD     (BX)(R8*8), Z5
+	VMULPD      Z5, Z4, Z4
+	VMOVUPD     Z4, (AX)(R8*8)
+	VFMADD231PD Z4, Z3, Z1
+	VMOVUPD     64(SI)(R8*8), Z3
+	VMOVUPD     64(AX)(R8*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VMOVUPD     Z3, 64(SI)(R8*8)
+	VMOVUPD     64(CX)(R8*8), Z4
+	VMOVUPD     64(DX)(R8*8), Z5
+	VSUBPD      Z5, Z4, Z4
+	VMOVUPD     64(BX)(R8*8), Z5
+	VMULPD      Z5, Z4, Z4
+	VMOVUPD     Z4, 64(AX)(R8*8)
+	VFMADD231PD Z4, Z3, Z2
+	ADDQ        $0x10, R8
+	SUBQ        $0x10, DI
+
+test2:
+	CMPQ DI, $0x10
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD     (SI)(R8*8), Z3
+	VMOVUPD     (AX)(R8*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VMOVUPD     Z3, (SI)(R8*8)
+	VMOVUPD     (CX)(R8*8), Z4
+	VMOVUPD     (DX)(R8*8), Z5
+	VSUBPD      Z5, Z4, Z4
+	VMOVUPD     (BX)(R8*8), Z5
+	VMULPD      Z5, Z4, Z4
+	VMOVUPD     Z4, (AX)(R8*8)
+	VFMADD231PD Z4, Z3, Z1
+	ADDQ        $0x08, R8
+	SUBQ        $0x08, DI
+
+test4:
+	CMPQ        DI, $0x08
+	JGE         loop3
+	TESTQ       DI, DI
+	JZ          done5
+	MOVQ        $-1, R9
+	BZHIQ       DI, R9, R9
+	KMOVB       R9, K1
+	VMOVUPD.Z   (SI)(R8*8), K1, Z3
+	VMOVUPD.Z   (AX)(R8*8), K1, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VMOVUPD     Z3, K1, (SI)(R8*8)
+	VMOVUPD.Z   (CX)(R8*8), K1, Z0
+	VMOVUPD.Z   (DX)(R8*8), K1, Z4
+	VSUBPD      Z4, Z0, Z0
+	VMOVUPD.Z   (BX)(R8*8), K1, Z4
+	VMULPD      Z4, Z0, Z0
+	VMOVUPD     Z0, K1, (AX)(R8*8)
+	VFMADD231PD Z0, Z3, Z1
+
+done5:
+	VADDPD        Z2, Z1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+128(FP)
+	VZEROUPPER
+	RET
+
+// func addScaledStandardizeDotAVX2(w []float64, alpha float64, z []float64, x []float64, shift []float64, scale []float64) float64
+// Requires: AVX, FMA3
+TEXT ·addScaledStandardizeDotAVX2(SB), NOSPLIT, $0-136
+	MOVQ         z_base+32(FP), AX
+	MOVQ         x_base+56(FP), CX
+	MOVQ         shift_base+80(FP), DX
+	MOVQ         scale_base+104(FP), BX
+	MOVQ         w_base+0(FP), SI
+	VBROADCASTSD alpha+24(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         z_len+40(FP), DI
+	XORQ         R8, R8
+	JMP          test2
+
+loop1:
+	VMOVUPD     (SI)(R8*8), Y3
+	VMOVUPD     (AX)(R8*8), Y4
+	VFMADD231PD Y0, Y4, Y3
+	VMOVUPD     Y3, (SI)(R8*8)
+	VMOVUPD     (CX)(R8*8), Y4
+	VMOVUPD     (DX)(R8*8), Y5
+	VSUBPD      Y5, Y4, Y4
+	VMOVUPD     (BX)(R8*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     Y4, (AX)(R8*8)
+	VFMADD231PD Y4, Y3, Y1
+	VMOVUPD     32(SI)(R8*8), Y3
+	VMOVUPD     32(AX)(R8*8), Y4
+	VFMADD231PD Y0, Y4, Y3
+	VMOVUPD     Y3, 32(SI)(R8*8)
+	VMOVUPD     32(CX)(R8*8), Y4
+	VMOVUPD     32(DX)(R8*8), Y5
+	VSUBPD      Y5, Y4, Y4
+	VMOVUPD     32(BX)(R8*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     Y4, 32(AX)(R8*8)
+	VFMADD231PD Y4, Y3, Y2
+	ADDQ        $0x08, R8
+	SUBQ        $0x08, DI
+
+test2:
+	CMPQ DI, $0x08
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD     (SI)(R8*8), Y3
+	VMOVUPD     (AX)(R8*8), Y4
+	VFMADD231PD Y0, Y4, Y3
+	VMOVUPD     Y3, (SI)(R8*8)
+	VMOVUPD     (CX)(R8*8), Y4
+	VMOVUPD     (DX)(R8*8), Y5
+	VSUBPD      Y5, Y4, Y4
+	VMOVUPD     (BX)(R8*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     Y4, (AX)(R8*8)
+	VFMADD231PD Y4, Y3, Y1
+	ADDQ        $0x04, R8
+	SUBQ        $0x04, DI
+
+test4:
+	CMPQ        DI, $0x04
+	JGE         loop3
+	TESTQ       DI, DI
+	JZ          done5
+	LEAQ        lanes<>+0(SB), R9
+	NEGQ        DI
+	VMOVUPD     32(R9)(DI*8), Y3
+	VMASKMOVPD  (SI)(R8*8), Y3, Y4
+	VMASKMOVPD  (AX)(R8*8), Y3, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMASKMOVPD  Y4, Y3, (SI)(R8*8)
+	VMASKMOVPD  (CX)(R8*8), Y3, Y0
+	VMASKMOVPD  (DX)(R8*8), Y3, Y5
+	VSUBPD      Y5, Y0, Y0
+	VMASKMOVPD  (BX)(R8*8), Y3, Y5
+	VMULPD      Y5, Y0, Y0
+	VMASKMOVPD  Y0, Y3, (AX)(R8*8)
+	VFMADD231PD Y0, Y4, Y1
+
+done5:
+	VADDPD       Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+128(FP)
+	VZEROUPPER
+	RET

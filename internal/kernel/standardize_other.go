@@ -7,3 +7,7 @@ package kernel
 func standardizeDot(z, x, shift, scale, w []float64) float64 {
 	return standardizeDotGo(z, x, shift, scale, w)
 }
+
+func addScaledStandardizeDot(w []float64, alpha float64, z, x, shift, scale []float64) float64 {
+	return addScaledStandardizeDotGo(w, alpha, z, x, shift, scale)
+}

@@ -28,6 +28,9 @@ func (l *Loss) Full(grad, theta []float64) float64 { return l.mean(grad, theta, 
 // Curve stores the Hessian's product with v, which is the gradient at v for y = 0.
 func (l *Loss) Curve(dst, v []float64) { l.mean(dst, v, l.everySample(), 0) }
 
+// BatchCurve is Curve for the loss of some samples.
+func (l *Loss) BatchCurve(dst, v []float64, batch []int) { l.mean(dst, v, batch, 0) }
+
 func (l *Loss) everySample() []int {
 	for l.all = slices.Grow(l.all, l.Samples-len(l.all)); len(l.all) < l.Samples; {
 		l.all = append(l.all, len(l.all))
@@ -47,12 +50,9 @@ func (l *Loss) mean(grad, theta []float64, batch []int, yShare float64) float64 
 	const sharedEntries = 1 << 16
 	l.read += len(batch)
 	var squares float64
-	switch size := len(batch); {
-	case size == 1 && l.x.Sparse == nil:
-		squares = l.single(grad, theta, batch[0], yShare)
-	case size*(l.x.Entries()/l.Samples+1) >= sharedEntries:
+	if size := len(batch); size*(l.x.Entries()/l.Samples+1) >= sharedEntries {
 		squares = l.sumInLanes(grad, theta, batch, yShare, 1/float64(size))
-	default:
+	} else {
 		squares = l.sum(grad, &l.lanes[0], theta, batch, yShare, 1/float64(size))
 	}
 	for j, penalty := range l.penalty {
@@ -113,19 +113,6 @@ func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int,
 	return squares
 }
 
-// single is sum for one dense sample, which is all that stochastic descent asks for.
-func (l *Loss) single(grad, theta []float64, i int, yShare float64) (square float64) {
-	terms := l.x.Cols
-	r := kernel.StandardizeDot(grad[:terms], l.x.Dense.Row(i), l.shift, l.inverse, theta[:terms]) - yShare*l.y[i]
-	if l.Unknowns > terms {
-		r += theta[terms]
-		grad[terms] = l.weight(i) * r
-	}
-	pull := l.weight(i) * r
-	kernel.Scale(grad[:terms], pull, grad[:terms])
-	return pull * r
-}
-
 // dot returns zᵢ·v. If x is dense, it leaves zᵢ in z.
 func (l *Loss) dot(z []float64, i int, v []float64) float64 {
 	if l.x.Sparse != nil {
@@ -149,7 +136,7 @@ func (l *Loss) SteepestSample() float64 {
 		from, to := kernel.Span(piece, len(largest), l.Samples)
 		largest[piece] = l.steepest(l.lanes[piece].z.Row(0), from, to)
 	})
-	return slices.Max(largest) + kernel.MaxAbs(l.penalty)
+	return slices.Max(largest) + kernel.MaxAbs(l.samplePenalty())
 }
 
 func (l *Loss) steepest(z []float64, from, to int) (largest float64) {

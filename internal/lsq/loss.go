@@ -24,6 +24,7 @@ type Loss struct {
 	means          []float64 // what is still to be taken from a sparse z to centre it, or nil
 	spreads        []float64 // of z
 	penalty        []float64 // nil with no ridge
+	shared         []float64 // see samplePenalty
 
 	yShift, yScale float64
 	totalWeight    float64

@@ -3,6 +3,7 @@ package rows
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -16,8 +17,10 @@ type Standardization struct {
 // Centering moves each column's mean to 0, and keeps its units. A sparse
 // column that is mostly zeros stays as it is: shifting would fill it, and its
 // mean is below its deviation anyway.
-func (m *Matrix) Centering() Standardization {
-	s := Standardization{Shift: m.means(), Scale: make([]float64, m.Cols)}
+func (m *Matrix) Centering() Standardization { return m.centering(m.means()) }
+
+func (m *Matrix) centering(means []float64) Standardization {
+	s := Standardization{Shift: slices.Clone(means), Scale: make([]float64, m.Cols)}
 	for j, count := range m.ColumnCounts() {
 		s.Scale[j] = 1
 		if 2*count <= m.Rows {
@@ -35,7 +38,8 @@ func (m *Matrix) Standardization(centre bool) Standardization {
 	s := Standardization{Shift: make([]float64, m.Cols)}
 	about := s.Shift
 	if centre {
-		s, about = m.Centering(), m.means()
+		about = m.means()
+		s = m.centering(about)
 	}
 	s.Scale = m.spreads(about)
 	for j, spread := range s.Scale {
