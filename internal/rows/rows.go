@@ -22,7 +22,8 @@ type Matrix struct {
 }
 
 // Of reads x by rows. A *mat.Dense and a *sparse.CSR are used in place. Any
-// other matrix is copied, if it fits in maxMemory bytes (0: the default limit).
+// other matrix is copied: the transpose of a *sparse.CSR as a sparse one, and the
+// rest as dense ones, if they fit in maxMemory bytes (0: the default limit).
 func Of(x mat.Matrix, maxMemory int64) (*Matrix, error) {
 	if isNil(x) {
 		return nil, run.BadInput("X is nil")
@@ -39,6 +40,14 @@ func Of(x mat.Matrix, maxMemory int64) (*Matrix, error) {
 		return ofSparse(x), nil
 	case *mat.Dense:
 		return ofDense(x), nil
+	case mat.Transpose:
+		if _, isSparse := x.Matrix.(*sparse.CSR); isSparse && d > 0 {
+			columns, err := Of(x.Matrix, maxMemory)
+			if err != nil {
+				return nil, err
+			}
+			return columns.Transposed(), nil
+		}
 	}
 	if d == 0 {
 		return newDense(n, 0), nil
@@ -71,6 +80,13 @@ func newDense(n, d int) *Matrix {
 
 // CheckFinite names the first entry that is NaN or infinite.
 func (m *Matrix) CheckFinite() error {
+	stored := m.Dense.Data // with the gaps between its rows, where a NaN is a false alarm
+	if m.Sparse != nil {
+		stored = m.Sparse.Value
+	}
+	if len(stored) <= 2*m.Entries() && kernel.AllFinite(stored) {
+		return nil
+	}
 	for i := range m.Rows {
 		index, value := m.Row(i)
 		if kernel.AllFinite(value) {

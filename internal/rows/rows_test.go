@@ -124,3 +124,10 @@ func TestBadMatricesAreRefused(t *testing.T) {
 		t.Errorf("error = %v, want the place of Inf", err)
 	}
 }
+
+func TestTheTransposeOfASparseMatrixStaysSparse(t *testing.T) {
+	m, err := Of(sparse.From(mat.NewDense(2, 3, []float64{0, 4, 0, 5, 0, 0})).T(), 1)
+	if err != nil || m.Sparse == nil || m.Rows != 3 || !slices.Equal(rowOf(m, 1), []float64{4, 0}) {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
