@@ -11,6 +11,7 @@ import (
 // Cholesky is G = RᵀR for a Gram matrix G = AᵀA whose columns have been put in
 // Order. R = [R₁ R₂] has a row for each of the first Rank columns, which are
 // independent, and R₁ is upper triangular. It is also the R of A's pivoted QR.
+// What R holds below its diagonal means nothing.
 type Cholesky struct {
 	Order []int
 	Rank  int

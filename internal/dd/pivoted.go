@@ -18,17 +18,23 @@ type pivoting struct {
 	left   Vector // each column's squared distance from the span so far
 	column Vector // workspace
 
-	settled  int    // the first rows of R, whose products are in products
-	products Matrix // in the order of g
+	// The rows of R that are still to come hold the sums of products of the
+	// first ones, which are settled.
+	settled int
+	padded  Matrix // R, in whole tiles
 }
 
 // Pivoted factorizes the upper triangle of g, and reveals its rank. Column j is
 // dependent if its distance from the span of the others is at most noise[j].
 // The only error is the context's.
 func Pivoted(ctx context.Context, arena *Arena, g Matrix, noise []float64) (*Cholesky, error) {
-	n := g.Size()
-	c := &Cholesky{Order: naturalOrder(n), R: arena.Matrix(n, n), inverse: arena.Vector(n), arena: arena}
-	p := pivoting{Cholesky: c, g: g, noise: noise, left: arena.Vector(n), column: arena.Vector(n)}
+	n, room := g.Size(), g.Size()
+	if n > panelRows {
+		room = Padded(n)
+	}
+	padded := arena.Matrix(room, room)
+	c := &Cholesky{Order: naturalOrder(n), R: padded.Slice(0, n, 0, n), inverse: arena.Vector(n), arena: arena}
+	p := pivoting{Cholesky: c, padded: padded, g: g, noise: noise, left: arena.Vector(n), column: arena.Vector(n)}
 	for j := range n {
 		p.left.Set(j, g.At(j, j))
 	}
@@ -39,8 +45,7 @@ func Pivoted(ctx context.Context, arena *Arena, g Matrix, noise []float64) (*Cho
 		}
 		p.swap(c.Rank, pivot)
 		p.addRow()
-		// The product covers all columns, so it pays only while many are left.
-		if c.Rank-p.settled >= panelRows && n-c.Rank > 2*panelRows {
+		if c.Rank-p.settled == panelRows && c.Rank < n {
 			p.settle()
 		}
 	}
@@ -68,12 +73,15 @@ func (p *pivoting) choosePivot() int {
 	return pivot
 }
 
+// swap exchanges the columns in the places k ≤ l.
 func (p *pivoting) swap(k, l int) {
 	p.Order[k], p.Order[l] = p.Order[l], p.Order[k]
-	for i := 0; i < p.Rank && k != l; i++ {
-		kept := p.R.At(i, k)
-		p.R.Set(i, k, p.R.At(i, l))
-		p.R.Set(i, l, kept)
+	for i := 0; i < len(p.Order) && k != l; i++ {
+		if i != k && i != l { // the diagonal is kept in left
+			kept := p.R.Symmetric(i, k)
+			p.R.Set(min(i, k), max(i, k), p.R.Symmetric(i, l))
+			p.R.Set(min(i, l), max(i, l), kept)
+		}
 	}
 }
 
@@ -82,10 +90,11 @@ func (p *pivoting) addRow() {
 	k, n := p.Rank, len(p.Order)
 	row, pivot := p.R.Row(k), p.Order[k]
 	for l := k + 1; l < n; l++ {
-		row.Set(l, p.g.Symmetric(pivot, p.Order[l]))
+		entry := p.g.Symmetric(pivot, p.Order[l])
 		if p.settled > 0 {
-			row.AddAt(l, p.products.Symmetric(pivot, p.Order[l]).Neg())
+			entry = entry.Sub(row.At(l))
 		}
+		row.Set(l, entry)
 	}
 	for i := p.settled; i < k; i++ {
 		p.column.Set(i, p.R.At(i, k).Neg())
@@ -106,18 +115,10 @@ func (p *pivoting) addRow() {
 
 // settle adds the products of the latest rows of R, in the columns that are left.
 func (p *pivoting) settle() {
-	width := Padded(len(p.Order))
-	if p.settled == 0 {
-		p.products = NewMatrix(width, width)
-	}
-	panel := NewMatrix(p.Rank-p.settled, width)
-	for i := range panel.Size() {
-		for l := p.Rank; l < len(p.Order); l++ {
-			panel.Set(i, p.Order[l], p.R.At(p.settled+i, l))
-		}
-	}
-	squares, unused := make([]float64, width), make([]float64, width)
+	k, n := p.Rank, p.padded.Size()
+	panel, products := p.padded.Slice(p.settled, k, k, n), p.padded.Slice(k, n, k, n)
+	squares, unused := make([]float64, n-k), make([]float64, n-k)
 	kernel.SurveyColumns(unused, unused, squares, panel.Hi)
-	p.products.AddGram(panel, squares, len(p.Order))
-	p.settled = p.Rank
+	products.AddGram(panel, squares, len(p.Order)-k)
+	p.settled = k
 }

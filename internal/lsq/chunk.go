@@ -127,27 +127,3 @@ func (c *chunk) moveColumn(f *frame, j int) {
 		c.row(i).Set(j, f.apply(j, c.row(i).At(j)))
 	}
 }
-
-// entry is one stored number of a sparse row [1, terms, y].
-type entry struct {
-	column int
-	value  dd.Float
-}
-
-// sparseRow overwrites row with sample i as it is, with no frame and no weight.
-func sparseRow(row []entry, t Terms, b Block, i int) []entry {
-	row = append(row[:0], entry{0, dd.Of(1)})
-	index, value := b.X.Row(i)
-	for k, j := range index {
-		t.eachPower(int(j), value[k], func(term int, power dd.Float) { row = append(row, entry{1 + term, power}) })
-	}
-	return append(row, entry{1 + t.Count, dd.Of(b.target(i))})
-}
-
-// transformSparse is chunk.transform for a sparse row, whose terms have no shift.
-func transformSparse(row []entry, f *frame, b Block, i int) {
-	root := b.root(i)
-	for k, e := range row {
-		row[k].value = f.apply(e.column, e.value).Mul(root)
-	}
-}

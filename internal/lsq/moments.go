@@ -6,7 +6,6 @@ import (
 
 	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // arithmetic is a way to arrive at a Gram matrix and its factor.
@@ -32,7 +31,7 @@ type Moments struct {
 	started    bool
 
 	squares, unused []float64
-	row             []entry
+	pending         pendingRows
 }
 
 // NewMoments returns empty double-double moments.
@@ -63,7 +62,9 @@ func (m *Moments) Add(ctx context.Context, scan Scan) error {
 	if err != nil {
 		return err
 	}
+	m.addPending()
 	for _, other := range lanes[1:] {
+		other.addPending()
 		m.absorb(other)
 	}
 	m.Rows += seen
@@ -133,38 +134,6 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 // squareColumns sets m.squares to the sum of squares of each column of a.
 func (m *Moments) squareColumns(a kernel.Matrix) {
 	kernel.SurveyColumns(m.unused, m.unused, m.squares, a)
-}
-
-func (m *Moments) addSparse(b Block, from, to int) error {
-	f := &m.frame
-	if !m.started && m.shiftFrom < m.terms.width() {
-		f.shift[1+m.terms.Count] = b.target(from)
-	}
-	for j := 1; j <= m.terms.Count; j++ {
-		f.least[j], f.most[j] = min(f.least[j], 0), max(f.most[j], 0)
-	}
-	for i := from; i < to; i++ {
-		m.row = sparseRow(m.row, m.terms, b, i)
-		for _, e := range m.row {
-			if !run.Finite(e.value.Hi) {
-				return b.notFinite()
-			}
-			f.least[e.column], f.most[e.column] = min(f.least[e.column], e.value.Hi), max(f.most[e.column], e.value.Hi)
-		}
-	}
-	m.adapt()
-	m.started = true
-	for i := from; i < to; i++ {
-		m.row = sparseRow(m.row, m.terms, b, i)
-		transformSparse(m.row, f, b, i)
-		for k, left := range m.row {
-			sums := m.gram.Row(left.column)
-			for _, right := range m.row[k:] {
-				sums.AddAt(right.column, left.value.Mul(right.value))
-			}
-		}
-	}
-	return nil
 }
 
 // adapt changes the frame where a column's range has outgrown it.

@@ -64,8 +64,8 @@ func (s *residuals) add(c *chunk, b Block, from, to int) error {
 
 func (s *residuals) addSparse(b Block, from, to int) {
 	for i := from; i < to; i++ {
-		s.row = sparseRow(s.row, s.terms, b, i)
-		transformSparse(s.row, s.frame, b, i)
+		s.row = appendSparseRow(s.row[:0], s.terms, b, i)
+		transformSparse(s.row, s.frame, b.root(i))
 		var r dd.Float
 		for _, e := range s.row {
 			r = r.Add(e.value.Mul(s.errors.At(e.column)))

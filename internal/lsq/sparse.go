@@ -1,0 +1,114 @@
+package lsq
+
+import (
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/run"
+)
+
+// entry is one stored number of a sparse row [1, terms, y].
+type entry struct {
+	column int
+	value  dd.Float
+}
+
+// appendSparseRow appends sample i as it is, with no frame and no weight.
+func appendSparseRow(entries []entry, t Terms, b Block, i int) []entry {
+	entries = append(entries, entry{0, dd.Of(1)})
+	index, value := b.X.Row(i)
+	for k, j := range index {
+		t.eachPower(int(j), value[k], func(term int, power dd.Float) { entries = append(entries, entry{1 + term, power}) })
+	}
+	return append(entries, entry{1 + t.Count, dd.Of(b.target(i))})
+}
+
+// transformSparse is chunk.transform for a sparse row, whose terms have no shift.
+func transformSparse(row []entry, f *frame, root dd.Float) {
+	for k, e := range row {
+		row[k].value = f.apply(e.column, e.value).Mul(root)
+	}
+}
+
+// pendingRows holds sparse rows until there are enough to sum their products
+// one row of the Gram matrix at a time (F. Gustavson, "Two fast algorithms for
+// sparse matrices", 1978). Sample by sample, each product would wait for memory.
+type pendingRows struct {
+	entries  []entry
+	rows     []pendingRow
+	products int
+	tails    [][]span // for each column, the rows that store it, from that column on
+}
+
+type span struct{ from, to int32 }
+
+type pendingRow struct {
+	span
+	root dd.Float
+}
+
+func (m *Moments) addSparse(b Block, from, to int) error {
+	f, p, width := &m.frame, &m.pending, m.terms.width()
+	if !m.started && m.shiftFrom < width {
+		f.shift[width-1] = b.target(from)
+	}
+	for j := 1; j <= m.terms.Count; j++ {
+		f.least[j], f.most[j] = min(f.least[j], 0), max(f.most[j], 0)
+	}
+	for i := from; i < to; i++ {
+		start := len(p.entries)
+		p.entries = appendSparseRow(p.entries, m.terms, b, i)
+		row := p.entries[start:]
+		for _, e := range row {
+			if !run.Finite(e.value.Hi) {
+				return b.notFinite()
+			}
+			f.least[e.column], f.most[e.column] = min(f.least[e.column], e.value.Hi), max(f.most[e.column], e.value.Hi)
+		}
+		p.rows = append(p.rows, pendingRow{span{int32(start), int32(len(p.entries))}, b.root(i)})
+		p.products += len(row) * len(row) / 2
+	}
+	m.adapt()
+	m.started = true
+	// The rows take less room than the sums, and too little time to delay a cancellation.
+	const mostEntries, mostProducts = 1 << 18, 1 << 25
+	if len(p.entries) > min(width*width/8, mostEntries) || p.products > mostProducts {
+		m.addPending()
+	}
+	return nil
+}
+
+func (m *Moments) addPending() {
+	p := &m.pending
+	if len(p.rows) == 0 {
+		return
+	}
+	if p.tails == nil {
+		p.tails = make([][]span, m.terms.width())
+	}
+	for _, row := range p.rows {
+		transformSparse(p.entries[row.from:row.to], &m.frame, row.root)
+		for k := row.from; k < row.to; k++ {
+			j := p.entries[k].column
+			p.tails[j] = append(p.tails[j], span{k, row.to})
+		}
+	}
+	const productsPerPiece, mostPieces = 1 << 15, 32
+	pieces := min(1+p.products/productsPerPiece, mostPieces)
+	kernel.Parallel(pieces, func(piece int) {
+		for j, end := kernel.Span(piece, pieces, len(p.tails)); j < end; j++ {
+			addProducts(m.gram.Row(j), p.entries, p.tails[j])
+			p.tails[j] = p.tails[j][:0]
+		}
+	})
+	p.entries, p.rows, p.products = p.entries[:0], p.rows[:0], 0
+}
+
+// addProducts adds to sums each tail times its first entry.
+func addProducts(sums dd.Vector, entries []entry, tails []span) {
+	for _, tail := range tails {
+		left := entries[tail.from].value
+		for _, right := range entries[tail.from:tail.to] {
+			sums.AddAt(right.column, left.Mul(right.value))
+		}
+	}
+}
