@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -72,11 +73,10 @@ func extremeCurvatures(ctx context.Context, objective *run.Objective, p *run.Poi
 	}
 	hessian := mat.NewSymDense(n, nil)
 	objective.Hessian(hessian, p)
-	var eigen mat.EigenSym
-	if !kernel.AllFinite(hessian.RawSymmetric().Data) || !eigen.Factorize(hessian, false) {
+	values := eigen.Values(context.WithoutCancel(ctx), hessian) // it is quick, and an interrupted run is reported too
+	if values == nil {
 		return math.NaN(), math.NaN()
 	}
-	values := eigen.Values(nil)
 	least, greatest = values[0], values[n-1]
 	if math.Abs(least) <= float64(n)*run.Epsilon*greatest {
 		least = 0 // it is rounding error, and must not pass for a condition number

@@ -72,7 +72,6 @@ type classifier struct {
 	objective *run.Objective
 	point     run.Point
 	hessian   run.Hessian
-	finite    bool // whether the Hessian is
 	step      []float64
 }
 
@@ -93,7 +92,7 @@ func newClassifier(f optmath.Function, x, x0 []float64) (*classifier, error) {
 
 func (c *classifier) classify(ctx context.Context) (kind PointKind, stationary bool) {
 	h := &c.hessian
-	c.finite = h.Update(c.objective, &c.point)
+	h.Update(c.objective, &c.point)
 	h.Weigh(c.point.Grad, 1/run.Epsilon)
 	if ctx.Err() == nil && h.Factorize(-margin) && h.Factorize(0) {
 		h.Solve(c.step, -1, c.point.Grad)

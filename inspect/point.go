@@ -9,11 +9,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/run"
 )
 
 // mostForReport keeps the eigenvalue problem to a few seconds.
-const mostForReport = 1500
+const mostForReport = 2500
 
 // Report describes a function at one point.
 type Report struct {
@@ -21,7 +22,7 @@ type Report struct {
 	Gradient []float64
 	Hessian  *mat.SymDense
 	// Eigenvalues are the Hessian's, in ascending order, or nil if it is not finite
-	// or has more than 1,500 rows.
+	// or has more than 2,500 rows.
 	Eigenvalues []float64
 	// Condition is the ratio of their largest size to their smallest: +Inf for a
 	// singular Hessian, and NaN without eigenvalues.
@@ -43,9 +44,9 @@ func Point(ctx context.Context, f optmath.Function, x, x0 []float64) (*Report, e
 	r := &Report{F: c.point.F, Gradient: c.point.Grad, Hessian: mat.NewSymDense(len(x), nil), Condition: math.NaN()}
 	c.objective.Hessian(r.Hessian, &c.point)
 	r.Kind, r.Stationary = c.classify(ctx)
-	if c.finite && len(x) <= mostForReport {
-		if eigen := run.Eigen(ctx, r.Hessian, false); eigen != nil {
-			r.Eigenvalues, r.Condition = eigen.RawValues(), condition(eigen.RawValues())
+	if len(x) <= mostForReport {
+		if r.Eigenvalues = eigen.Values(ctx, r.Hessian); r.Eigenvalues != nil {
+			r.Condition = condition(r.Eigenvalues)
 		}
 	}
 	if err := canceled(ctx); err != nil {
