@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
@@ -93,8 +91,8 @@ type descent struct {
 	lineSearch LineSearch
 	searcher   run.LineSearch
 
-	here, next run.Point
-	downhill   []float64
+	here, next run.Point // between steps, next is the previous point
+	spare      []float64
 	first      reference
 	testBelow  float64 // the gradient norm at which convergence is next tested
 
@@ -114,7 +112,8 @@ func (d Descent) start(f optmath.Function, x0 []float64, monitor run.Monitor) (*
 	r := &descent{
 		Monitor: monitor, function: f, x0: x0, objective: objective, stepper: stepper,
 		lineSearch: d.LineSearch, searcher: run.LineSearch{Objective: objective},
-		here: here, next: run.NewPoint(len(x0)), first: newReference(x0, here.F, here.Grad), testBelow: math.Inf(1),
+		here: here, next: run.NewPoint(len(x0)), spare: make([]float64, len(x0)),
+		first: newReference(x0, here.F, here.Grad), testBelow: math.Inf(1),
 	}
 	if r.Iterations, err = stepper.begin(r.here.X, d.Resume); err != nil {
 		return nil, err
@@ -162,8 +161,13 @@ func (r *descent) advance() {
 	r.here, r.next = r.next, r.here
 	r.Iterations++
 	if r.Watched() {
-		r.observe(floats.Distance(r.here.X, r.next.X, 2))
+		r.observe(r.distance(r.here.X, r.next.X))
 	}
+}
+
+func (r *descent) distance(a, b []float64) float64 {
+	kernel.Sub(r.spare, a, b)
+	return kernel.Norm(r.spare)
 }
 
 func (r *descent) observe(stepLength float64) {
@@ -175,18 +179,32 @@ func (r *descent) observe(stepLength float64) {
 func (r *descent) gradientNorm() float64 { return kernel.Norm(r.here.Grad) }
 
 // converged ends the run at a minimum. The test is dear, so it is made only each
-// time that the gradient has halved.
+// time that the gradient has halved, and not while the minimum is plainly far.
 func (r *descent) converged(ctx context.Context) bool {
 	if r.Tolerance == 0 {
 		return false
 	}
 	if norm := r.gradientNorm(); norm < r.testBelow {
-		r.testBelow = norm / 2
+		isFar := r.testBelow < math.Inf(1) && r.plainlyFar(norm)
+		if r.testBelow = norm / 2; isFar {
+			return false
+		}
 		if verdict := r.test(ctx); verdict.Status == optmath.Converged || norm == 0 && r.Iterations == 0 && !r.Canceled() {
 			r.end(verdict.Status, "%s", verdict.Message)
 		}
 	}
 	return r.ended()
+}
+
+// plainlyFar reports whether the last step's secant puts the minimum far beyond the
+// tolerance. After a step along the gradient, that is a lower bound on Newton's step.
+func (r *descent) plainlyFar(gradientNorm float64) bool {
+	const margin = 10
+	secantStep := gradientNorm / r.distance(r.here.Grad, r.next.Grad) * r.distance(r.here.X, r.next.X)
+	for i := range r.spare {
+		r.spare[i] = r.objective.Scale(r.here.X, i)
+	}
+	return secantStep > margin*max(r.Tolerance, defaultTolerance)*kernel.Norm(r.spare)
 }
 
 // test puts the current point to the minimizers' shared stopping test.

@@ -194,3 +194,12 @@ func TestDescentNamesBadInput(t *testing.T) {
 		wantBadInput(t, err, cause)
 	}
 }
+
+func TestTheStoppingTestWaitsUntilTheMinimumIsNear(t *testing.T) {
+	curvatures := floats.Span(make([]float64, 500), 1, 100)
+	result, err := fo.Descent{Rule: fo.NewMomentum(0.01)}.Minimize(t.Context(), bowl(curvatures...), slices.Repeat([]float64{1}, 500), nil)
+	must(t, err)
+	if result.Evaluations.Grad > 2*result.Iterations || floats.Norm(result.X, math.Inf(1)) > 1e-8 {
+		t.Errorf("%d gradients for %d steps, which end at f = %g", result.Evaluations.Grad, result.Iterations, result.F)
+	}
+}

@@ -39,17 +39,15 @@ func (d Descent) checkLineSearch() error {
 
 // searchStep moves along −∇f, and ends the run if f falls nowhere on that line.
 func (r *descent) searchStep(ctx context.Context) {
-	if r.downhill == nil {
-		r.downhill = make([]float64, len(r.x0))
-	}
-	kernel.Scale(r.downhill, -1, r.here.Grad)
+	downhill := r.spare
+	kernel.Scale(downhill, -1, r.here.Grad)
 
 	var rate float64
 	var found bool
 	if r.lineSearch == Exact {
-		rate, found = r.searcher.Exact(&r.next, &r.here, r.downhill, cmp.Or(r.stepper.rate, r.stepper.ownRate))
+		rate, found = r.searcher.Exact(&r.next, &r.here, downhill, cmp.Or(r.stepper.rate, r.stepper.ownRate))
 	} else {
-		rate, found = r.searcher.Backtrack(&r.next, &r.here, r.downhill, r.stepper.ownRate)
+		rate, found = r.searcher.Backtrack(&r.next, &r.here, downhill, r.stepper.ownRate)
 	}
 	switch {
 	case r.searcher.Bottomless:

@@ -1,6 +1,7 @@
 package firstorder
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -143,12 +144,14 @@ var nullValue = regexp.MustCompile(`[:,\[]\s*null\s*[,\]}]`)
 
 // LoadState reads what [State.Save] wrote.
 func LoadState(r io.Reader) (*State, error) {
-	var text json.RawMessage
+	var text bytes.Buffer
 	s := &State{Steps: -1} // which stays if the count is missing
-	if err := cmp.Or(json.NewDecoder(r).Decode(&text), json.Unmarshal(text, s)); err != nil {
+	decoder := json.NewDecoder(io.TeeReader(r, &text))
+	if err := decoder.Decode(s); err != nil {
 		return nil, run.BadInput("not a saved state: %w", err)
 	}
-	if nullValue.Match(text) {
+	// The plain search is far quicker, and nearly always settles it.
+	if own := text.Bytes()[:decoder.InputOffset()]; bytes.Contains(own, []byte("null")) && nullValue.Match(own) {
 		return nil, run.BadInput("the state has null in place of a value")
 	}
 	if err := s.validate(); err != nil {
