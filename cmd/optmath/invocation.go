@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -148,7 +147,7 @@ func outcomeJSON(outcome optmath.Outcome, seconds float64) report.Object {
 func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (err error) {
 	inv.progress.clear()
 	if inv.json {
-		err = json.NewEncoder(os.Stdout).Encode(object)
+		err = object.Write(os.Stdout)
 	} else {
 		inv.printf("\n")
 		_, err = fmt.Println(verdict(outcome))

@@ -3,10 +3,13 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/internal/kernel"
 )
 
 // Object is a JSON object that keeps its keys in order. In float64, []float64
@@ -39,9 +42,18 @@ func (o Object) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = fmt.Appendf(text, "%s:%s", key, value)
+		text = append(append(append(text, key...), ':'), value...)
 	}
 	return append(text, '}'), nil
+}
+
+// Write puts the object on one line. An Encoder would scan all of it again.
+func (o Object) Write(w io.Writer) error {
+	text, err := o.MarshalJSON()
+	if err == nil {
+		_, err = w.Write(append(text, '\n'))
+	}
+	return err
 }
 
 func encodable(value any) any {
@@ -58,7 +70,14 @@ func encodable(value any) any {
 			return 0 // never -0
 		}
 	case []float64:
-		return list(len(v), func(i int) any { return v[i] })
+		if !kernel.AllFinite(v) {
+			return list(len(v), func(i int) any { return v[i] })
+		}
+		plain := make([]float64, len(v))
+		for i, entry := range v {
+			plain[i] = entry + 0 // never -0
+		}
+		return plain
 	case [][]float64:
 		return list(len(v), func(i int) any { return v[i] })
 	case mat.Matrix:

@@ -43,9 +43,10 @@ func TestJSONKeepsOrderAndSpellsOutNonFiniteNumbers(t *testing.T) {
 	inner.Set("f", math.Inf(-1))
 	o.Set("x", []float64{1, math.NaN()})
 	o.Set("hessian", mat.NewSymDense(1, []float64{math.Inf(1)}))
+	o.Set("step", []float64{math.Copysign(0, -1), 1e-7})
 	o.Set("runs", []Object{inner})
 	got, err := json.Marshal(o)
-	if want := `{"x":[1,"nan"],"hessian":[["inf"]],"runs":[{"f":"-inf"}]}`; err != nil || string(got) != want {
+	if want := `{"x":[1,"nan"],"hessian":[["inf"]],"step":[0,1e-7],"runs":[{"f":"-inf"}]}`; err != nil || string(got) != want {
 		t.Fatalf("got %s, %v", got, err)
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,21 +13,23 @@ import (
 // the right, and others to the left. The zero value is an empty table.
 type Table struct {
 	rows    [][]string
-	numeric map[int]bool
+	numeric []bool // of each column
 }
 
 // Numeral is text that is aligned as a number is, such as "12 ms".
 type Numeral string
 
 // Header adds a row of titles.
-func (t *Table) Header(titles ...string) { t.rows = append(t.rows, lines(titles)) }
+func (t *Table) Header(titles ...string) {
+	row := t.add(len(titles))
+	for j, title := range titles {
+		row[j] = Line(title)
+	}
+}
 
 // Row adds a row of float64, int, Numeral or text cells.
 func (t *Table) Row(cells ...any) {
-	if t.numeric == nil {
-		t.numeric = map[int]bool{}
-	}
-	row := make([]string, len(cells))
+	row := t.add(len(cells))
 	for j, cell := range cells {
 		switch cell := cell.(type) {
 		case float64:
@@ -39,40 +42,52 @@ func (t *Table) Row(cells ...any) {
 			row[j] = Line(fmt.Sprint(cell))
 		}
 	}
-	t.rows = append(t.rows, row)
 }
 
-func lines(texts []string) []string {
-	safe := make([]string, len(texts))
-	for i, text := range texts {
-		safe[i] = Line(text)
-	}
-	return safe
+// add returns the cells of a new row.
+func (t *Table) add(cells int) []string {
+	t.numeric = append(t.numeric, make([]bool, max(0, cells-len(t.numeric)))...)
+	row := make([]string, cells)
+	t.rows = append(t.rows, row)
+	return row
 }
 
 // String returns the table, indented, with a line break after each row.
 func (t *Table) String() string {
 	const widestAligned = 60 // a longer cell overflows, and does not pad every other row
-	widths := map[int]int{}
+	widths := make([]int, len(t.numeric))
 	for _, row := range t.rows {
 		for j, cell := range row {
-			if width := uniseg.StringWidth(cell); width <= widestAligned {
-				widths[j] = max(widths[j], width)
+			if w := width(cell); w <= widestAligned {
+				widths[j] = max(widths[j], w)
 			}
 		}
 	}
-	var text strings.Builder
+	lineLength := len("\n")
+	for _, w := range widths {
+		lineLength += len("  ") + w
+	}
+	text := make([]byte, 0, len(t.rows)*lineLength)
 	for _, row := range t.rows {
-		var line strings.Builder
 		for j, cell := range row {
-			padding := strings.Repeat(" ", max(0, widths[j]-uniseg.StringWidth(cell)))
+			padding := strings.Repeat(" ", max(0, widths[j]-width(cell)))
+			left, right := cell, padding
 			if t.numeric[j] {
-				line.WriteString("  " + padding + cell)
-			} else {
-				line.WriteString("  " + cell + padding)
+				left, right = padding, cell
 			}
+			text = append(append(append(text, "  "...), left...), right...)
 		}
-		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+		text = append(bytes.TrimRight(text, " "), '\n')
 	}
-	return text.String()
+	return string(text)
+}
+
+// width counts the columns that text fills in a terminal.
+func width(text string) int {
+	for _, r := range text {
+		if !isPlain(r) {
+			return uniseg.StringWidth(text)
+		}
+	}
+	return len(text)
 }

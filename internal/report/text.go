@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Number formats v to six significant digits.
@@ -74,9 +75,15 @@ func Line(text string) string { return escape(text, "") }
 func Lines(text string) string { return escape(text, "\n\t") }
 
 func escape(text, allowed string) string {
+	isUnsafe := func(r rune) bool {
+		return !isPlain(r) && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(allowed, r)
+	}
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
 	var safe strings.Builder
 	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(allowed, r) {
+		if isUnsafe(r) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)
@@ -84,6 +91,9 @@ func escape(text, allowed string) string {
 	}
 	return safe.String()
 }
+
+// isPlain holds for the ASCII characters that fill one column of a terminal.
+func isPlain(r rune) bool { return ' ' <= r && r <= '~' }
 
 // Cell makes text safe for a CSV file: what a spreadsheet would run as a formula
 // gets an apostrophe in front. A number such as -1 stays as it is.
