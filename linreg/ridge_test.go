@@ -30,3 +30,25 @@ func TestANegligibleRidgeDoesNotFitTheRoundingOfDependentColumns(t *testing.T) {
 	want := withIntercept(mustFit(t, x, y, Options{}))
 	wantClose(t, withIntercept(mustFit(t, x, y, Options{Ridge: 1e-14})), want, 1e-13)
 }
+
+func TestNoRidgeFitsTheRoundingOfATotalOfDecimals(t *testing.T) {
+	cents, y := withTotal(1)
+	cents.Apply(func(_, j int, v float64) float64 { return v + []float64{1e6, 0, 0, 1e6}[j] }, cents)
+	var euros mat.Dense
+	euros.Apply(func(_, _ int, v float64) float64 { return v / 100 }, cents)
+	for ridge := 1e4; ridge > 1e-24; ridge /= 100 {
+		want, _ := exactFit(cents, y, Options{Ridge: 1e4 * ridge})
+		for _, method := range refined {
+			m := mustFit(t, &euros, y, Options{Ridge: ridge, Method: method})
+			wantClose(t, m.Coef, filled(4, func(j int) float64 { return 100 * want[1+j] }), 1e-9)
+		}
+	}
+}
+
+func TestARidgeKeepsEveryDigitOfPowersThatFadeIntoDependence(t *testing.T) {
+	x := matrixOf(32, 1, func(i, _ int) float64 { return 1 + float64(i)/32 })
+	y := filled(32, func(i int) float64 { return float64(i * i % 7) })
+	if m := wantExact(t, x, y, Options{Degree: 16, Ridge: 0x1p-10}); len(m.Dependent) == 0 {
+		t.Errorf("no power is dependent at the rank %d", m.Rank)
+	}
+}

@@ -36,6 +36,22 @@ func (p *Projector) Shorten(x Vector) {
 	p.removeParts(x, p.basis.Size()) // the small entries need it even if the large ones do not
 }
 
+// Gram returns the upper triangle of QᵀQ, where the rows of Q are the basis.
+func (p *Projector) Gram() Matrix {
+	n, count := p.basis.Hi.Cols, p.basis.Size()
+	gram, column := NewMatrix(n, n), NewVector(count)
+	for j := range n {
+		for k := range count {
+			column.Set(k, p.basis.At(k, j))
+		}
+		if kernel.MaxAbs(column.Hi) > 0 {
+			right := p.basis.Slice(0, count, j, n)
+			gram.Row(j).Slice(j, n).AddRows(&right, column)
+		}
+	}
+	return gram
+}
+
 // removeParts makes x orthogonal to the first rows of the basis. It goes over
 // them again while cancellation leaves mostly rounding.
 func (p *Projector) removeParts(x Vector, rows int) {

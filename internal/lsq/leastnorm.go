@@ -8,58 +8,32 @@ import (
 	"github.com/optmath/optmath/internal/dd"
 )
 
-// leastNorm moves a solution along the null space until its terms'
-// coefficients have the least norm, in the user's units. The coefficients that
-// can move are not determined by the data, and get the sensitivity NaN. It
-// returns the relative error of the directions that it moved along.
-func (s *system) leastNorm(ctx context.Context, user dd.Vector, sensitivity []float64) (worst float64, err error) {
-	f := s.plain
-	if f.Rank == len(f.Order) {
-		return 0, nil
-	}
-	null, sharpener := f.NullSpace(ctx), sharpener{system: s}
-	basis := dd.NewMatrix(null.Size(), s.last)
-	for k := range null.Size() {
-		direction, dependent := basis.Row(k), s.first+f.Order[f.Rank+k]
-		s.unknowns(direction).AddScaled(dd.Of(1), null.Row(k))
-		if f.contraction > goal {
-			worst = max(worst, sharpener.sharpen(ctx, direction, dependent))
-		}
-		s.unframeDirection(direction, dependent)
-		for j := range sensitivity {
-			if direction.Hi[j] != 0 {
-				sensitivity[j] = math.NaN()
-			}
-		}
-	}
-	projector, err := dd.NewProjector(ctx, basis, 1)
-	if err == nil {
-		projector.Shorten(user)
-	}
-	return worst, err
+// nullSpace holds the directions in which the coefficients can move and fit as
+// well, in the user's units. Shorten moves them to the least norm of the terms'.
+type nullSpace struct {
+	*dd.Projector
+	relativeError float64 // of the directions
+	moves         []bool  // for each coefficient, whether the data leave it open
 }
 
-// steadyRidge moves a ridge solution to the least norm along the null space. It
-// belongs there, but under a small ridge, rounding in the data and in the factor
-// pushes it far off. The move is kept unless it costs digits.
-func (s *system) steadyRidge(ctx context.Context, user dd.Vector, e estimate, relativeError float64) (dd.Vector, float64, error) {
-	const harmless = 1e-14
-	if s.plain.Rank == len(s.plain.Order) {
-		return user, relativeError, nil
-	}
-	moved := s.unframe(e.beta)
-	nullError, err := s.leastNorm(ctx, moved, nil)
-	placed := s.penalized.Rank == len(s.penalized.Order) // if not, the dependent columns are still at 0
-	for _, k := range s.plain.Dependent() {
-		if j := s.first + k; placed { // a direction is null only to within the noise
-			e.distance += s.noise[j] * math.Abs(math.Ldexp(user.Hi[j]-moved.Hi[j], s.frame.exponent[s.last]-s.frame.exponent[j]))
+func (s *system) findNullSpace(ctx context.Context) (_ *nullSpace, err error) {
+	f := s.plain
+	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s}
+	directions := f.NullSpace(ctx)
+	basis := dd.NewMatrix(directions.Size(), s.last)
+	for k := range basis.Size() {
+		direction, dependent := basis.Row(k), s.first+f.Order[f.Rank+k]
+		s.unknowns(direction).AddScaled(dd.Of(1), directions.Row(k))
+		if f.contraction > goal {
+			null.relativeError = max(null.relativeError, sharpener.sharpen(ctx, direction, dependent))
+		}
+		s.unframeDirection(direction, dependent)
+		for j, entry := range direction.Hi {
+			null.moves[j] = null.moves[j] || entry != 0
 		}
 	}
-	e.sensitivity = s.sensitivities(s.plain)
-	if movedError := max(goal, nullError, s.relativeError(&e, 1)); !placed || movedError <= max(harmless, relativeError) {
-		return moved, movedError, err
-	}
-	return user, relativeError, err
+	null.Projector, err = dd.NewProjector(ctx, basis, 1)
+	return null, err
 }
 
 // sharpener computes directions of the null space again from the few columns

@@ -48,8 +48,7 @@ func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*S
 	for scan != nil && !s.settled(e) && monitor.Iterations < monitor.MaxIterations {
 		slope, err := s.measure(ctx, scan, e)
 		if err != nil {
-			solution, _ := s.solution(ctx, e)
-			return solution, err
+			return s.solution(e), err
 		}
 		if s.Route == Normal { // the textbook's answer stands, and the step not taken tells its error
 			_, drop := s.step(slope)
@@ -65,7 +64,7 @@ func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*S
 		}
 		previous = length
 	}
-	return s.solution(ctx, e)
+	return s.solution(e), nil
 }
 
 // measure sets the objective at β from the data, and returns minus half its gradient.
@@ -74,18 +73,13 @@ func (s *system) measure(ctx context.Context, scan Scan, e *estimate) (dd.Vector
 	if err != nil {
 		return slope, err
 	}
-	for j, penalty := range s.penalty {
-		slope.AddAt(j, e.beta.At(j).Mul(dd.Of(-penalty)))
-	}
-	e.objective = squares.Add(s.penaltyAt(e.beta))
+	e.objective = squares.Add(s.penaltyAt(e.beta, slope))
 	return slope, nil
 }
 
-func (s *system) penaltyAt(beta dd.Vector) (total dd.Float) {
-	for j, penalty := range s.penalty {
-		total = total.Add(beta.At(j).Mul(dd.Of(penalty)).Mul(beta.At(j)))
-	}
-	return total
+// residualSquares returns the objective without the ridge's part.
+func (s *system) residualSquares(e *estimate) float64 {
+	return e.objective.Sub(s.penaltyAt(e.beta, dd.Vector{})).Hi
 }
 
 // step returns the correction for a slope, and ‖A·step‖².
@@ -121,7 +115,7 @@ func (s *system) extent(v dd.Vector) (total float64) {
 func (s *system) settled(e *estimate) bool {
 	const objectiveGoal, perfectFit = 1e-14, 1e-28
 	total := s.sizes[s.last] * s.sizes[s.last]
-	squares := e.objective.Sub(s.penaltyAt(e.beta)).Hi
+	squares := s.residualSquares(e)
 	if s.Route == Normal { // a second pass would only measure, which is worth it once digits are at stake
 		const harmless, roughly = 1e-10, 1e-6
 		return s.penalized.contraction <= harmless && e.objectiveError <= roughly*squares
@@ -157,11 +151,10 @@ func (s *system) observe(monitor *run.Monitor, e *estimate) {
 	}
 }
 
-// solution reports an estimate in the user's units. If the context ends, the
-// solution fits as well but may not have the least norm.
-func (s *system) solution(ctx context.Context, e *estimate) (*Solution, error) {
+// solution reports an estimate in the user's units.
+func (s *system) solution(e *estimate) *Solution {
 	yExponent := s.frame.exponent[s.last]
-	squares := e.objective.Sub(s.penaltyAt(e.beta)).Hi
+	squares := s.residualSquares(e)
 	if squares <= e.objectiveError && s.settled(e) || s.Ridge == 0 && s.Rows == s.plain.Rank && s.Route != Normal {
 		squares = 0
 	}
@@ -177,22 +170,23 @@ func (s *system) solution(ctx context.Context, e *estimate) (*Solution, error) {
 		result.Dependent = append(result.Dependent, s.first+k-1)
 	}
 	user := s.unframe(e.beta)
-	var err error
-	if s.Ridge > 0 {
-		user, result.Error, err = s.steadyRidge(ctx, user, *e, result.Error)
-	} else {
+	if s.Ridge == 0 {
 		result.Sensitivity = make([]float64, s.last)
 		for j, moves := range e.sensitivity {
 			result.Sensitivity[j] = math.Ldexp(moves, s.frame.exponent[j])
+			if s.null != nil && s.null.moves[j] {
+				result.Sensitivity[j] = math.NaN()
+			}
 		}
 		s.clearRounding(user, e)
-		var nullError float64
-		nullError, err = s.leastNorm(ctx, user, result.Sensitivity)
-		result.Error = max(result.Error, nullError)
+	}
+	if s.null != nil {
+		s.null.Shorten(user)
+		result.Error = max(result.Error, s.null.relativeError)
 	}
 	result.Intercept, result.Coef = user.Hi[0], user.Hi[1:]
 	kernel.Add(result.Coef, result.Coef, user.Lo[1:])
-	return result, err
+	return result
 }
 
 // clearRounding turns a coefficient into 0 if it is only rounding, far below

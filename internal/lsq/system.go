@@ -21,7 +21,8 @@ type system struct {
 	penalty               []float64
 	atOrigin              dd.Vector // the row that x = 0 has in the frame
 
-	plain, penalized *factor // the same, if there is no ridge
+	plain, penalized *factor    // the same, if there is no ridge
+	null             *nullSpace // nil if all columns take part in the fit
 	singularValues   []float64
 }
 
@@ -38,6 +39,11 @@ func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
 	var err error
 	if s.plain, err = s.factorize(ctx); err != nil {
 		return nil, err
+	}
+	if s.plain.Rank < len(s.plain.Order) {
+		if s.null, err = s.findNullSpace(ctx); err != nil {
+			return nil, err
+		}
 	}
 	s.penalized = s.plain
 	if p.Ridge > 0 {
@@ -78,26 +84,6 @@ func (s *system) measureColumns() {
 		s.noise[j] = max(min(dependence*size, trustedShare*s.spreads[j]), lastBits*size, s.arithmetic.resolution()*s.sizes[j])
 	}
 	s.spreads[s.last] = s.spread(s.last, s.Intercept)
-}
-
-// factorizePenalized adds the ridge to the diagonal only while it factorizes,
-// as the null space comes from the sums without it. A ridge that the independent
-// columns cannot feel needs no factor of its own.
-func (s *system) factorizePenalized(ctx context.Context) (*factor, error) {
-	const largest = 1e290 // past this a coefficient is 0 to any precision, and a sum could overflow
-	s.penalty = make([]float64, s.last)
-	felt := 0.0
-	for j := 1; j < s.last; j++ {
-		s.penalty[j] = min(math.Ldexp(s.Ridge, 2*s.frame.exponent[j]), largest)
-		defer s.gram.Set(j, j, s.gram.At(j, j))
-		s.gram.Row(j).AddAt(j, dd.Of(s.penalty[j]))
-		s.sizes[j] = math.Hypot(s.sizes[j], math.Sqrt(s.penalty[j]))
-		felt += s.penalty[j] * s.plain.variance[j-s.first]
-	}
-	if felt <= goal && s.plain.Rank < len(s.plain.Order) {
-		return s.plain, nil
-	}
-	return s.factorize(ctx)
 }
 
 func (s *system) factorize(ctx context.Context) (*factor, error) {
