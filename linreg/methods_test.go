@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
@@ -152,5 +153,21 @@ func TestMiniBatchesChooseTheirRateFromSomeOfManyRows(t *testing.T) {
 	m := mustFit(t, x, y, Options{Method: MiniBatch, Epochs: 2})
 	if distance := m.Distance(mustFit(t, x, y, Options{})); !(distance <= 1e-2) || m.Passes > 8 {
 		t.Errorf("%g from the exact fit after %d passes", distance, m.Passes)
+	}
+}
+
+func TestSingularValuesOfManyColumnsAreGonums(t *testing.T) {
+	x, y := noisy(400, 70)
+	for j := range 70 {
+		column := filled(400, func(i int) float64 { return x.At(i, 0) + math.Pow10(-j/10)*x.At(i, j) })
+		floats.Scale(1/floats.Norm(column, 2), column)
+		x.SetCol(j, column)
+	}
+	var svd mat.SVD
+	svd.Factorize(x, mat.SVDNone)
+	m := mustFit(t, x, y, Options{Method: SVD, NoIntercept: true})
+	wantClose(t, m.SingularValues, svd.Values(nil), 1e-8)
+	for _, method := range []Method{Automatic, QR} {
+		wantClose(t, mustFit(t, x, y, Options{Method: method, NoIntercept: true}).Coef, m.Coef, 1e-14)
 	}
 }

@@ -5,11 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/optmath/optmath/internal/dd"
-	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // ErrSingular says that a float64 Gram matrix has no Cholesky factor worth using.
@@ -96,56 +92,4 @@ func (f *factor) leftBy(length, extent float64) float64 {
 		return f.contraction * length
 	}
 	return f.contraction * min(length, extent/math.Sqrt(max(f.inflation, 1)))
-}
-
-// useSVD makes f solve through the singular value decomposition UΣVᵀ of its
-// independent columns, each scaled to length 1, and returns Σ.
-func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
-	n := f.Rank
-	if n == 0 {
-		return nil, nil
-	}
-	r, lengths := mat.NewDense(n, n, nil), make([]float64, n)
-	for k := range n {
-		column := r.RawRowView(k)
-		for i := range k + 1 {
-			column[i] = f.R.At(i, k).Hi
-		}
-		lengths[k] = kernel.Norm(column)
-		kernel.Scale(column, 1/lengths[k], column)
-	}
-	svd, err := decompose(ctx, r.T())
-	if err != nil {
-		return nil, err
-	}
-	var vectors mat.Dense
-	svd.VTo(&vectors)
-	v, values := kernel.Matrix(vectors.RawMatrix()), svd.Values(nil)
-
-	f.solve = func(b dd.Vector) dd.Vector { // x = VΣ⁻²Vᵀb
-		z, along, x := make([]float64, n), make([]float64, n), dd.NewVector(b.Len())
-		for k, j := range f.Order[:n] {
-			z[k] = b.Hi[j] / lengths[k]
-		}
-		kernel.MulTransVec(along, v, z)
-		for k, value := range values {
-			along[k] /= value * value
-		}
-		kernel.MulVec(z, v, along)
-		for k, j := range f.Order[:n] {
-			x.Hi[j] = z[k] / lengths[k]
-		}
-		return x
-	}
-	return values, nil
-}
-
-func decompose(ctx context.Context, a mat.Matrix) (*mat.SVD, error) {
-	return run.Await(ctx, func() (*mat.SVD, error) {
-		var svd mat.SVD
-		if !svd.Factorize(a, mat.SVDThinV) {
-			return nil, errors.New("the singular value decomposition did not converge")
-		}
-		return &svd, nil
-	})
 }

@@ -17,9 +17,13 @@ type triangle struct {
 	r     kernel.Matrix
 	frame *frame
 
-	columns kernel.Matrix // the chunk transposed, so that a column is contiguous
-	dots    []float64
+	columns    kernel.Matrix // a panel of the chunk transposed, so that a column is contiguous
+	taus, dots [panelColumns]float64
+	moves      kernel.Matrix
 }
+
+// The reflections of this many columns reach the others together, by matrix products.
+const panelColumns = 24
 
 // reflect replaces the Gram matrix of m by RᵀR, from another pass in the frame that m
 // has found. R has the error of QR, and its product is exact.
@@ -28,7 +32,7 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	lanes, seen, err := sweep(ctx, scan, m.terms, func() *triangle {
 		return &triangle{
 			r: kernel.NewMatrix(n, m.terms.padded()), frame: &m.frame,
-			columns: kernel.NewMatrix(n, size), dots: make([]float64, n),
+			columns: kernel.NewMatrix(min(n, panelColumns), size), moves: kernel.NewMatrix(panelColumns, max(n-panelColumns, 0)),
 		}
 	})
 	if err := m.checkRereading(seen, err); err != nil {
@@ -55,29 +59,59 @@ func (t *triangle) add(c *chunk, b Block, from, to int) error {
 }
 
 // fold restores the triangle after rows have been put under it.
+// It overwrites them.
 func (t *triangle) fold(rows kernel.Matrix) {
 	n := t.r.Rows
-	columns := t.columns.Slice(0, n, 0, rows.Rows)
-	transpose(columns, rows)
+	for from := 0; from < n; from += panelColumns {
+		to := min(from+panelColumns, n)
+		columns := t.columns.Slice(0, to-from, 0, rows.Rows)
+		transpose(columns, rows.Slice(0, rows.Rows, from, to))
+		t.foldPanel(t.r.Slice(from, to, from, to), columns)
+		if to < n {
+			t.reflectRest(t.r.Slice(from, to, to, n), rows.Slice(0, rows.Rows, to, n), columns)
+		}
+	}
+}
+
+// foldPanel moves each column onto r's diagonal by a reflection
+// I − τ·[1, v][1, v]ᵀ, and leaves v in its place.
+func (t *triangle) foldPanel(r, columns kernel.Matrix) {
+	n := r.Rows
 	for j := range n {
-		// The reflection I − τ·[1, v][1, v]ᵀ moves all of column j onto the diagonal.
-		v, top := columns.Row(j), t.r.Row(j)[:n]
+		v, top := columns.Row(j), r.Row(j)
 		below := kernel.Norm(v)
-		if below < negligible {
+		if t.taus[j] = 0; below < negligible {
 			continue
 		}
 		diagonal := -math.Copysign(math.Hypot(top[j], below), top[j])
-		tau := (diagonal - top[j]) / diagonal
+		t.taus[j] = (diagonal - top[j]) / diagonal
 		kernel.Scale(v, 1/(top[j]-diagonal), v)
 		top[j] = diagonal
 
-		kernel.MulVec(t.dots[j+1:], columns.Slice(j+1, n, 0, rows.Rows), v)
+		kernel.MulVec(t.dots[j+1:n], columns.Slice(j+1, n, 0, len(v)), v)
 		for k := j + 1; k < n; k++ {
-			move := -tau * (top[k] + t.dots[k])
+			move := -t.taus[j] * (top[k] + t.dots[k])
 			top[k] += move
 			kernel.AddScaled(columns.Row(k), move, v)
 		}
 	}
+}
+
+// reflectRest applies a panel's reflections, whose vectors are the rows of v,
+// to the columns of r over rest. Each move allows for those before it, which
+// have not yet reached rest.
+func (t *triangle) reflectRest(r, rest, v kernel.Matrix) {
+	moves := t.moves.Slice(0, r.Rows, 0, r.Cols)
+	kernel.Copy(moves, r)
+	kernel.AddProduct(moves, 1, v, rest)
+	for j := range r.Rows {
+		move := moves.Row(j)
+		kernel.MulVec(t.dots[:j], v.Slice(0, j, 0, v.Cols), v.Row(j))
+		kernel.AddRows(move, moves.Slice(0, j, 0, r.Cols), t.dots[:j])
+		kernel.Scale(move, -t.taus[j], move)
+		kernel.Add(r.Row(j), r.Row(j), move)
+	}
+	kernel.AddTransProduct(rest, 1, v, moves)
 }
 
 // negligible is far below rounding for any column in a frame, and has a reciprocal.

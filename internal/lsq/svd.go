@@ -1,0 +1,112 @@
+package lsq
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// useSVD makes f solve through the singular value decomposition UΣVᵀ of its
+// independent columns, each scaled to length 1, and returns Σ.
+func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
+	n := f.Rank
+	if n == 0 {
+		return nil, nil
+	}
+	rows, scales := kernel.NewMatrix(n, n), make([]float64, n)
+	for i := range n {
+		copy(rows.Row(i)[i:], f.R.Hi.Row(i)[i:])
+		for k, entry := range rows.Row(i) {
+			scales[k] += entry * entry
+		}
+	}
+	for k, squares := range scales {
+		scales[k] = 1 / math.Sqrt(squares)
+	}
+	for i := range n {
+		kernel.Mul(rows.Row(i), rows.Row(i), scales)
+	}
+	squares, err := orthogonalize(ctx, rows) // which makes them ΣVᵀ
+	if err != nil {
+		return nil, err
+	}
+	f.solve = func(b dd.Vector) dd.Vector { // x = VΣ⁻²Vᵀb
+		z, along, x := make([]float64, n), make([]float64, n), dd.NewVector(b.Len())
+		for k, j := range f.Order[:n] {
+			z[k] = b.Hi[j] * scales[k]
+		}
+		kernel.MulVec(along, rows, z)
+		for k, square := range squares {
+			along[k] /= square * square
+		}
+		kernel.MulTransVec(z, rows, along)
+		for k, j := range f.Order[:n] {
+			x.Hi[j] = z[k] * scales[k]
+		}
+		return x
+	}
+	values := slices.Sorted(slices.Values(squares))
+	slices.Reverse(values)
+	for k, square := range values {
+		values[k] = math.Sqrt(square)
+	}
+	return values, nil
+}
+
+// orthogonalize rotates pairs of rows until all are orthogonal, and returns
+// their squared lengths. This is the one-sided Jacobi method (M. Hestenes,
+// "Inversion of matrices by biorthogonalization and related results", 1958).
+// It goes by blocks that stay in the cache. The pairs of blocks whose numbers
+// have one sum share no row, so threads take them at once.
+func orthogonalize(ctx context.Context, a kernel.Matrix) ([]float64, error) {
+	const mostSweeps, blockRows = 60, 16
+	squares, blocks := make([]float64, a.Rows), (a.Rows-1)/blockRows+1
+	for range mostSweeps {
+		for i := range squares {
+			squares[i] = kernel.Dot(a.Row(i), a.Row(i))
+		}
+		var rotated atomic.Bool
+		for sum := 0; sum < 2*blocks-1 && ctx.Err() == nil; sum++ {
+			first := max(0, sum-blocks+1)
+			kernel.Parallel(sum/2-first+1, func(piece int) {
+				upper, lower, moved := (first+piece)*blockRows, (sum-first-piece)*blockRows, false
+				for i := upper; i < min(upper+blockRows, a.Rows); i++ {
+					for j := max(lower, i+1); j < min(lower+blockRows, a.Rows); j++ {
+						moved = rotatePair(a.Row(i), a.Row(j), &squares[i], &squares[j]) || moved
+					}
+				}
+				if moved {
+					rotated.Store(true)
+				}
+			})
+		}
+		if !rotated.Load() || ctx.Err() != nil {
+			return squares, ctx.Err()
+		}
+	}
+	return nil, errors.New("the singular value decomposition did not converge")
+}
+
+// rotatePair makes x and y orthogonal and updates their squared lengths, unless
+// they are orthogonal already.
+func rotatePair(x, y []float64, xx, yy *float64) (rotated bool) {
+	const orthogonal, cancelled = 1e-15, 1e-4
+	xy := kernel.Dot(x, y)
+	if !(xy*xy > orthogonal*orthogonal**xx**yy) {
+		return false
+	}
+	half := (*xx - *yy) / 2
+	tan := xy / (half + math.Copysign(math.Sqrt(half*half+xy*xy), half))
+	cos := 1 / math.Sqrt(1+tan*tan)
+	kernel.Rotate(x, y, cos, cos*tan)
+	before := min(*xx, *yy)
+	if *xx, *yy = *xx+tan*xy, *yy-tan*xy; min(*xx, *yy) < cancelled*before {
+		*xx, *yy = kernel.Dot(x, x), kernel.Dot(y, y)
+	}
+	return true
+}
