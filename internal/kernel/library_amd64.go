@@ -19,10 +19,8 @@ func detect() path {
 
 // The plainest loops come from a library, which does its own detection.
 
-func dot(x, y []float64) float64                        { return f64.DotProduct(x, y) }
 func sum(x []float64) float64                           { return f64.Sum(x) }
 func add(dst, x, y []float64)                           { f64.Add(dst, x, y) }
 func sub(dst, x, y []float64)                           { f64.Sub(dst, x, y) }
 func mul(dst, x, y []float64)                           { f64.Mul(dst, x, y) }
-func scale(dst []float64, alpha float64, x []float64)   { f64.Scale(dst, x, alpha) }
 func addScaled(y []float64, alpha float64, x []float64) { f64.AddScaled(y, alpha, x) }

@@ -4,10 +4,8 @@ package kernel
 
 func detect() path { return portable }
 
-func dot(x, y []float64) float64                        { return dotGo(x, y) }
 func sum(x []float64) float64                           { return sumGo(x) }
 func add(dst, x, y []float64)                           { addGo(dst, x, y) }
 func sub(dst, x, y []float64)                           { subGo(dst, x, y) }
 func mul(dst, x, y []float64)                           { mulGo(dst, x, y) }
-func scale(dst []float64, alpha float64, x []float64)   { scaleGo(dst, alpha, x) }
 func addScaled(y []float64, alpha float64, x []float64) { addScaledToGo(y, y, alpha, x) }

@@ -41,6 +41,15 @@ func MaxAbs(x []float64) float64 {
 	return maxAbs(x)
 }
 
+// Magnitudes returns Σ|xᵢ|·wᵢ, Σ|xᵢ| and the largest |xᵢ| that is not NaN.
+func Magnitudes(x, w []float64) (weighted, total, largest float64) {
+	checkLength(len(x) == len(w))
+	if short(x) {
+		return magnitudesGo(x, w)
+	}
+	return magnitudes(x, w)
+}
+
 // AllFinite reports whether x holds neither NaN nor an infinity.
 func AllFinite(x []float64) bool { return MaxAbs(x) <= math.MaxFloat64 }
 
@@ -128,6 +137,26 @@ func AddScaledDot(y []float64, alpha float64, x, z []float64) float64 {
 	return addScaledDot(y, alpha, x, z)
 }
 
+// SecantPair sets s = x − lastX and y = grad − lastGrad, and returns sᵀy and yᵀy,
+// in one pass over memory.
+func SecantPair(s, y, x, lastX, grad, lastGrad []float64) (sy, yy float64) {
+	n := len(s)
+	checkLength(len(y) == n && len(x) == n && len(lastX) == n && len(grad) == n && len(lastGrad) == n)
+	if short(s) {
+		return secantPairGo(s, y, x, lastX, grad, lastGrad)
+	}
+	return secantPair(s, y, x, lastX, grad, lastGrad)
+}
+
+func secantPairGo(s, y, x, lastX, grad, lastGrad []float64) (sy, yy float64) {
+	for i := range s {
+		step, change := x[i]-lastX[i], grad[i]-lastGrad[i]
+		s[i], y[i] = step, change
+		sy, yy = sy+step*change, yy+change*change
+	}
+	return sy, yy
+}
+
 func dotGo(x, y []float64) float64 {
 	// Separate sums let the additions overlap.
 	var s0, s1, s2, s3 float64
@@ -157,6 +186,17 @@ func maxAbsGo(x []float64) float64 {
 		largest = max(largest, math.Float64bits(v)<<1)
 	}
 	return math.Float64frombits(largest >> 1)
+}
+
+func magnitudesGo(x, w []float64) (weighted, total, largest float64) {
+	for i, v := range x {
+		magnitude := math.Abs(v)
+		weighted, total = weighted+magnitude*w[i], total+magnitude
+		if magnitude > largest {
+			largest = magnitude
+		}
+	}
+	return weighted, total, largest
 }
 
 func addGo(dst, x, y []float64) {

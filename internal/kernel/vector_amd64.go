@@ -5,6 +5,57 @@
 package kernel
 
 //go:noescape
+func dotAVX512(x, y []float64) float64
+
+//go:noescape
+func dotAVX2(x, y []float64) float64
+
+func dot(x, y []float64) float64 {
+	switch active {
+	case avx512:
+		return dotAVX512(x, y)
+	case avx2:
+		return dotAVX2(x, y)
+	default:
+		return dotGo(x, y)
+	}
+}
+
+//go:noescape
+func scaleAVX512(dst []float64, alpha float64, x []float64)
+
+//go:noescape
+func scaleAVX2(dst []float64, alpha float64, x []float64)
+
+func scale(dst []float64, alpha float64, x []float64) {
+	switch active {
+	case avx512:
+		scaleAVX512(dst, alpha, x)
+	case avx2:
+		scaleAVX2(dst, alpha, x)
+	default:
+		scaleGo(dst, alpha, x)
+	}
+}
+
+//go:noescape
+func secantPairAVX512(s, y, x, lastX, grad, lastGrad []float64) (sy, yy float64)
+
+//go:noescape
+func secantPairAVX2(s, y, x, lastX, grad, lastGrad []float64) (sy, yy float64)
+
+func secantPair(s, y, x, lastX, grad, lastGrad []float64) (sy, yy float64) {
+	switch active {
+	case avx512:
+		return secantPairAVX512(s, y, x, lastX, grad, lastGrad)
+	case avx2:
+		return secantPairAVX2(s, y, x, lastX, grad, lastGrad)
+	default:
+		return secantPairGo(s, y, x, lastX, grad, lastGrad)
+	}
+}
+
+//go:noescape
 func addScaledToAVX512(dst, y []float64, alpha float64, x []float64)
 
 //go:noescape
@@ -35,6 +86,23 @@ func addScaledDot(y []float64, alpha float64, x, z []float64) float64 {
 		return addScaledDotAVX2(y, alpha, x, z)
 	default:
 		return addScaledDotGo(y, alpha, x, z)
+	}
+}
+
+//go:noescape
+func magnitudesAVX512(x, w []float64) (weighted, total, largest float64)
+
+//go:noescape
+func magnitudesAVX2(x, w []float64) (weighted, total, largest float64)
+
+func magnitudes(x, w []float64) (weighted, total, largest float64) {
+	switch active {
+	case avx512:
+		return magnitudesAVX512(x, w)
+	case avx2:
+		return magnitudesAVX2(x, w)
+	default:
+		return magnitudesGo(x, w)
 	}
 }
 

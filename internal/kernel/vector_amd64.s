@@ -4,6 +4,372 @@
 
 #include "textflag.h"
 
+// func dotAVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dotAVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_len+8(FP), DX
+	XORQ   BX, BX
+	JMP    test2
+
+loop1:
+	VMOVUPD     (AX)(BX*8), Z4
+	VMOVUPD     (CX)(BX*8), Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(AX)(BX*8), Z4
+	VMOVUPD     64(CX)(BX*8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(AX)(BX*8), Z4
+	VMOVUPD     128(CX)(BX*8), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(AX)(BX*8), Z4
+	VMOVUPD     192(CX)(BX*8), Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, DX
+
+test2:
+	CMPQ DX, $0x20
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD     (AX)(BX*8), Z4
+	VMOVUPD     (CX)(BX*8), Z5
+	VFMADD231PD Z4, Z5, Z0
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+
+test4:
+	CMPQ        DX, $0x08
+	JGE         loop3
+	TESTQ       DX, DX
+	JZ          done5
+	MOVQ        $-1, SI
+	BZHIQ       DX, SI, SI
+	KMOVB       SI, K1
+	VMOVUPD.Z   (AX)(BX*8), K1, Z4
+	VMOVUPD.Z   (CX)(BX*8), K1, Z5
+	VFMADD231PD Z4, Z5, Z0
+
+done5:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func dotAVX2(x []float64, y []float64) float64
+// Requires: AVX, FMA3
+TEXT ·dotAVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_len+8(FP), DX
+	XORQ   BX, BX
+	JMP    test2
+
+loop1:
+	VMOVUPD     (AX)(BX*8), Y4
+	VMOVUPD     (CX)(BX*8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(AX)(BX*8), Y4
+	VMOVUPD     32(CX)(BX*8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     64(AX)(BX*8), Y4
+	VMOVUPD     64(CX)(BX*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     96(AX)(BX*8), Y4
+	VMOVUPD     96(CX)(BX*8), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $0x10, BX
+	SUBQ        $0x10, DX
+
+test2:
+	CMPQ DX, $0x10
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD     (AX)(BX*8), Y4
+	VMOVUPD     (CX)(BX*8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+
+test4:
+	CMPQ        DX, $0x04
+	JGE         loop3
+	TESTQ       DX, DX
+	JZ          done5
+	LEAQ        lanes<>+0(SB), SI
+	NEGQ        DX
+	VMOVUPD     32(SI)(DX*8), Y4
+	VMASKMOVPD  (AX)(BX*8), Y4, Y5
+	VMASKMOVPD  (CX)(BX*8), Y4, Y4
+	VFMADD231PD Y5, Y4, Y0
+
+done5:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes<>+0(SB)/8, $-1
+DATA lanes<>+8(SB)/8, $-1
+DATA lanes<>+16(SB)/8, $-1
+DATA lanes<>+24(SB)/8, $-1
+DATA lanes<>+32(SB)/8, $+0
+DATA lanes<>+40(SB)/8, $+0
+DATA lanes<>+48(SB)/8, $+0
+DATA lanes<>+56(SB)/8, $+0
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+// func scaleAVX512(dst []float64, alpha float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·scaleAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	VBROADCASTSD alpha+24(FP), Z0
+	MOVQ         x_base+32(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test2
+
+loop1:
+	VMOVUPD (CX)(BX*8), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (AX)(BX*8)
+	VMOVUPD 64(CX)(BX*8), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	SUBQ    $0x10, DX
+
+test2:
+	CMPQ DX, $0x10
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD (CX)(BX*8), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPD Z1, (AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+
+test4:
+	CMPQ      DX, $0x08
+	JGE       loop3
+	TESTQ     DX, DX
+	JZ        done5
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVB     SI, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*8)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func scaleAVX2(dst []float64, alpha float64, x []float64)
+// Requires: AVX
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	VBROADCASTSD alpha+24(FP), Y0
+	MOVQ         x_base+32(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test2
+
+loop1:
+	VMOVUPD (CX)(BX*8), Y1
+	VMULPD  Y1, Y0, Y1
+	VMOVUPD Y1, (AX)(BX*8)
+	VMOVUPD 32(CX)(BX*8), Y1
+	VMULPD  Y1, Y0, Y1
+	VMOVUPD Y1, 32(AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+
+test2:
+	CMPQ DX, $0x08
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD (CX)(BX*8), Y1
+	VMULPD  Y1, Y0, Y1
+	VMOVUPD Y1, (AX)(BX*8)
+	ADDQ    $0x04, BX
+	SUBQ    $0x04, DX
+
+test4:
+	CMPQ       DX, $0x04
+	JGE        loop3
+	TESTQ      DX, DX
+	JZ         done5
+	LEAQ       lanes<>+0(SB), SI
+	NEGQ       DX
+	VMOVUPD    32(SI)(DX*8), Y1
+	VMASKMOVPD (CX)(BX*8), Y1, Y2
+	VMULPD     Y2, Y0, Y0
+	VMASKMOVPD Y0, Y1, (AX)(BX*8)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func secantPairAVX512(s []float64, y []float64, x []float64, lastX []float64, grad []float64, lastGrad []float64) (sy float64, yy float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·secantPairAVX512(SB), NOSPLIT, $0-160
+	MOVQ   s_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_base+48(FP), DX
+	MOVQ   lastX_base+72(FP), BX
+	MOVQ   grad_base+96(FP), SI
+	MOVQ   lastGrad_base+120(FP), DI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   s_len+8(FP), R8
+	XORQ   R9, R9
+	JMP    test2
+
+loop1:
+	VMOVUPD     (DX)(R9*8), Z2
+	VMOVUPD     (BX)(R9*8), Z3
+	VSUBPD      Z3, Z2, Z2
+	VMOVUPD     (SI)(R9*8), Z3
+	VMOVUPD     (DI)(R9*8), Z4
+	VSUBPD      Z4, Z3, Z3
+	VMOVUPD     Z2, (AX)(R9*8)
+	VMOVUPD     Z3, (CX)(R9*8)
+	VFMADD231PD Z2, Z3, Z0
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $0x08, R9
+	SUBQ        $0x08, R8
+
+test2:
+	CMPQ        R8, $0x08
+	JGE         loop1
+	TESTQ       R8, R8
+	JZ          done3
+	MOVQ        $-1, R10
+	BZHIQ       R8, R10, R10
+	KMOVB       R10, K1
+	VMOVUPD.Z   (DX)(R9*8), K1, Z2
+	VMOVUPD.Z   (BX)(R9*8), K1, Z3
+	VSUBPD      Z3, Z2, Z2
+	VMOVUPD.Z   (SI)(R9*8), K1, Z3
+	VMOVUPD.Z   (DI)(R9*8), K1, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMOVUPD     Z2, K1, (AX)(R9*8)
+	VMOVUPD     Z3, K1, (CX)(R9*8)
+	VFMADD231PD Z2, Z3, Z0
+	VFMADD231PD Z3, Z3, Z1
+
+done3:
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDPD        X2, X0, X0
+	VMOVSD        X0, sy+144(FP)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, yy+152(FP)
+	VZEROUPPER
+	RET
+
+// func secantPairAVX2(s []float64, y []float64, x []float64, lastX []float64, grad []float64, lastGrad []float64) (sy float64, yy float64)
+// Requires: AVX, FMA3
+TEXT ·secantPairAVX2(SB), NOSPLIT, $0-160
+	MOVQ   s_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_base+48(FP), DX
+	MOVQ   lastX_base+72(FP), BX
+	MOVQ   grad_base+96(FP), SI
+	MOVQ   lastGrad_base+120(FP), DI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   s_len+8(FP), R8
+	XORQ   R9, R9
+	JMP    test2
+
+loop1:
+	VMOVUPD     (DX)(R9*8), Y2
+	VMOVUPD     (BX)(R9*8), Y3
+	VSUBPD      Y3, Y2, Y2
+	VMOVUPD     (SI)(R9*8), Y3
+	VMOVUPD     (DI)(R9*8), Y4
+	VSUBPD      Y4, Y3, Y3
+	VMOVUPD     Y2, (AX)(R9*8)
+	VMOVUPD     Y3, (CX)(R9*8)
+	VFMADD231PD Y2, Y3, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $0x04, R9
+	SUBQ        $0x04, R8
+
+test2:
+	CMPQ        R8, $0x04
+	JGE         loop1
+	TESTQ       R8, R8
+	JZ          done3
+	LEAQ        lanes<>+0(SB), R10
+	NEGQ        R8
+	VMOVUPD     32(R10)(R8*8), Y2
+	VMASKMOVPD  (DX)(R9*8), Y2, Y3
+	VMASKMOVPD  (BX)(R9*8), Y2, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMASKMOVPD  (SI)(R9*8), Y2, Y4
+	VMASKMOVPD  (DI)(R9*8), Y2, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMASKMOVPD  Y3, Y2, (AX)(R9*8)
+	VMASKMOVPD  Y4, Y2, (CX)(R9*8)
+	VFMADD231PD Y3, Y4, Y0
+	VFMADD231PD Y4, Y4, Y1
+
+done3:
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDPD       X2, X0, X0
+	VMOVSD       X0, sy+144(FP)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, yy+152(FP)
+	VZEROUPPER
+	RET
+
 // func addScaledToAVX512(dst []float64, y []float64, alpha float64, x []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·addScaledToAVX512(SB), NOSPLIT, $0-80
@@ -109,16 +475,6 @@ test4:
 done5:
 	VZEROUPPER
 	RET
-
-DATA lanes<>+0(SB)/8, $-1
-DATA lanes<>+8(SB)/8, $-1
-DATA lanes<>+16(SB)/8, $-1
-DATA lanes<>+24(SB)/8, $-1
-DATA lanes<>+32(SB)/8, $+0
-DATA lanes<>+40(SB)/8, $+0
-DATA lanes<>+48(SB)/8, $+0
-DATA lanes<>+56(SB)/8, $+0
-GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
 // func addScaledDotAVX512(y []float64, alpha float64, x []float64, z []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -294,6 +650,129 @@ done5:
 	VZEROUPPER
 	RET
 
+// func magnitudesAVX512(x []float64, w []float64) (weighted float64, total float64, largest float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·magnitudesAVX512(SB), NOSPLIT, $0-72
+	MOVQ         x_base+0(FP), AX
+	MOVQ         w_base+24(FP), CX
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test2
+
+loop1:
+	VMOVUPD     (AX)(BX*8), Z4
+	VANDPD      Z0, Z4, Z4
+	VMOVUPD     (CX)(BX*8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VADDPD      Z4, Z2, Z2
+	VMAXPD      Z3, Z4, Z3
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, DX
+
+test2:
+	CMPQ        DX, $0x08
+	JGE         loop1
+	TESTQ       DX, DX
+	JZ          done3
+	MOVQ        $-1, SI
+	BZHIQ       DX, SI, SI
+	KMOVB       SI, K1
+	VMOVUPD.Z   (AX)(BX*8), K1, Z4
+	VANDPD      Z0, Z4, Z0
+	VMOVUPD.Z   (CX)(BX*8), K1, Z4
+	VFMADD231PD Z0, Z4, Z1
+	VADDPD      Z0, Z2, Z2
+	VMAXPD      Z3, Z0, Z3
+
+done3:
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, weighted+48(FP)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, total+56(FP)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VMAXPD        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VMAXPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VMAXPD        X0, X3, X3
+	VMOVSD        X3, largest+64(FP)
+	VZEROUPPER
+	RET
+
+DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func magnitudesAVX2(x []float64, w []float64) (weighted float64, total float64, largest float64)
+// Requires: AVX, FMA3
+TEXT ·magnitudesAVX2(SB), NOSPLIT, $0-72
+	MOVQ         x_base+0(FP), AX
+	MOVQ         w_base+24(FP), CX
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test2
+
+loop1:
+	VMOVUPD     (AX)(BX*8), Y4
+	VANDPD      Y0, Y4, Y4
+	VMOVUPD     (CX)(BX*8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VADDPD      Y4, Y2, Y2
+	VMAXPD      Y3, Y4, Y3
+	ADDQ        $0x04, BX
+	SUBQ        $0x04, DX
+
+test2:
+	CMPQ        DX, $0x04
+	JGE         loop1
+	TESTQ       DX, DX
+	JZ          done3
+	LEAQ        lanes<>+0(SB), SI
+	NEGQ        DX
+	VMOVUPD     32(SI)(DX*8), Y4
+	VMASKMOVPD  (AX)(BX*8), Y4, Y5
+	VANDPD      Y0, Y5, Y0
+	VMASKMOVPD  (CX)(BX*8), Y4, Y4
+	VFMADD231PD Y0, Y4, Y1
+	VADDPD      Y0, Y2, Y2
+	VMAXPD      Y3, Y0, Y3
+
+done3:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, weighted+48(FP)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, total+56(FP)
+	VEXTRACTF128 $0x01, Y3, X0
+	VMAXPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VMAXPD       X0, X3, X3
+	VMOVSD       X3, largest+64(FP)
+	VZEROUPPER
+	RET
+
 // func maxAbsAVX512(x []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·maxAbsAVX512(SB), NOSPLIT, $0-32
@@ -365,9 +844,6 @@ done5:
 	VMOVSD        X0, ret+24(FP)
 	VZEROUPPER
 	RET
-
-DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
-GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func maxAbsAVX2(x []float64) float64
 // Requires: AVX

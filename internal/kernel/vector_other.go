@@ -4,12 +4,28 @@
 
 package kernel
 
+func dot(x, y []float64) float64 {
+	return dotGo(x, y)
+}
+
+func scale(dst []float64, alpha float64, x []float64) {
+	scaleGo(dst, alpha, x)
+}
+
+func secantPair(s, y, x, lastX, grad, lastGrad []float64) (sy, yy float64) {
+	return secantPairGo(s, y, x, lastX, grad, lastGrad)
+}
+
 func addScaledTo(dst, y []float64, alpha float64, x []float64) {
 	addScaledToGo(dst, y, alpha, x)
 }
 
 func addScaledDot(y []float64, alpha float64, x, z []float64) float64 {
 	return addScaledDotGo(y, alpha, x, z)
+}
+
+func magnitudes(x, w []float64) (weighted, total, largest float64) {
+	return magnitudesGo(x, w)
 }
 
 func maxAbs(x []float64) float64 {

@@ -55,6 +55,32 @@ func TestReductionsMatchTheirFormulas(t *testing.T) {
 	})
 }
 
+func TestMagnitudesMatchTheirFormulas(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		x, w := draw(), draw()
+		var weighted, total, largest float64
+		for i, entry := range x {
+			weighted, total = weighted+math.Abs(entry)*w[i], total+math.Abs(entry)
+			if !math.IsNaN(entry) {
+				largest = max(largest, math.Abs(entry))
+			}
+		}
+		gotWeighted, gotTotal, gotLargest := Magnitudes(x, w)
+		requireClose(t, "Magnitudes", []float64{gotWeighted, gotTotal, gotLargest}, []float64{weighted, total, largest})
+	})
+}
+
+func TestSecantPairMatchesItsFormulas(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		s, y, x, lastX, grad, lastGrad := draw(), draw(), draw(), draw(), draw(), draw()
+		wantS, wantY := floats.SubTo(draw(), x, lastX), floats.SubTo(draw(), grad, lastGrad)
+		sy, yy := SecantPair(s, y, x, lastX, grad, lastGrad)
+		requireClose(t, "s", s, wantS)
+		requireClose(t, "y", y, wantY)
+		requireClose(t, "sᵀy, yᵀy", []float64{sy, yy}, []float64{floats.Dot(wantS, wantY), floats.Dot(wantY, wantY)})
+	})
+}
+
 func TestLongVectorsGiveTheSameOnAllThreads(t *testing.T) {
 	const n = sharedEntries + 13
 	counts, ones := floats.Span(make([]float64, n), 1, n), slices.Repeat([]float64{1}, n)

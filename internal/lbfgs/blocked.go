@@ -141,11 +141,8 @@ func (b *Blocked) projectPiece(piece int) {
 		block := b.basis.Slice(0, b.rows, i, j)
 		if b.from != nil {
 			slot := b.slots[b.count]
-			s, y := block.Row(2*slot), block.Row(2*slot+1)
-			kernel.Sub(s, b.to.X[i:j], b.from.X[i:j])
-			kernel.Sub(y, b.to.Grad[i:j], b.from.Grad[i:j])
-			newest[0] += kernel.Dot(s, y)
-			newest[1] += kernel.Dot(y, y)
+			sy, yy := kernel.SecantPair(block.Row(2*slot), block.Row(2*slot+1), b.to.X[i:j], b.from.X[i:j], b.to.Grad[i:j], b.from.Grad[i:j])
+			newest[0], newest[1] = newest[0]+sy, newest[1]+yy
 		}
 		kernel.MulVec(products, block, b.to.Grad[i:j])
 		kernel.Add(withGrad, withGrad, products)

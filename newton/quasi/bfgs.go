@@ -64,9 +64,7 @@ func (h *inverseHessian) multiply(dst []float64, scale float64, v []float64) {
 // H + suᵀ + usᵀ for u = ½ρ(1 + ρyᵀHy)s − ρHy. The same pass over H sets the
 // next direction. It reports whether the last step allowed an update.
 func (h *inverseHessian) update(d *run.Descent) bool {
-	kernel.Sub(h.s, d.X, d.Previous.X)
-	kernel.Sub(h.y, d.Grad, d.Previous.Grad)
-	sy, yy := kernel.Dot(h.s, h.y), kernel.Dot(h.y, h.y)
+	sy, yy := kernel.SecantPair(h.s, h.y, d.X, d.Previous.X, d.Grad, d.Previous.Grad)
 	if !run.UsablePair(sy, yy) {
 		return false
 	}

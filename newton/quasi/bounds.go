@@ -39,6 +39,13 @@ func (h *heldSet) zero(v []float64) {
 	}
 }
 
+// match hides the moves of the held variables from the next pair.
+func (h *heldSet) match(previous, current *run.Point) {
+	for _, i := range h.indices {
+		previous.X[i], previous.Grad[i] = current.X[i], current.Grad[i]
+	}
+}
+
 // descend gives the held variables that gradient step.
 func (h *heldSet) descend(d *run.Descent, rate float64) {
 	for _, i := range h.indices {

@@ -114,11 +114,8 @@ func (h *twoLoop) Aim(d *run.Descent) {
 func (h *twoLoop) Add(d *run.Descent) bool {
 	h.count = min(h.count, len(h.pairs)-1)
 	p := h.pairs[h.count]
-	kernel.Sub(p.s, d.X, d.Previous.X)
-	kernel.Sub(p.y, d.Grad, d.Previous.Grad)
-	h.held.zero(p.s)
-	h.held.zero(p.y)
-	sy, yy := kernel.Dot(p.s, p.y), kernel.Dot(p.y, p.y)
+	h.held.match(&d.Previous, &d.Point)
+	sy, yy := kernel.SecantPair(p.s, p.y, d.X, d.Previous.X, d.Grad, d.Previous.Grad)
 	if !run.UsablePair(sy, yy) {
 		return false
 	}
