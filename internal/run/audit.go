@@ -13,8 +13,8 @@ import (
 // Hessian as the distance to the minimum, relative to each variable. The point
 // has settled if
 //
-//   - that distance is within the tolerance, and going there all but removes the
-//     gradient, which shows that the quadratic model holds; or
+//   - that distance is within the tolerance, and the gradient changes along the
+//     step as the quadratic model says; or
 //   - it is far within the tolerance, which is how singular minima pass; or
 //   - Newton steps have stopped helping, and rounding explains that (rounding.go).
 //
@@ -76,7 +76,7 @@ func (d *Descent) audit() {
 	case d.Canceled():
 	case a.faded || a.accurate && d.farWithinTolerance():
 		d.conclude(tinyStep)
-	case a.accurate && a.distance <= d.Tolerance && d.stepByGradient(collapse, "the stopping test took a last Newton step"):
+	case a.accurate && a.distance <= d.Tolerance && d.confirmStep():
 		d.conclude(confirmedStep)
 	case d.atLimit() && d.roundingExplains():
 		d.conclude(rounding)
@@ -112,17 +112,23 @@ func (d *Descent) measureCurvature() {
 // estimateDistance leaves the Newton step in Direction.
 func (d *Descent) estimateDistance() {
 	a := &d.auditor
+	a.accurate = d.newtonStep(a.model)
+	a.fall = -kernel.Dot(d.Grad, d.Direction)
+	a.faded = math.Abs(a.fall) < underflow && kernel.MaxAbs(d.Grad) < math.Sqrt(underflow)
+	a.distance, a.terms = d.Objective.RelativeSize(d.Direction, d.X), a.model.terms()
+}
+
+// newtonStep sets Direction to that of the free variables, and reports whether it is accurate.
+func (d *Descent) newtonStep(model curvature) bool {
 	free := d.Grad
 	if d.Objective.bounded {
 		free = d.Previous.Grad
 		copy(free, d.Grad)
 		d.dropPinned(free)
 	}
-	a.accurate = a.model.newtonStep(d.Direction, free)
+	accurate := model.newtonStep(d.Direction, free)
 	d.dropPinned(d.Direction)
-	a.fall = -kernel.Dot(d.Grad, d.Direction)
-	a.faded = math.Abs(a.fall) < underflow && kernel.MaxAbs(d.Grad) < math.Sqrt(underflow)
-	a.distance, a.terms = d.Objective.RelativeSize(d.Direction, d.X), a.model.terms()
+	return accurate
 }
 
 // countProgress counts the audits since f, or the fall still to come, last shrank.
@@ -141,15 +147,30 @@ func (d *Descent) countProgress() {
 // pass for 0. In large units that costs iterations, but never the answer.
 func (d *Descent) farWithinTolerance() bool {
 	allowed := max(farWithin*d.Tolerance, 2*Epsilon)
-	if !(d.auditor.distance <= allowed) {
+	if !(d.auditor.distance <= max(d.Tolerance, allowed)) {
 		return false
 	}
 	for i, step := range d.Direction {
-		if size := math.Abs(step); size > allowed && size > allowed*math.Abs(d.X[i]) {
+		if size := math.Abs(step); size > allowed*math.Abs(d.X[i]) && size > allowed*min(1, d.Objective.startSize(i)) {
 			return false
 		}
 	}
 	return true
+}
+
+// confirmStep takes the Newton step if that all but removes the gradient. Where
+// the gradient is already near its rounding it cannot, and the model is tried over
+// a much longer step instead.
+func (d *Descent) confirmStep() bool {
+	const note, longer = "the stopping test took a last Newton step", 1e4
+	if d.stepByGradient(collapse, note) {
+		return true
+	}
+	if change, _ := d.tryStep(longer); !Finite(change) || d.curvatureIsLost(clearlyPositive) {
+		return false
+	}
+	kernel.AddScaled(d.Previous.Grad, longer-1, d.Grad) // what the model did not foretell
+	return d.roundingRatio(&d.Previous) < collapse*longer*d.roundingRatio(&d.Point) && d.stepByGradient(math.Inf(1), note)
 }
 
 // stepByGradient takes a Newton step so short that noise may hide its effect on
@@ -170,6 +191,9 @@ func (d *Descent) helpOn(stuck bool) bool {
 	if d.plan.Unguarded {
 		return !stuck
 	}
+	if d.auditor.distance <= d.Tolerance && d.overstep(note) {
+		return true
+	}
 	if d.auditor.distance <= shortStep && d.stepByGradient(clearFall, note) {
 		return true
 	}
@@ -177,4 +201,15 @@ func (d *Descent) helpOn(stuck bool) bool {
 	moved := d.Wolfe(min(1, 1/d.auditor.distance), curvatureFactor) > 0
 	d.Note = ""
 	return moved
+}
+
+// overstep searches beyond a Newton step that falls short, as it does near a
+// singular minimum: that of x⁴ goes a third of the way.
+func (d *Descent) overstep(note string) bool {
+	const leastLeft, mostLeft, curvatureFactor = 0.2, 0.4, 1e-4 // of the slope: xᵖ leaves ¼ to 1/e
+	if _, slope := d.tryStep(1); !(slope < leastLeft*d.search.slope && slope > mostLeft*d.search.slope) {
+		return false
+	}
+	d.Note = note
+	return d.Wolfe(3, curvatureFactor) > 0
 }

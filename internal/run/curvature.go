@@ -107,7 +107,8 @@ const (
 )
 
 func (c *krylovCurvature) measure(d *Descent) {
-	c.descent, c.largest, d.Objective.unchecked = d, 0, 0
+	c.descent, c.largest, d.Objective.fitted = d, 0, false
+	c.cg.X = d.Direction // which saves a vector
 	c.size = max(kernel.MaxAbs(d.X), zeroScale*d.Objective.unit)
 }
 
@@ -164,22 +165,34 @@ func (c *krylovCurvature) terms() float64 {
 }
 
 // doubtful runs CG from a vector with no pattern: the gradient may have no part
-// along the direction that leads off a saddle point.
+// along the direction that leads off a saddle point. If that finds nothing, it
+// searches the variables that have never moved, which a symmetry may be holding.
 func (c *krylovCurvature) doubtful(k int) (v []float64, negative float64) {
-	if k > 0 {
-		return nil, 0
-	}
-	start := c.descent.Previous.Grad
-	Scatter(start)
-	c.descent.dropPinned(start)
-	c.cg.Start(1, start)
-	if c.solve(searchProducts); !c.flat {
+	if k > 0 || !c.findsFlat(false) && !(c.descent.hasUnmoved() && c.findsFlat(true)) {
 		return nil, 0
 	}
 	if c.cg.Curvature < clearlyNegative*c.largest*kernel.Dot(c.cg.Direction, c.cg.Direction) {
 		negative = c.cg.Curvature
 	}
 	return c.cg.Direction, negative
+}
+
+func (c *krylovCurvature) findsFlat(amongUnmoved bool) bool {
+	d, products := c.descent, searchProducts
+	start := d.Previous.Grad
+	Scatter(start)
+	d.dropPinned(start)
+	if amongUnmoved {
+		products = leastProducts
+		for i := range start {
+			if !d.Objective.unmoved(d.X, i) {
+				start[i] = 0
+			}
+		}
+	}
+	c.cg.Start(1, start)
+	c.solve(products)
+	return c.flat
 }
 
 // Scatter fills v with fixed numbers in (−½, ½) that share no symmetry of any

@@ -152,7 +152,10 @@ func (d *Descent) auditIsDue() bool {
 func (d *Descent) crawling() bool {
 	const longRun, interval = 300, 50
 	n := len(d.X)
-	return n <= denseIfNeeded && d.Iterations >= max(longRun, n*n/2) && d.Iterations-d.auditor.iteration >= max(interval, 2*n)
+	if d.plan.Hessian != nil {
+		n = 0 // the method's own steps cost as much
+	}
+	return d.Iterations >= longRun && n <= denseIfNeeded && d.Iterations >= n*n/2 && d.Iterations-d.auditor.iteration >= max(interval, 2*n)
 }
 
 // Diverted reports whether Continue has just audited the point, so that

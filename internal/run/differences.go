@@ -36,14 +36,11 @@ var oneSided = fd.Formula{
 // are made on first use.
 type differences struct {
 	extrapolate bool      // whether gradients are of fourth order, at twice the cost
-	unchecked   int       // how many more Hessian products may skip their check
 	valueSize   float64   // |f| where the first gradient was taken
 	lastSize    float64   // |f| where the last was
 	steps       []float64 // of the last gradient, by variable
 	shifted     []float64
 	spare       *Point
-	axis        []float64
-	column      []float64
 }
 
 func (o *Objective) sparePoint() *Point {
@@ -56,10 +53,11 @@ func (o *Objective) sparePoint() *Point {
 // generousScale is Scale, except that a variable that started at 0 is taken to be
 // of the largest size. A step that is too long shows it; a short one may not.
 func (o *Objective) generousScale(x []float64, i int) float64 {
-	if o.start[i] == 0 {
-		return max(o.Scale(x, i), zeroScale*o.largestStart)
+	scale := o.Scale(x, i)
+	if o.start[i] == 0 && scale < zeroScale*o.largestStart {
+		return zeroScale * o.largestStart
 	}
-	return o.Scale(x, i)
+	return scale
 }
 
 // DifferenceGradient stores central differences of f at x, where it has the

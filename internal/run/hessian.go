@@ -72,8 +72,23 @@ func (h *Hessian) Weigh(grad []float64, reach float64) {
 				h.Weights[j] = max(h.Weights[j], entry*(entry*h.scales[i]/h.rowSums[i]))
 			}
 		}
-		if !(h.Weights[i] >= underflow) {
-			h.Weights[i] = underflow // the variable has no effect on f
+	}
+	h.weighIdle()
+}
+
+// weighIdle weighs the variables that have no effect on f like the heaviest of the
+// others. Weightless, they would be flung far off by the rounding of the rest.
+func (h *Hessian) weighIdle() {
+	heaviest := 0.0
+	for i, weight := range h.Weights {
+		heaviest = max(heaviest, math.Sqrt(weight)*h.generous[i])
+	}
+	for i, weight := range h.Weights {
+		if root := heaviest / h.generous[i]; weight == 0 && Finite(root*root) {
+			weight = root * root
+		}
+		if h.Weights[i] = weight; !(weight >= underflow) {
+			h.Weights[i] = underflow
 		}
 	}
 }

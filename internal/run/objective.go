@@ -52,6 +52,7 @@ type Objective struct {
 	zeroStart    bool // whether any variable starts at 0
 	moved        int  // how many leading variables have left their start
 	differences
+	products
 }
 
 // NewObjective checks f and x0, and evaluates f at a copy of x0. The objective
@@ -109,6 +110,8 @@ func (o *Objective) noteMoves(x []float64) {
 	}
 }
 
+func (o *Objective) unmoved(x []float64, i int) bool { return i >= o.moved && x[i] == o.start[i] }
+
 // noteSizes raises the size assumed for the variables that start at 0, once all of
 // them have been larger.
 func (o *Objective) noteSizes(x []float64) {
@@ -134,15 +137,18 @@ func (o *Objective) outgrown(x []float64, factor float64) bool {
 	return false
 }
 
+func (o *Objective) startSize(i int) float64 {
+	if o.start[i] == 0 {
+		return o.unit
+	}
+	return math.Abs(o.start[i])
+}
+
 // Scale returns the size against which a change of x[i] is measured.
 func (o *Objective) Scale(x []float64, i int) float64 {
-	start := math.Abs(o.start[i])
-	if start == 0 {
-		start = o.unit
-	}
-	least := zeroScale * start
-	if o.LeastScale != nil {
-		least = max(least, o.LeastScale[i])
+	least := zeroScale * o.startSize(i)
+	if o.LeastScale != nil && o.LeastScale[i] > least {
+		least = o.LeastScale[i]
 	}
 	if size := math.Abs(x[i]); !(size < least) {
 		return size
@@ -155,7 +161,9 @@ func (o *Objective) Scale(x []float64, i int) float64 {
 func (o *Objective) RelativeSize(step, x []float64) float64 {
 	largest := 0.0
 	for i, entry := range step {
-		largest = max(largest, math.Abs(entry)/o.Scale(x, i))
+		if size := math.Abs(entry) / o.Scale(x, i); size > largest || math.IsNaN(size) {
+			largest = size
+		}
 	}
 	return largest
 }
@@ -184,7 +192,9 @@ func (o *Objective) Gradient(grad, x []float64) {
 
 // Evaluate fills in the value and the gradient at p.X. Where the value is not
 // finite, the gradient has no meaning.
-func (o *Objective) Evaluate(p *Point) { p.F = o.valueAndGradient(p.Grad, p.X) }
+func (o *Objective) Evaluate(p *Point) {
+	p.F, o.fitted = o.valueAndGradient(p.Grad, p.X), false
+}
 
 func (o *Objective) valueAndGradient(grad, x []float64) float64 {
 	o.Evaluations.Func++

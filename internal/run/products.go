@@ -8,13 +8,21 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-// Second derivatives, from differences of the gradient.
+// products is the state of an Objective's second derivatives, where they come from
+// differences of the gradient. Its vectors are made on first use.
+type products struct {
+	fitted       bool      // whether the lengths belong to the current point
+	lengths      []float64 // of a step in each variable alone
+	unchecked    int       // how many more products may skip their check
+	axis, column []float64
+}
 
 // hessianByColumns builds the Hessian from its products with the axes.
 func (o *Objective) hessianByColumns(hess *mat.SymDense, p *Point) {
 	if o.axis == nil {
 		o.axis, o.column = make([]float64, len(p.X)), make([]float64, len(p.X))
 	}
+	o.fitted = false
 	for j := range p.X {
 		o.axis[j] = 1
 		o.unchecked = 0 // a column is worth its check
@@ -34,18 +42,21 @@ func (o *Objective) hessianByColumns(hess *mat.SymDense, p *Point) {
 // short the step, as at a kink, or is lost in noise, the product is NaN.
 func (o *Objective) differenceHessVec(dst []float64, p *Point, v []float64) {
 	const mostShortenings, uncheckedProducts = 7, 15
-	step := o.stepAlong(p.X, v)
+	if !o.fitted {
+		o.fitLengths(p.X)
+	}
+	step := o.stepAlong(v)
 	if !(step > 0) {
 		clear(dst)
 		return
 	}
-	if o.unchecked > 0 && o.forwardDifference(dst, p, step, v) {
+	if o.unchecked > 0 && o.quickDifference(dst, p, step, v) {
 		o.unchecked--
 		return
 	}
 	noise := o.differenceNoise(v)
 	first, linear := o.differenceGradients(dst, p, step, v)
-	if linear && o.HasGradient() {
+	if linear {
 		o.unchecked = uncheckedProducts
 	}
 	if linear || first <= noise {
@@ -61,16 +72,27 @@ func (o *Objective) differenceHessVec(dst []float64, p *Point, v []float64) {
 	}
 }
 
-// forwardDifference is the product at half the cost, for use while the gradient has
+// quickDifference is the product at half the cost, for use while the gradient has
 // lately proved linear. It reports whether it could be taken.
-func (o *Objective) forwardDifference(dst []float64, p *Point, central float64, v []float64) bool {
+func (o *Objective) quickDifference(dst []float64, p *Point, step float64, v []float64) bool {
 	const shorter = 256 // than a central step, which leaves about √ε
-	step, other := central/shorter, o.sparePoint()
+	other, from := o.sparePoint(), p.Grad
+	if o.HasGradient() {
+		step /= shorter
+	} else {
+		// Gradients from differences are too noisy for that, but may be of lower order.
+		defer func(was bool) { o.extrapolate = was }(o.extrapolate)
+		o.extrapolate, from = false, other.Grad
+		o.straddle(other.X, p.X, step, -1, v)
+		o.Gradient(from, other.X)
+	}
 	if !o.straddle(other.X, p.X, step, 1, v) {
 		return false
 	}
-	o.Gradient(dst, other.X)
-	kernel.Sub(dst, dst, p.Grad)
+	if o.Gradient(dst, other.X); !o.HasGradient() {
+		step *= 2
+	}
+	kernel.Sub(dst, dst, from)
 	kernel.Scale(dst, 1/step, dst)
 	return kernel.AllFinite(dst)
 }
@@ -110,27 +132,33 @@ func (o *Objective) differenceGradients(dst []float64, p *Point, step float64, v
 	return change, Finite(change) && bend <= mostGradientBend*change
 }
 
+func (o *Objective) fitLengths(x []float64) {
+	if o.lengths == nil {
+		o.lengths = make([]float64, len(x))
+	}
+	o.fitted, o.unchecked = true, 0
+	if !o.HasGradient() {
+		kernel.Scale(o.lengths, nestedStep/centralStep, o.steps)
+		return
+	}
+	for i := range x {
+		o.lengths[i] = centralStep * o.generousScale(x, i)
+	}
+}
+
 // stepAlong returns the multiple of v over which to difference the gradient:
 // the variables' own steps, averaged by their shares of v.
-func (o *Objective) stepAlong(x, v []float64) float64 {
-	size := kernel.MaxAbs(v)
-	weighted, weights, room := 0.0, 0.0, math.Inf(1)
-	for i, entry := range v {
-		share := math.Abs(entry) / size
-		if !(share > 0) {
-			continue
-		}
-		step := centralStep * o.generousScale(x, i)
-		if !o.HasGradient() {
-			step = o.steps[i] * nestedStep / centralStep
-		}
-		weighted, weights = weighted+share*step, weights+share
-		if o.bounded {
-			lower, upper := o.bounds.At(i)
-			room = min(room, (upper-lower)/(2*share))
+func (o *Objective) stepAlong(v []float64) float64 {
+	weighted, weights, size := kernel.Magnitudes(v, o.lengths)
+	step := weighted / weights / size
+	if o.bounded {
+		for i, entry := range v {
+			if lower, upper := o.bounds.At(i); 2*step*math.Abs(entry) > upper-lower {
+				step = (upper - lower) / (2 * math.Abs(entry))
+			}
 		}
 	}
-	return powerOfTwo(min(weighted/weights, room) / size)
+	return powerOfTwo(step)
 }
 
 // straddle stores x + share·step·v in dst. If x ± step·v do not both lie within the

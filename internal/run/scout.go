@@ -17,69 +17,113 @@ const (
 // (y − x²)(y − 2x²). It starts beside the point and takes Newton steps, which lead
 // back to a minimum but away from a saddle point. It revises what the probes found.
 func (d *Descent) scout(found finding) finding {
-	n := len(d.X)
-	if n == 1 || n > alwaysDense {
+	if len(d.X) == 1 {
 		return found
 	}
-	s := Descent{
-		Monitor: d.Monitor, Point: NewPoint(n), Objective: d.Objective, Previous: NewPoint(n), Direction: make([]float64, n),
-		plan: d.plan, search: LineSearch{Objective: d.Objective},
-	}
-	s.auditor.dense.hessian = new(Hessian)
 	sides := [...]float64{1, -1}
 	rounding, rises := d.search.Rounding(d.F)+ValueRounding*d.auditor.terms, 0
 	for _, side := range sides {
-		Scatter(s.Direction)
-		for i, x := range d.X {
-			s.Direction[i] = (1 + s.Direction[i]) * max(math.Abs(x), d.Objective.unit)
+		if !d.aimScout() {
+			return found
 		}
-		d.Objective.move(s.X, d.X, side*scoutOffset, s.Direction)
-		if d.Objective.Evaluate(&s.Point); s.F > d.F+max(rounding, math.Sqrt(underflow)) {
+		d.Objective.move(d.Previous.X, d.X, side*scoutOffset, d.Direction)
+		d.Objective.Evaluate(&d.Previous)
+		if d.Previous.F > d.F+max(rounding, math.Sqrt(underflow)) {
 			rises++
 		}
-		if !s.fallsBelow(d.F - rounding) {
-			continue
-		}
-		kernel.Sub(d.Direction, s.X, d.X)
-		if d.leave(1, "no optimum: the guard found a better point beside the flat directions") {
+		if d.scoutFalls(rounding) && d.leave(1, "no optimum: the guard found a better point beside the flat directions") {
 			return lower
 		}
 	}
-	if rises == len(sides) {
+	if rises == len(sides) && len(d.X) <= alwaysDense {
 		return higher // as for x²y², which is level only along the axes
 	}
 	return found
+}
+
+// aimScout sets Direction to where a scout starts, and reports whether there is such
+// a place. In many variables its steps are dear, so it starts along a mixture of the
+// flat directions. Where f is level there, it has nothing to do.
+func (d *Descent) aimScout() bool {
+	if len(d.X) > alwaysDense {
+		return d.mixFlatDirections()
+	}
+	Scatter(d.Direction)
+	for i, x := range d.X {
+		d.Direction[i] = (1 + d.Direction[i]) * max(math.Abs(x), d.Objective.unit)
+	}
+	return true
+}
+
+func (d *Descent) mixFlatDirections() bool {
+	const goldenRatio = 0.6180339887498949 // its multiples give weights with no pattern
+	model := d.auditor.model
+	if model == &d.auditor.dense && d.auditor.dense.definite {
+		model = &d.auditor.krylov // which compares a curvature with the largest, not with itself
+		model.measure(d)
+	}
+	for k := 0; ; k++ {
+		v, _ := model.doubtful(k)
+		if k == 0 {
+			clear(d.Direction)
+		}
+		if v == nil {
+			return k > 0
+		}
+		size := 0.0
+		for i, entry := range v {
+			size = max(size, math.Abs(entry)/max(math.Abs(d.X[i]), d.Objective.unit))
+		}
+		_, weight := math.Modf(float64(k) * goldenRatio)
+		kernel.AddScaled(d.Direction, (1+weight)/size, v)
+	}
+}
+
+// scoutFalls takes a scout's steps from Previous. If f comes to be clearly lower
+// than at X, it leaves the way there in Direction.
+func (d *Descent) scoutFalls(rounding float64) bool {
+	many := len(d.X) > alwaysDense
+	isLevel := func(f float64) bool { return many && math.Abs(f-d.F) <= rounding }
+	if isLevel(d.Previous.F) {
+		return false
+	}
+	s := Descent{
+		Monitor: d.Monitor, Point: d.Previous, Objective: d.Objective, Previous: NewPoint(len(d.X)), Direction: d.Direction,
+		plan: d.plan, search: LineSearch{Objective: d.Objective},
+	}
+	d.Objective.spare = &s.Previous
+	defer func() { d.Objective.spare = &d.Previous }()
+	var model curvature = &denseCurvature{hessian: new(Hessian)}
+	if many {
+		model = &krylovCurvature{cg: d.auditor.krylov.cg}
+	}
+	for step := 0; step < scoutSteps && s.Finite() && !isLevel(s.F) && !d.Canceled(); step++ {
+		model.measure(&s)
+		s.newtonStep(model)
+		if s.F < d.F-rounding-ValueRounding*model.terms() {
+			kernel.Sub(d.Direction, s.X, d.X)
+			return true
+		}
+		if _, ok := s.search.Backtrack(&s.Previous, &s.Point, s.Direction, 1); !ok {
+			break
+		}
+		s.Point, s.Previous = s.Previous, s.Point
+	}
+	return false
 }
 
 // mayHideFlatness reports whether a curvature from differences deserves doubt. They
 // show a little even where there is none, and a variable that has never moved may
 // be held by a symmetry alone.
 func (d *Descent) mayHideFlatness() bool {
-	if d.Objective.function.Hess != nil {
-		return false
-	}
-	for i := d.Objective.moved; i < len(d.X); i++ {
-		if d.X[i] == d.Objective.start[i] && !d.pinned(i) {
-			return true
-		}
-	}
-	return false
+	return d.Objective.function.Hess == nil && d.auditor.model == &d.auditor.dense && d.hasUnmoved()
 }
 
-// fallsBelow takes a scout's steps from X, until f is clearly below the level.
-func (d *Descent) fallsBelow(level float64) bool {
-	model := &d.auditor.dense
-	for step := 0; step < scoutSteps && d.Finite() && !d.Canceled(); step++ {
-		model.measure(d)
-		if d.F < level-ValueRounding*model.terms() {
+func (d *Descent) hasUnmoved() bool {
+	for i := d.Objective.moved; i < len(d.X); i++ {
+		if d.Objective.unmoved(d.X, i) && !d.pinned(i) {
 			return true
 		}
-		model.newtonStep(d.Direction, d.Grad)
-		d.dropPinned(d.Direction)
-		if _, ok := d.search.Backtrack(&d.Previous, &d.Point, d.Direction, 1); !ok {
-			break
-		}
-		d.Point, d.Previous = d.Previous, d.Point
 	}
 	return false
 }

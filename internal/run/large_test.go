@@ -1,0 +1,91 @@
+package run_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/newton"
+	"github.com/optmath/optmath/newton/quasi"
+)
+
+// padded adds squares of further variables, whose minimum is at 1.
+func padded(t *testing.T, text string, more int) (f optmath.Function, start []float64) {
+	t.Helper()
+	terms := []string{text}
+	for i := range more {
+		terms = append(terms, fmt.Sprintf("%d(w%d-1)^2", 1+i, i))
+	}
+	return parse(t, strings.Join(terms, "+")), make([]float64, more+2+min(1, strings.Count(text, "z")))
+}
+
+func TestCurvedSaddlePointsInManyVariablesAreLeft(t *testing.T) {
+	lowest := map[string]float64{"(y-x^2)(y-2x^2) + x^6": -1.0 / 432, "x^4 + y^4 - 3x^2y^2 + x^6 + y^6": -1.0 / 27, "x^4 + y^4 + z^4 - 4x*y*z": -1, "x^2*y^2": 0}
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		for text, want := range lowest {
+			for _, more := range []int{30, 110} {
+				f, start := padded(t, text, more)
+				for k, given := range []optmath.Function{f, {Func: f.Func, Grad: f.Grad}} {
+					if r := solve(t, m, given, start...); r.Status != optmath.Converged || math.Abs(r.F-want) > 1e-12 {
+						t.Errorf("%s and %d more, derivatives %d: f = %g, want %g: %+v", text, more, 2-k, r.F, want, r.Outcome)
+					}
+				}
+			}
+		}
+	})
+}
+
+// A few equations in some of the variables: the others have no effect on f.
+func TestVariablesWithoutEffectDoNotRunAway(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		rng := rand.New(rand.NewPCG(1, 2))
+		for range 20 {
+			n := 4 + rng.IntN(30)
+			var terms []string
+			for k := range 1 + n/8 {
+				terms = append(terms, fmt.Sprintf("(x%d + %.3fx%d - %.3fx%d - 1)^2", k, rng.Float64(), k+1, rng.Float64(), k+1+rng.IntN(n-k-1)))
+			}
+			for i := range n {
+				terms = append(terms, fmt.Sprintf("0x%d", i))
+			}
+			f := parse(t, strings.Join(terms, "+"))
+			for _, given := range []optmath.Function{f, {Func: f.Func, Grad: f.Grad}} {
+				if r := solve(t, m, given, make([]float64, n)...); r.Status != optmath.Converged || r.F > 1e-20 {
+					t.Errorf("%v: f = %g: %+v", terms[:1+n/8], r.F, r.Outcome)
+				}
+			}
+		}
+	})
+}
+
+func TestASingularMinimumNeedsFewStoppingTests(t *testing.T) {
+	const n = 200
+	terms, want := make([]string, n), make([]float64, n)
+	for i := range terms {
+		want[i] = math.Sin(float64(i + 1))
+		terms[i] = fmt.Sprintf("(x%d-(%v))^4", i, want[i])
+	}
+	f := parse(t, strings.Join(terms, "+"))
+	r := solve(t, quasi.LBFGS{}, optmath.Function{Func: f.Func, Grad: f.Grad}, make([]float64, n)...)
+	wantMinimum(t, "quartics", r, want, 1e-10)
+	if r.Evaluations.Grad > 4000 {
+		t.Errorf("%d gradients", r.Evaluations.Grad)
+	}
+}
+
+func TestAGradientAtItsRoundingNeedsNoFurtherHessians(t *testing.T) {
+	terms := []string{"x0^2"}
+	for i := 1; i < 40; i++ {
+		terms = append(terms, fmt.Sprintf("(x%d-sin(%d))^2 + 6sqrt((x%d-x%d)^2 + 0.01)", i, i, i, i-1))
+	}
+	helped := 0
+	r, err := newton.Guarded{}.Minimize(t.Context(), parse(t, strings.Join(terms, "+")), make([]float64, 40), &optmath.Settings{Observer: func(it optmath.Iteration) {
+		helped += strings.Count(it.Note, "progress was slow")
+	}})
+	if err != nil || helped > 0 {
+		t.Errorf("%+v, after %d steps of the stopping test", r.Outcome, helped)
+	}
+}
