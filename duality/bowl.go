@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath/internal/cone"
+	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // bowl is a weighted sum of quadratics, in units that bring the terms of each
@@ -113,11 +113,11 @@ func principalAxes(ctx context.Context, p *mat.SymDense) ([]float64, mat.Matrix)
 	if diagonal.DiagFrom(p); mat.Equal(p, &diagonal) {
 		return diagonal.RawBand().Data, mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))
 	}
-	eigen := run.Eigen(ctx, p, true) // it converges for any finite matrix
-	if eigen == nil {
+	values, vectors := eigen.Decompose(ctx, p) // it converges for any finite matrix
+	if values == nil {
 		return nil, nil
 	}
-	return eigen.RawValues(), eigen.RawQ()
+	return values, vectors.T()
 }
 
 // slopeSize sums the terms of the slope along an axis. Each counts in full,

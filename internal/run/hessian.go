@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -150,10 +151,11 @@ func (h *Hessian) refine(x []float64, scale float64, b []float64) {
 // Exceeds reports whether H − share·other is positive definite. It overwrites the
 // factor.
 func (h *Hessian) Exceeds(share float64, other *Hessian) bool {
-	difference := mat.NewSymDense(len(h.diagonal), nil)
-	difference.ScaleSym(-share, other.SymDense)
-	difference.AddSym(difference, h.SymDense)
-	return h.factor.Factorize(ldl.Symmetric(difference.RawSymmetric()), 0)
+	difference := kernel.NewMatrix(len(h.diagonal), len(h.diagonal))
+	for i := range difference.Rows {
+		kernel.AddScaledTo(difference.Row(i)[i:], h.row(i), -share, other.row(i))
+	}
+	return h.factor.Factorize(difference, 0)
 }
 
 // Spectrum solves Hv = λ·diag(Weights)·v. Its values have the signs of H's own
@@ -177,34 +179,11 @@ func (h *Hessian) Spectrum(ctx context.Context) Spectrum {
 			scaled.SetSym(i, i+k, entry*units[i]*units[i+k])
 		}
 	}
-	eigen := Eigen(ctx, scaled, true)
-	if eigen == nil {
-		return Spectrum{}
-	}
-	vectors := mat.DenseCopyOf(eigen.RawQ().T())
-	for k := range n {
+	values, vectors := eigen.Decompose(ctx, scaled)
+	for k := range values {
 		kernel.Mul(vectors.RawRowView(k), vectors.RawRowView(k), units)
 	}
-	return Spectrum{eigen.RawValues(), vectors}
-}
-
-// Eigen decomposes a symmetric matrix. It returns nil if that fails, or if the
-// context ends first.
-func Eigen(ctx context.Context, a *mat.SymDense, vectors bool) *mat.EigenSym {
-	const mostQuick = 100 // rows, which are not worth a goroutine
-	decompose := func() (*mat.EigenSym, error) {
-		if eigen := new(mat.EigenSym); eigen.Factorize(a, vectors) {
-			return eigen, nil
-		}
-		return nil, mat.ErrFailedEigen
-	}
-	var eigen *mat.EigenSym
-	if a.SymmetricDim() <= mostQuick {
-		eigen, _ = decompose()
-	} else {
-		eigen, _ = Await(ctx, decompose)
-	}
-	return eigen
+	return Spectrum{values, vectors}
 }
 
 // NewtonStep stores −|H|⁻¹·grad in dst. An eigenvalue that rounding hides counts
