@@ -45,9 +45,11 @@ func (c *cursor) cell() ([]byte, error) {
 }
 
 func (c *cursor) skipToCellEnd() {
-	at := c.at
-	for at < len(c.text) && !c.endsCell(c.text[at]) {
-		at++
+	at, text, separator := c.at, c.text, c.separator
+	for ; at < len(text); at++ {
+		if char := text[at]; (char == separator || char <= '\r') && c.endsCell(char) { // the first test spares the second
+			break
+		}
 	}
 	c.at = at
 }
@@ -61,7 +63,7 @@ func (c *cursor) quotedCell() ([]byte, error) {
 	c.at = closing + 1
 	c.skipToCellEnd()
 	cell := c.text[opening+1 : closing]
-	if len(trim(c.text[closing+1:c.at])) > 0 {
+	if c.at > closing+1 && len(trim(c.text[closing+1:c.at])) > 0 {
 		if bytes.ContainsAny(cell, "\r\n") {
 			return nil, errorAt(c.text, opening, "a quote is opened here and not closed at the end of a cell")
 		}

@@ -160,6 +160,9 @@ func (f *File) newDenseRows() *denseRows {
 func (d *denseRows) reserve(rows int) {
 	// Unlike slices.Grow, make leaves fresh pages untouched until they are used.
 	d.x = append(make([]float64, 0, rows*d.width), d.x...)
+	if d.hasTarget {
+		d.y = append(make([]float64, 0, rows), d.y...)
+	}
 }
 
 func (d *denseRows) reset() { d.rows, d.x, d.y, d.weights = 0, d.x[:0], d.y[:0], d.weights[:0] }

@@ -94,20 +94,21 @@ func (l *layout) findDecimal(data []record, o *Options) {
 
 // numericColumns reports which columns hold at least as many numbers as words.
 func (l *layout) numericColumns(records []record, width int) []bool {
-	numeric := make([]bool, width)
-	for j := range numeric {
-		numbers, words := 0, 0
-		for _, r := range records {
-			if j >= len(r.cells) || l.isMissing(r.cells[j]) {
-				continue
-			}
-			if isNumber(r.cells[j]) {
-				numbers++
-			} else {
-				words++
+	numbers, words := make([]int, width), make([]int, width)
+	for _, r := range records {
+		for j, cell := range r.cells[:min(len(r.cells), width)] {
+			switch {
+			case l.isMissing(cell):
+			case isNumber(cell):
+				numbers[j]++
+			default:
+				words[j]++
 			}
 		}
-		numeric[j] = numbers >= max(words, 1)
+	}
+	numeric := make([]bool, width)
+	for j := range numeric {
+		numeric[j] = numbers[j] >= max(words[j], 1)
 	}
 	return numeric
 }

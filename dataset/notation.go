@@ -62,8 +62,12 @@ func isNumber(cell []byte) bool {
 
 // decimalMark returns the mark that most cells need, or 0 if none needs either.
 func decimalMark(records []record) byte {
+	const decisiveLead = 200
 	pointLead := 0
 	for _, r := range records {
+		if max(pointLead, -pointLead) >= decisiveLead {
+			break
+		}
 		for _, cell := range r.cells {
 			_, withPoint := parseNumber(cell, '.')
 			_, withComma := parseNumber(cell, ',')
@@ -85,6 +89,9 @@ func parseNumber(cell []byte, decimal byte) (float64, bool) {
 	if value, end, ok := scanDecimal(cell, 0, decimal); ok && end == len(cell) {
 		return value, true
 	}
+	if len(cell) == 0 || isLetter(cell[0]) && cell[0]|0x20 != 'i' {
+		return 0, false // no word but inf is a number
+	}
 	text := strings.ReplaceAll(string(cell), "−", "-")
 	digits := strings.TrimLeft(text, "+-")
 	sign := text[:len(text)-len(digits)]
@@ -100,6 +107,8 @@ func parseNumber(cell []byte, decimal byte) (float64, bool) {
 	value, err := strconv.ParseFloat(sign+strings.Replace(digits, ",", ".", 1), 64)
 	return value, err == nil || errors.Is(err, strconv.ErrRange)
 }
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 
 // ungroup removes the marks between the thousands of an unsigned number, if they
 // are all the same and stand three digits apart.

@@ -78,9 +78,11 @@ func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing
 	start, cells, filled := c.at, 0, 0
 	var fault *cellFault // waits, as a wrong number of cells is the better explanation
 	for more := true; more; more = c.advance() {
-		if quick := p.parsePlainNumbers(c, row, cells); quick > cells {
-			cells, filled = quick, quick
-			continue
+		if p.isQuick(cells) {
+			if quick := p.parsePlainNumbers(c, row, cells); quick > cells {
+				cells, filled = quick, quick
+				continue
+			}
 		}
 		cell, err := c.cell()
 		if err != nil {
@@ -111,12 +113,14 @@ func (p *rowParser) parseRow(c *cursor, row []float64, out *parsedRows) (missing
 	return false, false, p.explain(c.text, fault)
 }
 
+// isQuick reports whether the fast path may start at column j.
+func (p *rowParser) isQuick(j int) bool {
+	return j < len(p.fields) && p.fields[j].treatment == asNumber && !p.slow
+}
+
 // parsePlainNumbers is the fast path. It reads cells from column j on while they
 // are plain numbers, stops at the end of the last, and returns the next column.
 func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
-	if p.slow {
-		return j
-	}
 	text, separator, point := c.text, c.separator, cmp.Or(p.decimal, '.')
 	for at := c.at; j < len(p.fields) && p.fields[j].treatment == asNumber; {
 		value, end, ok := scanDecimal(text, at, point)

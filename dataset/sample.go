@@ -75,8 +75,8 @@ func (r record) filled() int {
 func (s *sample) records(separator byte) ([]record, error) {
 	var records []record
 	c := cursor{text: s.text, separator: separator}
-	for gap := false; c.at < len(c.text) && len(records) < sampleRecords; {
-		r := record{start: c.at, afterGap: gap}
+	for gap, width := false, 0; c.at < len(c.text) && len(records) < sampleRecords; {
+		r := record{cells: make([][]byte, 0, width), start: c.at, afterGap: gap}
 		for more := true; more; more = c.advance() {
 			cell, err := c.cell()
 			if err != nil {
@@ -86,7 +86,7 @@ func (s *sample) records(separator byte) ([]record, error) {
 				return records, below(s.line, errorAt(c.text, r.start, "it has more than %d columns", mostColumns))
 			}
 		}
-		r.end = c.at
+		r.end, width = c.at, len(r.cells)
 		if gap = r.filled() == 0 || isFence(r.cells[0]); !gap {
 			records = append(records, r)
 		}

@@ -81,15 +81,7 @@ func (r *sparseRows) renumber() (occurring []int) {
 	const slotsPerEntry = 4 // up to this, a table of all indices costs no more than the entries
 	largest := int(slices.Max(r.Index))
 	if largest/slotsPerEntry > len(r.Index) {
-		distinct := slices.Compact(slices.Sorted(slices.Values(r.Index)))
-		for k, index := range r.Index {
-			rank, _ := slices.BinarySearch(distinct, index)
-			r.Index[k] = int32(rank)
-		}
-		for _, index := range distinct {
-			occurring = append(occurring, int(index))
-		}
-		return occurring
+		return r.renumberScattered()
 	}
 	ranks := make([]int32, largest+1)
 	for _, index := range r.Index {
@@ -102,6 +94,28 @@ func (r *sparseRows) renumber() (occurring []int) {
 	}
 	for k, index := range r.Index {
 		r.Index[k] = ranks[index]
+	}
+	return occurring
+}
+
+// renumberScattered is renumber for indices that lie far apart, as hashes do.
+func (r *sparseRows) renumberScattered() (occurring []int) {
+	arrivals := map[int32]int32{} // the order in which the indices are first met
+	for k, index := range r.Index {
+		arrival, met := arrivals[index]
+		if !met {
+			arrival, occurring = int32(len(occurring)), append(occurring, int(index))
+			arrivals[index] = arrival
+		}
+		r.Index[k] = arrival
+	}
+	slices.Sort(occurring)
+	ranks := make([]int32, len(occurring))
+	for rank, index := range occurring {
+		ranks[arrivals[int32(index)]] = int32(rank)
+	}
+	for k, arrival := range r.Index {
+		r.Index[k] = ranks[arrival]
 	}
 	return occurring
 }
