@@ -79,11 +79,7 @@ func (c *charged) hessian(hess *mat.SymDense, x []float64) {
 	sum := kernel.Matrix{Rows: c.n, Cols: c.n, Stride: raw.Stride, Data: raw.Data}
 	c.lagrangianHessian(sum, c.at, c.weight, c.slopes)
 	for i, curvature := range c.curvatures {
-		normal := c.at.jacobian.Row(i)
-		for k, entry := range normal {
-			if curvature*entry != 0 {
-				kernel.AddScaled(sum.Row(k), curvature*entry, normal)
-			}
-		}
+		c.outer.add(sum, curvature, c.at.jacobian.Row(i))
 	}
+	c.outer.flush(sum)
 }

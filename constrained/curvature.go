@@ -111,14 +111,12 @@ func (e *examination) scaledCurvature(nearby *point) (hessian kernel.Matrix, mar
 func (e *examination) nearbyPoint() *point {
 	x := slices.Clone(e.at.x)
 	for j := range x {
-		// Unequal moves, lest they cancel in a term such as (x − y)⁴.
-		share := 1 + math.Mod(float64(j)*math.Phi, 1)
 		move := e.tolerance*min(e.lengths[j], 1) + roundoff*e.lengths[j]
 		if curvature := e.objectiveHessian.At(j, j) + e.constraintHessian.At(j, j); curvature != 0 {
 			newtonStep := math.Abs(e.residual[j] / curvature)
 			move += min(newtonStep, doubt*e.tolerance*e.unit(x, j))
 		}
-		move *= doubt * share
+		move *= doubt * unequalShare(j)
 		if _, upper := e.domain.At(j); x[j]+move >= upper {
 			move = -move
 		}

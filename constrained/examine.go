@@ -58,16 +58,19 @@ type examination struct {
 // examine measures the KKT residuals at a point. Where lambda or boundLambda
 // is nil, those multipliers are estimated.
 func (m *model) examine(at *point, lambda, boundLambda []float64, tolerance float64) *examination {
+	return m.examineWith(m.objectiveHessianNear(at, 0), at, lambda, boundLambda, tolerance)
+}
+
+func (m *model) examineWith(objectiveHessian kernel.Matrix, at *point, lambda, boundLambda []float64, tolerance float64) *examination {
 	e := &examination{
 		model: m, at: at, tolerance: tolerance, lengths: make([]float64, m.n),
 		residual: make([]float64, m.n), sizes: make([]float64, m.n),
-		objectiveHessian: kernel.NewMatrix(m.n, m.n), constraintHessian: kernel.NewMatrix(m.n, m.n),
+		objectiveHessian: objectiveHessian, constraintHessian: kernel.NewMatrix(m.n, m.n),
 	}
 	floor := max(smallestLength, lengthShare*min(1, kernel.MaxAbs(at.x)))
 	for j, x := range at.x {
 		e.lengths[j] = max(math.Abs(x), floor)
 	}
-	m.lagrangianHessian(e.objectiveHessian, at, 1, make([]float64, len(m.Constraints)))
 	e.objectiveSize = max(1, math.Abs(at.f)) + absDot(at.gradient, at.x)
 	e.listLimits()
 	if lambda == nil {

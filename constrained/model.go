@@ -24,6 +24,16 @@ type model struct {
 	// on first use.
 	differencers map[*optmath.Function]*run.Objective
 	term         *mat.SymDense // one function's Hessian
+	restrictor
+	outer outerProducts
+
+	lastCurvature *objectiveCurvature
+}
+
+// objectiveCurvature is ∇²f at x.
+type objectiveCurvature struct {
+	x       []float64
+	hessian kernel.Matrix
 }
 
 // point is x with the values and first derivatives of a problem there.
@@ -36,7 +46,11 @@ type point struct {
 }
 
 func newModel(p Problem, n int, proceed func() bool) *model {
-	return &model{Problem: p, n: n, proceed: proceed, domain: p.Bounds, term: mat.NewSymDense(n, nil)}
+	m := &model{Problem: p, n: n, proceed: proceed, domain: p.Bounds, lastCurvature: new(objectiveCurvature)}
+	if n > 0 {
+		m.term = mat.NewSymDense(n, nil)
+	}
+	return m
 }
 
 func (m *model) newPoint() *point {
@@ -71,29 +85,49 @@ func (m *model) differentiate(at *point) bool {
 	return kernel.AllFinite(at.gradient) && kernel.AllFinite(at.jacobian.Data)
 }
 
+// objectiveHessianNear returns ∇²f at a point within a relative distance of the given one.
+// It must not be written to. One place is often examined more than once, and
+// differences of differences are dear.
+func (m *model) objectiveHessianNear(at *point, distance float64) kernel.Matrix {
+	last := m.lastCurvature
+	near := last.x != nil
+	for j, x := range last.x {
+		near = near && math.Abs(x-at.x[j]) <= distance*math.Abs(x)
+	}
+	if !near {
+		last.x, last.hessian = append(last.x[:0], at.x...), kernel.NewMatrix(m.n, m.n)
+		m.lagrangianHessian(last.hessian, at, 1, nil)
+	}
+	return last.hessian
+}
+
 // lagrangianHessian stores weight·∇²f + Σλᵢ∇²gᵢ in both triangles of dst.
 // Entries that are not finite, as on the edge of a domain, count as zero.
 func (m *model) lagrangianHessian(dst kernel.Matrix, at *point, weight float64, lambda []float64) {
 	clear(dst.Data)
 	m.addHessian(dst, weight, &m.Objective, at.x, at.gradient)
-	for i := range m.Constraints {
+	for i, multiplier := range lambda {
 		if c := &m.Constraints[i]; !c.Linear {
-			m.addHessian(dst, lambda[i], &c.Function, at.x, at.jacobian.Row(i))
+			m.addHessian(dst, multiplier, &c.Function, at.x, at.jacobian.Row(i))
 		}
 	}
-	for i := range m.n {
-		for j := i; j < m.n; j++ {
-			if !run.Finite(dst.Row(i)[j]) {
-				dst.Row(i)[j] = 0
+	if !kernel.AllFinite(dst.Data) {
+		for k, entry := range dst.Data {
+			if !run.Finite(entry) {
+				dst.Data[k] = 0
 			}
-			dst.Row(j)[i] = dst.Row(i)[j]
 		}
 	}
+	kernel.Mirror(dst)
 }
 
 // addHessian adds weight·∇²f to the upper triangle of dst.
 func (m *model) addHessian(dst kernel.Matrix, weight float64, f *optmath.Function, x, grad []float64) {
 	if weight == 0 || !m.proceed() {
+		return
+	}
+	if r := m.restrict(f, x, grad); r != nil {
+		r.addHessian(dst, weight, grad)
 		return
 	}
 	m.term.Zero()
@@ -109,6 +143,10 @@ func (m *model) addHessian(dst kernel.Matrix, weight float64, f *optmath.Functio
 func (m *model) gradientOf(f *optmath.Function, grad, x []float64) {
 	if f.Grad != nil {
 		f.Grad(grad, x)
+	} else if f.FuncGrad != nil {
+		f.FuncGrad(grad, x)
+	} else if r := m.restrict(f, x, nil); r != nil {
+		r.gradient(grad)
 	} else if differencer := m.differencer(f, x); differencer != nil {
 		differencer.Gradient(grad, x)
 	} else {

@@ -56,9 +56,7 @@ func newSequence(j job, x []float64) *sequence {
 // another size. Then it is their power of ten.
 func (m *model) objectiveUnit(at *point) float64 {
 	const ordinaryPowers = 3
-	hessian := kernel.NewMatrix(m.n, m.n)
-	m.lagrangianHessian(hessian, at, 1, make([]float64, len(m.Constraints)))
-	power := math.Round(math.Log10(max(kernel.MaxAbs(at.gradient), kernel.MaxAbs(hessian.Data))))
+	power := math.Round(math.Log10(max(kernel.MaxAbs(at.gradient), kernel.MaxAbs(m.objectiveHessianNear(at, 0).Data))))
 	if math.Abs(power) <= ordinaryPowers || math.IsInf(power, 0) {
 		return 1
 	}

@@ -116,6 +116,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	}
 	j.domain = box.Bounds
 	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n, j.proceed)}
+	reduced.lastCurvature = j.lastCurvature
 	start, err := reduced.start(x0)
 	if err != nil {
 		return nil, err

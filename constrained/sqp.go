@@ -205,8 +205,10 @@ func (s *sqp) lambda() []float64      { return s.multipliers[:len(s.Constraints)
 func (s *sqp) boundLambda() []float64 { return s.multipliers[len(s.Constraints):] }
 
 // examination checks the current point, with other multipliers if its own fail.
-func (s *sqp) examination() *examination {
-	e := s.examine(s.at, s.lambda(), s.boundLambda(), s.Tolerance)
+func (s *sqp) examination() *examination { return s.examinationWith(s.objectiveHessianNear(s.at, 0)) }
+
+func (s *sqp) examinationWith(objectiveHessian kernel.Matrix) *examination {
+	e := s.examineWith(objectiveHessian, s.at, s.lambda(), s.boundLambda(), s.Tolerance)
 	if !e.kkt.Holds(s.Tolerance) {
 		e.estimateMultipliers()
 	}

@@ -165,12 +165,9 @@ func (s *subproblem) try(stiffness, shift float64) activeset.Status {
 		a := s.qp.A.Row(spring.index)
 		rho /= kernel.Dot(a, a)
 		kernel.AddScaled(q, -rho*spring.rest, a)
-		for j, entry := range a {
-			if entry != 0 {
-				kernel.AddScaled(p.Row(j), rho*entry, a)
-			}
-		}
+		s.outer.add(p, rho, a)
 	}
+	s.outer.flush(p)
 	for j := range q {
 		p.Row(j)[j] += shift + roundoff*p.At(j, j) // the last term outweighs rounding
 	}

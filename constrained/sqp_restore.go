@@ -132,11 +132,9 @@ func (v *violation) hessian(hess *mat.SymDense, x []float64) {
 	v.lagrangianHessian(v.sum, v.at, 0, v.pulls)
 	for i, pull := range v.pulls {
 		if pull != 0 || v.Constraints[i].Equality {
-			normal := v.at.jacobian.Row(i)
-			for j, slope := range normal {
-				kernel.AddScaled(v.sum.Row(j), v.weights[i]*slope, normal)
-			}
+			v.outer.add(v.sum, v.weights[i], v.at.jacobian.Row(i))
 		}
 	}
+	v.outer.flush(v.sum)
 	copy(hess.RawSymmetric().Data, v.sum.Data)
 }

@@ -32,7 +32,7 @@ func (s *sqp) search() bool {
 	switch {
 	case predicted > noise || length < shrinking*s.shortest:
 		s.idle = 0
-	case s.idle == mostIdleSteps || s.holdsWithin(stepShare):
+	case s.idle == mostIdleSteps || s.seemsSettled():
 		return false // more steps would only wander among equally good points
 	case length < firstRadius:
 		s.idle++

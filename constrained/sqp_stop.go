@@ -90,3 +90,10 @@ func (s *sqp) goodEnough() bool { return s.restorations > 1 && s.holdsWithin(dou
 
 // holdsWithin reports whether the KKT conditions hold to a share of the tolerance.
 func (s *sqp) holdsWithin(share float64) bool { return s.examination().kkt.Holds(share * s.Tolerance) }
+
+// seemsSettled is holdsWithin for the last short steps, over which the objective's
+// curvature hardly changes. It only ends the search; the verdict is taken afresh.
+func (s *sqp) seemsSettled() bool {
+	const nearby = 1e-2
+	return s.examinationWith(s.objectiveHessianNear(s.at, nearby)).kkt.Holds(stepShare * s.Tolerance)
+}

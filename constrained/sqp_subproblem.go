@@ -154,7 +154,7 @@ func (s *subproblem) correct(trial, at *point) bool {
 		trial.values[i] -= kernel.Dot(at.jacobian.Row(i), s.step)
 	}
 	s.setRows(trial.values)
-	if s.solver.Solve(&s.qp, s.multipliers, s.proceed) != activeset.Solved {
+	if s.solver.SolveAgain(s.multipliers, s.proceed) != activeset.Solved {
 		return false
 	}
 	kernel.Mul(s.scratch, s.solver.X, s.units)

@@ -82,19 +82,29 @@ type member struct {
 // are the guess of the active set; it may be s.Multipliers. If proceed is not
 // nil, it is asked before each iteration.
 func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
-	s.problem, s.proceed, s.Iterations = *p, proceed, 0
+	s.problem, s.Iterations = *p, 0
 	s.problem.A.Cols = len(p.Q) // A may have been left zero
 	s.allocate()
-	s.listBounds()
-	definite := s.transform()
-	if definite {
-		s.guessWorkingSet(warm)
-	} else if allowed(s.MayPrepare) {
+	switch {
+	case s.transform():
+		return s.SolveAgain(warm, proceed)
+	case allowed(s.MayPrepare):
 		return NotPositiveDefinite
 	}
 	clear(s.X)
 	clear(s.Multipliers)
-	if !definite || !allowed(s.MayPrepare) {
+	return Stopped
+}
+
+// SolveAgain is Solve for the last problem, which was definite, after its Q or
+// its bounds have been changed in place. It saves the factorization.
+func (s *Solver) SolveAgain(warm []float64, proceed func() bool) Status {
+	s.proceed, s.Iterations = proceed, 0
+	s.listBounds()
+	s.guessWorkingSet(warm)
+	clear(s.X)
+	clear(s.Multipliers)
+	if !allowed(s.MayPrepare) {
 		return Stopped
 	}
 

@@ -60,7 +60,7 @@ func (s *Solver) transform() bool {
 // active before, as far as they are independent.
 func (s *Solver) guessWorkingSet(warm []float64) {
 	const clearlyIndependent = 1e-6
-	s.guesses = s.guesses[:0]
+	s.guesses, s.working, s.basis.size = s.guesses[:0], s.working[:0], 0
 	guess := func(m member) {
 		if !math.IsInf(s.bound(m), 0) {
 			s.guesses = append(s.guesses, m)

@@ -35,14 +35,13 @@ func (s *Solver) allocate() {
 	if s.problem.Vars.Lower != nil || s.problem.Vars.Upper != nil {
 		watched += n
 	}
-	s.working, s.basis.size = s.working[:0], 0
 	if len(s.X) == n && len(s.values) == m+n && len(s.scale) == watched {
 		return
 	}
 	// The multipliers may be the caller's warm start, so they stay in place.
 	s.Multipliers = slices.Grow(s.Multipliers[:0], m+n)[:m+n]
 	most := min(n, watched)
-	s.working = slices.Grow(s.working, most)
+	s.working = slices.Grow(s.working[:0], most)
 
 	const cacheLine = 8
 	stride := (2*n + m + cacheLine - 1) / cacheLine * cacheLine

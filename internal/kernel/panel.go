@@ -60,6 +60,21 @@ func Transpose(dst, src Matrix) {
 	}
 }
 
+// Mirror copies the upper triangle of a square matrix to the lower.
+func Mirror(a Matrix) {
+	for top := 0; top < a.Rows; top += ThinPanel {
+		end := min(top+ThinPanel, a.Rows)
+		for i := top; i < end; i++ {
+			for j := top; j < i; j++ {
+				a.Data[i*a.Stride+j] = a.At(j, i)
+			}
+		}
+		if end < a.Rows {
+			Transpose(a.Slice(end, a.Rows, top, end), a.Slice(top, end, end, a.Cols))
+		}
+	}
+}
+
 // CopyColumn stores column j in dst.
 func (m *Matrix) CopyColumn(dst []float64, j int) {
 	for i := range dst[:m.Rows] {

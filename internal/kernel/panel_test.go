@@ -80,3 +80,18 @@ func TestProjectMatchesItsTwin(t *testing.T) {
 		requireClose(t, "Project", slices.Concat(got, c), slices.Concat(want, wantC))
 	})
 }
+
+func TestMirrorCopiesTheUpperTriangle(t *testing.T) {
+	for n := range 3 * ThinPanel {
+		a := NewMatrix(n, n)
+		for k := range a.Data {
+			a.Data[k] = float64(k)
+		}
+		Mirror(a)
+		for k, entry := range a.Data {
+			if i, j := k/n, k%n; entry != float64(min(i, j)*n+max(i, j)) {
+				t.Fatalf("n = %d: entry (%d, %d) is %g", n, i, j, entry)
+			}
+		}
+	}
+}

@@ -110,9 +110,14 @@ func TestALargeFactorizationStopsWhenAsked(t *testing.T) {
 
 func TestWhiteningDividesByTheFactor(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
-	for _, n := range []int{3, 16, 17, 70, 530} {
+	for _, n := range []int{3, 16, 17, 40, 70, 530} {
 		const m = 3
 		p, panel := kernel.Matrix(mat.DenseCopyOf(randomDefinite(rng, n)).RawMatrix()), kernel.NewMatrix(n, 2*n+m)
+		for k := range p.Data {
+			if diagonal := n == 40; diagonal && k/n != k%n {
+				p.Data[k] = 0
+			}
+		}
 		a := p.Slice(0, m, 0, n)
 		if !new(Whitener).Whiten(panel, p, a) {
 			t.Fatalf("n = %d: refused a definite matrix", n)
