@@ -19,9 +19,9 @@ func TestLIBSVMFilesAreReadAsTheyOccur(t *testing.T) {
 }
 
 func TestAHugeIndexTakesOneColumn(t *testing.T) {
-	f, table := load(t, "1 2:3 2000000000:4\n-1 2:5\n", nil)
-	wantRows(t, table, [][]float64{{3, 4, 1}, {5, 0, -1}})
-	if terms := f.Schema.Terms(); !slices.Equal(terms, []string{"2", "2000000000"}) {
+	f, table := load(t, "1 70000:3 2000000000:4\n-1 2:5 70000:6\n", nil)
+	wantRows(t, table, [][]float64{{0, 3, 4, 1}, {5, 6, 0, -1}})
+	if terms := f.Schema.Terms(); !slices.Equal(terms, []string{"2", "70000", "2000000000"}) {
 		t.Errorf("terms = %v", terms)
 	}
 }

@@ -142,21 +142,15 @@ func translate(text, from, to string) string {
 }
 
 // isSpace includes the invisible characters that come with pasted text.
-func isSpace(r rune) bool {
-	return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
-}
+func isSpace(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func isSubscript(r rune) bool { return '₀' <= r && r <= '₉' }
 
-func isSuperscript(r rune) bool {
-	return r > unicode.MaxASCII && strings.ContainsRune(superscriptDigits, r)
-}
+func isSuperscript(r rune) bool { return strings.ContainsRune(superscriptDigits, r) }
 
 // isLetter leaves out raised letters, or eˣ would pass for a name.
-func isLetter(r rune) bool {
-	return unicode.IsLetter(r) && (r <= unicode.MaxASCII || !unicode.Is(unicode.Lm, r) && r != 'π')
-}
+func isLetter(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Lm, r) && r != 'π' }
 
 func isInName(r rune) bool { return isLetter(r) || isDigit(r) || isSubscript(r) || r == '_' }
