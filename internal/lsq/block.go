@@ -140,13 +140,13 @@ type lane interface {
 }
 
 // sweep makes one pass over the data. It returns at least one lane, and the
-// number of samples that it saw.
-func sweep[L lane](ctx context.Context, scan Scan, t Terms, newLane func() L) (lanes []L, seen int, err error) {
+// number of samples that it saw. Each lane keeps so many rows of sums.
+func sweep[L lane](ctx context.Context, scan Scan, t Terms, keptRows int, newLane func() L) (lanes []L, seen int, err error) {
 	lanes = []L{newLane()}
 	err = scan(func(b Block) error {
 		n, _ := b.Dims()
 		seen += b.Counted()
-		failures := make([]error, laneCount(n, t.width()))
+		failures := make([]error, laneCount(n, t.width(), keptRows))
 		for len(lanes) < len(failures) {
 			lanes = append(lanes, newLane())
 		}
@@ -176,11 +176,11 @@ func feed(ctx context.Context, l lane, t Terms, b Block, from, to int) error {
 }
 
 // laneCount splits a block only if the work repays the threads, and if each
-// lane's square matrices stay small beside its rows. Otherwise the kernels
+// lane's sums and chunk stay small beside its samples. Otherwise the kernels
 // share out a wide matrix themselves.
-func laneCount(samples, width int) int {
-	const entriesPerLane, rowsPerColumn, sharedByKernels = 1 << 17, 50, 128
-	count := min(kernel.Workers(), samples*width/entriesPerLane, samples/(rowsPerColumn*width))
+func laneCount(samples, width, keptRows int) int {
+	const entriesPerLane, samplesPerKeptRow, sharedByKernels = 1 << 17, 50, 128
+	count := min(kernel.Workers(), samples*width/entriesPerLane, samples/(samplesPerKeptRow*keptRows))
 	if count < kernel.Workers() && width >= sharedByKernels {
 		return 1
 	}

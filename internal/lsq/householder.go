@@ -29,7 +29,7 @@ const panelColumns = 24
 // has found. R has the error of QR, and its product is exact.
 func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	n, size := m.terms.width(), chunkRows(m.terms.width())
-	lanes, seen, err := sweep(ctx, scan, m.terms, func() *triangle {
+	lanes, seen, err := sweep(ctx, scan, m.terms, n, func() *triangle {
 		return &triangle{
 			r: kernel.NewMatrix(n, m.terms.padded()), frame: &m.frame,
 			columns: kernel.NewMatrix(min(n, panelColumns), size), moves: kernel.NewMatrix(panelColumns, max(n-panelColumns, 0)),

@@ -52,7 +52,7 @@ func newMoments(arena *dd.Arena, terms Terms, a arithmetic, shiftFrom int) *Mome
 // Add sums the rows of one pass. After an error, m is not to be used.
 func (m *Moments) Add(ctx context.Context, scan Scan) error {
 	first := true
-	lanes, seen, err := sweep(ctx, scan, m.terms, func() *Moments {
+	lanes, seen, err := sweep(ctx, scan, m.terms, m.terms.width(), func() *Moments {
 		if first {
 			first = false
 			return m

@@ -21,10 +21,11 @@ type residuals struct {
 // residuals makes a pass in double-double, and returns ‖r‖² and Aᵀr for
 // r = y − Aβ. β has an entry for the ones and for each term.
 func (m *Moments) residuals(ctx context.Context, scan Scan, beta dd.Vector) (dd.Float, dd.Vector, error) {
+	const keptRows = 40 // a lane has little but its chunk
 	errors := dd.NewVector(m.terms.padded())
 	errors.Slice(0, beta.Len()).AddScaled(dd.Of(-1), beta)
 	errors.Set(beta.Len(), dd.Of(1))
-	lanes, seen, err := sweep(ctx, scan, m.terms, func() *residuals {
+	lanes, seen, err := sweep(ctx, scan, m.terms, keptRows, func() *residuals {
 		return &residuals{products: dd.NewVector(errors.Len()), frame: &m.frame, errors: errors, terms: m.terms}
 	})
 	total := lanes[0]

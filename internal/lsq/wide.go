@@ -95,6 +95,9 @@ func (d *dual) inOneSizeIfRankGrows(ctx context.Context) (*dual, error) {
 
 func (d *dual) factorize(ctx context.Context) error {
 	a := d.firstArithmetic(d.roots.Len(), false)
+	if a == rounded && d.columns.mostlyZeros() { // whose sums are double-double anyway
+		a = extended
+	}
 	err := d.factorizeIn(ctx, a)
 	if a == rounded && (errors.Is(err, ErrSingular) || err == nil && d.plain.slow()) {
 		err = d.factorizeIn(ctx, extended)
@@ -130,7 +133,7 @@ func (d *dual) factorizeIn(ctx context.Context, a arithmetic) error {
 	gram := m.gram.Slice(1, n+1, 1, n+1)
 	sizes, noise := d.centreAndWeight(&gram), make([]float64, n)
 	kernel.Scale(noise, max(dependence, a.resolution()), sizes)
-	if d.plain, err = factorize(ctx, nil, gram, a, sizes, noise); err != nil || d.Ridge == 0 {
+	if d.plain, err = d.cheapestFactor(ctx, gram, a, sizes, noise); err != nil || d.Ridge == 0 {
 		d.penalized = d.plain
 		return err
 	}
@@ -138,8 +141,19 @@ func (d *dual) factorizeIn(ctx context.Context, a arithmetic) error {
 	for i := range n {
 		gram.Row(i).AddAt(i, d.ridge)
 	}
-	d.penalized, err = factorize(ctx, nil, gram, a, sizes, noise)
+	d.penalized, err = d.cheapestFactor(ctx, gram, a, sizes, noise)
 	return err
+}
+
+// cheapestFactor factorizes a large matrix in float64 if that is enough, even
+// where its sums are double-double.
+func (d *dual) cheapestFactor(ctx context.Context, gram dd.Matrix, a arithmetic, sizes, noise []float64) (*factor, error) {
+	if a == extended && d.firstArithmetic(gram.Size(), false) == rounded {
+		if f, err := factorize(ctx, nil, gram, rounded, sizes, noise); err == nil && !f.slow() {
+			return f, nil
+		}
+	}
+	return factorize(ctx, nil, gram, a, sizes, noise)
 }
 
 // centreAndWeight turns XXᵀ into AAᵀ, and returns the sizes that its errors are
