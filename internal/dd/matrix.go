@@ -7,7 +7,8 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-// Vector is a view of the numbers Hi[i] + Lo[i].
+// Vector is a view of the numbers Hi[i] + Lo[i]. The methods for one entry take a
+// pointer, since a copy of the view would cost more than they do.
 type Vector struct{ Hi, Lo []float64 }
 
 // NewVector returns n zeros.
@@ -17,13 +18,13 @@ func NewVector(n int) Vector { return (*Arena)(nil).Vector(n) }
 func (v Vector) Len() int { return len(v.Hi) }
 
 // At returns entry i.
-func (v Vector) At(i int) Float { return Float{v.Hi[i], v.Lo[i]} }
+func (v *Vector) At(i int) Float { return Float{v.Hi[i], v.Lo[i]} }
 
 // Set sets entry i.
-func (v Vector) Set(i int, x Float) { v.Hi[i], v.Lo[i] = x.Hi, x.Lo }
+func (v *Vector) Set(i int, x Float) { v.Hi[i], v.Lo[i] = x.Hi, x.Lo }
 
 // AddAt adds x to entry i.
-func (v Vector) AddAt(i int, x Float) {
+func (v *Vector) AddAt(i int, x Float) {
 	v.Hi[i], v.Lo[i] = kernel.AddExtended(v.Hi[i], v.Lo[i], x.Hi, x.Lo)
 }
 
@@ -69,6 +70,9 @@ func (m *Matrix) At(i, j int) Float {
 func (m *Matrix) Set(i, j int, x Float) {
 	m.Hi.Data[i*m.Hi.Stride+j], m.Lo.Data[i*m.Lo.Stride+j] = x.Hi, x.Lo
 }
+
+// AddAt adds x to one entry.
+func (m *Matrix) AddAt(i, j int, x Float) { m.Set(i, j, m.At(i, j).Add(x)) }
 
 // Symmetric returns an entry of the symmetric matrix whose upper triangle is m.
 func (m *Matrix) Symmetric(i, j int) Float { return m.At(min(i, j), max(i, j)) }

@@ -124,6 +124,7 @@ func (c *chunk) moveColumn(f *frame, j int) {
 		return
 	}
 	for i := range c.hi.Rows {
-		c.row(i).Set(j, f.apply(j, c.row(i).At(j)))
+		row := c.row(i)
+		row.Set(j, f.apply(j, row.At(j)))
 	}
 }

@@ -21,7 +21,7 @@ func (s *system) factorizePenalized(ctx context.Context) (*factor, error) {
 	s.penalty = s.arena.Floats(s.last)
 	for j := 1; j < s.last; j++ {
 		s.penalty[j] = min(math.Ldexp(s.Ridge, 2*s.frame.exponent[j]), largest)
-		s.gram.Row(j).AddAt(j, dd.Of(s.penalty[j]))
+		s.gram.AddAt(j, j, dd.Of(s.penalty[j]))
 		s.sizes[j] = math.Hypot(s.sizes[j], math.Sqrt(s.penalty[j]))
 	}
 	if s.null == nil {
@@ -51,7 +51,7 @@ func (s *system) factorizeIndependent(ctx context.Context) (*factor, error) {
 	gram, along := s.gram.Clone(), s.null.Gram()
 	for j := 1; j < s.last; j++ {
 		for k := j; k < s.last; k++ {
-			gram.Row(j).AddAt(k, along.At(j, k).Mul(dd.Of(-s.Ridge)).Ldexp(s.frame.exponent[j]+s.frame.exponent[k]))
+			gram.AddAt(j, k, along.At(j, k).Mul(dd.Of(-s.Ridge)).Ldexp(s.frame.exponent[j]+s.frame.exponent[k]))
 		}
 	}
 	noise := slices.Clone(s.noise[s.first:])

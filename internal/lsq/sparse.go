@@ -92,12 +92,19 @@ func (m *Moments) addPending() {
 			p.tails[j] = append(p.tails[j], span{k, row.to})
 		}
 	}
-	const productsPerPiece, mostPieces = 1 << 15, 32
+	const productsPerPiece, mostPieces = 1 << 15, 8
 	pieces := min(1+p.products/productsPerPiece, mostPieces)
 	kernel.Parallel(pieces, func(piece int) {
-		for j, end := kernel.Span(piece, pieces, len(p.tails)); j < end; j++ {
-			addProducts(m.gram.Row(j), p.entries, p.tails[j])
-			p.tails[j] = p.tails[j][:0]
+		width := len(p.tails)
+		sums := dd.NewVector(width) // stays in the cache
+		for j, end := kernel.Span(piece, pieces, width); j < end; j++ {
+			if len(p.tails[j]) > 0 {
+				addProducts(sums, p.entries, p.tails[j])
+				m.gram.Row(j).Slice(j, width).AddScaled(dd.Of(1), sums.Slice(j, width))
+				clear(sums.Hi[j:])
+				clear(sums.Lo[j:])
+				p.tails[j] = p.tails[j][:0]
+			}
 		}
 	})
 	p.entries, p.rows, p.products = p.entries[:0], p.rows[:0], 0

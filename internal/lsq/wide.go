@@ -139,7 +139,7 @@ func (d *dual) factorizeIn(ctx context.Context, a arithmetic) error {
 	}
 	d.ridge = dd.Of(d.Ridge).Ldexp(2 * d.exponent)
 	for i := range n {
-		gram.Row(i).AddAt(i, d.ridge)
+		gram.AddAt(i, i, d.ridge)
 	}
 	d.penalized, err = d.cheapestFactor(ctx, gram, a, sizes, noise)
 	return err
