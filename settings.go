@@ -34,4 +34,5 @@ type Iteration struct {
 	Gap           float64 // the relative duality gap
 	Validation    float64 // the loss on held-out samples
 	Note          string  // what a safeguard did in this iteration, if anything
+	Method        string  // the one that took this step, where the solver can choose it
 }

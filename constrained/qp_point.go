@@ -71,7 +71,7 @@ func (p *qpPoint) giveUp(monitor *run.Monitor) (solution *QPSolution, err error)
 // iteration describes the point last examined.
 func (d *qpData) iteration(p *qpPoint) optmath.Iteration {
 	return optmath.Iteration{
-		X: p.X, F: p.F, Gradient: d.gradient, Gap: p.Gap,
+		X: p.X, F: p.F, Gradient: d.gradient, Gap: p.Gap, Method: string(p.Method),
 		GradNorm: p.KKT.Stationarity.Absolute, Infeasibility: p.KKT.PrimalFeasibility.Absolute,
 	}
 }

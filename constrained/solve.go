@@ -110,6 +110,12 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if err != nil {
 		return nil, err
 	}
+	if observe := j.Observer; observe != nil {
+		j.Observer = func(it optmath.Iteration) {
+			it.Method = string(name)
+			observe(it)
+		}
+	}
 	box := findBox(j.model, name.chargesForConstraints())
 	if first, second, found := box.conflict(); found {
 		return j.contradiction(name, x0, first, second)

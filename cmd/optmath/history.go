@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/optmath/optmath"
@@ -70,6 +71,7 @@ func (h *history) shownVariables() []string {
 }
 
 func (h *history) observe(it optmath.Iteration) {
+	h.method = cmp.Or(it.Method, h.method)
 	row := &h.tail[h.seen%lastRows]
 	row.index, row.note, row.values = it.Index, it.Note, row.values[:0]
 	row.values = append(row.values, it.X[:len(h.shownVariables())]...)

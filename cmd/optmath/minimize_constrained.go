@@ -19,7 +19,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	if title, weighted := weightTitles[constrained.Method(method)]; weighted {
 		columns = append(columns, rateColumn.titled(title))
 	}
-	h := inv.watch(cmp.Or(method, "minimize"), p.Variables, columns...)
+	h := inv.watch(method, p.Variables, columns...)
 	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
 

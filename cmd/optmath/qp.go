@@ -58,7 +58,7 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	r := qpReport{Model: model}
 	objective := objectiveColumn
 	objective.value = func(it optmath.Iteration) float64 { return r.inUserSense(it.F) }
-	h := inv.watch(cmp.Or(q.method, "qp"), model.QP.VarNames, objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), gapColumn)
+	h := inv.watch(q.method, model.QP.VarNames, objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), gapColumn)
 	options := &constrained.QPOptions{Settings: inv.settings(h), Method: constrained.QPMethod(q.method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(q.limits.Tolerance, constrained.DefaultTolerance), q.limits.MaxIterations
 
