@@ -69,6 +69,7 @@ func (b *bowl) minimize(ctx context.Context) (x, ray []float64) {
 	// In these units, a curvature this large is no accident of rounding.
 	const clearlyDefinite = 1e-9
 	var factor ldl.Cholesky
+	factor.Proceed = func() bool { return ctx.Err() == nil }
 	p := ldl.Symmetric(b.p.RawSymmetric())
 	if factor.Factorize(p, -clearlyDefinite) && factor.Factorize(p, 0) {
 		kernel.Scale(x, -1, b.q)
@@ -80,7 +81,7 @@ func (b *bowl) minimize(ctx context.Context) (x, ray []float64) {
 		for j := range n {
 			shifted.Set(j, j, shifted.At(j, j)+clearlyDefinite)
 		}
-		everywhere := cone.Cone{N: n, Proceed: func() bool { return ctx.Err() == nil }}
+		everywhere := cone.Cone{N: n, Proceed: factor.Proceed}
 		if ray, _ = everywhere.Search(kernel.Matrix{Rows: n, Cols: n, Stride: n, Data: shifted.RawMatrix().Data}); ray != nil {
 			return nil, ray
 		}

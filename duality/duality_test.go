@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"github.com/optmath/optmath"
@@ -264,5 +265,31 @@ func TestAnInfimumIsNotCalledAttained(t *testing.T) {
 	r, err := duality.Maximize(t.Context(), problem(t, "exp(x)", "x<=1"), nil)
 	if err != nil || r.Attained || !near(r.Primal, 0, 1e-12) {
 		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestFuncGradServesAsTheGradient(t *testing.T) {
+	const n = 50
+	values := 0
+	// ‖x‖² + shift·Σx + constant
+	quadratic := func(shift, constant float64) optmath.Function {
+		value := func(x []float64) float64 { return floats.Dot(x, x) + shift*floats.Sum(x) + constant }
+		return optmath.Function{
+			Func: func(x []float64) float64 { values++; return value(x) },
+			FuncGrad: func(grad, x []float64) float64 {
+				floats.AddConst(shift, floats.ScaleTo(grad, 2, x))
+				return value(x)
+			},
+		}
+	}
+	p := duality.Problem{Start: make([]float64, n)}
+	p.Objective, p.Constraints, p.Convex = quadratic(0, 0), []constrained.Constraint{{Function: quadratic(-4, 3*n)}}, true
+	// L = 2‖x‖² − 4Σx + 3n is least at x = 1.
+	if v, err := duality.Evaluate(t.Context(), p, []float64{1}, nil); err != nil || !near(v.D, n, 1e-12) || values > 4*n {
+		t.Errorf("got %+v, %v, after %d values", v, err, values)
+	}
+	values = 0
+	if x, err := duality.Slater(t.Context(), p, nil); err != nil || x == nil || values > 4*n || p.Constraints[0].Grad != nil {
+		t.Errorf("got %v, %v, after %d values", x, err, values)
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/ldl"
 )
 
 // rounding is the share of its terms' sizes below which a sum counts as zero.
@@ -24,10 +26,10 @@ func dropRounding(sum, size float64) float64 {
 // lagrangian returns L as a function of x, with the derivatives that all its
 // parts have.
 func (p *Problem) lagrangian(lambda []float64) optmath.Function {
-	sum := weightedSum{parts: []optmath.Function{p.Objective}, weights: []float64{1}}
+	sum := weightedSum{parts: []constrained.Constraint{{Function: p.Objective}}, weights: []float64{1}}
 	for i, c := range p.Constraints {
 		if lambda[i] != 0 {
-			sum.parts, sum.weights = append(sum.parts, c.Function), append(sum.weights, lambda[i])
+			sum.parts, sum.weights = append(sum.parts, c), append(sum.weights, lambda[i])
 		}
 	}
 	f := optmath.Function{Func: sum.value, Grad: sum.gradient, Hess: sum.hessian}
@@ -35,7 +37,7 @@ func (p *Problem) lagrangian(lambda []float64) optmath.Function {
 		if part.Grad == nil {
 			f.Grad = nil
 		}
-		if part.Hess == nil {
+		if part.Hess == nil && !part.Linear {
 			f.Hess = nil
 		}
 	}
@@ -43,7 +45,7 @@ func (p *Problem) lagrangian(lambda []float64) optmath.Function {
 }
 
 type weightedSum struct {
-	parts   []optmath.Function
+	parts   []constrained.Constraint
 	weights []float64
 
 	slope, size []float64
@@ -79,9 +81,14 @@ func (s *weightedSum) hessian(hess *mat.SymDense, x []float64) {
 	}
 	hess.Zero()
 	for i, part := range s.parts {
-		part.Hess(s.curvature, x)
-		s.curvature.ScaleSym(s.weights[i], s.curvature)
-		hess.AddSym(hess, s.curvature)
+		if !part.Linear {
+			s.curvature.Zero()
+			part.Hess(s.curvature, x)
+			sum, term := ldl.Symmetric(hess.RawSymmetric()), ldl.Symmetric(s.curvature.RawSymmetric())
+			for j := range x {
+				kernel.AddScaled(sum.Row(j)[j:], s.weights[i], term.Row(j)[j:])
+			}
+		}
 	}
 }
 

@@ -63,6 +63,7 @@ func newAnalysis(ctx context.Context, p Problem, options *Options) (*analysis, e
 	if err := p.check(); err != nil {
 		return nil, err
 	}
+	p.completeGradients()
 	n := len(p.Start)
 	if err := monitor.Fits(n+2*len(p.Constraints), n, "the dual function has no method for so many variables"); err != nil {
 		return nil, err
@@ -92,6 +93,20 @@ func (p *Problem) check() error {
 		return err
 	}
 	return run.CheckBounds("x", p.Bounds, n)
+}
+
+// completeGradients gives a Grad to each function that has only FuncGrad.
+func (p *Problem) completeGradients() {
+	complete := func(f *optmath.Function) {
+		if both := f.FuncGrad; f.Grad == nil && both != nil {
+			f.Grad = func(grad, x []float64) { both(grad, x) }
+		}
+	}
+	complete(&p.Objective)
+	p.Constraints = slices.Clone(p.Constraints)
+	for i := range p.Constraints {
+		complete(&p.Constraints[i].Function)
+	}
 }
 
 // scatter returns Start and points around it at many scales, where finite. Each

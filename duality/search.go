@@ -16,6 +16,9 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 	if far := a.plunge(lambda); far != nil && !convex {
 		return a.unboundedToward(far, lambda), nil
 	}
+	if a.source != nil { // one formula is far cheaper than a dense matrix for each part
+		lagrangian.Hess = a.source.Lagrangian(lambda).Function().Hess
+	}
 	inner := constrained.Problem{Objective: lagrangian, Bounds: a.Bounds, Convex: convex}
 	var lowest *constrained.Solution
 	var refusal error

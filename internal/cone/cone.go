@@ -3,6 +3,7 @@
 package cone
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/activeset"
+	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -116,12 +118,13 @@ func (s *search) lowest(h kernel.Matrix) []float64 {
 		s.rough = true
 		return s.inverseIteration(h)
 	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(h.Rows, h.Data), true) {
+	// At this order it is too quick to need interrupting.
+	_, vectors := eigen.Decompose(context.Background(), mat.NewSymDense(h.Rows, h.Data))
+	if vectors == nil {
 		s.rough = true
 		return nil
 	}
-	return mat.Col(nil, 0, eigen.RawQ())
+	return vectors.RawRowView(0)
 }
 
 // inverseIteration approximates that eigenvector, at the cost of a few factorizations.

@@ -24,7 +24,7 @@ type backend interface {
 
 func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory int64) (backend, error) {
 	if strategy == Bold && r.suitsDense(maxMemory) {
-		return newDenseBackend(r), nil
+		return newDenseBackend(ctx, r), nil
 	}
 	factor, err := ldl.NewSparse(ctx, r.matrix, r.n, maxMemory)
 	return sparseBackend{r, factor}, err

@@ -1,6 +1,7 @@
 package interior
 
 import (
+	"context"
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -40,7 +41,7 @@ func (r *reduced) suitsDense(maxMemory int64) bool {
 		bytesPerEntry*(n*(n+m)+order*order) <= float64(maxMemory)
 }
 
-func newDenseBackend(r *reduced) *denseBackend {
+func newDenseBackend(ctx context.Context, r *reduced) *denseBackend {
 	const rowsAtOnce = 320
 	n, m := r.n, r.size()-r.n
 	b := &denseBackend{
@@ -64,6 +65,7 @@ func newDenseBackend(r *reduced) *denseBackend {
 	}
 	order := n + len(b.equalities)
 	b.factor, b.folded = ldl.NewQuasiDefinite(order, n), make([]float64, order)
+	b.factor.Proceed = func() bool { return ctx.Err() == nil }
 	return b
 }
 
@@ -89,6 +91,9 @@ func (b *denseBackend) factorize(diagonal []float64) bool {
 		u.Row(n + e)[n+e] = diagonal[n+i]
 	}
 	for done := 0; done < len(b.inequalities); done += b.weighted.Rows {
+		if !b.factor.Proceed() {
+			return false
+		}
 		block := b.inequalities[done:min(done+b.weighted.Rows, len(b.inequalities))]
 		weighted := b.weighted.Slice(0, len(block), 0, n)
 		for k, i := range block {
