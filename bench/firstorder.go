@@ -1,15 +1,20 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/firstorder"
 )
 
 func init() {
 	const rate = 1e-3
 	rows = append(rows, adamRow(1e3, 10), adamRow(1e5, 2), adamRow(1e7, 0.9),
+		row{work: "Momentum to convergence, κ = 100", size: "n = 10000", prepare: prepareDescent},
+		row{work: "Load a saved Adam state", size: "n = 100000", prepare: prepareLoadState},
 		stepTwinRow("SGD", func() firstorder.Rule { return firstorder.NewSGD(rate) }),
 		stepTwinRow("momentum", func() firstorder.Rule { return firstorder.NewMomentum(rate) }),
 		stepTwinRow("RMSProp", func() firstorder.Rule { return firstorder.NewRMSProp(rate) }),
@@ -38,6 +43,33 @@ func adamRow(n int, target float64) row {
 			memoryLimit: threadStart, memoryRule: "nothing per step, bar the start of a thread",
 		}, nil
 	}}
+}
+
+func prepareDescent(*lab) (contest, error) {
+	x0 := normals(1, 10000)
+	bowl := optmath.Function{FuncGrad: func(grad, x []float64) (f float64) {
+		for i, v := range x {
+			grad[i] = float64(1+i%100) * (v - 1)
+			f += grad[i] * (v - 1) / 2
+		}
+		return f
+	}}
+	return contest{ours: inGo("optmath", func() ([]float64, error) {
+		_, err := firstorder.Descent{Rule: firstorder.NewMomentum(0.01)}.Minimize(context.Background(), bowl, x0, nil)
+		return nil, err
+	})}, nil
+}
+
+func prepareLoadState(*lab) (contest, error) {
+	const n = 100000
+	adam, x := firstorder.NewAdam(1e-3), normals(1, n)
+	adam.Step(x, normals(2, n))
+	var saved bytes.Buffer
+	err := firstorder.Capture(adam, x).Save(&saved)
+	return contest{ours: inGo("optmath", func() ([]float64, error) {
+		_, err := firstorder.LoadState(bytes.NewReader(saved.Bytes()))
+		return nil, err
+	})}, err
 }
 
 func stepTwinRow(name string, newRule func() firstorder.Rule) row {
