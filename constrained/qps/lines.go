@@ -1,6 +1,7 @@
 package qps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,21 +44,12 @@ func fixedFields(fields []string, line string) []string {
 	return fields
 }
 
-// cutLine splits off a line that ends in LF, CRLF or CR.
-func cutLine(text string) (line, rest string) {
-	end := strings.IndexAny(text, "\r\n")
-	if end < 0 {
-		return text, ""
-	}
-	return text[:end], strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
-}
-
 // parse reads lines up to ENDATA, or to the first that is wrong.
 func (p *parser) parse(ctx context.Context, text string) error {
 	for p.line = 1; text != ""; p.line++ {
 		var line string
-		line, text = cutLine(text)
-		if err := errors.Join(ctx.Err(), p.readLine(line)); err != nil {
+		line, text, _ = strings.Cut(text, "\n")
+		if err := cmp.Or(ctx.Err(), p.readLine(line)); err != nil {
 			return err
 		}
 		if p.ended {
@@ -119,7 +111,10 @@ func parseCoefficient(field string) (float64, error) {
 }
 
 func parseNumber(field string) (float64, error) {
-	v, err := strconv.ParseFloat(fortranExponent.Replace(field), 64)
+	v, err := strconv.ParseFloat(field, 64)
+	if err != nil {
+		v, err = strconv.ParseFloat(fortranExponent.Replace(field), 64)
+	}
 	if errors.Is(err, strconv.ErrSyntax) || math.IsNaN(v) {
 		return 0, fmt.Errorf("%.40q is not a number", field)
 	}

@@ -3,6 +3,7 @@ package qps
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
@@ -18,6 +19,14 @@ type content struct {
 	columns           []column
 	linear, quadratic []entry
 	notes             []string
+}
+
+// push appends. Growing by a quarter, as append does, would copy everything five times.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
 }
 
 type entry struct {
@@ -89,8 +98,8 @@ func (c *content) model() *Model {
 			continue
 		}
 		lower, upper := r.interval()
-		constraint[i], qp.RowNames = len(qp.RowNames), append(qp.RowNames, r.name)
-		qp.Rows.Lower, qp.Rows.Upper = append(qp.Rows.Lower, lower), append(qp.Rows.Upper, upper)
+		constraint[i], qp.RowNames = len(qp.RowNames), push(qp.RowNames, r.name)
+		qp.Rows.Lower, qp.Rows.Upper = push(qp.Rows.Lower, lower), push(qp.Rows.Upper, upper)
 	}
 
 	m, n := len(qp.RowNames), len(c.columns)
@@ -125,8 +134,8 @@ func (c *content) variables() (names []string, bounds optmath.Bounds) {
 		if v.upper < 0 && !v.lowerGiven {
 			v.lower, lifted = math.Inf(-1), append(lifted, v.name)
 		}
-		names = append(names, v.name)
-		bounds.Lower, bounds.Upper = append(bounds.Lower, v.lower), append(bounds.Upper, v.upper)
+		names = push(names, v.name)
+		bounds.Lower, bounds.Upper = push(bounds.Lower, v.lower), push(bounds.Upper, v.upper)
 	}
 	if len(lifted) > 0 {
 		c.notes = append(c.notes, fmt.Sprintf(

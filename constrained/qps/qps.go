@@ -71,7 +71,8 @@ func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 	return p.model(), nil
 }
 
-// unpack returns the text of a stream that may be gzipped or have a byte-order mark.
+// unpack returns the text of a stream that may be gzipped or have a byte-order
+// mark, with LF at the end of each line.
 func unpack(ctx context.Context, origin io.Reader, limit int64) (string, error) {
 	// The pipe lets the context end a read that waits for a silent stream.
 	stream, feed := io.Pipe()
@@ -103,7 +104,7 @@ func unpack(ctx context.Context, origin io.Reader, limit int64) (string, error) 
 	case size >= limit:
 		return "", run.BadInput("the file unpacks to more than the memory limit (--max-memory) of %d bytes", limit)
 	}
-	return text.all.String(), nil
+	return strings.ReplaceAll(strings.ReplaceAll(text.all.String(), "\r\n", "\n"), "\r", "\n"), nil
 }
 
 var errLongLine = fmt.Errorf("it is longer than %d MB", maxLineBytes>>20)
@@ -120,5 +121,6 @@ func (s *shortLines) Write(chunk []byte) (int, error) {
 	} else if s.all.Len()+len(chunk)-s.lineStart > maxLineBytes {
 		return 0, errLongLine
 	}
+	s.all.Grow(len(chunk)) // which doubles, where Write would add a quarter
 	return s.all.Write(chunk)
 }

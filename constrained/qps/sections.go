@@ -23,8 +23,9 @@ type parser struct {
 	awaitsArgument bool
 
 	rowIndex, columnIndex map[string]int
+	recent                int // the column last found
 	objectiveName         string
-	terms                 map[[2]int]bool // the entries of P so far
+	terms                 map[int64]bool // the entries of P so far
 	bothTriangles         bool
 	set                   string // the section's first set of values, the one in use
 	ignoredSet            bool
@@ -34,7 +35,7 @@ func newParser(split splitter) *parser {
 	return &parser{
 		content:  content{objective: -1},
 		split:    split,
-		terms:    map[[2]int]bool{},
+		terms:    map[int64]bool{},
 		rowIndex: map[string]int{}, columnIndex: map[string]int{},
 	}
 }
@@ -116,7 +117,7 @@ func (p *parser) readRow(fields []string) error {
 		p.objective, p.objectiveName = len(p.rows), name
 	}
 	p.rowIndex[name] = len(p.rows)
-	p.rows = append(p.rows, row{name: name, kind: kind[0], lastColumn: -1})
+	p.rows = push(p.rows, row{name: name, kind: kind[0], lastColumn: -1})
 	return nil
 }
 
@@ -127,18 +128,18 @@ func (p *parser) readColumn(fields []string) error {
 	if len(fields) != 3 && len(fields) != 5 {
 		return errors.New("expected a column, then one or two pairs of a row and a value")
 	}
-	j, known := p.columnIndex[fields[0]]
+	j, known := p.column(fields[0])
 	if !known {
 		name := strings.Clone(fields[0])
 		j, p.columnIndex[name] = len(p.columns), len(p.columns)
-		p.columns = append(p.columns, column{name: name, upper: math.Inf(1)})
+		p.columns = push(p.columns, column{name: name, upper: math.Inf(1)})
 	}
 	return p.eachPair(fields[1:], func(i int, field string) error {
 		if p.rows[i].lastColumn == j {
 			return fmt.Errorf("column %.40q has two entries in row %.40q", fields[0], p.rows[i].name)
 		}
 		value, err := parseCoefficient(field)
-		p.rows[i].lastColumn, p.linear = j, append(p.linear, entry{i, j, value})
+		p.rows[i].lastColumn, p.linear = j, push(p.linear, entry{i, j, value})
 		return err
 	})
 }
@@ -201,8 +202,22 @@ func (p *parser) setRange(i int, field string) (err error) {
 	return err
 }
 
+// column finds a name. Files mostly keep to one column, or go on to the next.
+func (p *parser) column(name string) (j int, known bool) {
+	for j = p.recent; j < min(p.recent+2, len(p.columns)); j++ {
+		if p.columns[j].name == name {
+			p.recent = j
+			return j, true
+		}
+	}
+	if j, known = p.columnIndex[name]; known {
+		p.recent = j
+	}
+	return j, known
+}
+
 func (p *parser) findColumn(name string) (int, error) {
-	j, known := p.columnIndex[name]
+	j, known := p.column(name)
 	if !known {
 		return 0, fmt.Errorf("column %.40q is not declared in COLUMNS", name)
 	}
@@ -261,11 +276,12 @@ func (p *parser) addQuadratic(first, second, field string) error {
 		entries = append(entries, entry{j, i, value})
 	}
 	for _, e := range entries {
-		if p.terms[[2]int{e.i, e.j}] {
+		key := int64(e.i)<<32 | int64(e.j)
+		if p.terms[key] {
 			return fmt.Errorf("the term of %.40q and %.40q is given twice; only QMATRIX lists both triangles", first, second)
 		}
-		p.terms[[2]int{e.i, e.j}] = true
-		p.quadratic = append(p.quadratic, e)
+		p.terms[key] = true
+		p.quadratic = push(p.quadratic, e)
 	}
 	return nil
 }
