@@ -2,6 +2,7 @@ package interior
 
 import (
 	"context"
+	"sync"
 
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -22,11 +23,22 @@ type backend interface {
 	solvesPerFactorization() float64
 }
 
-func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory int64) (backend, error) {
+// newBackend returns the back end for a problem as rescale leaves it.
+func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory int64, rescale func()) (backend, error) {
+	const fewestToShare = 2000
 	if strategy == Bold && r.suitsDense(maxMemory) {
+		rescale()
 		return newDenseBackend(ctx, r), nil
 	}
+	// The analysis reads only the pattern, and the scaling changes only the values.
+	var scaling sync.WaitGroup
+	if r.size() < fewestToShare {
+		rescale()
+	} else {
+		scaling.Go(rescale)
+	}
 	factor, err := ldl.NewSparse(ctx, r.matrix, r.n, maxMemory)
+	scaling.Wait()
 	return sparseBackend{r, factor}, err
 }
 

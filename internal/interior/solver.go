@@ -69,8 +69,7 @@ type Solver struct {
 // New prepares to solve a problem. It fails if that needs too much memory.
 func New(ctx context.Context, p *Problem, strategy Strategy, maxMemory int64) (*Solver, error) {
 	s := &Solver{reduced: reduce(p), problem: p, strategy: strategy, correctors: mostCorrectors}
-	s.equilibrate(strategy)
-	b, err := newBackend(ctx, s.reduced, strategy, maxMemory)
+	b, err := newBackend(ctx, s.reduced, strategy, maxMemory, func() { s.equilibrate(strategy) })
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func fullProblem() *Problem {
 func TestBackEndsSolveTheSameSystem(t *testing.T) {
 	r := reduce(fullProblem())
 	for strategy, wantDense := range map[Strategy]bool{Bold: true, Cautious: false} {
-		b, _ := newBackend(t.Context(), r, strategy, math.MaxInt64)
+		b, _ := newBackend(t.Context(), r, strategy, math.MaxInt64, func() {})
 		s := newSystem(b, r.n, r.size())
 		for i := r.n; i < r.size(); i++ {
 			if !r.isEquality(i) {
@@ -47,7 +47,7 @@ func TestBackEndsSolveTheSameSystem(t *testing.T) {
 
 func TestRefinementRemovesProximalTermsLargerThanTheMatrix(t *testing.T) {
 	r := reduce(&Problem{P: sparse.From(mat.NewDiagDense(3, []float64{1, 1e-11, 1e-13})), Q: make([]float64, 3), A: &sparse.CSR{}})
-	b, _ := newBackend(t.Context(), r, Bold, math.MaxInt64)
+	b, _ := newBackend(t.Context(), r, Bold, math.MaxInt64, func() {})
 	s := newSystem(b, 3, 3)
 	s.prepare()
 	x := make([]float64, 3)
