@@ -58,9 +58,10 @@ func asQP(typed *formula.Problem) (qp QP, ok bool) {
 		return qp, false
 	}
 	var rows sparse.Builder
+	origin, slopes := make([]float64, len(qp.Q)), make([]float64, len(qp.Q))
 	for i, c := range typed.Constraints {
-		_, slopes, constant, ok := c.G.Quadratic()
-		if !ok {
+		constant := c.G.Function().FuncGrad(slopes, origin)
+		if !run.Finite(constant) || !kernel.AllFinite(slopes) {
 			return qp, false
 		}
 		for j, slope := range slopes {
