@@ -230,6 +230,7 @@ func addScaledToGo(dst, y []float64, alpha float64, x []float64) {
 }
 
 func addScaledDotGo(y []float64, alpha float64, x, z []float64) (total float64) {
+	x, z = x[:len(y)], z[:len(y)]
 	for i := range y {
 		y[i] += alpha * x[i]
 		total += y[i] * z[i]

@@ -22,15 +22,14 @@ const (
 // Wang and Zhou, Large-scale L-BFGS using MapReduce, NIPS 2014). An iteration then
 // makes two passes over the pairs: one for the products, and one to combine them.
 type Blocked struct {
-	basis kernel.Matrix // rows 2k and 2k+1 are s and y of slot k
-	slots []int         // newest first; the first count are in use
+	basis basis
+	slots []int // newest first; the first count are in use
 	count int
-	rows  int // that have ever been written
 
 	withY        kernel.Matrix // row k is the basis times y of slot k, when that was added
 	withGrad     []float64     // the basis times the gradient
 	coefficients []float64     // of the basis in the direction
-	partials     kernel.Matrix // for each piece, its shares of withGrad, sᵀy and yᵀy, and scratch
+	pieces       []piece
 
 	// The arguments of a pass, whose functions are made once.
 	from, to         *run.Point
@@ -39,16 +38,30 @@ type Blocked struct {
 	project, combine func(piece int)
 }
 
+// piece is one thread's part of a pass.
+type piece struct {
+	withGrad   []float64
+	ss, sy, yy float64 // of the new pair
+	scratch    []float64
+}
+
 // NewBlocked returns an empty history of pairs of n entries.
 func NewBlocked(memory, n int) *Blocked {
 	pieces := 1
 	if n >= sharedLength {
 		pieces = kernel.Workers()
 	}
-	const apart = 16 // so that threads write to different cache lines
 	b := &Blocked{
-		basis: kernel.NewMatrix(2*memory, n), slots: make([]int, memory), withY: kernel.NewMatrix(memory, 2*memory),
-		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), partials: kernel.NewMatrix(pieces, 4*memory+2+apart),
+		basis: newBasis(memory, n), slots: make([]int, memory), withY: kernel.NewMatrix(memory, 2*memory),
+		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), pieces: make([]piece, pieces),
+	}
+	for k := range b.pieces {
+		room := 2 * memory
+		if b.basis.long() {
+			room = max(room, blockLength)
+		}
+		const apart = 16 // so that threads write to different cache lines
+		b.pieces[k].withGrad, b.pieces[k].scratch = make([]float64, 2*memory, 2*memory+apart), make([]float64, room+apart)
 	}
 	for k := range b.slots {
 		b.slots[k] = k
@@ -60,6 +73,9 @@ func NewBlocked(memory, n int) *Blocked {
 // Empty reports whether there is no pair.
 func (b *Blocked) Empty() bool { return b.count == 0 }
 
+// Release does nothing: beside a long run, new memory costs little.
+func (b *Blocked) Release() {}
+
 // Forget drops all pairs.
 func (b *Blocked) Forget() { b.count = 0 }
 
@@ -67,13 +83,13 @@ func (b *Blocked) Forget() { b.count = 0 }
 func (b *Blocked) Add(d *run.Descent) bool {
 	b.count = min(b.count, len(b.slots)-1)
 	slot := b.slots[b.count]
-	b.rows = max(b.rows, 2*slot+2)
-	b.takeProducts(&d.Previous, &d.Point)
-	sy, yy := b.withY.At(slot, 2*slot), b.withY.At(slot, 2*slot+1)
+	b.basis.slots = max(b.basis.slots, slot+1)
+	ss, sy, yy := b.takeProducts(&d.Previous, &d.Point)
 	if !run.UsablePair(sy, yy) {
-		clear(b.basis.Row(2*slot + 1)) // it may have overflowed
+		b.basis.erase(slot)
 		return false
 	}
+	b.basis.fitPrecision(ss, sy, yy)
 	b.slots = slices.Insert(slices.Delete(b.slots, b.count, b.count+1), 0, slot)
 	b.count, b.scale = b.count+1, sy/yy
 	return true
@@ -86,7 +102,7 @@ func (b *Blocked) Aim(d *run.Descent) {
 	}
 	b.recur()
 	b.to, b.direction = &d.Point, d.Direction
-	kernel.Parallel(b.partials.Rows, b.combine)
+	kernel.Parallel(len(b.pieces), b.combine)
 }
 
 // recur finds the coefficients, by the two loops.
@@ -116,43 +132,45 @@ func (b *Blocked) recur() {
 
 // takeProducts sets withGrad. Given from, it also writes the next pair and its
 // withY, which for the older pairs is the change in withGrad.
-func (b *Blocked) takeProducts(from, to *run.Point) {
+func (b *Blocked) takeProducts(from, to *run.Point) (ss, sy, yy float64) {
 	b.from, b.to = from, to
-	clear(b.partials.Data)
-	kernel.Parallel(b.partials.Rows, b.project)
-	total := b.partials.Row(0)
-	for piece := 1; piece < b.partials.Rows; piece++ {
-		kernel.Add(total, total, b.partials.Row(piece))
+	kernel.Parallel(len(b.pieces), b.project)
+	total := b.pieces[0].withGrad
+	for k, p := range b.pieces {
+		if ss, sy, yy = ss+p.ss, sy+p.sy, yy+p.yy; k > 0 {
+			kernel.Add(total, total, p.withGrad)
+		}
 	}
 	if from != nil {
 		slot := b.slots[b.count]
-		withY := b.withY.Row(slot)[:b.rows]
-		kernel.Sub(withY, total[:b.rows], b.withGrad[:b.rows])
-		withY[2*slot], withY[2*slot+1] = total[b.rows], total[b.rows+1]
+		withY := b.withY.Row(slot)
+		kernel.Sub(withY, total, b.withGrad)
+		withY[2*slot], withY[2*slot+1] = sy, yy
 	}
-	copy(b.withGrad, total[:b.rows])
+	copy(b.withGrad, total)
+	return ss, sy, yy
 }
 
-func (b *Blocked) projectPiece(piece int) {
-	sums := b.partials.Row(piece)
-	withGrad, newest, products := sums[:b.rows], sums[b.rows:b.rows+2], sums[b.rows+2:2*b.rows+2]
-	for i, end := kernel.Span(piece, b.partials.Rows, b.basis.Cols); i < end; i += blockLength {
+func (b *Blocked) projectPiece(k int) {
+	p := piece{withGrad: b.pieces[k].withGrad, scratch: b.pieces[k].scratch}
+	clear(p.withGrad)
+	sums, products := p.withGrad[:2*b.basis.slots], p.scratch[:2*b.basis.slots]
+	for i, end := kernel.Span(k, len(b.pieces), len(b.to.X)); i < end; i += blockLength {
 		j := min(i+blockLength, end)
-		block := b.basis.Slice(0, b.rows, i, j)
 		if b.from != nil {
-			slot := b.slots[b.count]
-			sy, yy := kernel.SecantPair(block.Row(2*slot), block.Row(2*slot+1), b.to.X[i:j], b.from.X[i:j], b.to.Grad[i:j], b.from.Grad[i:j])
-			newest[0], newest[1] = newest[0]+sy, newest[1]+yy
+			ss, sy, yy := b.basis.write(b.slots[b.count], i, j, b.from, b.to, p.scratch)
+			p.ss, p.sy, p.yy = p.ss+ss, p.sy+sy, p.yy+yy
 		}
-		kernel.MulVec(products, block, b.to.Grad[i:j])
-		kernel.Add(withGrad, withGrad, products)
+		b.basis.multiply(products, i, j, b.to.Grad)
+		kernel.Add(sums, sums, products)
 	}
+	b.pieces[k] = p
 }
 
-func (b *Blocked) combinePiece(piece int) {
-	for i, end := kernel.Span(piece, b.partials.Rows, b.basis.Cols); i < end; i += blockLength {
+func (b *Blocked) combinePiece(k int) {
+	for i, end := kernel.Span(k, len(b.pieces), len(b.to.X)); i < end; i += blockLength {
 		j := min(i+blockLength, end)
 		kernel.Scale(b.direction[i:j], -b.scale, b.to.Grad[i:j])
-		kernel.AddRows(b.direction[i:j], b.basis.Slice(0, b.rows, i, j), b.coefficients[:b.rows])
+		b.basis.addTo(b.direction, i, j, b.coefficients)
 	}
 }

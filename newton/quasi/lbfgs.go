@@ -3,6 +3,7 @@ package quasi
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
@@ -42,6 +43,7 @@ func (m LBFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 		return nil, err
 	}
 	past := m.newHistory(memory, len(x0))
+	defer past.Release()
 	for d.Continue() {
 		step := 1.0
 		if past.Empty() {
@@ -66,6 +68,8 @@ type history interface {
 	Add(d *run.Descent) bool
 	// Aim sets d.Direction to −H·∇f.
 	Aim(d *run.Descent)
+	// Release leaves the memory to a later run.
+	Release()
 }
 
 func (m LBFGS) newHistory(memory, n int) history {
@@ -73,14 +77,18 @@ func (m LBFGS) newHistory(memory, n int) history {
 	if n >= max(lbfgs.Worthwhile, memory*memory) && !held.bounded {
 		return lbfgs.NewBlocked(memory, n)
 	}
-	vectors, pairs := make([]float64, 2*memory*n), make([]pair, memory)
-	h := &twoLoop{pairs: make([]*pair, memory), held: held}
-	for k := range pairs {
-		pairs[k].s, pairs[k].y, vectors = vectors[:n], vectors[n:2*n], vectors[2*n:]
-		h.pairs[k] = &pairs[k]
+	h, _ := spareHistories.Get().(*twoLoop)
+	if h == nil || len(h.pairs) != memory || len(h.pairs[0].s) != n {
+		h = &twoLoop{pairs: make([]*pair, memory)}
+		for k := range h.pairs {
+			h.pairs[k] = &pair{s: make([]float64, n), y: make([]float64, n)}
+		}
 	}
+	h.count, h.held = 0, held
 	return h
 }
+
+var spareHistories sync.Pool
 
 // pair is a step s and the change y in the gradient over it.
 type pair struct {
@@ -98,6 +106,8 @@ type twoLoop struct {
 }
 
 func (h *twoLoop) Empty() bool { return h.count == 0 }
+
+func (h *twoLoop) Release() { spareHistories.Put(h) }
 
 func (h *twoLoop) Forget() {
 	h.count, h.held.indices = 0, h.held.indices[:0]

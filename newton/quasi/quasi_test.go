@@ -131,6 +131,26 @@ func TestBlockedHistoryTakesTheStepsOfThePlainOne(t *testing.T) {
 	}
 }
 
+// Very long pairs are kept to 6 digits, until the curvatures prove far apart.
+func TestVeryLongProblemsAreSolvedToTheTolerance(t *testing.T) {
+	const n = 1<<17 + 5
+	for _, stiffness := range []float64{3, 1e9} {
+		f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
+			for i, entry := range x {
+				e, weight := entry-1/float64(1+i%7), [...]float64{1, 2, stiffness}[i%3]
+				sum, grad[i] = sum+weight*e*e/2, weight*e
+			}
+			return sum
+		}}
+		r, err := LBFGS{}.Minimize(t.Context(), f, make([]float64, n), nil)
+		for i, x := range r.X {
+			if err != nil || math.Abs(x*float64(1+i%7)-1) > 1e-10 {
+				t.Fatalf("stiffness %g: x[%d] = %v: %+v", stiffness, i, x, r.Outcome)
+			}
+		}
+	}
+}
+
 func TestLBFGSStaysWithinTwoMPlusTenVectors(t *testing.T) {
 	const n, memory = 20000, 4
 	f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
