@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"math"
+	"math/bits"
 
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -30,6 +31,8 @@ const (
 	// Audits in a row without progress, before rounding may be blamed, and before
 	// the run has stalled.
 	fewFruitless, manyFruitless = 2, 50
+	// From manyAudits on, each doubling of their count sends a scout ahead.
+	manyAudits = 16
 	// realProgress is the least share of the promised fall that counts. With a wrong
 	// gradient, f creeps down by far less for ever.
 	realProgress = 1e-5
@@ -74,12 +77,16 @@ func (d *Descent) audit() {
 	d.countProgress()
 	switch {
 	case d.Canceled():
-	case a.faded || a.accurate && d.farWithinTolerance():
+	case a.faded || a.accurate && d.farWithinTolerance(0):
 		d.conclude(tinyStep)
 	case a.accurate && a.distance <= d.Tolerance && d.confirmStep():
 		d.conclude(confirmedStep)
+	case a.accurate && d.farWithinTolerance(d.Tolerance):
+		d.conclude(tinyStep)
 	case d.atLimit() && d.roundingExplains():
 		d.conclude(rounding)
+	case a.count >= manyAudits && bits.OnesCount(uint(a.count)) == 1 && a.distance > 0 && Finite(a.distance) && !d.plan.Unguarded:
+		d.scoutAhead()
 	case a.fruitless < manyFruitless && d.helpOn(stuck):
 	case d.roundingExplains():
 		d.conclude(rounding)
@@ -143,11 +150,12 @@ func (d *Descent) countProgress() {
 	a.count, a.iteration = a.count+1, d.Iterations
 }
 
-// farWithinTolerance lets no start, however far, make a variable of ordinary size
-// pass for 0. In large units that costs iterations, but never the answer.
-func (d *Descent) farWithinTolerance() bool {
+// farWithinTolerance measures the step against each variable or its start, and
+// lets no start, however far, make a variable of ordinary size pass for 0. In large
+// units that costs iterations, but never the answer. The distance may be up to slack.
+func (d *Descent) farWithinTolerance(slack float64) bool {
 	allowed := max(farWithin*d.Tolerance, 2*Epsilon)
-	if !(d.auditor.distance <= max(d.Tolerance, allowed)) {
+	if !(d.auditor.distance <= max(slack, allowed)) {
 		return false
 	}
 	for i, step := range d.Direction {

@@ -192,10 +192,14 @@ func (d *Descent) Wolfe(step, curvature float64) float64 {
 // rounding, or a negligible first one, goes to the audit instead: a start at the
 // solution takes no iterations, and Newton's method one on a quadratic.
 func (d *Descent) acceptIf(taken float64, ok bool) float64 {
-	if !ok || d.stuck && (d.stepWithin(0) || d.Iterations == 0 && d.stepWithin(d.trigger)) {
+	if !ok {
 		return 0
 	}
-	d.Accept(taken)
+	slowed := d.stepWithin(d.trigger)
+	if slowed && d.stuck && (d.Iterations == 0 || d.stepWithin(0)) {
+		return 0
+	}
+	d.accept(taken, slowed)
 	return taken
 }
 
@@ -221,8 +225,10 @@ func (d *Descent) Negligible() bool {
 }
 
 // Accept moves to the point last tried, at the given multiple of Direction.
-func (d *Descent) Accept(rate float64) {
-	d.stuck, d.slowed = false, d.stepWithin(d.trigger)
+func (d *Descent) Accept(rate float64) { d.accept(rate, d.stepWithin(d.trigger)) }
+
+func (d *Descent) accept(rate float64, slowed bool) {
+	d.stuck, d.slowed = false, slowed
 	d.Point, d.Previous = d.Previous, d.Point
 	d.Iterations++
 	d.idle++

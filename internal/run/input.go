@@ -19,7 +19,7 @@ func BadInput(format string, args ...any) error {
 }
 
 // Finite reports whether v is neither NaN nor infinite.
-func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+func Finite(v float64) bool { return v*0 == 0 }
 
 // CheckVector refuses a vector that has not n entries, all finite.
 func CheckVector(name string, v []float64, n int) error {

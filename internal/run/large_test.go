@@ -38,6 +38,42 @@ func TestCurvedSaddlePointsInManyVariablesAreLeft(t *testing.T) {
 	})
 }
 
+// The floor of this valley falls through 0 as x⁵, which no straight line shows.
+func TestACurvedInflectionInManyVariablesIsPassed(t *testing.T) {
+	f, start := padded(t, "(y-x^2)^2 + x^5 + x^6", 40)
+	for i := range start {
+		start[i] = 0.3
+	}
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		want := -math.Pow(5.0/6, 5) / 6
+		if r := solve(t, m, f, start...); r.Status != optmath.Converged || math.Abs(r.F-want) > 1e-12 {
+			t.Errorf("f = %g, want %g: %+v", r.F, want, r.Outcome)
+		}
+	})
+}
+
+// The gradient of the stiff variables hides that of the soft ones from a rough solve.
+func TestSoftDirectionsBehindStiffOnesAreSolvedToo(t *testing.T) {
+	const n = 600
+	for _, name := range []string{"lbfgs", "cg", "newton-cg"} {
+		for _, stiffness := range []float64{1e7, 1e9, 1e10, 1e11, 1e12} {
+			want := make([]float64, n)
+			for i := range want {
+				want[i] = 2 + math.Sin(float64(i))
+			}
+			f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
+				for i, entry := range x {
+					e, weight := entry-want[i], [...]float64{1, 2, 5, stiffness, stiffness / 3}[i%5]
+					sum, grad[i] = sum+weight*e*e/2, weight*e
+				}
+				return sum
+			}}
+			r, _ := methods[name].Minimize(t.Context(), f, make([]float64, n), nil)
+			wantMinimum(t, fmt.Sprint(name, " ", stiffness), r, want, 1e-9)
+		}
+	}
+}
+
 // A few equations in some of the variables: the others have no effect on f.
 func TestVariablesWithoutEffectDoNotRunAway(t *testing.T) {
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {

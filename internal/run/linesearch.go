@@ -150,12 +150,18 @@ func (l *LineSearch) backtrack(step float64) (float64, bool) {
 // predicted fall, so that the units of x and f do not matter. If the
 // conditions are not met, it returns the best step seen, or 0.
 func (l *LineSearch) wolfe(unit, curvature float64) (float64, bool) {
+	l.lowest = trial{slope: l.slope}
+	change, slope := l.try(unit)
+	if change <= sufficientDecrease*unit*l.slope && math.Abs(slope) <= curvature*-l.slope {
+		return unit, l.moved() // as most often, with no search to set up
+	}
 	searcher := optimize.MoreThuente{DecreaseFactor: sufficientDecrease, CurvatureFactor: curvature, MaximumStep: mostGrowth}
 	searcher.Init(0, -1, 1)
-	l.lowest = trial{slope: l.slope}
 	for t, trials := 1.0, 0; trials < mostTrials && t > 0; trials++ {
 		step := t * unit
-		change, slope := l.try(step)
+		if trials > 0 {
+			change, slope = l.try(step)
+		}
 		if change > absurdRise*step*-l.slope {
 			unit, t, trials = retreat*step, 1, 0
 			if !(unit*l.slope < 0) || !l.moved() {

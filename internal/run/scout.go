@@ -20,25 +20,50 @@ func (d *Descent) scout(found finding) finding {
 	if len(d.X) == 1 {
 		return found
 	}
-	sides := [...]float64{1, -1}
-	rounding, rises := d.search.Rounding(d.F)+ValueRounding*d.auditor.terms, 0
+	sides, rises := [...]float64{1, -1}, 0
 	for _, side := range sides {
 		if !d.aimScout() {
 			return found
 		}
-		d.Objective.move(d.Previous.X, d.X, side*scoutOffset, d.Direction)
-		d.Objective.Evaluate(&d.Previous)
-		if d.Previous.F > d.F+max(rounding, math.Sqrt(underflow)) {
-			rises++
-		}
-		if d.scoutFalls(rounding) && d.leave(1, "no optimum: the guard found a better point beside the flat directions") {
+		switch d.sendScout(side * scoutOffset) {
+		case lower:
 			return lower
+		case higher:
+			rises++
 		}
 	}
 	if rises == len(sides) && len(d.X) <= alwaysDense {
 		return higher // as for x²y², which is level only along the axes
 	}
 	return found
+}
+
+// scoutAhead follows the Newton step. A run that needs audit after audit may be
+// creeping up to an inflection in a curved valley, as in (y − x²)² + x⁵.
+func (d *Descent) scoutAhead() { d.sendScout(scoutOffset / d.scoutSize(d.Direction)) }
+
+// sendScout starts a scout at a multiple of Direction. It reports lower if that
+// leads to a lower point, and otherwise whether the start was higher or on a plateau.
+func (d *Descent) sendScout(step float64) finding {
+	rounding := d.search.Rounding(d.F) + ValueRounding*d.auditor.terms
+	d.Objective.move(d.Previous.X, d.X, step, d.Direction)
+	d.Objective.Evaluate(&d.Previous)
+	rose := d.Previous.F > d.F+max(rounding, math.Sqrt(underflow))
+	switch {
+	case d.scoutFalls(rounding) && d.leave(1, "no optimum: the guard found a better point beside the flat directions"):
+		return lower
+	case rose:
+		return higher
+	}
+	return plateau
+}
+
+// scoutSize measures a direction against the variables, or their unit where they are less.
+func (d *Descent) scoutSize(v []float64) (size float64) {
+	for i, entry := range v {
+		size = max(size, math.Abs(entry)/max(math.Abs(d.X[i]), d.Objective.unit))
+	}
+	return size
 }
 
 // aimScout sets Direction to where a scout starts, and reports whether there is such
@@ -70,12 +95,8 @@ func (d *Descent) mixFlatDirections() bool {
 		if v == nil {
 			return k > 0
 		}
-		size := 0.0
-		for i, entry := range v {
-			size = max(size, math.Abs(entry)/max(math.Abs(d.X[i]), d.Objective.unit))
-		}
 		_, weight := math.Modf(float64(k) * goldenRatio)
-		kernel.AddScaled(d.Direction, (1+weight)/size, v)
+		kernel.AddScaled(d.Direction, (1+weight)/d.scoutSize(v), v)
 	}
 }
 
@@ -94,10 +115,11 @@ func (d *Descent) scoutFalls(rounding float64) bool {
 	d.Objective.spare = &s.Previous
 	defer func() { d.Objective.spare = &d.Previous }()
 	var model curvature = &denseCurvature{hessian: new(Hessian)}
+	steps := scoutSteps
 	if many {
-		model = &krylovCurvature{cg: d.auditor.krylov.cg}
+		model, steps = &krylovCurvature{cg: d.auditor.krylov.cg, hurried: true}, scoutSteps/2
 	}
-	for step := 0; step < scoutSteps && s.Finite() && !isLevel(s.F) && !d.Canceled(); step++ {
+	for step := 0; step < steps && s.Finite() && !isLevel(s.F) && !d.Canceled(); step++ {
 		model.measure(&s)
 		s.newtonStep(model)
 		if s.F < d.F-rounding-ValueRounding*model.terms() {

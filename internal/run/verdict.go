@@ -53,6 +53,8 @@ func (d *Descent) conclude(ground evidence) {
 		d.End(optmath.Stopped, "reached a fixed point that is no optimum: the gradient vanishes, but there are better points nearby")
 	case found == lower:
 		d.End(optmath.Stalled, "the gradient vanishes, but there are better points nearby: this is no optimum")
+	case d.auditor.model == &d.auditor.krylov && d.auditor.krylov.overlooks():
+		d.slowed = true // so the next audit looks more closely
 	case found != curved && d.atPole():
 		d.End(optmath.Unbounded, "the objective has no finite optimum: it improves ever faster towards a pole, where the gradient norm is %.3g", d.gradientNorm())
 	case found == plateau:
