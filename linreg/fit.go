@@ -92,15 +92,21 @@ func (f *fitter) modelWith(coef []float64) *Model {
 	return m
 }
 
-// newBlock checks the shapes and the weights. X and y are checked for NaN as
-// they are read, which saves a pass.
-func newBlock(x mat.Matrix, y, weights []float64, maxMemory int64) (b lsq.Block, err error) {
+// samplesOf reads x, in place even if it is the transpose of a dense matrix.
+func samplesOf(x mat.Matrix, maxMemory int64) (b lsq.Block, err error) {
 	if t, ok := x.(mat.Transpose); ok {
 		if dense, ok := t.Matrix.(*mat.Dense); ok {
 			x, b.Transposed = dense, true
 		}
 	}
-	if b.X, err = rows.Of(x, maxMemory); err != nil {
+	b.X, err = rows.Of(x, maxMemory)
+	return b, err
+}
+
+// newBlock checks the shapes and the weights. X and y are checked for NaN as
+// they are read, which saves a pass.
+func newBlock(x mat.Matrix, y, weights []float64, maxMemory int64) (b lsq.Block, err error) {
+	if b, err = samplesOf(x, maxMemory); err != nil {
 		return b, err
 	}
 	b.Y, b.Weights = y, weights

@@ -11,7 +11,6 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
-	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -74,24 +73,28 @@ func (m *Model) Predict(x mat.Matrix) ([]float64, error) {
 	if err := m.validate(); err != nil {
 		return nil, err
 	}
-	samples, err := rows.Of(x, 0)
+	data, err := samplesOf(x, 0)
 	if err != nil {
 		return nil, err
 	}
-	if samples.Cols != m.Features {
-		return nil, run.BadInput("X has %d columns, but the model has %d features", samples.Cols, m.Features)
+	samples, features := data.Dims()
+	if features != m.Features {
+		return nil, run.BadInput("X has %d columns, but the model has %d features", features, m.Features)
 	}
-	predicted := make([]float64, samples.Rows)
-	if len(m.Coef) == m.Features {
-		samples.MulVec(predicted, m.Coef)
-	} else {
-		m.terms().Polynomials(predicted, samples, m.Coef)
+	predicted := make([]float64, samples)
+	switch {
+	case len(m.Coef) > m.Features:
+		m.terms().Polynomials(predicted, data.ByRows(), m.Coef)
+	case data.Transposed:
+		data.X.MulTransVec(predicted, m.Coef)
+	default:
+		data.X.MulVec(predicted, m.Coef)
 	}
 	for i := range predicted {
 		predicted[i] += m.Intercept
 	}
 	if !kernel.AllFinite(predicted) {
-		if err := samples.CheckFinite(); err != nil {
+		if err := data.ByRows().CheckFinite(); err != nil {
 			return nil, err
 		}
 	}

@@ -167,7 +167,7 @@ func addExtendedTileGo(hi, lo []float64, sumStride int, a, b []float64, stride, 
 			sum0, sum1, lost0, lost1 := offset0, offset1, 0.0, 0.0
 			for k := 0; k < depth*stride; k += stride {
 				x, y0, y1 := a[k+i], b[k+j], b[k+j+1]
-				next0, next1 := math.FMA(x, y0, sum0), math.FMA(x, y1, sum1)
+				next0, next1 := sum0+x*y0, sum1+x*y1 // fused or not, lost makes up the rest
 				lost0 += math.FMA(x, y0, sum0-next0)
 				lost1 += math.FMA(x, y1, sum1-next1)
 				sum0, sum1 = next0, next1
