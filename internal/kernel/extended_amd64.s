@@ -657,132 +657,128 @@ TEXT ·addExtendedTileAVX512(SB), NOSPLIT, $0-176
 	MOVQ         depth+112(FP), DI
 
 repeat3:
-	VMOVUPD      (BX), Z8
-	VBROADCASTSD (DX), Z9
-	VMOVAPD      Z0, Z10
-	VFMADD231PD  Z9, Z8, Z0
-	VSUBPD       Z0, Z10, Z10
-	VFMADD231PD  Z9, Z8, Z10
-	VADDPD       Z10, Z1, Z1
-	VBROADCASTSD 8(DX), Z9
-	VMOVAPD      Z2, Z10
-	VFMADD231PD  Z9, Z8, Z2
-	VSUBPD       Z2, Z10, Z10
-	VFMADD231PD  Z9, Z8, Z10
-	VADDPD       Z10, Z3, Z3
-	VBROADCASTSD 16(DX), Z9
-	VMOVAPD      Z4, Z10
-	VFMADD231PD  Z9, Z8, Z4
-	VSUBPD       Z4, Z10, Z10
-	VFMADD231PD  Z9, Z8, Z10
-	VADDPD       Z10, Z5, Z5
-	VBROADCASTSD 24(DX), Z9
-	VMOVAPD      Z6, Z10
-	VFMADD231PD  Z9, Z8, Z6
-	VSUBPD       Z6, Z10, Z10
-	VFMADD231PD  Z9, Z8, Z10
-	VADDPD       Z10, Z7, Z7
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          repeat3
-	MOVQ         hi_base+0(FP), DX
-	MOVQ         lo_base+24(FP), BX
-	MOVQ         sumStride+48(FP), SI
-	SHLQ         $0x03, SI
-	VBROADCASTSD (AX), Z8
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z9
-	VMOVUPD      (CX), Z10
-	VMULPD       Z10, Z9, Z9
-	VMULPD       Z9, Z8, Z8
-	VSUBPD       Z8, Z0, Z0
-	VMOVUPD      (DX), Z8
-	VMOVUPD      (BX), Z9
-	VADDPD       Z0, Z8, Z10
-	VSUBPD       Z8, Z10, Z11
-	VSUBPD       Z11, Z10, Z12
-	VSUBPD       Z12, Z8, Z8
-	VSUBPD       Z11, Z0, Z0
-	VADDPD       Z0, Z8, Z0
-	VADDPD       Z1, Z9, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z10, Z1
-	VSUBPD       Z10, Z1, Z8
-	VSUBPD       Z8, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 8(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z8
-	VMULPD       Z8, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z2, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z8
-	VSUBPD       Z1, Z8, Z9
-	VSUBPD       Z9, Z8, Z10
-	VSUBPD       Z10, Z1, Z1
-	VSUBPD       Z9, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z3, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z8, Z1
-	VSUBPD       Z8, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 16(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z4, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z8
-	VSUBPD       Z8, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z5, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 24(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z6, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z7, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	JMP          done2
+	VMOVUPD          (BX), Z8
+	VMOVAPD          Z0, Z9
+	VFMADD231PD.BCST (DX), Z8, Z0
+	VSUBPD           Z0, Z9, Z9
+	VFMADD231PD.BCST (DX), Z8, Z9
+	VADDPD           Z9, Z1, Z1
+	VMOVAPD          Z2, Z9
+	VFMADD231PD.BCST 8(DX), Z8, Z2
+	VSUBPD           Z2, Z9, Z9
+	VFMADD231PD.BCST 8(DX), Z8, Z9
+	VADDPD           Z9, Z3, Z3
+	VMOVAPD          Z4, Z9
+	VFMADD231PD.BCST 16(DX), Z8, Z4
+	VSUBPD           Z4, Z9, Z9
+	VFMADD231PD.BCST 16(DX), Z8, Z9
+	VADDPD           Z9, Z5, Z5
+	VMOVAPD          Z6, Z9
+	VFMADD231PD.BCST 24(DX), Z8, Z6
+	VSUBPD           Z6, Z9, Z9
+	VFMADD231PD.BCST 24(DX), Z8, Z9
+	VADDPD           Z9, Z7, Z7
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	DECQ             DI
+	JNZ              repeat3
+	MOVQ             hi_base+0(FP), DX
+	MOVQ             lo_base+24(FP), BX
+	MOVQ             sumStride+48(FP), SI
+	SHLQ             $0x03, SI
+	VBROADCASTSD     (AX), Z8
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z9
+	VMOVUPD          (CX), Z10
+	VMULPD           Z10, Z9, Z9
+	VMULPD           Z9, Z8, Z8
+	VSUBPD           Z8, Z0, Z0
+	VMOVUPD          (DX), Z8
+	VMOVUPD          (BX), Z9
+	VADDPD           Z0, Z8, Z10
+	VSUBPD           Z8, Z10, Z11
+	VSUBPD           Z11, Z10, Z12
+	VSUBPD           Z12, Z8, Z8
+	VSUBPD           Z11, Z0, Z0
+	VADDPD           Z0, Z8, Z0
+	VADDPD           Z1, Z9, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z10, Z1
+	VSUBPD           Z10, Z1, Z8
+	VSUBPD           Z8, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     8(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z8
+	VMULPD           Z8, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z2, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z8
+	VSUBPD           Z1, Z8, Z9
+	VSUBPD           Z9, Z8, Z10
+	VSUBPD           Z10, Z1, Z1
+	VSUBPD           Z9, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z3, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z8, Z1
+	VSUBPD           Z8, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     16(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z4, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z8
+	VSUBPD           Z8, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z5, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     24(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z6, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z5
+	VSUBPD           Z5, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z7, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	JMP              done2
 
 square1:
 	MOVQ         aNorms_base+128(FP), AX
@@ -842,247 +838,239 @@ square1:
 	MOVQ         depth+112(FP), DI
 
 repeat4:
-	VMOVUPD      (BX), Z16
-	VBROADCASTSD (DX), Z17
-	VMOVAPD      Z0, Z18
-	VFMADD231PD  Z17, Z16, Z0
-	VSUBPD       Z0, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z1, Z1
-	VBROADCASTSD 8(DX), Z17
-	VMOVAPD      Z2, Z18
-	VFMADD231PD  Z17, Z16, Z2
-	VSUBPD       Z2, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z3, Z3
-	VBROADCASTSD 16(DX), Z17
-	VMOVAPD      Z4, Z18
-	VFMADD231PD  Z17, Z16, Z4
-	VSUBPD       Z4, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z5, Z5
-	VBROADCASTSD 24(DX), Z17
-	VMOVAPD      Z6, Z18
-	VFMADD231PD  Z17, Z16, Z6
-	VSUBPD       Z6, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z7, Z7
-	VBROADCASTSD 32(DX), Z17
-	VMOVAPD      Z8, Z18
-	VFMADD231PD  Z17, Z16, Z8
-	VSUBPD       Z8, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z9, Z9
-	VBROADCASTSD 40(DX), Z17
-	VMOVAPD      Z10, Z18
-	VFMADD231PD  Z17, Z16, Z10
-	VSUBPD       Z10, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z11, Z11
-	VBROADCASTSD 48(DX), Z17
-	VMOVAPD      Z12, Z18
-	VFMADD231PD  Z17, Z16, Z12
-	VSUBPD       Z12, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z13, Z13
-	VBROADCASTSD 56(DX), Z17
-	VMOVAPD      Z14, Z18
-	VFMADD231PD  Z17, Z16, Z14
-	VSUBPD       Z14, Z18, Z18
-	VFMADD231PD  Z17, Z16, Z18
-	VADDPD       Z18, Z15, Z15
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          repeat4
-	MOVQ         hi_base+0(FP), DX
-	MOVQ         lo_base+24(FP), BX
-	MOVQ         sumStride+48(FP), SI
-	SHLQ         $0x03, SI
-	VBROADCASTSD (AX), Z16
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z17
-	VMOVUPD      (CX), Z18
-	VMULPD       Z18, Z17, Z17
-	VMULPD       Z17, Z16, Z16
-	VSUBPD       Z16, Z0, Z0
-	VMOVUPD      (DX), Z16
-	VMOVUPD      (BX), Z17
-	VADDPD       Z0, Z16, Z18
-	VSUBPD       Z16, Z18, Z19
-	VSUBPD       Z19, Z18, Z20
-	VSUBPD       Z20, Z16, Z16
-	VSUBPD       Z19, Z0, Z0
-	VADDPD       Z0, Z16, Z0
-	VADDPD       Z1, Z17, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z18, Z1
-	VSUBPD       Z18, Z1, Z16
-	VSUBPD       Z16, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 8(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z16
-	VMULPD       Z16, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z2, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z16
-	VSUBPD       Z1, Z16, Z17
-	VSUBPD       Z17, Z16, Z18
-	VSUBPD       Z18, Z1, Z1
-	VSUBPD       Z17, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z3, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z16, Z1
-	VSUBPD       Z16, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 16(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z4, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z16
-	VSUBPD       Z16, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z5, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 24(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z6, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z7, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 32(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z8, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z9, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 40(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z10, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z11, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 48(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z12, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z13, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
-	VBROADCASTSD 56(AX), Z0
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z1
-	VMOVUPD      (CX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VSUBPD       Z0, Z14, Z0
-	VMOVUPD      (DX), Z1
-	VMOVUPD      (BX), Z2
-	VADDPD       Z0, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z0, Z0
-	VADDPD       Z0, Z1, Z0
-	VADDPD       Z15, Z2, Z1
-	VADDPD       Z1, Z0, Z0
-	VADDPD       Z0, Z3, Z1
-	VSUBPD       Z3, Z1, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      Z0, (BX)
-	ADDQ         SI, DX
-	ADDQ         SI, BX
+	VMOVUPD          (BX), Z16
+	VMOVAPD          Z0, Z17
+	VFMADD231PD.BCST (DX), Z16, Z0
+	VSUBPD           Z0, Z17, Z17
+	VFMADD231PD.BCST (DX), Z16, Z17
+	VADDPD           Z17, Z1, Z1
+	VMOVAPD          Z2, Z17
+	VFMADD231PD.BCST 8(DX), Z16, Z2
+	VSUBPD           Z2, Z17, Z17
+	VFMADD231PD.BCST 8(DX), Z16, Z17
+	VADDPD           Z17, Z3, Z3
+	VMOVAPD          Z4, Z17
+	VFMADD231PD.BCST 16(DX), Z16, Z4
+	VSUBPD           Z4, Z17, Z17
+	VFMADD231PD.BCST 16(DX), Z16, Z17
+	VADDPD           Z17, Z5, Z5
+	VMOVAPD          Z6, Z17
+	VFMADD231PD.BCST 24(DX), Z16, Z6
+	VSUBPD           Z6, Z17, Z17
+	VFMADD231PD.BCST 24(DX), Z16, Z17
+	VADDPD           Z17, Z7, Z7
+	VMOVAPD          Z8, Z17
+	VFMADD231PD.BCST 32(DX), Z16, Z8
+	VSUBPD           Z8, Z17, Z17
+	VFMADD231PD.BCST 32(DX), Z16, Z17
+	VADDPD           Z17, Z9, Z9
+	VMOVAPD          Z10, Z17
+	VFMADD231PD.BCST 40(DX), Z16, Z10
+	VSUBPD           Z10, Z17, Z17
+	VFMADD231PD.BCST 40(DX), Z16, Z17
+	VADDPD           Z17, Z11, Z11
+	VMOVAPD          Z12, Z17
+	VFMADD231PD.BCST 48(DX), Z16, Z12
+	VSUBPD           Z12, Z17, Z17
+	VFMADD231PD.BCST 48(DX), Z16, Z17
+	VADDPD           Z17, Z13, Z13
+	VMOVAPD          Z14, Z17
+	VFMADD231PD.BCST 56(DX), Z16, Z14
+	VSUBPD           Z14, Z17, Z17
+	VFMADD231PD.BCST 56(DX), Z16, Z17
+	VADDPD           Z17, Z15, Z15
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	DECQ             DI
+	JNZ              repeat4
+	MOVQ             hi_base+0(FP), DX
+	MOVQ             lo_base+24(FP), BX
+	MOVQ             sumStride+48(FP), SI
+	SHLQ             $0x03, SI
+	VBROADCASTSD     (AX), Z16
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z17
+	VMOVUPD          (CX), Z18
+	VMULPD           Z18, Z17, Z17
+	VMULPD           Z17, Z16, Z16
+	VSUBPD           Z16, Z0, Z0
+	VMOVUPD          (DX), Z16
+	VMOVUPD          (BX), Z17
+	VADDPD           Z0, Z16, Z18
+	VSUBPD           Z16, Z18, Z19
+	VSUBPD           Z19, Z18, Z20
+	VSUBPD           Z20, Z16, Z16
+	VSUBPD           Z19, Z0, Z0
+	VADDPD           Z0, Z16, Z0
+	VADDPD           Z1, Z17, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z18, Z1
+	VSUBPD           Z18, Z1, Z16
+	VSUBPD           Z16, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     8(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z16
+	VMULPD           Z16, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z2, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z16
+	VSUBPD           Z1, Z16, Z17
+	VSUBPD           Z17, Z16, Z18
+	VSUBPD           Z18, Z1, Z1
+	VSUBPD           Z17, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z3, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z16, Z1
+	VSUBPD           Z16, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     16(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z4, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z16
+	VSUBPD           Z16, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z5, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     24(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z6, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z5
+	VSUBPD           Z5, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z7, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     32(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z8, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z5
+	VSUBPD           Z5, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z9, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     40(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z10, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z5
+	VSUBPD           Z5, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z11, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     48(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z12, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z5
+	VSUBPD           Z5, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z13, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
+	VBROADCASTSD     56(AX), Z0
+	VBROADCASTSD     bits4008000000000000<>+0(SB), Z1
+	VMOVUPD          (CX), Z2
+	VMULPD           Z2, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z14, Z0
+	VMOVUPD          (DX), Z1
+	VMOVUPD          (BX), Z2
+	VADDPD           Z0, Z1, Z3
+	VSUBPD           Z1, Z3, Z4
+	VSUBPD           Z4, Z3, Z5
+	VSUBPD           Z5, Z1, Z1
+	VSUBPD           Z4, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VADDPD           Z15, Z2, Z1
+	VADDPD           Z1, Z0, Z0
+	VADDPD           Z0, Z3, Z1
+	VSUBPD           Z3, Z1, Z2
+	VSUBPD           Z2, Z0, Z0
+	VMOVUPD          Z1, (DX)
+	VMOVUPD          Z0, (BX)
+	ADDQ             SI, DX
+	ADDQ             SI, BX
 
 done2:
 	VZEROUPPER
@@ -1128,30 +1116,30 @@ TEXT ·addExtendedTileAVX2(SB), NOSPLIT, $0-176
 
 repeat1:
 	VMOVUPD      (BX), Y8
-	VBROADCASTSD (DX), Y9
-	VMOVAPD      Y0, Y10
-	VFMADD231PD  Y9, Y8, Y0
-	VSUBPD       Y0, Y10, Y10
-	VFMADD231PD  Y9, Y8, Y10
-	VADDPD       Y10, Y1, Y1
-	VBROADCASTSD 8(DX), Y9
-	VMOVAPD      Y2, Y10
-	VFMADD231PD  Y9, Y8, Y2
-	VSUBPD       Y2, Y10, Y10
-	VFMADD231PD  Y9, Y8, Y10
-	VADDPD       Y10, Y3, Y3
-	VBROADCASTSD 16(DX), Y9
-	VMOVAPD      Y4, Y10
-	VFMADD231PD  Y9, Y8, Y4
-	VSUBPD       Y4, Y10, Y10
-	VFMADD231PD  Y9, Y8, Y10
-	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD 24(DX), Y9
-	VMOVAPD      Y6, Y10
-	VFMADD231PD  Y9, Y8, Y6
-	VSUBPD       Y6, Y10, Y10
-	VFMADD231PD  Y9, Y8, Y10
-	VADDPD       Y10, Y7, Y7
+	VMOVAPD      Y0, Y9
+	VBROADCASTSD (DX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VSUBPD       Y0, Y9, Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VADDPD       Y9, Y1, Y1
+	VMOVAPD      Y2, Y9
+	VBROADCASTSD 8(DX), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VSUBPD       Y2, Y9, Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VADDPD       Y9, Y3, Y3
+	VMOVAPD      Y4, Y9
+	VBROADCASTSD 16(DX), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VSUBPD       Y4, Y9, Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VADDPD       Y9, Y5, Y5
+	VMOVAPD      Y6, Y9
+	VBROADCASTSD 24(DX), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VSUBPD       Y6, Y9, Y9
+	VFMADD231PD  Y10, Y8, Y9
+	VADDPD       Y9, Y7, Y7
 	ADDQ         SI, DX
 	ADDQ         SI, BX
 	DECQ         DI

@@ -136,10 +136,11 @@ func (v *vectors) addExtendedRows(height int) {
 	v.repeat(v.integer("depth"), func() {
 		row := whole(b)
 		for i, sum := range sums {
-			weight, lost := entry(a, i), v.clone(sum.hi)
-			v.addMul(sum.hi, weight, row)
+			lost, addProduct := v.clone(sum.hi), v.multiplier(operand.Mem{Base: a, Disp: i * floatSize}, row)
+			addProduct(sum.hi)
 			asm.VSUBPD(sum.hi, lost, lost)
-			asm.VADDPD(v.addMul(lost, weight, row), sum.lo, sum.lo)
+			addProduct(lost)
+			asm.VADDPD(lost, sum.lo, sum.lo)
 		}
 		asm.ADDQ(stride, a)
 		asm.ADDQ(stride, b)
@@ -154,6 +155,16 @@ func (v *vectors) addExtendedRows(height int) {
 		asm.ADDQ(sumStride, hi)
 		asm.ADDQ(sumStride, lo)
 	}
+}
+
+// multiplier returns an adder of a number in memory times x. AVX-512 needs no
+// instruction to broadcast it.
+func (v *vectors) multiplier(number operand.Mem, x vector) (addTo func(sum vector)) {
+	if v.wide() {
+		return func(sum vector) { asm.VFMADD231PD_BCST(number, x, sum) }
+	}
+	weight := v.broadcast(number)
+	return func(sum vector) { v.addMul(sum, weight, x) }
 }
 
 func surveyColumns(v *vectors) {
