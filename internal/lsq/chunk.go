@@ -48,10 +48,13 @@ func newChunk(t Terms) *chunk {
 	if stride%colliding == 0 {
 		stride += kernel.ExtendedTile
 	}
-	c, size := spareChunks.Get().(*chunk), chunkRows(t.width())*stride
+	c := spareChunks.Get().(*chunk)
+	if c.hi.Data == nil || c.terms.Count != t.Count { // otherwise the padding is 0 already
+		c.hi.Data = zeros(c.hi.Data, chunkRows(t.width())*stride)
+	}
 	*c = chunk{
 		terms: t,
-		hi:    kernel.Matrix{Cols: cols, Stride: stride, Data: zeros(c.hi.Data, size)},
+		hi:    kernel.Matrix{Cols: cols, Stride: stride, Data: c.hi.Data},
 		lo:    kernel.Matrix{Cols: cols, Data: zeros(c.lo.Data, cols)},
 	}
 	return c
