@@ -102,3 +102,23 @@ func TestMorePowersThanPointsGiveTheLeastNormOverThirtyOrdersOfSize(t *testing.T
 	x := matrixOf(4, 1, func(i, _ int) float64 { return 1024 * float64(i+1) })
 	wantExact(t, x, []float64{1, -2, 0.5, 3}, Options{Degree: 10})
 }
+
+func TestRoundingInANearlySingularSquareOfColumnsAddsNoRank(t *testing.T) {
+	const n = 30
+	for seed := range uint64(10) {
+		random := seeded(seed)
+		x := matrixOf(n, n+2, func(i, j int) float64 { // the first n − 1 columns reach the next by large multiples
+			switch {
+			case i > j:
+				return 0
+			case i == j:
+				return 1
+			}
+			return -random.Float64()
+		})
+		x.SetRow(n-1, x.RawRowView(0))
+		if m := mustFit(t, x, filled(n, func(int) float64 { return random.NormFloat64() }), Options{NoIntercept: true}); m.Rank != n-1 {
+			t.Errorf("seed %d: rank %d", seed, m.Rank)
+		}
+	}
+}

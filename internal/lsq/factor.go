@@ -58,9 +58,12 @@ func factorize(ctx context.Context, arena *dd.Arena, g dd.Matrix, a arithmetic, 
 	if err != nil {
 		return nil, err
 	}
-	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal(), reflected: a == reflected}
+	f := &factor{Cholesky: chol, solve: chol.Solve, reflected: a == reflected}
+	if f.measure(sizes); a != rounded && extendedError*f.inflation > 1 {
+		f.dropRoundedPivots(sizes)
+		f.measure(sizes)
+	}
 	for j, variance := range f.variance {
-		f.inflation += sizes[j] * sizes[j] * variance
 		if a == rounded && !(noise[j]*noise[j]*variance < 1) {
 			return nil, ErrSingular
 		}
@@ -74,6 +77,30 @@ func factorize(ctx context.Context, arena *dd.Arena, g dd.Matrix, a arithmetic, 
 		f.contraction = roundedError * math.Sqrt(f.inflation)
 	}
 	return f, nil
+}
+
+func (f *factor) measure(sizes []float64) {
+	f.variance, f.inflation = f.InverseDiagonal(), 0
+	for j, variance := range f.variance {
+		f.inflation += sizes[j] * sizes[j] * variance
+	}
+}
+
+// dropRoundedPivots lowers the rank while the last pivot is within the errors
+// of G. Those grow with the multiples of the other columns that come nearest to
+// its own, so a dependent column can seem to stand above its noise.
+func (f *factor) dropRoundedPivots(sizes []float64) {
+	for ; f.Rank > 0; f.Rank-- {
+		last, unit := f.Order[f.Rank-1], dd.NewVector(len(f.Order))
+		unit.Set(last, dd.Of(1))
+		multiples, extent := f.Solve(unit).Hi, 0.0 // each over the squared pivot
+		for j, multiple := range multiples {
+			extent = math.Hypot(extent, sizes[j]*multiple/multiples[last])
+		}
+		if extendedError*extent*extent*multiples[last] <= 1 {
+			return
+		}
+	}
 }
 
 // slow reports whether a float64 factor is too rough to go on with. If it is
