@@ -50,6 +50,9 @@ func (r *qpRun) solveAuxiliary(ctx context.Context, lp *qpData) *qpPoint {
 	auxiliary.start("")
 	auxiliary.iterate(qpMargin, idleToDiagnose)
 	auxiliary.polish()
+	if auxiliary.best.err() > DefaultTolerance && !auxiliary.monitor.Exhausted() {
+		auxiliary.tryCautiously(ctx)
+	}
 	return auxiliary.best
 }
 

@@ -25,7 +25,7 @@ type denseBackend struct {
 // suitsDense reports whether the matrices are so full that the dense back end
 // is the faster, and fits in memory.
 func (r *reduced) suitsDense(maxMemory int64) bool {
-	const leastOrder, leastShare, bytesPerEntry = 16, 0.25, 8
+	const leastOrder, leastShare, bytesPerEntry = 5, 0.25, 8
 	n, m := float64(r.n), float64(r.size()-r.n)
 	inP := 2 * float64(r.matrix.Start[r.n])
 	inA := float64(len(r.matrix.Value) - r.matrix.Start[r.n])
