@@ -11,6 +11,7 @@ import (
 type krylovCurvature struct {
 	descent *Descent
 	cg      LinearCG
+	pinned  []int32
 	largest float64 // Rayleigh quotient seen
 	size    float64 // of the largest variable
 	softest float64 // quotient seen in a search, or 0
@@ -32,13 +33,20 @@ const (
 
 func (c *krylovCurvature) measure(d *Descent) {
 	c.descent, c.largest, d.Objective.fitted = d, 0, false
+	c.pinned = d.listPinned(c.pinned[:0])
 	c.cg.X = d.Direction // which saves a vector
 	c.size = max(kernel.MaxAbs(d.X), zeroScale*d.Objective.unit)
 }
 
 func (c *krylovCurvature) multiply(dst, v []float64) {
 	c.descent.Objective.HessVec(dst, &c.descent.Point, v)
-	c.descent.dropPinned(dst)
+	c.dropPinned(dst)
+}
+
+func (c *krylovCurvature) dropPinned(v []float64) {
+	for _, i := range c.pinned {
+		v[i] = 0
+	}
 }
 
 // solve runs CG on the system that has been started, until the residual is the given
@@ -130,7 +138,7 @@ func (c *krylovCurvature) findsFlat(amongUnmoved bool) bool {
 	d, products := c.descent, searchProducts
 	start := d.Previous.Grad
 	Scatter(start)
-	d.dropPinned(start)
+	c.dropPinned(start)
 	if amongUnmoved {
 		products = leastProducts
 		for i := range start {

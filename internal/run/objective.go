@@ -44,7 +44,7 @@ type Objective struct {
 	LeastSize float64
 
 	function     optmath.Function
-	bounds       optmath.Bounds
+	bounds       optmath.Bounds // with both sides, or neither
 	bounded      bool
 	start        []float64
 	unit         float64 // the size assumed for a variable that starts at 0
@@ -77,8 +77,10 @@ func NewBoundedObjective(f optmath.Function, x0 []float64, bounds optmath.Bounds
 	p := NewPoint(len(x0))
 	copy(p.X, x0)
 	if o.bounded {
-		bounds.Project(p.X)
-		x0 = slices.Clone(p.X)
+		o.bounds = bothSides(bounds, len(x0))
+		if bounds.Project(p.X); !slices.Equal(p.X, x0) {
+			x0 = slices.Clone(p.X)
+		}
 	}
 	o.MeasureAgainst(x0)
 	o.Evaluate(&p)
@@ -238,14 +240,8 @@ func (o *Objective) HessVec(dst []float64, p *Point, v []float64) {
 func (o *Objective) move(x, from []float64, step float64, direction []float64) {
 	kernel.AddScaledTo(x, from, step, direction)
 	if o.bounded {
-		o.bounds.Project(x)
+		kernel.Clamp(x, o.bounds.Lower, o.bounds.Upper)
 	}
-}
-
-// blocked reports whether x[i] is on the bound that a move of the given sign meets.
-func (o *Objective) blocked(x []float64, i int, move float64) bool {
-	lower, upper := o.bounds.At(i)
-	return move <= 0 && x[i] <= lower || move >= 0 && x[i] >= upper
 }
 
 // slope returns the derivative at p of f along direction, bent by the bounds.
@@ -254,12 +250,5 @@ func (o *Objective) slope(p *Point, direction []float64) float64 {
 	if !o.bounded {
 		return kernel.Dot(p.Grad, direction)
 	}
-	slope := 0.0
-	for i, move := range direction {
-		if o.blocked(p.X, i, move) {
-			move = 0
-		}
-		slope += p.Grad[i] * move
-	}
-	return slope
+	return kernel.BoxSlope(p.Grad, direction, p.X, o.bounds.Lower, o.bounds.Upper)
 }

@@ -164,16 +164,24 @@ func (o *Objective) stepAlong(v []float64) float64 {
 // straddle stores x + share·step·v in dst. If x ± step·v do not both lie within the
 // bounds, it shifts x inwards until they do, and reports false.
 func (o *Objective) straddle(dst, x []float64, step, share float64, v []float64) (centered bool) {
-	centered = true
-	if o.bounded {
+	if o.bounded && o.pushesOut(x, step, v) {
 		for i, entry := range v {
-			lower, upper := o.bounds.At(i)
 			reach := math.Abs(step * entry)
-			dst[i] = min(max(x[i], lower+reach), upper-reach)
-			centered = centered && dst[i] == x[i]
+			dst[i] = min(max(x[i], o.bounds.Lower[i]+reach), o.bounds.Upper[i]-reach)
 		}
-		x = dst
+		o.move(dst, dst, share*step, v)
+		return false
 	}
 	o.move(dst, x, share*step, v)
-	return centered
+	return true
+}
+
+func (o *Objective) pushesOut(x []float64, step float64, v []float64) bool {
+	lower, upper := o.bounds.Lower[:len(v)], o.bounds.Upper[:len(v)]
+	for i, entry := range v {
+		if reach := math.Abs(step * entry); x[i] < lower[i]+reach || x[i] > upper[i]-reach {
+			return true
+		}
+	}
+	return false
 }

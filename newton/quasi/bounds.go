@@ -1,8 +1,6 @@
 package quasi
 
 import (
-	"math"
-
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -10,26 +8,20 @@ import (
 // heldSet lists the variables that bounds hold in one iteration.
 type heldSet struct {
 	bounded bool
-	indices []int
+	indices []int32
 }
 
 func newHeldSet(bounds optmath.Bounds, n int) heldSet {
 	if bounds.Lower == nil && bounds.Upper == nil {
 		return heldSet{}
 	}
-	return heldSet{bounded: true, indices: make([]int, 0, n)}
+	return heldSet{bounded: true, indices: make([]int32, 0, n)}
 }
 
 // find lists the variables that a gradient step at the given rate takes to a bound.
 func (h *heldSet) find(d *run.Descent, rate float64) {
-	if !h.bounded {
-		return
-	}
-	h.indices = h.indices[:0]
-	for i, slope := range d.Grad {
-		if d.Held(i, rate*math.Abs(slope)) {
-			h.indices = append(h.indices, i)
-		}
+	if h.bounded {
+		h.indices = d.Held(h.indices, rate)
 	}
 }
 
