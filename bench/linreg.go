@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath/internal/kernel"
@@ -23,6 +24,7 @@ func init() {
 		hardLeastSquaresRow("ill-conditioned", 1e6, 50, nearlyParallel), hardLeastSquaresRow("ill-conditioned", 1e5, 500, nearlyParallel),
 		hardLeastSquaresRow("collinear", 1e6, 50, dummyTrap), hardLeastSquaresRow("collinear", 1e5, 500, dummyTrap),
 		hardLeastSquaresRow("wide", 1000, 20_000, func(int, []float64) {}),
+		methodRow(linreg.QR, "LAPACK gels", "linreg.gels"), methodRow(linreg.SVD, "LAPACK gelsd", "linreg.gelsd"),
 		normalEquationRow(1e6, 50, 1.5), normalEquationRow(1e5, 500, 1), sgdRegressionRow(1e6, 50),
 		row{work: "CSV file to fitted model", size: "200 MB", prepare: prepareCSVFit(1)},
 		row{work: "CSV stream to fitted model", size: "2 GB", prepare: prepareCSVFit(10)},
@@ -57,15 +59,19 @@ func dummyTrap(i int, x []float64) {
 	x[i%levels] = 1
 }
 
-// fitContest pits Fit against peers, given as names and functions in turns.
-func fitContest(l *lab, x *mat.Dense, y []float64, o linreg.Options, tolerance float64, peers ...string) contest {
-	c := contest{agree: within(tolerance), ours: inGo("optmath", func() ([]float64, error) {
+func fitter(x mat.Matrix, y []float64, o linreg.Options) contender {
+	return inGo("optmath", func() ([]float64, error) {
 		model, err := linreg.Fit(context.Background(), x, y, &o)
 		if err != nil {
 			return nil, err
 		}
 		return model.Coefficients(), nil
-	})}
+	})
+}
+
+// fitContest pits Fit against peers, given as names and functions in turns.
+func fitContest(l *lab, x *mat.Dense, y []float64, o linreg.Options, tolerance float64, peers ...string) contest {
+	c := contest{agree: within(tolerance), ours: fitter(x, y, o)}
 	for k := 0; k < len(peers); k += 2 {
 		c.peers = append(c.peers, l.python(peers[k], peers[k+1], inputs{"x": x, "y": y}))
 	}
@@ -108,6 +114,14 @@ func hardLeastSquaresRow(kind string, n, p int, shape func(int, []float64)) row 
 	}}
 }
 
+func methodRow(method linreg.Method, peer ...string) row {
+	const n, p = 5000, 1000
+	return row{work: "Least squares by " + string(method), size: shapeName(n, p), prepare: func(l *lab) (contest, error) {
+		x, y := regressionProblem(n, p, nil)
+		return fitContest(l, x, y, linreg.Options{Method: method}, 1e-11, peer...), nil
+	}}
+}
+
 func normalEquationRow(n, p int, target float64) row {
 	return row{work: "Normal equation", size: shapeName(n, p), target: target, prepare: func(l *lab) (contest, error) {
 		x, y := regressionProblem(n, p, nil)
@@ -120,16 +134,20 @@ func sgdRegressionRow(n, p int) row {
 		x, y := regressionProblem(n, p, nil)
 		exact, err := linreg.Fit(context.Background(), x, y, nil)
 		c := fitContest(l, x, y, linreg.Options{Method: linreg.SGD, Epochs: 5}, 0, "scikit-learn", "linreg.sgd")
-		c.agree = func(ours, peer []float64) error {
-			kernel.Sub(peer, peer, exact.Coefficients())
-			miss := exact.Coefficients()
-			if kernel.Sub(miss, miss, ours); kernel.Norm(miss) > kernel.Norm(peer) {
-				return fmt.Errorf("optmath is %.2g from the exact fit, and the peer %.2g", kernel.Norm(miss), kernel.Norm(peer))
-			}
-			return nil
-		}
+		c.agree = noFurtherFrom(exact)
 		return c, err
 	}}
+}
+
+// noFurtherFrom wants our descent to end at least as near the exact fit as the peer's.
+func noFurtherFrom(exact *linreg.Model) func(ours, peer []float64) error {
+	return func(ours, peer []float64) error {
+		want := exact.Coefficients()
+		if miss, peerMiss := floats.Distance(ours, want, 2), floats.Distance(peer, want, 2); miss > peerMiss {
+			return fmt.Errorf("optmath is %.2g from the exact fit, and the peer %.2g", miss, peerMiss)
+		}
+		return nil
+	}
 }
 
 // prepareCSVFit times the whole command on a multiple of 200 MB. The peers'
@@ -203,6 +221,9 @@ func regressionKernelRows() []row {
 		extendedRow("ScaleExtended", func(dst, lo, _, _ []float64) { kernel.ScaleExtended(dst, lo, -1, 0) }),
 		extendedRow("StandardizeDot", func(dst, _, x, y []float64) { dst[0] = kernel.StandardizeDot(dst, x, y, y, x) }),
 		matrixRow("AddExtendedGram", func(hi, lo, a kernel.Matrix) { kernel.AddExtendedGram(hi, lo, a, norms, side) }),
+		matrixRow("AddRowsExtended", func(hi, lo, a kernel.Matrix) {
+			kernel.AddRowsExtended(hi.Row(0), lo.Row(0), &a, &kernel.Matrix{Data: zeros}, norms, zeros[:side])
+		}),
 		matrixRow("SurveyColumns", func(hi, lo, a kernel.Matrix) { kernel.SurveyColumns(lo.Row(0), lo.Row(1), hi.Row(0), a) }),
 	}
 }

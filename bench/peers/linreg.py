@@ -5,7 +5,10 @@ The column of ones, and the layout that LAPACK wants, are made outside the timin
 
 import numpy as np
 import scipy.linalg
+import scipy.sparse
 from timing import Array, Solver
+
+type Design = Array | scipy.sparse.csr_matrix
 
 
 def with_ones(x: Array) -> Array:
@@ -40,17 +43,17 @@ def normal(x: Array, y: Array) -> Solver:
     return lambda: np.linalg.solve(a.T @ a, a.T @ y)
 
 
-def scikit(x: Array, y: Array) -> Solver:
+def scikit(x: Design, y: Array, **options: float) -> Solver:
     from sklearn.linear_model import LinearRegression
 
     def solve() -> Array:
-        model = LinearRegression().fit(x, y)
+        model = LinearRegression(**options).fit(x, y)
         return np.append(model.intercept_, model.coef_)
 
     return solve
 
 
-def sgd(x: Array, y: Array) -> Solver:
+def sgd(x: Design, y: Array) -> Solver:
     from sklearn.linear_model import SGDRegressor
 
     def solve() -> Array:
@@ -58,6 +61,20 @@ def sgd(x: Array, y: Array) -> Solver:
         return np.append(model.intercept_, model.coef_)
 
     return solve
+
+
+def even_rows(values: Array, columns: Array, rows: int) -> Design:
+    """A sparse matrix whose rows store equally many entries."""
+    starts = np.arange(0, len(values) + 1, len(values) // rows, dtype=np.int32)
+    return scipy.sparse.csr_matrix((np.array(values), columns.astype(np.int32), starts))
+
+
+def sparse_lsqr(values: Array, columns: Array, y: Array) -> Solver:
+    return scikit(even_rows(values, columns, len(y)), y, tol=1e-13)
+
+
+def sparse_sgd(values: Array, columns: Array, y: Array) -> Solver:
+    return sgd(even_rows(values, columns, len(y)), y)
 
 
 def pandas_scikit(path: str) -> Solver:
