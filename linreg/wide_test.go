@@ -122,3 +122,18 @@ func TestRoundingInANearlySingularSquareOfColumnsAddsNoRank(t *testing.T) {
 		}
 	}
 }
+
+func TestManySparseColumnsWithSumsAmongThemGiveTheLeastNorm(t *testing.T) {
+	const n, p = 700, 280
+	random := seeded(5)
+	x := matrixOf(n, p, func(_, _ int) float64 { return float64(random.IntN(16) / 15 * random.IntN(99)) })
+	for j := 2; j < p; j += 7 {
+		x.SetCol(j, filled(n, func(i int) float64 { return x.At(i, j-1) + x.At(i, j/2-1) }))
+	}
+	y := filled(n, func(int) float64 { return random.NormFloat64() })
+	for _, o := range []Options{{}, {Ridge: 10, Weights: filled(n, func(i int) float64 { return float64(1 + i%3) })}} {
+		want, rank := bySVD(x, y, o)
+		m := mustFit(t, sparse.From(x), y, o)
+		wantClose(t, append(withIntercept(m), float64(m.Rank)), append(want, float64(rank)), 1e-9)
+	}
+}

@@ -7,7 +7,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -31,6 +34,7 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 	for i := range n {
 		kernel.Mul(rows.Row(i), rows.Row(i), scales)
 	}
+	rows = nearlyOrthogonal(ctx, rows)
 	squares, err := orthogonalize(ctx, rows) // which makes them ΣVᵀ
 	if err != nil {
 		return nil, err
@@ -56,6 +60,23 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 		values[k] = math.Sqrt(square)
 	}
 	return values, nil
+}
+
+// nearlyOrthogonal returns UᵀA for the eigenvectors U of AAᵀ. That resolves only
+// the larger singular values, but leaves the rotations little to do.
+func nearlyOrthogonal(ctx context.Context, a kernel.Matrix) kernel.Matrix {
+	n := a.Rows
+	columns, gram := kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
+	transpose(columns, a)
+	kernel.AddUpperTransProduct(gram, 1, columns, columns)
+	_, vectors := eigen.Decompose(ctx, mat.NewSymDense(n, gram.Data))
+	if vectors == nil {
+		return a
+	}
+	turned := columns
+	clear(turned.Data)
+	kernel.AddProduct(turned, 1, kernel.Matrix(vectors.RawMatrix()), a)
+	return turned
 }
 
 // orthogonalize rotates pairs of rows until all are orthogonal, and returns
