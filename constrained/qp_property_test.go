@@ -170,19 +170,32 @@ func weightedSides(b optmath.Bounds, multipliers []float64) (total float64) {
 	return total
 }
 
+func plantRay(r *rapid.T) plantedQP {
+	c := plant(r, rapid.Bool().Draw(r, "definite"))
+	// A new variable copies the first at a higher cost, and both are free.
+	_, n := c.a.Dims()
+	c.a, c.p = c.a.Grow(0, 1).(*mat.Dense), c.p.Grow(1, 1).(*mat.Dense)
+	c.a.SetCol(n, mat.Col(nil, 0, c.a))
+	c.p.SetCol(n, mat.Col(nil, 0, c.p))
+	c.p.SetRow(n, c.p.RawRowView(0))
+	c.P, c.A, c.Q = c.p, c.a, append(c.Q, c.Q[0]+0.01)
+	c.Vars.Lower[0], c.Vars.Upper[0] = math.Inf(-1), math.Inf(1)
+	c.Vars.Lower, c.Vars.Upper = append(c.Vars.Lower, math.Inf(-1)), append(c.Vars.Upper, math.Inf(1))
+	c.changeUnits()
+	return c
+}
+
+// In this example, the first search for a feasible point follows the ray to 1e15.
+func TestADiagnosisThatRunsOffIsTriedAgain(t *testing.T) {
+	if s, err := constrained.SolveQP(t.Context(), rapid.Custom(plantRay).Example(1991011).QP, nil); !errors.Is(err, optmath.ErrUnbounded) {
+		t.Error(s.Message)
+	}
+}
+
 func TestUnboundedQPComesWithARay(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		c := plant(r, rapid.Bool().Draw(r, "definite"))
-		// A new variable copies the first at a higher cost, and both are free.
-		m, n := c.a.Dims()
-		c.a, c.p = c.a.Grow(0, 1).(*mat.Dense), c.p.Grow(1, 1).(*mat.Dense)
-		c.a.SetCol(n, mat.Col(nil, 0, c.a))
-		c.p.SetCol(n, mat.Col(nil, 0, c.p))
-		c.p.SetRow(n, c.p.RawRowView(0))
-		c.P, c.A, c.Q = c.p, c.a, append(c.Q, c.Q[0]+0.01)
-		c.Vars.Lower[0], c.Vars.Upper[0] = math.Inf(-1), math.Inf(1)
-		c.Vars.Lower, c.Vars.Upper = append(c.Vars.Lower, math.Inf(-1)), append(c.Vars.Upper, math.Inf(1))
-		c.changeUnits()
+		c := plantRay(r)
+		m, _ := c.a.Dims()
 		s, err := constrained.SolveQP(t.Context(), c.QP, nil)
 		if !errors.Is(err, optmath.ErrUnbounded) || floats.Dot(c.Q, s.Ray) >= 0 {
 			r.Fatalf("%v: %s", err, s.Message)
