@@ -45,7 +45,7 @@ func (j job) findInterior(x []float64) (_ []float64, inside bool) {
 				return j.penalty(1)(i, g+room)
 			}
 			return 0, 0, 0
-		}, x)
+		}, x, roundoff*room*room)
 		// A search for more room than there is can end far away, so it is discarded.
 		if err == nil && j.hasRoom(result.X, room*(1-1.0/tightening)) {
 			return result.X, true

@@ -1,6 +1,7 @@
 package constrained
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -29,8 +30,9 @@ type charged struct {
 }
 
 // minimizeCharged minimizes that function from x, within the bounds. It returns
-// the minimizer's result, and the multipliers there.
-func (j job) minimizeCharged(weight float64, cost charge, x []float64) (*optmath.Result, []float64, error) {
+// the minimizer's result, and the multipliers there. It stops at a value that is
+// low enough, which saves proving a flat minimum.
+func (j job) minimizeCharged(weight float64, cost charge, x []float64, enough float64) (*optmath.Result, []float64, error) {
 	const mostIterations = 2000
 	m := len(j.Constraints)
 	c := &charged{model: j.model, weight: weight, charge: cost, at: j.newPoint(), slopes: make([]float64, m), curvatures: make([]float64, m)}
@@ -39,7 +41,14 @@ func (j job) minimizeCharged(weight float64, cost charge, x []float64) (*optmath
 		method = quasi.LBFGS{Bounds: j.Bounds}
 	}
 	f := optmath.Function{Func: c.value, FuncGrad: c.valueAndGradient, Hess: c.hessian}
-	result, err := method.Minimize(j.ctx, f, x, &optmath.Settings{MaxIterations: mostIterations, MaxMemory: j.MaxMemory})
+	ctx, stop := context.WithCancel(j.ctx)
+	defer stop()
+	result, err := method.Minimize(ctx, f, x, &optmath.Settings{MaxIterations: mostIterations, MaxMemory: j.MaxMemory,
+		Observer: func(it optmath.Iteration) {
+			if it.F < enough {
+				stop()
+			}
+		}})
 	if result == nil {
 		return nil, nil, err
 	}

@@ -67,7 +67,8 @@ func (w *qpWorkspace) solveByActiveSet(ctx context.Context, options *QPOptions) 
 	}
 	point := d.newPoint(ActiveSet)
 	w.point = point
-	problem := activeset.Problem{P: dense(&d.p), Q: d.Q, A: dense(&d.a), Rows: d.Rows, Vars: d.Vars}
+	var problem activeset.Problem
+	problem.P, problem.Q, problem.A, problem.Rows, problem.Vars = dense(&d.p), d.Q, dense(&d.a), d.Rows, d.Vars
 	status := solver.Solve(&problem, warm, w.proceed)
 	asked := options.Method == ActiveSet
 	if status == activeset.NotPositiveDefinite {

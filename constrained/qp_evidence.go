@@ -121,9 +121,9 @@ func (d *qpData) combineRows(sum, terms, y []float64) {
 		}
 		index, value := d.a.Row(i)
 		for k, v := range value {
-			j := rows.Column(index, k)
-			sum[j] += multiplier * v
-			terms[j] += math.Abs(multiplier * v)
+			j, term := rows.Column(index, k), multiplier*v
+			sum[j] += term
+			terms[j] += math.Abs(term)
 		}
 	}
 }

@@ -45,11 +45,18 @@ func (p *qpPoint) finish(monitor *run.Monitor, status optmath.Status, message st
 	return &p.QPSolution, p.Err()
 }
 
+var defaultToleranceText = fmt.Sprint(DefaultTolerance)
+
 func (p *qpPoint) converged(monitor *run.Monitor, caveat string) (*QPSolution, error) {
 	// Sprintf would take a tenth of a small problem's time.
 	text := append(make([]byte, 0, 128), "the KKT conditions hold and the duality gap is closed, to a relative "...)
 	text = append(strconv.AppendFloat(text, p.err(), 'g', 2, 64), " (tolerance "...)
-	text = append(strconv.AppendFloat(text, monitor.Tolerance, 'g', -1, 64), ')')
+	if monitor.Tolerance == DefaultTolerance {
+		text = append(text, defaultToleranceText...)
+	} else {
+		text = strconv.AppendFloat(text, monitor.Tolerance, 'g', -1, 64)
+	}
+	text = append(text, ')')
 	return p.finish(monitor, optmath.Converged, string(append(text, caveat...)))
 }
 

@@ -85,7 +85,7 @@ func (s *sequence) another(rho float64) bool {
 // round minimizes f plus the charges, and reports whether it moved to their
 // minimum. The observer sees ρ or μ as the rate.
 func (s *sequence) round(rate float64, cost charge) bool {
-	result, lambda, err := s.minimizeCharged(1, cost, s.at.x)
+	result, lambda, err := s.minimizeCharged(1, cost, s.at.x, math.Inf(-1))
 	if err != nil {
 		s.done, s.err = true, err
 		return false
@@ -130,7 +130,7 @@ func (j job) feasible(x []float64) bool {
 // leastViolation minimizes the violations alone, and reports whether they have a
 // minimum above zero: the evidence that a method failed through no fault of its own.
 func (j job) leastViolation(x []float64) (least []float64, stuck bool) {
-	result, _, err := j.minimizeCharged(0, j.penalty(1), x)
+	result, _, err := j.minimizeCharged(0, j.penalty(1), x, math.Inf(-1))
 	if err != nil {
 		return x, false
 	}

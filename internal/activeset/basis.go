@@ -29,7 +29,8 @@ func (b *basis) span() kernel.Matrix { return b.q.Slice(0, b.size, 0, b.q.Cols) 
 // project removes from v its part along the last rows of Q, one for each of the
 // coordinates, and stores those.
 func (b *basis) project(v, coordinates []float64) (length float64) {
-	span := kernel.Matrix{Rows: len(coordinates), Cols: len(v), Stride: len(v), Data: b.q.Data[(b.size-len(coordinates))*len(v):]}
+	span := b.q
+	span.Rows, span.Data = len(coordinates), span.Data[(b.size-len(coordinates))*span.Stride:]
 	return math.Sqrt(span.Project(coordinates, v))
 }
 

@@ -15,12 +15,11 @@ type Whitener struct{ definite }
 // Entries below the diagonal of U have no meaning.
 func (w *Whitener) Whiten(panel, p, a kernel.Matrix) bool {
 	n, m := p.Rows, a.Rows
+	clear(panel.Data)
 	kernel.Copy(panel.Slice(0, n, 0, n), p)
 	kernel.Transpose(panel.Slice(0, n, n, n+m), a)
 	for i := range n {
-		axis := panel.Row(i)[n+m:]
-		clear(axis)
-		axis[i] = 1
+		panel.Row(i)[n+m+i] = 1
 	}
 	if n > kernel.ThinPanel && isDiagonal(p) {
 		return scaleRows(panel)
