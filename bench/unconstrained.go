@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -20,7 +21,8 @@ const peerGradient = 1e-8
 const lbfgsPairs = 10
 
 func init() {
-	rows = append(rows, lbfgsRow(2, 10), lbfgsRow(100, 5), lbfgsRow(1e4, 3), lbfgsRow(1e6, 3), bfgsRow(100), bfgsRow(1000), newtonRow(1000))
+	rows = append(rows, lbfgsRow(2, 10), lbfgsRow(100, 5), lbfgsRow(1e4, 3), lbfgsRow(1e6, 3), obstacleRow(100),
+		bfgsRow(100), bfgsRow(1000), newtonRow(1000))
 }
 
 func lbfgsRow(n int, target float64) row {
@@ -32,6 +34,51 @@ func lbfgsRow(n int, target float64) row {
 		}
 		return c, nil
 	}}
+}
+
+// obstacleRow presses a square membrane against a ceiling.
+func obstacleRow(side int) row {
+	n := side * side
+	load, ceiling := 10/float64(n), 0.4
+	energy := func(grad, x []float64) (sum float64) {
+		for i, height := range x {
+			pull := 4 * height
+			if i%side > 0 {
+				pull -= x[i-1]
+			}
+			if i%side < side-1 {
+				pull -= x[i+1]
+			}
+			if i >= side {
+				pull -= x[i-side]
+			}
+			if i+side < n {
+				pull -= x[i+side]
+			}
+			sum, grad[i] = sum+height*(pull/2-load), pull-load
+		}
+		return sum
+	}
+	return row{work: "L-BFGS with bounds, obstacle problem", size: fmt.Sprint("n = ", n), prepare: func(l *lab) (contest, error) {
+		method := quasi.LBFGS{Bounds: optmath.Bounds{Upper: slices.Repeat([]float64{ceiling}, n)}}
+		return contest{
+			ours: minimizer(method, optmath.Function{FuncGrad: energy}, make([]float64, n)),
+			peers: []contender{
+				l.python("SciPy", "unconstrained.obstacle", inputs{"side": side, "load": load, "ceiling": ceiling, "gtol": peerGradient}),
+			},
+			agree: within(1e-5),
+		}, nil
+	}}
+}
+
+func minimizer(method optmath.Method, f optmath.Function, x0 []float64) contender {
+	return inGo("optmath", func() ([]float64, error) {
+		result, err := method.Minimize(context.Background(), f, x0, nil)
+		if err != nil {
+			return nil, err
+		}
+		return result.X, nil
+	})
 }
 
 func bfgsRow(n int) row {
@@ -59,13 +106,7 @@ func minimizerContest(l *lab, p optimize.Problem, n int, ours optmath.Method, in
 		x0[i] = []float64{-1.2, 1}[i%2]
 	}
 	return contest{
-		ours: inGo("optmath", func() ([]float64, error) {
-			result, err := ours.Minimize(context.Background(), optmath.FromGonum(p), x0, nil)
-			if err != nil {
-				return nil, err
-			}
-			return result.X, nil
-		}),
+		ours: minimizer(ours, optmath.FromGonum(p), x0),
 		peers: []contender{
 			inGo("gonum", func() ([]float64, error) {
 				result, err := optimize.Minimize(p, x0, &optimize.Settings{GradientThreshold: peerGradient}, inGonum())

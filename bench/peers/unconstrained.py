@@ -1,7 +1,7 @@
 """SciPy's minimizers on the extended Rosenbrock function."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from timing import Array, Solver
 
 
@@ -33,6 +33,20 @@ def coupled_hessian(x: Array) -> Array:
 def lbfgs(x0: Array, gtol: float) -> Solver:
     options = {"gtol": gtol, "ftol": 0}
     return lambda: minimize(rosenbrock, x0, jac=True, method="L-BFGS-B", options=options).x
+
+
+def obstacle(side: int, load: float, ceiling: float, gtol: float) -> Solver:
+    def energy(x: Array) -> tuple[float, Array]:
+        grid = x.reshape(side, side)
+        pull = 4 * grid
+        pull[1:] -= grid[:-1]
+        pull[:-1] -= grid[1:]
+        pull[:, 1:] -= grid[:, :-1]
+        pull[:, :-1] -= grid[:, 1:]
+        return float(x @ (pull.ravel() / 2 - load)), pull.ravel() - load
+
+    x0, bounds, options = np.zeros(side * side), Bounds(ub=ceiling), {"gtol": gtol, "ftol": 0}
+    return lambda: minimize(energy, x0, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
 
 
 def bfgs(x0: Array, gtol: float) -> Solver:

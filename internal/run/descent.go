@@ -96,6 +96,9 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 		plan: plan, search: LineSearch{Objective: objective}, startF: start.F, lowestF: start.F,
 	}
 	objective.spare = &d.Previous
+	if plan.Hessian != nil {
+		plan.Hessian.factor.Proceed = func() bool { return !d.Canceled() }
+	}
 	asked := s != nil && s.Tolerance > 0
 	if !asked && !objective.HasGradient() {
 		d.Tolerance = differencesTolerance

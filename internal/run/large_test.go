@@ -97,6 +97,21 @@ func TestVariablesWithoutEffectDoNotRunAway(t *testing.T) {
 	})
 }
 
+func TestManyLevelDirectionsAreProbedTogether(t *testing.T) {
+	const n = 200
+	terms := make([]string, n)
+	for i := range terms {
+		terms[i] = fmt.Sprint("x", i)
+	}
+	plane := "(" + strings.Join(terms, "+") + "-1)^2"
+	if r := solve(t, newton.Guarded{}, parse(t, plane), make([]float64, n)...); r.Status != optmath.Converged || r.Evaluations.Func > 15*n {
+		t.Errorf("%+v, after %d values", r.Outcome, r.Evaluations.Func)
+	}
+	if r := solve(t, newton.Guarded{}, parse(t, plane+" - z^4 + z^6"), make([]float64, n+1)...); math.Abs(r.F+4.0/27) > 1e-12 {
+		t.Errorf("f = %g, want -4/27: %+v", r.F, r.Outcome)
+	}
+}
+
 func TestASingularMinimumNeedsFewStoppingTests(t *testing.T) {
 	const n = 200
 	terms, want := make([]string, n), make([]float64, n)

@@ -39,13 +39,22 @@ func (d *Descent) probeBeyondStep() finding {
 
 // probeDoubtful follows each doubtful direction both ways.
 func (d *Descent) probeDoubtful() finding {
-	found, level := curved, 0
+	found, level, allLevel := curved, 0, false
 	for k := 0; found != lower && !d.Canceled(); k++ {
 		v, negative := d.auditor.model.doubtful(k)
 		if v == nil {
 			break
 		}
-		along, constant := d.probeAlong(v, negative)
+		if k == alwaysDense && level == k && d.mixFlatDirections() {
+			// Many have been level. If a mixture of all is too, the rest need no probe.
+			if found, allLevel = d.probeAlong(d.Direction, 0); found == lower {
+				break
+			}
+		}
+		along, constant := higher, true
+		if !allLevel {
+			along, constant = d.probeAlong(v, negative)
+		}
 		if found = max(found, along); constant {
 			level++
 		}

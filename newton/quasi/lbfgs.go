@@ -22,7 +22,8 @@ const defaultMemory = 10
 // there, the others take the L-BFGS step, and the search bends along the bounds.
 type LBFGS struct {
 	// Memory is the number of pairs kept, 10 by default. A run takes at most
-	// 2·Memory + 10 vectors.
+	// 2·Memory + 10 vectors. From 131,072 variables on, a well-conditioned run keeps
+	// its pairs to 6 digits, for speed. That does not limit the answer's.
 	Memory int
 	// Bounds confines x. The start is moved into them, and f is never evaluated
 	// outside them, not even for finite differences.
