@@ -26,13 +26,20 @@ type classes struct {
 }
 
 func groupByLabel(y []float64) classes {
-	byLabel := map[float64][]int{}
+	// Keys of bits are several times as fast as floats. Adding 0 turns −0 into 0.
+	byLabel := map[uint64]*[]int{}
+	var c classes
 	for i, label := range y {
-		byLabel[label] = append(byLabel[label], i)
+		members := byLabel[math.Float64bits(label+0)]
+		if members == nil {
+			members = new([]int)
+			byLabel[math.Float64bits(label+0)], c.labels = members, append(c.labels, label+0)
+		}
+		*members = append(*members, i)
 	}
-	c := classes{labels: slices.Sorted(maps.Keys(byLabel))}
+	slices.Sort(c.labels)
 	for _, label := range c.labels {
-		c.members = append(c.members, byLabel[label])
+		c.members = append(c.members, *byLabel[math.Float64bits(label)])
 	}
 	return c
 }

@@ -2,6 +2,7 @@ package svm
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -24,7 +25,9 @@ type coordinateDescent struct {
 	norms    []float64 // ‖xᵢ‖²
 	active   []int
 	estimate float64 // of the gap, by the latest pass
-	random   *rand.Rand
+	skip     float64 // skipFraction, or 0
+	order    []int
+	random   rand.PCG
 
 	rho, leastRho float64
 	lastSum       float64 // Σ aᵢ after the previous pass
@@ -38,16 +41,23 @@ const (
 	// A round does the work of at least this many passes over all the data, so
 	// that computing the gap after it costs little by comparison.
 	passesPerRound = 3
+	// It also does this multiple of all the work before it, unless the gap seems closed.
+	roundGrowth = 2
+	// A step on a sparse row costs as much as a visit, and is not worth it below this fraction of the mean violation.
+	skipFraction = 0.5
 	// visitCost is the work of reaching a random row, beside that of its entries.
 	visitCost = 80
 	// A problem that is still open in this round is searched for contradictions.
-	contradictionsRound = 3
+	contradictionsRound = 2
 )
 
 func newCoordinateDescent(s *solver, x *feature.Linear, seed uint64) *coordinateDescent {
 	d := &coordinateDescent{
-		solver: s, x: x, norms: x.SquaredNorms(), random: rand.New(rand.NewPCG(seed, 0)),
+		solver: s, x: x, norms: x.SquaredNorms(), order: make([]int, x.Rows), random: *rand.NewPCG(seed, 0),
 		last: newPoint(x.Rows, x.Cols), moved: newPoint(x.Rows, x.Cols),
+	}
+	if x.Sparse != nil {
+		d.skip = skipFraction
 	}
 	if s.intercept {
 		// Where the rows are tiny, the second term still lets b move by about 1.
@@ -60,50 +70,71 @@ func newCoordinateDescent(s *solver, x *feature.Linear, seed uint64) *coordinate
 func (d *coordinateDescent) round() {
 	rowCost := visitCost + 2*d.x.RowCost()
 	fullPass := rowCost * float64(d.x.Rows)
-	end := min(d.spent+max(passesPerRound*fullPass, d.spent/2), d.newtonCost())
+	end := min(d.spent+max(passesPerRound*fullPass, roundGrowth*d.spent), d.newtonCost())
 	if d.monitor.Iterations == contradictionsRound && kernel.MaxAbs(d.upper)*kernel.MaxAbs(d.norms) > passesPerRound {
 		d.cancelContradictions()
 	}
 	d.active = d.unsettled(d.all, d.worstViolation(d.all))
 	// A pass overestimates the gap, by about as much as in the previous round.
 	calibration := min(1, (d.best.primal-d.best.dual)/d.estimate)
-	gap, slack := math.Inf(1), math.Inf(1)
-	for d.spent <= end && !d.seemsSolved(calibration*gap, d.best.primal) && !d.monitor.Canceled() {
+	last := sweep{gap: math.Inf(1), worst: math.Inf(1)}
+	for d.spent <= end && !d.seemsSolved(calibration*last.gap, d.best.primal) && !d.monitor.Canceled() {
 		d.spent += rowCost*float64(len(d.active)) + float64(d.x.Rows+d.x.Cols)
 		d.extrapolate()
-		gap, slack = d.pass(slack)
+		last = d.pass(last.worst, d.skip*last.mean)
 	}
-	d.estimate = gap
+	d.estimate = last.gap
 	d.spent += fullPass / 2 // for the gap
 }
 
-// pass visits each active sample once, and shrinks away those that are settled
-// by more than slack. It returns the gap and the worst violation that it met.
-func (d *coordinateDescent) pass(slack float64) (gap, worst float64) {
+// sweep is what a pass met: the gap, and the worst and the mean violation.
+type sweep struct{ gap, worst, mean float64 }
+
+// pass visits each active sample once. It shrinks away those that are settled by
+// more than slack, and moves those whose violation is at least the threshold.
+func (d *coordinateDescent) pass(slack, threshold float64) (met sweep) {
 	// Many samples are shuffled in short runs of neighbours, which spares the cache.
 	const runsWanted, longestRun, shrunk = 2000, 32, -1
-	length := min(1+len(d.active)/runsWanted, longestRun)
-	sum := kernel.Sum(d.a)
-	for _, run := range d.random.Perm((len(d.active) + length - 1) / length) {
-		for k := run * length; k < min((run+1)*length, len(d.active)); k++ {
-			i := d.active[k]
-			a, residual := d.a[i], d.y[i]-d.x.Dot(i, d.w)-d.b-d.rho*sum
-			if slackness := d.slackness(i, a, residual); slackness > 0 {
-				gap, worst = gap+slackness, max(worst, math.Abs(residual))
-				d.a[i] = d.clip(i, a+residual/(d.norms[i]+d.rho))
-				d.x.AddScaled(d.w, d.a[i]-a, i)
+	active, x, p := d.active, d.x.Matrix, d.problem
+	length := min(1+len(active)/runsWanted, longestRun)
+	sum, violators := kernel.Sum(d.a), 0.0
+	for _, run := range d.shuffle((len(active) + length - 1) / length) {
+		for k := run * length; k < min((run+1)*length, len(active)); k++ {
+			i := active[k]
+			a, residual := d.a[i], p.y[i]-d.b-d.rho*sum-x.Dot(i, d.w)
+			slackness, violation := p.slackness(i, a, residual), math.Abs(residual)
+			if slackness == 0 {
+				if violation > slack {
+					active[k] = shrunk
+				}
+				continue
+			}
+			met, violators = sweep{met.gap + slackness, max(met.worst, violation), met.mean + violation}, violators+1
+			if violation >= threshold {
+				d.a[i] = p.clip(i, a+residual/(d.norms[i]+d.rho))
+				x.AddScaled(d.w, d.a[i]-a, i)
 				sum += d.a[i] - a
-			} else if math.Abs(residual) > slack {
-				d.active[k] = shrunk
 			}
 		}
 	}
-	d.active = slices.DeleteFunc(d.active, func(i int) bool { return i == shrunk })
+	d.active = slices.DeleteFunc(active, func(i int) bool { return i == shrunk })
+	met.mean /= max(violators, 1)
 	if d.intercept {
 		d.updateIntercept(sum)
-		gap += math.Abs(sum)
+		met.gap += math.Abs(sum)
 	}
-	return gap, worst
+	return met
+}
+
+// shuffle returns 0, 1, … n − 1 in random order.
+func (d *coordinateDescent) shuffle(n int) []int {
+	order := d.order[:n]
+	for i := range order {
+		j, _ := bits.Mul64(d.random.Uint64(), uint64(i+1))
+		order[i] = order[j]
+		order[j] = i
+	}
+	return order
 }
 
 // updateIntercept is the augmented Lagrangian's step. While b creeps, and Σ aᵢ
@@ -125,7 +156,8 @@ func (d *coordinateDescent) extrapolate() {
 	dw, da := d.moved.w, d.moved.a
 	kernel.Sub(dw, d.w, d.last.w)
 	kernel.Sub(da, d.a, d.last.a)
-	d.last.set(&d.point)
+	copy(d.last.w, d.w)
+	copy(d.last.a, d.a)
 	sum := kernel.Sum(da)
 	slope := kernel.Dot(da, d.y) - kernel.Dot(dw, d.w) - d.b*sum
 	if !(slope > 0) {

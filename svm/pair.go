@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/rows"
@@ -19,7 +20,7 @@ func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monit
 		x = x.Subset(members)
 	}
 	x, columns := x.Compact()
-	p := t.problem(members, m.Positive)
+	p := t.problem(members, m.Negative, m.Positive)
 
 	var best *proof
 	if t.Kernel == Linear {
@@ -50,15 +51,15 @@ func merge(a, b []int) []int {
 	return append(merged, b...)
 }
 
-func (t *trainer) problem(members []int, positive float64) *problem {
-	y, cost := make([]float64, len(members)), make([]float64, len(members))
+func (t *trainer) problem(members []int, negative, positive float64) *problem {
+	y := make([]float64, len(members))
 	for k, i := range members {
-		y[k], cost[k] = -1, t.C*cmp.Or(t.ClassWeights[t.y[i]], 1)
+		y[k] = -1
 		if t.y[i] == positive {
 			y[k] = 1
 		}
 	}
-	return newProblem(y, cost, !t.NoIntercept)
+	return newProblem(y, t.C*cmp.Or(t.ClassWeights[negative], 1), t.C*cmp.Or(t.ClassWeights[positive], 1), !t.NoIntercept)
 }
 
 func (t *trainer) trainLinear(ctx context.Context, m *Machine, p *problem, x *rows.Matrix, monitor *run.Monitor) (best *proof, err error) {
@@ -118,6 +119,7 @@ func (m *Machine) record(best *proof, members []int) {
 	m.Evidence = Evidence{Primal: best.primal, Dual: min(best.dual, best.primal), RelativeGap: best.relativeGap()}
 	m.WeightNorm = math.Sqrt(best.squaredNorm)
 	m.OnMargin, m.InsideMargin = best.countSupport(best.a)
+	m.Support, m.Alpha = slices.Grow(m.Support, m.OnMargin+m.InsideMargin), slices.Grow(m.Alpha, m.OnMargin+m.InsideMargin)
 	for i, a := range best.a {
 		if a != 0 {
 			m.Support, m.Alpha = append(m.Support, members[i]), append(m.Alpha, math.Abs(a))

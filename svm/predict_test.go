@@ -89,7 +89,7 @@ func TestPredictingARowDoesNotCopyTheModelAgain(t *testing.T) {
 	if bytes := allocated(func() { second = decisions(t, model, row) }); bytes > features {
 		t.Errorf("one row took %d bytes", bytes)
 	}
-	if !near(second[0], first[0]+1, 1e-9) {
+	if !near(second[0]-first[0], 1, 1e-9) {
 		t.Errorf("a new intercept moved the value from %g to %g", first[0], second[0])
 	}
 }

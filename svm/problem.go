@@ -20,10 +20,10 @@ type problem struct {
 	all             []int // 0, 1, … n − 1
 }
 
-func newProblem(y, cost []float64, intercept bool) *problem {
+func newProblem(y []float64, negativeCost, positiveCost float64, intercept bool) *problem {
 	p := &problem{y: y, lower: make([]float64, len(y)), upper: make([]float64, len(y)), intercept: intercept, all: count(0, len(y))}
 	for i, label := range y {
-		p.lower[i], p.upper[i] = min(0, label*cost[i]), max(0, label*cost[i])
+		p.lower[i], p.upper[i] = min(0, label*negativeCost), max(0, label*positiveCost)
 	}
 	return p
 }

@@ -1,6 +1,10 @@
 package rows
 
-import "github.com/optmath/optmath/sparse"
+import (
+	"slices"
+
+	"github.com/optmath/optmath/sparse"
+)
 
 // Subset returns a copy of the chosen rows, in the order given.
 func (m *Matrix) Subset(chosen []int) *Matrix {
@@ -69,22 +73,30 @@ func (m *Matrix) ColumnCounts() []int {
 // that the others had. A matrix that is half full becomes dense, which is
 // faster and hardly larger.
 func (m *Matrix) Compact() (compact *Matrix, kept []int32) {
-	place := make([]int32, m.Cols)
-	for j, count := range m.ColumnCounts() {
-		if count > 0 {
-			place[j] = int32(len(kept))
-			kept = append(kept, int32(j))
-		}
-	}
+	kept = make([]int32, 0, min(m.Cols, m.Entries()))
 	if m.Sparse == nil {
+		for j := range int32(m.Cols) {
+			kept = append(kept, j)
+		}
 		return m, kept
 	}
-	narrow := *m.Sparse
-	narrow.Cols, narrow.Index = len(kept), make([]int32, len(m.Sparse.Index))
-	for k, j := range m.Sparse.Index {
-		narrow.Index[k] = place[j]
+	place := make([]int32, m.Cols)
+	for _, j := range m.Sparse.Index {
+		place[j] = 1
 	}
-	compact = ofSparse(&narrow)
+	for j, used := range place {
+		if used == 1 {
+			place[j], kept = int32(len(kept)), append(kept, int32(j))
+		}
+	}
+	if compact = m; len(kept) < m.Cols {
+		narrow := *m.Sparse
+		narrow.Cols, narrow.Index = len(kept), make([]int32, len(m.Sparse.Index))
+		for k, j := range m.Sparse.Index {
+			narrow.Index[k] = place[j]
+		}
+		compact, kept = ofSparse(&narrow), slices.Clone(kept)
+	}
 	if 2*compact.Entries() < compact.Rows*compact.Cols {
 		return compact, kept
 	}

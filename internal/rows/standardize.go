@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -143,17 +145,21 @@ func (d distances) sumStored(m *Matrix, first, end int) []float64 {
 	return sum
 }
 
-// Standardized returns a copy of m with s applied. Sparse rows stay sparse, and
-// their columns beyond those of s stay as they are.
+// Standardized returns m with s applied, as a copy unless s changes nothing. Sparse
+// rows stay sparse, and their columns beyond those of s stay as they are.
 func (m *Matrix) Standardized(s Standardization) *Matrix {
-	if m.Sparse != nil {
+	scales := slices.ContainsFunc(s.Scale, func(scale float64) bool { return scale != 1 })
+	switch {
+	case !scales && kernel.MaxAbs(s.Shift) == 0:
+		return m
+	case m.Sparse != nil:
 		return m.standardizedSparse(s)
 	}
 	result := newDense(m.Rows, m.Cols)
 	for i := range m.Rows {
 		row := result.Dense.Row(i)
-		for j, v := range m.Dense.Row(i) {
-			row[j] = (v - s.Shift[j]) / s.Scale[j]
+		if kernel.Sub(row, m.Dense.Row(i), s.Shift); scales {
+			floats.Div(row, s.Scale)
 		}
 	}
 	return result
@@ -167,27 +173,24 @@ func (m *Matrix) standardizedSparse(s Standardization) *Matrix {
 		}
 	}
 	result := newSparse(m.Rows, m.Cols, m.Entries()+m.Rows*len(shifted)/2)
-	store := func(j int32, v float64) {
-		if int(j) < len(s.Shift) {
-			v = (v - s.Shift[j]) / s.Scale[j]
-		}
-		result.Index, result.Value = append(result.Index, j), append(result.Value, v)
-	}
 	for i := range m.Rows {
+		// The row's entries are merged with zeros in the shifted columns that it lacks.
 		index, value := m.Sparse.Row(i)
-		pending := shifted
-		for k, j := range index {
-			for ; len(pending) > 0 && pending[0] <= j; pending = pending[1:] {
-				if pending[0] < j {
-					store(pending[0], 0)
-				}
+		for _, j := range shifted {
+			k, stored := slices.BinarySearch(index, j)
+			result.Index, result.Value = append(result.Index, index[:k]...), append(result.Value, value[:k]...)
+			if index, value = index[k:], value[k:]; !stored {
+				result.Index, result.Value = append(result.Index, j), append(result.Value, 0)
 			}
-			store(j, value[k])
 		}
-		for _, j := range pending {
-			store(j, 0)
-		}
+		result.Index, result.Value = append(result.Index, index...), append(result.Value, value...)
 		result.Start[i+1] = len(result.Index)
+	}
+	value := result.Value
+	for k, j := range result.Index {
+		if int(j) < len(s.Shift) {
+			value[k] = (value[k] - s.Shift[j]) / s.Scale[j]
+		}
 	}
 	return ofSparse(result)
 }
