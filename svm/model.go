@@ -2,7 +2,6 @@ package svm
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/rows"
@@ -94,11 +93,21 @@ func (m *Model) Intercept() float64 { return m.Machines[0].Intercept }
 
 // Support returns the training rows that are a support vector of any machine, ascending.
 func (m *Model) Support() (support []int) {
+	var used []bool
 	for k := range m.Machines {
-		support = append(support, m.Machines[k].Support...)
+		for _, i := range m.Machines[k].Support {
+			if i >= len(used) {
+				used = append(used, make([]bool, i+1-len(used))...)
+			}
+			used[i] = true
+		}
 	}
-	slices.Sort(support)
-	return slices.Compact(support)
+	for i, isSupport := range used {
+		if isSupport {
+			support = append(support, i)
+		}
+	}
+	return support
 }
 
 // summarize gives the model the outcome of its worst machine, whose place it

@@ -51,6 +51,7 @@ func newProximalNewton(s *solver) *proximalNewton {
 	return &proximalNewton{
 		solver: s, sigma: s.firstSigma(), control: control{start: newPoint(n, d), slack: math.Inf(1), lastGap: math.Inf(1)},
 		terms: make([]term, n), change: make([]float64, n), gradient: make([]float64, d), dw: make([]float64, d),
+		free: make([]int, 0, n), line: line{moving: make([]int, 0, n)},
 	}
 }
 

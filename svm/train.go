@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
@@ -121,21 +122,28 @@ func (t *trainer) trainPairs(ctx context.Context) ([]Machine, []error) {
 	}
 	unwatched := t.monitor
 	unwatched.Observer, t.workers = nil, min(kernel.Workers(), len(list))
+	// Many small pairs are handed out in batches, since each report wakes a thread.
+	const batchesWanted = 1000
+	batches := slices.Collect(slices.Chunk(count(0, len(list)), 1+len(list)/batchesWanted))
 	var claimed atomic.Int64
-	done := make(chan int, len(list))
+	done := make(chan []int, len(batches))
 	for range t.workers {
 		go func() {
-			for k := int(claimed.Add(1)) - 1; k < len(list); k = int(claimed.Add(1)) - 1 {
-				machines[k], errs[k] = t.trainPair(ctx, list[k], unwatched)
-				done <- k
+			for b := int(claimed.Add(1)) - 1; b < len(batches); b = int(claimed.Add(1)) - 1 {
+				for _, k := range batches[b] {
+					machines[k], errs[k] = t.trainPair(ctx, list[k], unwatched)
+				}
+				done <- batches[b]
 			}
 		}()
 	}
 	var total Evidence
-	for range list {
-		total.add(machines[<-done].Evidence)
-		t.monitor.Iterations++
-		t.monitor.Observe(optmath.Iteration{F: total.Primal, Gap: total.RelativeGap})
+	for range batches {
+		for _, k := range <-done {
+			total.add(machines[k].Evidence)
+			t.monitor.Iterations++
+			t.monitor.Observe(optmath.Iteration{F: total.Primal, Gap: total.RelativeGap})
+		}
 	}
 	return machines, errs
 }

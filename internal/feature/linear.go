@@ -12,7 +12,8 @@ import (
 type Linear struct {
 	*rows.Matrix
 	system
-	moments moments
+	moments   moments
+	direction []float64 // (dw, db)
 
 	rowLength float64 // the mean number of entries
 	shared    float64 // the mean number of columns that two rows share
@@ -140,7 +141,8 @@ func (l *Linear) solveAmongFeatures(dw []float64, free []int, sigma float64, g [
 		}
 	}
 	hessian.Row(d)[d] = max(1, float64(len(free)))
-	direction := append(slices.Clone(g), gb)
+	l.direction = append(append(slices.Grow(l.direction[:0], d+1), g...), gb)
+	direction := l.direction
 	kernel.Scale(direction, -1/sigma, direction)
 	l.solve(hessian, direction)
 	copy(dw, direction)

@@ -14,17 +14,25 @@ type moments struct {
 	gram    kernel.Matrix
 	samples []int
 	changes int // since the sums were formed anew
+
+	entering, leaving []int // work space
+	block             rows.Matrix
 }
 
 // update moves to another set, which is in ascending order. It starts anew where
 // that is cheaper, and before the rounding errors of many changes add up.
 func (m *moments) update(x *rows.Matrix, samples []int) {
 	const changesPerSample = 3
-	entering, leaving := difference(samples, m.samples), difference(m.samples, samples)
+	if m.sum == nil {
+		m.sum, m.gram = make([]float64, x.Cols), kernel.NewMatrix(x.Cols, x.Cols)
+	}
+	m.entering, m.leaving = appendDifference(m.entering[:0], samples, m.samples), appendDifference(m.leaving[:0], m.samples, samples)
+	entering, leaving := m.entering, m.leaving
 	changes := len(entering) + len(leaving)
 	if m.changes += changes; changes >= len(samples) || m.changes > changesPerSample*len(samples) {
-		m.sum, m.gram, m.changes = make([]float64, x.Cols), kernel.NewMatrix(x.Cols, x.Cols), 0
-		entering, leaving = samples, nil
+		clear(m.sum)
+		clear(m.gram.Data)
+		entering, leaving, m.changes = samples, nil, 0
 	}
 	m.add(x, entering, 1)
 	m.add(x, leaving, -1)
@@ -34,15 +42,16 @@ func (m *moments) update(x *rows.Matrix, samples []int) {
 func (m *moments) add(x *rows.Matrix, samples []int, sign float64) {
 	const block = 1024 // rows that are copied at a time
 	for chosen := range slices.Chunk(samples, block) {
-		x.Subset(chosen).AddGram(m.gram, sign)
+		m.block.SetSubset(x, chosen).AddGram(m.gram, sign)
 		for _, i := range chosen {
 			x.AddScaled(m.sum, sign, i)
 		}
 	}
 }
 
-// difference returns the members of a that are not in b. Both are ascending.
-func difference(a, b []int) (rest []int) {
+// appendDifference appends the members of a that are not in b. Both are ascending.
+func appendDifference(rest, a, b []int) []int {
+	rest = slices.Grow(rest, len(a))
 	for _, i := range a {
 		for len(b) > 0 && b[0] < i {
 			b = b[1:]

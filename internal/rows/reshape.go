@@ -3,18 +3,28 @@ package rows
 import (
 	"slices"
 
+	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/sparse"
 )
 
 // Subset returns a copy of the chosen rows, in the order given.
-func (m *Matrix) Subset(chosen []int) *Matrix {
-	if m.Sparse == nil {
-		subset := newDense(len(chosen), m.Cols)
-		for k, i := range chosen {
-			copy(subset.Dense.Row(k), m.Dense.Row(i))
-		}
-		return subset
+func (m *Matrix) Subset(chosen []int) *Matrix { return new(Matrix).SetSubset(m, chosen) }
+
+// SetSubset is Subset of another matrix, in the memory of an earlier subset.
+func (m *Matrix) SetSubset(of *Matrix, chosen []int) *Matrix {
+	if of.Sparse != nil {
+		*m = *of.sparseSubset(chosen)
+		return m
 	}
+	data := slices.Grow(m.Dense.Data[:0], len(chosen)*of.Cols)
+	for _, i := range chosen {
+		data = append(data, of.Dense.Row(i)...)
+	}
+	*m = Matrix{Rows: len(chosen), Cols: of.Cols, Dense: kernel.Matrix{Rows: len(chosen), Cols: of.Cols, Stride: of.Cols, Data: data}}
+	return m
+}
+
+func (m *Matrix) sparseSubset(chosen []int) *Matrix {
 	entries := 0
 	for _, i := range chosen {
 		entries += m.Sparse.Start[i+1] - m.Sparse.Start[i]
