@@ -69,7 +69,7 @@ func (l *Linear) NewtonCost(free, _ int) float64 {
 	// Newton's method soon leaves no more free samples than features.
 	free = min(free, 2*l.Cols)
 	direction := min(l.featuresCost(free), l.samplesCost(free), l.iterativeCost(free))
-	return fullSteps*float64(l.Rows)*(l.RowCost()+sampleCost) + newtonSteps*direction
+	return fullSteps*float64(l.Rows)*(l.RowCost()+sampleCost) + newtonSteps*(stepCost+direction)
 }
 
 const usualCGSteps = 200

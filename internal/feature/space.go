@@ -31,6 +31,8 @@ const (
 	vectorCost, productCost = 1.0 / 4, 1.0 / 16
 	// sampleCost is what a Newton step spends on each sample, beside its score.
 	sampleCost = 20
+	// stepCost is what a linear one spends whatever the size, on calls and work space.
+	stepCost = 3000
 	// Newton's method takes about so many steps, of which all but the first few
 	// are on a small part of the samples.
 	newtonSteps, fullSteps = 20, 5
