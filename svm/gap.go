@@ -56,14 +56,11 @@ func (p *proof) relativeGap() float64 { return math.Abs(p.primal-p.dual) / p.pri
 // consider evaluates a point from the data alone, trusting none of a method's
 // running sums, and keeps what improves the proof.
 func (p *proof) consider(at *point) {
-	p.refresh(at)
+	at.squaredNorm, _ = p.space.Scores(at.scores, p.all, at.w, at.w)
 	p.considerHyperplane(at, 1)
 	p.considerHyperplane(at, p.stretch(at))
 	p.considerMultipliers(at)
 }
-
-// refresh computes the scores and the norm of a point's w.
-func (p *proof) refresh(at *point) { at.squaredNorm, _ = p.space.Scores(at.scores, p.all, at.w, at.w) }
 
 // considerHyperplane evaluates the primal at scale·(w, b), and returns it.
 func (p *proof) considerHyperplane(at *point, scale float64) float64 {

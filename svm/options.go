@@ -74,7 +74,7 @@ type Options struct {
 	CacheBytes int64
 
 	// Rate, Epochs and BatchSize belong to SGD. The rate falls from Rate to 0.
-	// By default there are 100 epochs, and the other two follow from the data.
+	// By default there are 100 epochs of single samples, at a rate that suits the data.
 	Rate      float64
 	Epochs    int
 	BatchSize int

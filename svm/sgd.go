@@ -22,11 +22,23 @@ type hingeLoss struct {
 	*problem
 	x      *feature.Linear
 	lambda float64
+	at     point // where the loss over all samples was last found
 }
 
 // batch returns the loss over some samples, and stores a subgradient. A sample
 // adds −cᵢyᵢ(xᵢ, 1) to it if it violates the margin, and nothing if not.
-func (h hingeLoss) batch(grad, parameters []float64, samples []int) float64 {
+func (h *hingeLoss) batch(grad, parameters []float64, samples []int) float64 {
+	return h.sum(grad, parameters, samples, func(i int) float64 { return h.x.Dot(i, parameters[:h.x.Cols]) })
+}
+
+// full is batch for all the samples, whose scores it keeps.
+func (h *hingeLoss) full(grad, parameters []float64) float64 {
+	h.at.w, h.at.b = parameters[:h.x.Cols], parameters[h.x.Cols]
+	h.at.squaredNorm, _ = h.x.Scores(h.at.scores, h.all, h.at.w, h.at.w)
+	return h.sum(grad, parameters, h.all, func(i int) float64 { return h.at.scores[i] })
+}
+
+func (h *hingeLoss) sum(grad, parameters []float64, samples []int, score func(i int) float64) float64 {
 	d := h.x.Cols
 	w, b := parameters[:d], parameters[d]
 	kernel.Scale(grad[:d], h.lambda, w)
@@ -34,7 +46,7 @@ func (h hingeLoss) batch(grad, parameters []float64, samples []int) float64 {
 	loss := h.lambda * kernel.Dot(w, w) / 2
 	share := h.lambda * float64(h.x.Rows) / float64(len(samples))
 	for _, i := range samples {
-		hinge := h.hinge(i, h.y[i]-h.x.Dot(i, w)-b)
+		hinge := h.hinge(i, h.y[i]-score(i)-b)
 		if loss += share * hinge; hinge == 0 {
 			continue
 		}
@@ -47,7 +59,31 @@ func (h hingeLoss) batch(grad, parameters []float64, samples []int) float64 {
 	return loss
 }
 
-func (h hingeLoss) prefetch(sample int) {
+// steps takes a subgradient step for each sample. Each shrinks all of w, so w is
+// kept as scale·v, and a step costs only its sample's entries.
+func (h *hingeLoss) steps(parameters []float64, samples []int, rates []float64) {
+	const smallestScale, stepsAhead = 1e-9, 8
+	v, b, scale := parameters[:h.x.Cols], &parameters[h.x.Cols], 1.0
+	for k, i := range samples {
+		if k+stepsAhead < len(samples) {
+			h.prefetch(samples[k+stepsAhead])
+		}
+		violates := h.y[i]*(scale*h.x.Dot(i, v)+*b) < 1
+		if scale *= 1 - rates[k]*h.lambda; math.Abs(scale) < smallestScale {
+			kernel.Scale(v, scale, v)
+			scale = 1
+		}
+		if violates {
+			step := rates[k] * h.lambda * float64(h.x.Rows) * (h.lower[i] + h.upper[i])
+			if h.x.AddScaled(v, step/scale, i); h.intercept {
+				*b += step
+			}
+		}
+	}
+	kernel.Scale(v, scale, v)
+}
+
+func (h *hingeLoss) prefetch(sample int) {
 	_, value := h.x.Row(sample)
 	kernel.Prefetch(value)
 }
@@ -62,18 +98,17 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 	// Its dual value is a true lower bound even if it ends early.
 	_, _ = exact.solve(newCoordinateDescent(exact, x, t.Seed))
 
-	best, at := newProof(p, x), newPoint(x.Rows, x.Cols)
+	best := newProof(p, x)
 	best.dual = exact.best.dual
-	h := hingeLoss{problem: p, x: x, lambda: 1 / p.totalCost()}
+	h := &hingeLoss{problem: p, x: x, lambda: 1 / p.totalCost(), at: newPoint(x.Rows, 0)}
 	options := t.descentOptions(h)
 	options.Observer = func(it optmath.Iteration) {
-		at.w, at.b = it.X[:x.Cols], it.X[x.Cols]
-		best.refresh(&at)
-		primal := best.considerHyperplane(&at, 1)
+		primal := best.considerHyperplane(&h.at, 1)
 		monitor.Iterations = it.Index
 		monitor.Observe(optmath.Iteration{F: primal, Gap: 1 - best.dual/primal, Rate: it.Rate})
 	}
-	trained, err := firstorder.Train(ctx, firstorder.Loss{Samples: x.Rows, Batch: h.batch, Prefetch: h.prefetch}, make([]float64, x.Cols+1), options)
+	loss := firstorder.Loss{Samples: x.Rows, Batch: h.batch, Full: h.full, Steps: h.steps, Prefetch: h.prefetch}
+	trained, err := firstorder.Train(ctx, loss, make([]float64, x.Cols+1), options)
 	if trained == nil {
 		return best, optmath.Outcome{}, fmt.Errorf("%w; lower the rate or the epochs of sgd", err)
 	}
@@ -85,10 +120,8 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 	return best, outcome, err
 }
 
-func (t *trainer) descentOptions(h hingeLoss) *firstorder.Options {
-	// A step touches every weight, so sparse rows go in batches that are as much work.
-	n := float64(h.x.Rows)
-	size := cmp.Or(t.BatchSize, 1+h.x.Cols*h.x.Rows/(8*h.x.Entries()+h.x.Rows))
+func (t *trainer) descentOptions(h *hingeLoss) *firstorder.Options {
+	n, size := float64(h.x.Rows), cmp.Or(t.BatchSize, 1)
 	options := &firstorder.Options{Epochs: cmp.Or(t.Epochs, t.MaxIterations), BatchSize: size, Seed: t.Seed}
 	// At the default rate, a sample moves its own decision value by about 1.
 	meanSquare := kernel.Sum(h.x.SquaredNorms())/n + 1

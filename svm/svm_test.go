@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/feature"
+	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -177,6 +179,27 @@ func TestSubgradientDescentReportsItsGapToTheOptimum(t *testing.T) {
 	gap := 1 - exact.Primal/objective(t, model, x, y)
 	if model.Status != optmath.Stopped || gap > 0.01 || math.Abs(model.RelativeGap-gap) > 2e-6 {
 		t.Errorf("%s with a gap of %g; the real gap is %g", model.Status, model.RelativeGap, gap)
+	}
+}
+
+func TestScaledStepsAreSubgradientSteps(t *testing.T) {
+	x, y := blobs(13, 8, 3, 2)
+	samples, _ := rows.Of(sparse.From(x), 0)
+	for i := range y {
+		y[i] = 2*y[i] - 1
+	}
+	p := newProblem(y, 1, 3, true)
+	h := &hingeLoss{problem: p, x: feature.NewLinear(samples, true, 0), lambda: 1 / p.totalCost()}
+	// The rate of 16 is 1/λ, which takes the scale to 0.
+	order, rates := []int{3, 0, 3, 5, 2, 7, 1, 1}, []float64{0.1, 0.5, 16, 0.2, 20, 0.3, 0.1, 0.1}
+	got, want, grad := make([]float64, 4), make([]float64, 4), make([]float64, 4)
+	h.steps(got, order, rates)
+	for k := range order {
+		h.batch(grad, want, order[k:k+1])
+		floats.AddScaled(want, -rates[k], grad)
+	}
+	if !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
