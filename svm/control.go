@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -35,8 +36,11 @@ const (
 	mostIdleRounds = 30
 )
 
-// firstSigma lets a typical violation move a multiplier by its typical size.
+// firstSigma lets a typical violation move a multiplier by its typical size. With
+// a kernel it starts lower: an easy round costs little, and a hard one frees
+// thousands of samples.
 func (s *solver) firstSigma() float64 {
+	const kernelFraction = 0.03
 	var violations, violators, multipliers, supports float64
 	for i, a := range s.a {
 		if v := s.violation(i, s.residual(i)); v > 0 {
@@ -46,7 +50,11 @@ func (s *solver) firstSigma() float64 {
 			multipliers, supports = multipliers+math.Abs(a), supports+1
 		}
 	}
-	return cmp.Or(multipliers/max(supports, 1), s.cost(0)) / max(violations/(violators+1), leastViolation)
+	sigma := cmp.Or(multipliers/max(supports, 1), s.cost(0)) / max(violations/(violators+1), leastViolation)
+	if _, isKernel := s.space.(*feature.Kernel); isKernel {
+		sigma *= kernelFraction
+	}
+	return sigma
 }
 
 // adaptSigma raises σ, which makes the rounds fewer but each of them harder.

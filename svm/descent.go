@@ -48,7 +48,7 @@ const (
 	// visitCost is the work of reaching a random row, beside that of its entries.
 	visitCost = 80
 	// A problem that is still open in this round is searched for contradictions.
-	contradictionsRound = 2
+	contradictionsRound = 1
 )
 
 func newCoordinateDescent(s *solver, x *feature.Linear, seed uint64) *coordinateDescent {

@@ -203,9 +203,22 @@ func TestEqualSamplesWithOppositeLabelsEndAtTheirCost(t *testing.T) {
 	x := awkwardSets()["counts"]
 	_, y := blobs(9, 120, 1, 2)
 	x.SetRow(1, x.RawRowView(0))
-	m := mustTrain(t, sparse.From(x), y, &Options{C: 1e4}).Machines[0]
-	if m.Support[1] != 1 || !near(m.Alpha[0], 1e4, 1e-5) || !near(m.Alpha[1], 1e4, 1e-5) || m.Iterations > 8 {
-		t.Errorf("after %d iterations, rows %v have α = %v", m.Iterations, m.Support[:2], m.Alpha[:2])
+	for seed := range uint64(8) {
+		m := mustTrain(t, sparse.From(x), y, &Options{C: 1e4, Seed: seed}).Machines[0]
+		if m.Support[1] != 1 || !near(m.Alpha[0], 1e4, 1e-5) || !near(m.Alpha[1], 1e4, 1e-5) || m.Iterations > 8 {
+			t.Errorf("seed %d: after %d iterations, rows %v have α = %v", seed, m.Iterations, m.Support[:2], m.Alpha[:2])
+		}
+	}
+}
+
+func TestTheGapIsRealWhenKernelRowsComeInBatches(t *testing.T) {
+	const n = 300
+	x, y := blobs(12, n, 100, 2)
+	for _, kernel := range []Kernel{RBF, Polynomial} {
+		// The smaller cache holds enough rows for batches, but not all of them.
+		for _, cached := range []int64{260, n} {
+			checkCertificate(t, x, y, &Options{C: 1, Kernel: kernel, CacheBytes: 8 * n * cached})
+		}
 	}
 }
 

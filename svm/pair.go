@@ -89,7 +89,9 @@ func (t *trainer) trainKernel(m *Machine, p *problem, x *rows.Matrix, monitor *r
 	function := feature.Function{Gamma: t.Gamma, Coef0: t.Coef0, Degree: t.Degree}
 	space := feature.NewKernel(function, x, p.intercept, t.largestOrder(x))
 	s := t.newSolver(p, space, monitor)
-	m.Outcome, err = s.solve(newSMO(s, space, min(t.CacheBytes, monitor.MaxMemory)/int64(t.workers)))
+	cache := space.NewCache(min(t.CacheBytes, monitor.MaxMemory) / int64(t.workers))
+	defer cache.Release()
+	m.Outcome, err = s.solve(newSMO(s, space, cache))
 	m.Intercept = s.best.b
 	return s.best, err
 }

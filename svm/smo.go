@@ -37,8 +37,8 @@ const (
 	flatCurvature = 1e-200
 )
 
-func newSMO(s *solver, space *feature.Kernel, cacheBytes int64) *smo {
-	return &smo{solver: s, cache: space.NewCache(cacheBytes), entryCost: space.EntryCost()}
+func newSMO(s *solver, space *feature.Kernel, cache *feature.Cache) *smo {
+	return &smo{solver: s, cache: cache, entryCost: space.EntryCost()}
 }
 
 func (m *smo) round() {
@@ -112,7 +112,7 @@ func (m *smo) stepPair() bool {
 	if up < 0 {
 		return false
 	}
-	rowUp, diagonal := m.cache.Row(up), m.cache.Diagonal
+	rowUp, diagonal := m.row(up), m.cache.Diagonal
 	down := kernel.ArgMaxGain(highest, m.slope, m.falling, diagonal[up], diagonal, rowUp, flatCurvature)
 	if down < 0 || highest-m.slope[down] <= rounding {
 		return false
@@ -152,6 +152,6 @@ func (m *smo) move(k int, step float64) {
 	}
 	step = m.a[i] - old
 	m.dual += step * (m.slope[k] - step*m.cache.Diagonal[k]/2)
-	kernel.AddScaled(m.slope, -step, m.cache.Row(k))
+	kernel.AddScaled(m.slope, -step, m.row(k))
 	m.markBounds(k)
 }

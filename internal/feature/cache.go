@@ -2,6 +2,7 @@ package feature
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -36,8 +37,18 @@ const absent = -1
 func (k *Kernel) NewCache(bytes int64) *Cache {
 	const bytesPerEntry = 8
 	n := int64(k.Size())
-	return &Cache{space: k, storage: make([]float64, min(max(bytes/bytesPerEntry, 2*n), n*n))}
+	size := min(max(bytes/bytesPerEntry, 2*n), n*n)
+	if spare, found := spareStorage.Get().(*[]float64); found && int64(cap(*spare)) >= size {
+		return &Cache{space: k, storage: (*spare)[:size]}
+	}
+	return &Cache{space: k, storage: make([]float64, size)}
 }
+
+// spareStorage saves the next pair or fold from clearing a cache that it may hardly use.
+var spareStorage sync.Pool
+
+// Release ends the use of the cache.
+func (c *Cache) Release() { spareStorage.Put(new(c.storage)) }
 
 // Activate makes the samples, which are in ascending order, the active subset.
 // If all of them are active already, the rows that are cached stay so.
@@ -87,6 +98,32 @@ func (c *Cache) Row(place int) []float64 {
 	}
 	c.latest = s
 	return c.row(s)
+}
+
+// Has reports whether a row is cached.
+func (c *Cache) Has(place int) bool { return c.slotOf[place] != absent }
+
+// Batch returns how many rows to ask of Fetch at a time, or 1 if it would not pay.
+// It pays where reading the samples is most of the cost of a row.
+func (c *Cache) Batch() int {
+	const batch, leastFeatures, leastBatches = 32, 96, 8
+	if x := c.table.samples; x.Cols < leastFeatures || !c.table.multipliesBlocks(x) || len(c.storage) < leastBatches*batch*x.Rows {
+		return 1
+	}
+	return batch
+}
+
+// Fetch computes rows that are absent. Those that Row gave before may be overwritten.
+func (c *Cache) Fetch(places []int) {
+	for _, place := range places {
+		c.claim(place)
+	}
+	c.table.eachRow(c.table.samples.Subset(places), func(k, from int, values []float64) {
+		if c.Has(places[k]) { // a later claim may have taken its slot
+			copy(c.row(c.slotOf[places[k]])[from:], values)
+		}
+	})
+	c.Computed += float64(len(places) * len(c.Active))
 }
 
 func (c *Cache) row(s int) []float64 { return c.storage[s*len(c.Active):][:len(c.Active)] }

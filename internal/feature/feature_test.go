@@ -67,6 +67,24 @@ func TestCachedRowsMatchTheKernelThroughEvictionAndShrinking(t *testing.T) {
 	}
 }
 
+func TestFetchedRowsMatchTheKernelWhateverTheyEvict(t *testing.T) {
+	const n, slots = 200, 6
+	x, forms := samples(t, n, 20)
+	cache := NewKernel(Function{Gamma: 0.3}, forms[0], true, 0).NewCache(slots * 8 * n)
+	cache.Activate(every(1, n))
+	for first := 0; first < 40; first += 5 {
+		places := []int{first, first + 1, first + 2, first + 3, first + 4}
+		cache.Fetch(places)
+		for _, i := range places {
+			for j, got := range cache.Row(i) {
+				if want := math.Exp(-0.3 * math.Pow(floats.Distance(x.RawRowView(i), x.RawRowView(j), 2), 2)); math.Abs(got-want) > 1e-12 {
+					t.Fatalf("K(%d, %d) = %g, want %g", i, j, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestEveryRouteSolvesTheNewtonEquations(t *testing.T) {
 	const n, sigma, gb = 150, 2.0, 0.7
 	routes := map[string]struct{ features, maxOrder int }{
