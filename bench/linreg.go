@@ -23,6 +23,7 @@ func init() {
 		leastSquaresRow(1e3, 10), leastSquaresRow(1e6, 50), leastSquaresRow(1e5, 500),
 		hardLeastSquaresRow("ill-conditioned", 1e6, 50, nearlyParallel), hardLeastSquaresRow("ill-conditioned", 1e5, 500, nearlyParallel),
 		hardLeastSquaresRow("collinear", 1e6, 50, dummyTrap), hardLeastSquaresRow("collinear", 1e5, 500, dummyTrap),
+		hardLeastSquaresRow("1000 levels", 20_000, 1008, manyLevels),
 		hardLeastSquaresRow("wide", 1000, 20_000, func(int, []float64) {}),
 		methodRow(linreg.QR, "LAPACK gels", "linreg.gels"), methodRow(linreg.SVD, "LAPACK gelsd", "linreg.gelsd"),
 		normalEquationRow(1e6, 50, 1.5), normalEquationRow(1e5, 500, 1), sgdRegressionRow(1e6, 50),
@@ -57,6 +58,13 @@ func dummyTrap(i int, x []float64) {
 	const levels = 10
 	clear(x[:levels])
 	x[i%levels] = 1
+}
+
+// manyLevels makes all but a few columns one-hot.
+func manyLevels(i int, x []float64) {
+	const numeric = 8
+	clear(x[numeric:])
+	x[numeric+i%(len(x)-numeric)] = 1
 }
 
 func fitter(x mat.Matrix, y []float64, o linreg.Options) contender {

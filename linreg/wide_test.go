@@ -137,3 +137,18 @@ func TestManySparseColumnsWithSumsAmongThemGiveTheLeastNorm(t *testing.T) {
 		wantClose(t, append(withIntercept(m), float64(m.Rank)), append(want, float64(rank)), 1e-9)
 	}
 }
+
+func TestManyLevelsBesideATimestampAreExact(t *testing.T) {
+	const levels, origin = 150, 1e15
+	x, y := mat.NewDense(4*levels, 1+levels, nil), make([]float64, 4*levels)
+	for i := range y { // each level has two times, each seen twice with the residuals ±1
+		level, time := i/4, float64(i/2%2*(1+i/4%3))
+		x.Set(i, 0, origin+time)
+		x.Set(i, 1+level, 1)
+		y[i] = 3*time + float64(level+2*(i%2)-1)
+	}
+	m := mustFit(t, x.Slice(0, len(y), 0, levels), y, Options{}) // the last level is the baseline
+	want := filled(levels, func(j int) float64 { return float64(j - levels) })
+	want[0] = 3
+	wantClose(t, append(m.Coef, m.Objective), append(want, 4*levels), 1e-14)
+}

@@ -31,6 +31,7 @@ type Moments struct {
 	started    bool
 
 	squares, unused []float64
+	nonzeros        []entry // of a dense chunk
 	pending         pendingRows
 }
 
@@ -122,6 +123,9 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 		return b.notFinite()
 	}
 	m.started = true
+	if m.addIfMostlyZeros(c) {
+		return nil
+	}
 	if m.arithmetic == rounded {
 		rows := c.hi.Slice(0, c.hi.Rows, 0, m.terms.width())
 		kernel.AddUpperTransProduct(m.gram.Hi.Slice(0, rows.Cols, 0, rows.Cols), 1, rows, rows)

@@ -99,7 +99,9 @@ func (m *Moments) addPending() {
 		sums := dd.NewVector(width) // stays in the cache
 		for j, end := kernel.Span(piece, pieces, width); j < end; j++ {
 			if len(p.tails[j]) > 0 {
-				addProducts(sums, p.entries, p.tails[j])
+				for _, tail := range p.tails[j] {
+					addProducts(sums, p.entries[tail.from:tail.to])
+				}
 				m.gram.Row(j).Slice(j, width).AddScaled(dd.Of(1), sums.Slice(j, width))
 				clear(sums.Hi[j:])
 				clear(sums.Lo[j:])
@@ -110,12 +112,41 @@ func (m *Moments) addPending() {
 	p.entries, p.rows, p.products = p.entries[:0], p.rows[:0], 0
 }
 
-// addProducts adds to sums each tail times its first entry.
-func addProducts(sums dd.Vector, entries []entry, tails []span) {
-	for _, tail := range tails {
-		left := entries[tail.from].value
-		for _, right := range entries[tail.from:tail.to] {
-			sums.AddAt(right.column, left.Mul(right.value))
+// addProducts adds to sums the tail of a row times its first entry.
+func addProducts(sums dd.Vector, tail []entry) {
+	left := tail[0].value
+	for _, right := range tail {
+		sums.AddAt(right.column, left.Mul(right.value))
+	}
+}
+
+// addIfMostlyZeros sums a dense chunk by its non-zeros alone, if they are as few
+// as the one-hot columns of many levels leave them.
+func (m *Moments) addIfMostlyZeros(c *chunk) (added bool) {
+	const fewestColumns, vectorGain = 100, 20
+	width := m.terms.width()
+	if width < fewestColumns {
+		return false
+	}
+	var ends [mostChunkRows]int
+	entries := m.nonzeros[:0]
+	for i := range c.hi.Rows {
+		lo := c.lo.Row(i)
+		for j, hi := range c.hi.Row(i)[:len(lo)] {
+			if hi != 0 || lo[j] != 0 {
+				entries = append(entries, entry{j, dd.Float{Hi: hi, Lo: lo[j]}})
+			}
+		}
+		m.nonzeros, ends[i] = entries, len(entries)
+		if vectorGain*len(entries) > (i+4)*width {
+			return false
 		}
 	}
+	from := 0
+	for _, to := range ends[:c.hi.Rows] {
+		for ; from < to; from++ {
+			addProducts(m.gram.Row(entries[from].column), entries[from:to])
+		}
+	}
+	return true
 }
