@@ -17,7 +17,8 @@ import (
 )
 
 func init() {
-	rows = append(rows, denseQPRow(10), denseQPRow(100), denseQPRow(500),
+	rows = append(rows, denseQPRow(10, 2, 2), denseQPRow(100, 2, 2), denseQPRow(500, 2, 2), denseQPRow(100, 100, 0),
+		chainRow(300),
 		row{work: "Nonlinear constraints", size: "Hock–Schittkowski", target: 5, prepareSet: hockSchittkowski},
 		twinRow("Rotate", "n = 1000", func() func() []float64 {
 			x, y := normals(1, 1000), normals(2, 1000)
@@ -26,17 +27,18 @@ func init() {
 	)
 }
 
-// denseQPRow has 2n random inequalities that the origin satisfies. Most of the
-// n that can be active at the answer are.
-func denseQPRow(n int) row {
-	return row{work: "Dense QP, 2n inequalities", size: fmt.Sprint("n = ", n), target: 2, prepare: func(l *lab) (contest, error) {
+// denseQPRow has some random inequalities for each variable, which the origin
+// satisfies. Most of the n that can be active at the answer are.
+func denseQPRow(n, each int, target float64) row {
+	m := each * n
+	return row{work: fmt.Sprintf("Dense QP, %dn inequalities", each), size: fmt.Sprint("n = ", n), target: target, prepare: func(l *lab) (contest, error) {
 		root, p := mat.NewDense(n, n, normals(1, n*n)), mat.NewDense(n, n, nil)
 		p.Mul(root.T(), root)
 		p.Scale(1/float64(n), p)
 		for j := range n {
 			p.Set(j, j, p.At(j, j)+1)
 		}
-		q, a, b := normals(2, n), mat.NewDense(2*n, n, normals(3, 2*n*n)), normals(4, 2*n)
+		q, a, b := normals(2, n), mat.NewDense(m, n, normals(3, m*n)), normals(4, m)
 		for i := range b {
 			b[i] = math.Abs(b[i])
 		}
@@ -49,6 +51,33 @@ func denseQPRow(n int) row {
 			return solution.X, nil
 		})
 		peer := l.python("DAQP", "constrained.dense_qp", inputs{"p": p, "q": q, "a": a, "b": b})
+		return contest{ours: ours, peers: []contender{peer}, agree: within(1e-6)}, nil
+	}}
+}
+
+// chainRow finds the nearest point to a goal with each pair of neighbouring
+// variables in the unit disc. Both sides get first derivatives alone.
+func chainRow(n int) row {
+	return row{work: "Nonlinear constraints, gradients only", size: fmt.Sprint("n = ", n), prepare: func(l *lab) (contest, error) {
+		goal, start := normals(1, n), make([]float64, n)
+		problem := constrained.Problem{Objective: optmath.Function{
+			Func: func(x []float64) float64 { return kernel.Dot(x, x)/2 - kernel.Dot(goal, x) },
+			Grad: func(grad, x []float64) { kernel.Sub(grad, x, goal) },
+		}}
+		for j := range n - 1 {
+			problem.Constraints = append(problem.Constraints, constrained.Constraint{Function: optmath.Function{
+				Func: func(x []float64) float64 { return x[j]*x[j] + x[j+1]*x[j+1] - 1 },
+				Grad: func(grad, x []float64) { clear(grad); grad[j], grad[j+1] = 2*x[j], 2*x[j+1] },
+			}})
+		}
+		ours := inGo("optmath", func() ([]float64, error) {
+			solution, err := constrained.Solve(context.Background(), problem, start, nil)
+			if err != nil {
+				return nil, err
+			}
+			return []float64{solution.F}, nil
+		})
+		peer := l.python("SciPy SLSQP", "constrained.chain", inputs{"goal": goal})
 		return contest{ours: ours, peers: []contender{peer}, agree: within(1e-6)}, nil
 	}}
 }

@@ -24,6 +24,33 @@ def dense_qp(p: Array, q: Array, a: Array, b: Array) -> Solver:
     return solve
 
 
+def chain(goal: Array) -> Solver:
+    """SLSQP on the nearest point with each pair of neighbours in the unit disc, vectorized."""
+    import scipy.optimize
+
+    first = np.arange(len(goal) - 1)
+
+    def jacobian(x: Array) -> Array:
+        slopes = np.zeros((len(first), len(x)))
+        slopes[first, first], slopes[first, first + 1] = -2 * x[:-1], -2 * x[1:]
+        return slopes
+
+    def solve() -> list[float]:
+        result = scipy.optimize.minimize(
+            lambda x: x @ x / 2 - goal @ x,
+            np.zeros(len(goal)),
+            method="SLSQP",
+            jac=lambda x: x - goal,
+            constraints={"type": "ineq", "fun": lambda x: 1 - x[:-1] ** 2 - x[1:] ** 2, "jac": jacobian},
+            options={"ftol": 1e-9, "maxiter": 1000},
+        )
+        if not result.success:
+            raise RuntimeError(result.message)
+        return [result.fun]
+
+    return solve
+
+
 def slsqp(objective: str, constraints: list[str], start: Array) -> Solver:
     """SLSQP at its best: exact gradients in plain Python, bounds as bounds, one call for all constraints."""
     import scipy.optimize
