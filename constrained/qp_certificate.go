@@ -17,8 +17,8 @@ const certificateRounding = 1e-11
 
 // crossedBounds returns a constraint that its own bounds rule out, if any.
 func (d *qpData) crossedBounds() (k int, found bool) {
-	for k := range d.m + d.n {
-		if run.Crossed(d.interval(k)) {
+	for k, lower := range d.lower {
+		if upper := d.upper[k]; !(lower < upper) && run.Crossed(lower, upper) {
 			return k, true
 		}
 	}

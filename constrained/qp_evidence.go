@@ -100,14 +100,19 @@ const widestSpread = 1e4
 // cost elsewhere cannot hide its slope. The floor is for one whose terms all vanish.
 func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
 	d.combineRows(d.residual, d.terms, p.Y)
+	n := len(p.X)
+	residual, gradient, terms, curvature, q, z := d.residual[:n], d.gradient[:n], d.terms[:n], d.curvature[:n], d.Q[:n], p.Z[:n]
 	for j, x := range p.X {
-		d.residual[j] += d.gradient[j]
+		unbalanced, cost := residual[j]+gradient[j], math.Abs(q[j])
 		if lower, upper := d.interval(d.m + j); lower == upper {
-			p.Z[j] = -d.residual[j]
+			z[j] = -unbalanced
 		}
-		d.residual[j] += p.Z[j]
-		size := d.terms[j] + math.Abs(p.Z[j]) + math.Abs(d.Q[j]) + math.Abs(d.curvature[j]*x)
-		p.KKT.Stationarity.record(j, d.residual[j], size+min(floor, cmp.Or(widestSpread*math.Abs(d.Q[j]), floor)))
+		residual[j] = unbalanced + z[j]
+		least := floor
+		if cost != 0 && widestSpread*cost < floor {
+			least = widestSpread * cost
+		}
+		p.KKT.Stationarity.record(j, residual[j], terms[j]+math.Abs(z[j])+cost+math.Abs(curvature[j]*x)+least)
 	}
 }
 
@@ -120,8 +125,11 @@ func (d *qpData) combineRows(sum, terms, y []float64) {
 			continue
 		}
 		index, value := d.a.Row(i)
-		for k, v := range value {
-			j, term := rows.Column(index, k), multiplier*v
+		if index == nil {
+			kernel.AddWithSizes(sum[:len(value)], terms[:len(value)], multiplier, value)
+		}
+		for k, j := range index {
+			term := multiplier * value[k]
 			sum[j] += term
 			terms[j] += math.Abs(term)
 		}
@@ -129,8 +137,9 @@ func (d *qpData) combineRows(sum, terms, y []float64) {
 }
 
 func (d *qpData) examineFeasibility(p *qpPoint, length float64) {
+	lowers, uppers := d.lower[:len(p.values)], d.upper[:len(p.values)]
 	for k, value := range p.values {
-		lower, upper := d.interval(k)
+		lower, upper := lowers[k], uppers[k]
 		if lower <= value && value <= upper {
 			continue
 		}

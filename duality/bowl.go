@@ -30,7 +30,7 @@ func newBowl(forms []*quadratic, weights []float64) *bowl {
 		if weights[k] == 0 {
 			continue
 		}
-		accumulate(b.q, b.qSize, weights[k], form.q)
+		kernel.AddWithSizes(b.q, b.qSize, weights[k], form.q)
 		for i := range n {
 			columns, row := form.p.Row(i)
 			for l, column := range columns {

@@ -68,7 +68,7 @@ func (s *weightedSum) gradient(grad, x []float64) {
 	clear(s.size)
 	for i, part := range s.parts {
 		part.Grad(s.slope, x)
-		accumulate(grad, s.size, s.weights[i], s.slope)
+		kernel.AddWithSizes(grad, s.size, s.weights[i], s.slope)
 	}
 	for j := range grad {
 		grad[j] = dropRounding(grad[j], s.size[j])
@@ -89,13 +89,5 @@ func (s *weightedSum) hessian(hess *mat.SymDense, x []float64) {
 				kernel.AddScaled(sum.Row(j)[j:], s.weights[i], term.Row(j)[j:])
 			}
 		}
-	}
-}
-
-// accumulate adds weight·terms to sums, and their absolute values to sizes.
-func accumulate(sums, sizes []float64, weight float64, terms []float64) {
-	kernel.AddScaled(sums, weight, terms)
-	for j, term := range terms {
-		sizes[j] += math.Abs(weight * term)
 	}
 }

@@ -239,7 +239,7 @@ func (s *Solver) unitNormal(dst []float64, m member) {
 
 // drop takes a member out of the working set, and returns the direction freed.
 func (s *Solver) drop(position int) []float64 {
-	s.watch(s.working[position].index)
+	s.watch(s.working[position].index, 1)
 	s.working = append(s.working[:position], s.working[position+1:]...)
 	return s.basis.remove(position, s.coordinates)
 }

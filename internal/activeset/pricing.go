@@ -22,10 +22,12 @@ type pricing struct {
 	listedFar float64       // the largest distance then
 }
 
-// watch has mostViolated look at constraint i.
-func (s *Solver) watch(i int) {
-	lower, upper, value := s.low[i], s.high[i], s.values[i]
-	s.lower[i], s.upper[i] = lower-rounding*math.Abs(lower)-value, upper+rounding*math.Abs(upper)-value
+// watch has mostViolated look at some constraints, from the first on.
+func (s *Solver) watch(first, count int) {
+	low, high, lower, upper := s.low[first:][:count], s.high[first:][:count], s.lower[first:][:count], s.upper[first:][:count]
+	for i, value := range s.values[first:][:count] {
+		lower[i], upper[i] = low[i]-rounding*math.Abs(low[i])-value, high[i]+rounding*math.Abs(high[i])-value
+	}
 }
 
 // ignore has mostViolated pass over constraint i.

@@ -21,9 +21,7 @@ func (s *Solver) recentre(first bool) {
 		copy(s.values[m:], s.X)
 	}
 	kernel.MulVec(s.gradient, s.inverse, s.residual)
-	for i := range s.normals.Cols {
-		s.watch(i)
-	}
+	s.watch(0, s.normals.Cols)
 	s.shortlist = s.shortlist[:0]
 	for _, m := range s.working {
 		s.ignore(m.index)

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 //go:generate go run -C asm . narrow
 
 // A product with a narrow matrix is mostly the cost of calls, so these kernels
@@ -23,6 +25,19 @@ func (m *Matrix) Project(c, x []float64) float64 {
 		AddTransVec(x, -1, *m, c)
 	}
 	return Dot(x, x)
+}
+
+// AddWithSizes adds αx to sum, and the magnitudes of those terms to sizes.
+func AddWithSizes(sum, sizes []float64, alpha float64, x []float64) {
+	checkLength(len(sum) == len(x) && len(sizes) == len(x))
+	addWithSizes(sum, sizes, alpha, x)
+}
+
+func addWithSizesGo(sum, sizes []float64, alpha float64, x []float64) {
+	for j, entry := range x {
+		sum[j] += alpha * entry
+		sizes[j] += math.Abs(alpha * entry)
+	}
 }
 
 func projectRowsGo(dst, a []float64, stride int, x []float64) float64 {

@@ -39,6 +39,23 @@ func addRows(y, a []float64, stride int, alpha float64, x []float64) {
 }
 
 //go:noescape
+func addWithSizesAVX512(sum, sizes []float64, alpha float64, x []float64)
+
+//go:noescape
+func addWithSizesAVX2(sum, sizes []float64, alpha float64, x []float64)
+
+func addWithSizes(sum, sizes []float64, alpha float64, x []float64) {
+	switch active {
+	case avx512:
+		addWithSizesAVX512(sum, sizes, alpha, x)
+	case avx2:
+		addWithSizesAVX2(sum, sizes, alpha, x)
+	default:
+		addWithSizesGo(sum, sizes, alpha, x)
+	}
+}
+
+//go:noescape
 func projectRowsAVX512(dst, a []float64, stride int, x []float64) float64
 
 //go:noescape

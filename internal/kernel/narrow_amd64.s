@@ -234,6 +234,103 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addWithSizesAVX512(sum []float64, sizes []float64, alpha float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addWithSizesAVX512(SB), NOSPLIT, $0-80
+	MOVQ         sum_base+0(FP), AX
+	MOVQ         sizes_base+24(FP), CX
+	VBROADCASTSD alpha+48(FP), Z0
+	MOVQ         x_base+56(FP), DX
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
+	MOVQ         x_len+64(FP), BX
+	XORQ         SI, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD (DX)(SI*8), Z2
+	VMULPD  Z2, Z0, Z2
+	VMOVUPD (AX)(SI*8), Z3
+	VADDPD  Z2, Z3, Z3
+	VMOVUPD Z3, (AX)(SI*8)
+	VMOVUPD (CX)(SI*8), Z3
+	VANDPD  Z1, Z2, Z2
+	VADDPD  Z2, Z3, Z2
+	VMOVUPD Z2, (CX)(SI*8)
+	ADDQ    $0x08, SI
+	SUBQ    $0x08, BX
+
+test2:
+	CMPQ      BX, $0x08
+	JGE       loop1
+	TESTQ     BX, BX
+	JZ        done3
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVB     DI, K1
+	VMOVUPD.Z (DX)(SI*8), K1, Z2
+	VMULPD    Z2, Z0, Z0
+	VMOVUPD.Z (AX)(SI*8), K1, Z2
+	VADDPD    Z0, Z2, Z2
+	VMOVUPD   Z2, K1, (AX)(SI*8)
+	VMOVUPD.Z (CX)(SI*8), K1, Z2
+	VANDPD    Z1, Z0, Z0
+	VADDPD    Z0, Z2, Z0
+	VMOVUPD   Z0, K1, (CX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func addWithSizesAVX2(sum []float64, sizes []float64, alpha float64, x []float64)
+// Requires: AVX
+TEXT ·addWithSizesAVX2(SB), NOSPLIT, $0-80
+	MOVQ         sum_base+0(FP), AX
+	MOVQ         sizes_base+24(FP), CX
+	VBROADCASTSD alpha+48(FP), Y0
+	MOVQ         x_base+56(FP), DX
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
+	MOVQ         x_len+64(FP), BX
+	XORQ         SI, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD (DX)(SI*8), Y2
+	VMULPD  Y2, Y0, Y2
+	VMOVUPD (AX)(SI*8), Y3
+	VADDPD  Y2, Y3, Y3
+	VMOVUPD Y3, (AX)(SI*8)
+	VMOVUPD (CX)(SI*8), Y3
+	VANDPD  Y1, Y2, Y2
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, (CX)(SI*8)
+	ADDQ    $0x04, SI
+	SUBQ    $0x04, BX
+
+test2:
+	CMPQ       BX, $0x04
+	JGE        loop1
+	TESTQ      BX, BX
+	JZ         done3
+	LEAQ       lanes<>+0(SB), DI
+	NEGQ       BX
+	VMOVUPD    32(DI)(BX*8), Y2
+	VMASKMOVPD (DX)(SI*8), Y2, Y3
+	VMULPD     Y3, Y0, Y0
+	VMASKMOVPD (AX)(SI*8), Y2, Y3
+	VADDPD     Y0, Y3, Y3
+	VMASKMOVPD Y3, Y2, (AX)(SI*8)
+	VMASKMOVPD (CX)(SI*8), Y2, Y3
+	VANDPD     Y1, Y0, Y0
+	VADDPD     Y0, Y3, Y0
+	VMASKMOVPD Y0, Y2, (CX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
 // func projectRowsAVX512(dst []float64, a []float64, stride int, x []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·projectRowsAVX512(SB), NOSPLIT, $0-88

@@ -12,6 +12,10 @@ func addRows(y, a []float64, stride int, alpha float64, x []float64) {
 	addRowsGo(y, a, stride, alpha, x)
 }
 
+func addWithSizes(sum, sizes []float64, alpha float64, x []float64) {
+	addWithSizesGo(sum, sizes, alpha, x)
+}
+
 func projectRows(dst, a []float64, stride int, x []float64) float64 {
 	return projectRowsGo(dst, a, stride, x)
 }

@@ -95,3 +95,13 @@ func TestMirrorCopiesTheUpperTriangle(t *testing.T) {
 		}
 	}
 }
+
+func TestAddWithSizesMatchesItsTwin(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		sum, sizes, x := draw(), draw(), draw()
+		wantSum, wantSizes := slices.Clone(sum), slices.Clone(sizes)
+		addWithSizesGo(wantSum, wantSizes, -1.5, x)
+		AddWithSizes(sum, sizes, -1.5, x)
+		requireClose(t, "AddWithSizes", slices.Concat(sum, sizes), slices.Concat(wantSum, wantSizes))
+	})
+}

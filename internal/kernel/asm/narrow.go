@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"github.com/mmcloughlin/avo/operand"
 )
 
@@ -10,6 +12,7 @@ func init() {
 		kernel("addRows", "(y, a []float64, stride int, alpha float64, x []float64)", func(v *vectors) {
 			addRows(v, "y", v.scalar("alpha"), "x", func(vector) {})
 		})
+		kernel("addWithSizes", "(sum, sizes []float64, alpha float64, x []float64)", addWithSizes)
 		kernel("projectRows", "(dst, a []float64, stride int, x []float64) float64", projectRows)
 	}
 }
@@ -50,4 +53,13 @@ func projectRows(v *vectors) {
 		v.addMul(squares, left, left)
 	})
 	v.result(0, v.sum(squares))
+}
+
+func addWithSizes(v *vectors) {
+	sum, sizes, alpha, x, allButSign := v.slice("sum"), v.slice("sizes"), v.scalar("alpha"), v.slice("x"), v.bits(math.MaxInt64)
+	v.each(v.length("x"), 1, func(int) {
+		term := v.mul(alpha, v.load(x))
+		v.store(sum, v.add(v.load(sum), term))
+		v.store(sizes, v.add(v.load(sizes), v.apply(asm.VANDPD, term, allButSign)))
+	})
 }
