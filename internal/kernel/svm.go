@@ -30,65 +30,46 @@ func AddCombination(y, weights []float64, x [][]float64) {
 	}
 }
 
-// A search takes the largest value of each block on the vector unit, and then
-// looks into the best block only.
-const searchBlock = 256
-
-// ArgMaxLess returns the place and value of the largest sign·x[k] − penalty[k].
-// The place is −1 if none is above −Inf.
+// ArgMaxLess returns the first place of the largest sign·x[k] − penalty[k], and
+// that value. The place is −1 if none is above −Inf.
 func ArgMaxLess(sign float64, x, penalty []float64) (int, float64) {
 	checkLength(len(x) == len(penalty))
-	return search(len(x), math.Inf(-1), func(from, to int) float64 { return maxLess(sign, x[from:to], penalty[from:to]) })
+	place, largest := maxLess(sign, x, penalty)
+	return int(place), largest
 }
 
-// ArgMaxGain returns the place of the largest d²/c, or −1 if every d is 0, where
+// ArgMaxGain returns the first place of the largest d²/c, or −1 if every d is 0, where
 //
 //	d = max(0, top − x[k] − penalty[k])
 //	c = max(floor, corner + diagonal[k] − 2·row[k])
 func ArgMaxGain(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) int {
 	checkLength(len(x) == len(penalty) && len(x) == len(diagonal) && len(x) == len(row))
-	place, _ := search(len(x), 0, func(from, to int) float64 {
-		return maxGain(top, x[from:to], penalty[from:to], corner, diagonal[from:to], row[from:to], floor)
-	})
-	return place
+	place, _ := maxGain(top, x, penalty, corner, diagonal, row, floor)
+	return int(place)
 }
 
-// search finds the first of the largest values above best, in ever shorter blocks.
-func search(n int, best float64, largest func(from, to int) float64) (int, float64) {
-	from, to, floor := 0, n, best
-	for _, size := range [...]int{searchBlock, 32, 8, 1} {
-		first, end := from, to
-		for best = floor; first < end; first += size {
-			if value := largest(first, min(first+size, end)); value > best {
-				best, from, to = value, first, min(first+size, end)
-			}
-		}
-		if best == floor {
-			return -1, floor
-		}
-	}
-	return from, best
-}
+// The searches count places in floats, which share the vector registers.
 
-func maxLessGo(sign float64, x, penalty []float64) float64 {
-	largest := math.Inf(-1)
+func maxLessGo(sign float64, x, penalty []float64) (place, largest float64) {
+	place, largest = -1, math.Inf(-1)
 	for k, v := range x {
 		if value := sign*v - penalty[k]; value > largest {
-			largest = value
+			place, largest = float64(k), value
 		}
 	}
-	return largest
+	return place, largest
 }
 
-func maxGainGo(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (largest float64) {
+func maxGainGo(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64) {
+	place = -1
 	for k, v := range x {
 		if d := top - v - penalty[k]; d > 0 {
 			if gain := d * d / max(floor, corner+diagonal[k]-2*row[k]); gain > largest {
-				largest = gain
+				place, largest = float64(k), gain
 			}
 		}
 	}
-	return largest
+	return place, largest
 }
 
 func affineGo(dst []float64, alpha float64, x []float64, beta float64) {

@@ -39,12 +39,12 @@ func affine(dst []float64, alpha float64, x []float64, beta float64) {
 }
 
 //go:noescape
-func maxLessAVX512(sign float64, x, penalty []float64) float64
+func maxLessAVX512(sign float64, x, penalty []float64) (place, largest float64)
 
 //go:noescape
-func maxLessAVX2(sign float64, x, penalty []float64) float64
+func maxLessAVX2(sign float64, x, penalty []float64) (place, largest float64)
 
-func maxLess(sign float64, x, penalty []float64) float64 {
+func maxLess(sign float64, x, penalty []float64) (place, largest float64) {
 	switch active {
 	case avx512:
 		return maxLessAVX512(sign, x, penalty)
@@ -56,12 +56,12 @@ func maxLess(sign float64, x, penalty []float64) float64 {
 }
 
 //go:noescape
-func maxGainAVX512(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) float64
+func maxGainAVX512(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64)
 
 //go:noescape
-func maxGainAVX2(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) float64
+func maxGainAVX2(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64)
 
-func maxGain(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) float64 {
+func maxGain(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64) {
 	switch active {
 	case avx512:
 		return maxGainAVX512(top, x, penalty, corner, diagonal, row, floor)

@@ -354,30 +354,38 @@ done3:
 	VZEROUPPER
 	RET
 
-// func maxLessAVX512(sign float64, x []float64, penalty []float64) float64
+// func maxLessAVX512(sign float64, x []float64, penalty []float64) (place float64, largest float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·maxLessAVX512(SB), NOSPLIT, $0-64
+TEXT ·maxLessAVX512(SB), NOSPLIT, $0-72
 	VBROADCASTSD sign+0(FP), Z0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         penalty_base+32(FP), CX
 	VBROADCASTSD bitsfff0000000000000<>+0(SB), Z1
 	VBROADCASTSD bitsfff0000000000000<>+0(SB), Z2
-	VBROADCASTSD bitsfff0000000000000<>+0(SB), Z3
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Z3
+	VMOVUPD      places<>+0(SB), Z4
+	VBROADCASTSD bits4020000000000000<>+0(SB), Z5
 	MOVQ         x_len+16(FP), DX
 	XORQ         BX, BX
 	JMP          test2
 
 loop1:
-	VMOVUPD (AX)(BX*8), Z4
-	VMULPD  Z4, Z0, Z4
-	VMOVUPD (CX)(BX*8), Z5
-	VSUBPD  Z5, Z4, Z4
-	VMAXPD  Z2, Z4, Z2
-	VMOVUPD 64(AX)(BX*8), Z4
-	VMULPD  Z4, Z0, Z4
-	VMOVUPD 64(CX)(BX*8), Z5
-	VSUBPD  Z5, Z4, Z4
-	VMAXPD  Z3, Z4, Z3
+	VMOVUPD (AX)(BX*8), Z6
+	VMULPD  Z6, Z0, Z6
+	VMOVUPD (CX)(BX*8), Z7
+	VSUBPD  Z7, Z6, Z6
+	VCMPPD  $0x1e, Z2, Z6, K1
+	VMOVAPD Z4, K1, Z3
+	VMAXPD  Z2, Z6, Z2
+	VADDPD  Z5, Z4, Z4
+	VMOVUPD 64(AX)(BX*8), Z6
+	VMULPD  Z6, Z0, Z6
+	VMOVUPD 64(CX)(BX*8), Z7
+	VSUBPD  Z7, Z6, Z6
+	VCMPPD  $0x1e, Z2, Z6, K1
+	VMOVAPD Z4, K1, Z3
+	VMAXPD  Z2, Z6, Z2
+	VADDPD  Z5, Z4, Z4
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 
@@ -387,11 +395,14 @@ test2:
 	JMP  test4
 
 loop3:
-	VMOVUPD (AX)(BX*8), Z4
-	VMULPD  Z4, Z0, Z4
-	VMOVUPD (CX)(BX*8), Z5
-	VSUBPD  Z5, Z4, Z4
-	VMAXPD  Z2, Z4, Z2
+	VMOVUPD (AX)(BX*8), Z6
+	VMULPD  Z6, Z0, Z6
+	VMOVUPD (CX)(BX*8), Z7
+	VSUBPD  Z7, Z6, Z6
+	VCMPPD  $0x1e, Z2, Z6, K1
+	VMOVAPD Z4, K1, Z3
+	VMAXPD  Z2, Z6, Z2
+	VADDPD  Z5, Z4, Z4
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, DX
 
@@ -403,56 +414,97 @@ test4:
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVB     SI, K1
-	VMOVUPD.Z (AX)(BX*8), K1, Z4
-	VMULPD    Z4, Z0, Z0
-	VMOVUPD.Z (CX)(BX*8), K1, Z4
-	VSUBPD    Z4, Z0, Z0
-	VMOVAPD.Z Z1, K1, Z4
-	VXORPD    Z1, Z4, Z1
+	VMOVUPD.Z (AX)(BX*8), K1, Z6
+	VMULPD    Z6, Z0, Z0
+	VMOVUPD.Z (CX)(BX*8), K1, Z6
+	VSUBPD    Z6, Z0, Z0
+	VMOVAPD.Z Z1, K1, Z6
+	VXORPD    Z1, Z6, Z1
 	VADDPD    Z1, Z0, Z0
+	VCMPPD    $0x1e, Z2, Z0, K1
+	VMOVAPD   Z4, K1, Z3
 	VMAXPD    Z2, Z0, Z2
+	VADDPD    Z5, Z4, Z4
 
 done5:
-	VMAXPD        Z3, Z2, Z0
+	VMAXPD        Z2, Z2, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VMAXPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
 	VMAXPD        X1, X0, X0
-	VMOVSD        X0, ret+56(FP)
+	VBROADCASTSD  X0, Z0
+	VBROADCASTSD  bits7ff0000000000000<>+0(SB), Z1
+	VCMPPD        $0x1e, Z2, Z0, K1
+	VMOVAPD       Z1, K1, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VMINPD        Y1, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X1
+	VMINPD        X1, X3, X3
+	VUNPCKHPD     X3, X3, X1
+	VMINPD        X1, X3, X3
+	VMOVSD        X3, place+56(FP)
+	VMOVSD        X0, largest+64(FP)
 	VZEROUPPER
 	RET
 
 DATA bitsfff0000000000000<>+0(SB)/8, $0xfff0000000000000
 GLOBL bitsfff0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func maxLessAVX2(sign float64, x []float64, penalty []float64) float64
-// Requires: AVX
-TEXT ·maxLessAVX2(SB), NOSPLIT, $0-64
+DATA places<>+0(SB)/8, $(0.0)
+DATA places<>+8(SB)/8, $(1.0)
+DATA places<>+16(SB)/8, $(2.0)
+DATA places<>+24(SB)/8, $(3.0)
+DATA places<>+32(SB)/8, $(4.0)
+DATA places<>+40(SB)/8, $(5.0)
+DATA places<>+48(SB)/8, $(6.0)
+DATA places<>+56(SB)/8, $(7.0)
+GLOBL places<>(SB), RODATA|NOPTR, $64
+
+DATA bitsbff0000000000000<>+0(SB)/8, $0xbff0000000000000
+GLOBL bitsbff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4020000000000000<>+0(SB)/8, $0x4020000000000000
+GLOBL bits4020000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+GLOBL bits7ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func maxLessAVX2(sign float64, x []float64, penalty []float64) (place float64, largest float64)
+// Requires: AVX, AVX2
+TEXT ·maxLessAVX2(SB), NOSPLIT, $0-72
 	VBROADCASTSD sign+0(FP), Y0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         penalty_base+32(FP), CX
 	VBROADCASTSD bitsfff0000000000000<>+0(SB), Y1
 	VBROADCASTSD bitsfff0000000000000<>+0(SB), Y2
-	VBROADCASTSD bitsfff0000000000000<>+0(SB), Y3
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Y3
+	VMOVUPD      places<>+0(SB), Y4
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y5
 	MOVQ         x_len+16(FP), DX
 	XORQ         BX, BX
 	JMP          test2
 
 loop1:
-	VMOVUPD (AX)(BX*8), Y4
-	VMULPD  Y4, Y0, Y4
-	VMOVUPD (CX)(BX*8), Y5
-	VSUBPD  Y5, Y4, Y4
-	VMAXPD  Y2, Y4, Y2
-	VMOVUPD 32(AX)(BX*8), Y4
-	VMULPD  Y4, Y0, Y4
-	VMOVUPD 32(CX)(BX*8), Y5
-	VSUBPD  Y5, Y4, Y4
-	VMAXPD  Y3, Y4, Y3
-	ADDQ    $0x08, BX
-	SUBQ    $0x08, DX
+	VMOVUPD   (AX)(BX*8), Y6
+	VMULPD    Y6, Y0, Y6
+	VMOVUPD   (CX)(BX*8), Y7
+	VSUBPD    Y7, Y6, Y6
+	VCMPPD    $0x1e, Y2, Y6, Y7
+	VBLENDVPD Y7, Y4, Y3, Y3
+	VMAXPD    Y2, Y6, Y2
+	VADDPD    Y5, Y4, Y4
+	VMOVUPD   32(AX)(BX*8), Y6
+	VMULPD    Y6, Y0, Y6
+	VMOVUPD   32(CX)(BX*8), Y7
+	VSUBPD    Y7, Y6, Y6
+	VCMPPD    $0x1e, Y2, Y6, Y7
+	VBLENDVPD Y7, Y4, Y3, Y3
+	VMAXPD    Y2, Y6, Y2
+	VADDPD    Y5, Y4, Y4
+	ADDQ      $0x08, BX
+	SUBQ      $0x08, DX
 
 test2:
 	CMPQ DX, $0x08
@@ -460,13 +512,16 @@ test2:
 	JMP  test4
 
 loop3:
-	VMOVUPD (AX)(BX*8), Y4
-	VMULPD  Y4, Y0, Y4
-	VMOVUPD (CX)(BX*8), Y5
-	VSUBPD  Y5, Y4, Y4
-	VMAXPD  Y2, Y4, Y2
-	ADDQ    $0x04, BX
-	SUBQ    $0x04, DX
+	VMOVUPD   (AX)(BX*8), Y6
+	VMULPD    Y6, Y0, Y6
+	VMOVUPD   (CX)(BX*8), Y7
+	VSUBPD    Y7, Y6, Y6
+	VCMPPD    $0x1e, Y2, Y6, Y7
+	VBLENDVPD Y7, Y4, Y3, Y3
+	VMAXPD    Y2, Y6, Y2
+	VADDPD    Y5, Y4, Y4
+	ADDQ      $0x04, BX
+	SUBQ      $0x04, DX
 
 test4:
 	CMPQ       DX, $0x04
@@ -475,29 +530,44 @@ test4:
 	JZ         done5
 	LEAQ       lanes<>+0(SB), SI
 	NEGQ       DX
-	VMOVUPD    32(SI)(DX*8), Y4
-	VMASKMOVPD (AX)(BX*8), Y4, Y5
-	VMULPD     Y5, Y0, Y0
-	VMASKMOVPD (CX)(BX*8), Y4, Y5
-	VSUBPD     Y5, Y0, Y0
-	VANDPD     Y4, Y1, Y4
-	VXORPD     Y1, Y4, Y1
+	VMOVUPD    32(SI)(DX*8), Y6
+	VMASKMOVPD (AX)(BX*8), Y6, Y7
+	VMULPD     Y7, Y0, Y0
+	VMASKMOVPD (CX)(BX*8), Y6, Y7
+	VSUBPD     Y7, Y0, Y0
+	VANDPD     Y6, Y1, Y6
+	VXORPD     Y1, Y6, Y1
 	VADDPD     Y1, Y0, Y0
+	VCMPPD     $0x1e, Y2, Y0, Y1
+	VBLENDVPD  Y1, Y4, Y3, Y3
 	VMAXPD     Y2, Y0, Y2
+	VADDPD     Y5, Y4, Y4
 
 done5:
-	VMAXPD       Y3, Y2, Y0
+	VMAXPD       Y2, Y2, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VMAXPD       X1, X0, X0
-	VMOVSD       X0, ret+56(FP)
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD bits7ff0000000000000<>+0(SB), Y1
+	VCMPPD       $0x1e, Y2, Y0, Y2
+	VBLENDVPD    Y2, Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VMINPD       X1, X3, X3
+	VUNPCKHPD    X3, X3, X1
+	VMINPD       X1, X3, X3
+	VMOVSD       X3, place+56(FP)
+	VMOVSD       X0, largest+64(FP)
 	VZEROUPPER
 	RET
 
-// func maxGainAVX512(top float64, x []float64, penalty []float64, corner float64, diagonal []float64, row []float64, floor float64) float64
+DATA bits4010000000000000<>+0(SB)/8, $0x4010000000000000
+GLOBL bits4010000000000000<>(SB), RODATA|NOPTR, $8
+
+// func maxGainAVX512(top float64, x []float64, penalty []float64, corner float64, diagonal []float64, row []float64, floor float64) (place float64, largest float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·maxGainAVX512(SB), NOSPLIT, $0-128
+TEXT ·maxGainAVX512(SB), NOSPLIT, $0-136
 	VBROADCASTSD top+0(FP), Z0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         penalty_base+32(FP), CX
@@ -507,25 +577,31 @@ TEXT ·maxGainAVX512(SB), NOSPLIT, $0-128
 	VBROADCASTSD floor+112(FP), Z2
 	VXORPD       Z3, Z3, Z3
 	VBROADCASTSD bitsc000000000000000<>+0(SB), Z4
-	VXORPD       Z5, Z5, Z5
+	VBROADCASTSD bits0000000000000000<>+0(SB), Z5
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Z6
+	VMOVUPD      places<>+0(SB), Z7
+	VBROADCASTSD bits4020000000000000<>+0(SB), Z8
 	MOVQ         x_len+16(FP), SI
 	XORQ         DI, DI
 	JMP          test2
 
 loop1:
-	VMOVUPD     (AX)(DI*8), Z6
-	VSUBPD      Z6, Z0, Z6
-	VMOVUPD     (CX)(DI*8), Z7
-	VSUBPD      Z7, Z6, Z6
-	VMAXPD      Z3, Z6, Z6
-	VMOVUPD     (DX)(DI*8), Z7
-	VADDPD      Z7, Z1, Z7
-	VMOVUPD     (BX)(DI*8), Z8
-	VFMADD231PD Z4, Z8, Z7
-	VMAXPD      Z7, Z2, Z7
-	VMULPD      Z6, Z6, Z6
-	VDIVPD      Z7, Z6, Z6
-	VMAXPD      Z5, Z6, Z5
+	VMOVUPD     (AX)(DI*8), Z9
+	VSUBPD      Z9, Z0, Z9
+	VMOVUPD     (CX)(DI*8), Z10
+	VSUBPD      Z10, Z9, Z9
+	VMAXPD      Z3, Z9, Z9
+	VMOVUPD     (DX)(DI*8), Z10
+	VADDPD      Z10, Z1, Z10
+	VMOVUPD     (BX)(DI*8), Z11
+	VFMADD231PD Z4, Z11, Z10
+	VMAXPD      Z10, Z2, Z10
+	VMULPD      Z9, Z9, Z9
+	VDIVPD      Z10, Z9, Z9
+	VCMPPD      $0x1e, Z5, Z9, K1
+	VMOVAPD     Z7, K1, Z6
+	VMAXPD      Z5, Z9, Z5
+	VADDPD      Z8, Z7, Z7
 	ADDQ        $0x08, DI
 	SUBQ        $0x08, SI
 
@@ -537,10 +613,10 @@ test2:
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVB       R8, K1
-	VMOVUPD.Z   (AX)(DI*8), K1, Z6
-	VSUBPD      Z6, Z0, Z0
-	VMOVUPD.Z   (CX)(DI*8), K1, Z6
-	VSUBPD      Z6, Z0, Z0
+	VMOVUPD.Z   (AX)(DI*8), K1, Z9
+	VSUBPD      Z9, Z0, Z0
+	VMOVUPD.Z   (CX)(DI*8), K1, Z9
+	VSUBPD      Z9, Z0, Z0
 	VMAXPD      Z3, Z0, Z0
 	VMOVAPD.Z   Z0, K1, Z0
 	VMOVUPD.Z   (DX)(DI*8), K1, Z3
@@ -550,25 +626,43 @@ test2:
 	VMAXPD      Z1, Z2, Z1
 	VMULPD      Z0, Z0, Z0
 	VDIVPD      Z1, Z0, Z0
+	VCMPPD      $0x1e, Z5, Z0, K1
+	VMOVAPD     Z7, K1, Z6
 	VMAXPD      Z5, Z0, Z5
+	VADDPD      Z8, Z7, Z7
 
 done3:
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VMAXPD        Y0, Y5, Y5
-	VEXTRACTF128  $0x01, Y5, X0
-	VMAXPD        X0, X5, X5
-	VUNPCKHPD     X5, X5, X0
-	VMAXPD        X0, X5, X5
-	VMOVSD        X5, ret+120(FP)
+	VMAXPD        Z5, Z5, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VMAXPD        X1, X0, X0
+	VBROADCASTSD  X0, Z0
+	VBROADCASTSD  bits7ff0000000000000<>+0(SB), Z1
+	VCMPPD        $0x1e, Z5, Z0, K1
+	VMOVAPD       Z1, K1, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y1
+	VMINPD        Y1, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X1
+	VMINPD        X1, X6, X6
+	VUNPCKHPD     X6, X6, X1
+	VMINPD        X1, X6, X6
+	VMOVSD        X6, place+120(FP)
+	VMOVSD        X0, largest+128(FP)
 	VZEROUPPER
 	RET
 
 DATA bitsc000000000000000<>+0(SB)/8, $0xc000000000000000
 GLOBL bitsc000000000000000<>(SB), RODATA|NOPTR, $8
 
-// func maxGainAVX2(top float64, x []float64, penalty []float64, corner float64, diagonal []float64, row []float64, floor float64) float64
-// Requires: AVX, FMA3
-TEXT ·maxGainAVX2(SB), NOSPLIT, $0-128
+DATA bits0000000000000000<>+0(SB)/8, $0x0000000000000000
+GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $8
+
+// func maxGainAVX2(top float64, x []float64, penalty []float64, corner float64, diagonal []float64, row []float64, floor float64) (place float64, largest float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·maxGainAVX2(SB), NOSPLIT, $0-136
 	VBROADCASTSD top+0(FP), Y0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         penalty_base+32(FP), CX
@@ -578,25 +672,31 @@ TEXT ·maxGainAVX2(SB), NOSPLIT, $0-128
 	VBROADCASTSD floor+112(FP), Y2
 	VXORPD       Y3, Y3, Y3
 	VBROADCASTSD bitsc000000000000000<>+0(SB), Y4
-	VXORPD       Y5, Y5, Y5
+	VBROADCASTSD bits0000000000000000<>+0(SB), Y5
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Y6
+	VMOVUPD      places<>+0(SB), Y7
+	VBROADCASTSD bits4010000000000000<>+0(SB), Y8
 	MOVQ         x_len+16(FP), SI
 	XORQ         DI, DI
 	JMP          test2
 
 loop1:
-	VMOVUPD     (AX)(DI*8), Y6
-	VSUBPD      Y6, Y0, Y6
-	VMOVUPD     (CX)(DI*8), Y7
-	VSUBPD      Y7, Y6, Y6
-	VMAXPD      Y3, Y6, Y6
-	VMOVUPD     (DX)(DI*8), Y7
-	VADDPD      Y7, Y1, Y7
-	VMOVUPD     (BX)(DI*8), Y8
-	VFMADD231PD Y4, Y8, Y7
-	VMAXPD      Y7, Y2, Y7
-	VMULPD      Y6, Y6, Y6
-	VDIVPD      Y7, Y6, Y6
-	VMAXPD      Y5, Y6, Y5
+	VMOVUPD     (AX)(DI*8), Y9
+	VSUBPD      Y9, Y0, Y9
+	VMOVUPD     (CX)(DI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VMAXPD      Y3, Y9, Y9
+	VMOVUPD     (DX)(DI*8), Y10
+	VADDPD      Y10, Y1, Y10
+	VMOVUPD     (BX)(DI*8), Y11
+	VFMADD231PD Y4, Y11, Y10
+	VMAXPD      Y10, Y2, Y10
+	VMULPD      Y9, Y9, Y9
+	VDIVPD      Y10, Y9, Y9
+	VCMPPD      $0x1e, Y5, Y9, Y10
+	VBLENDVPD   Y10, Y7, Y6, Y6
+	VMAXPD      Y5, Y9, Y5
+	VADDPD      Y8, Y7, Y7
 	ADDQ        $0x04, DI
 	SUBQ        $0x04, SI
 
@@ -607,28 +707,41 @@ test2:
 	JZ          done3
 	LEAQ        lanes<>+0(SB), R8
 	NEGQ        SI
-	VMOVUPD     32(R8)(SI*8), Y6
-	VMASKMOVPD  (AX)(DI*8), Y6, Y7
-	VSUBPD      Y7, Y0, Y0
-	VMASKMOVPD  (CX)(DI*8), Y6, Y7
-	VSUBPD      Y7, Y0, Y0
+	VMOVUPD     32(R8)(SI*8), Y9
+	VMASKMOVPD  (AX)(DI*8), Y9, Y10
+	VSUBPD      Y10, Y0, Y0
+	VMASKMOVPD  (CX)(DI*8), Y9, Y10
+	VSUBPD      Y10, Y0, Y0
 	VMAXPD      Y3, Y0, Y0
-	VANDPD      Y6, Y0, Y0
-	VMASKMOVPD  (DX)(DI*8), Y6, Y3
+	VANDPD      Y9, Y0, Y0
+	VMASKMOVPD  (DX)(DI*8), Y9, Y3
 	VADDPD      Y3, Y1, Y1
-	VMASKMOVPD  (BX)(DI*8), Y6, Y3
+	VMASKMOVPD  (BX)(DI*8), Y9, Y3
 	VFMADD231PD Y4, Y3, Y1
 	VMAXPD      Y1, Y2, Y1
 	VMULPD      Y0, Y0, Y0
 	VDIVPD      Y1, Y0, Y0
+	VCMPPD      $0x1e, Y5, Y0, Y1
+	VBLENDVPD   Y1, Y7, Y6, Y6
 	VMAXPD      Y5, Y0, Y5
+	VADDPD      Y8, Y7, Y7
 
 done3:
-	VEXTRACTF128 $0x01, Y5, X0
-	VMAXPD       X0, X5, X5
-	VUNPCKHPD    X5, X5, X0
-	VMAXPD       X0, X5, X5
-	VMOVSD       X5, ret+120(FP)
+	VMAXPD       Y5, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMAXPD       X1, X0, X0
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD bits7ff0000000000000<>+0(SB), Y1
+	VCMPPD       $0x1e, Y5, Y0, Y2
+	VBLENDVPD    Y2, Y1, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X1
+	VMINPD       X1, X6, X6
+	VUNPCKHPD    X6, X6, X1
+	VMINPD       X1, X6, X6
+	VMOVSD       X6, place+120(FP)
+	VMOVSD       X0, largest+128(FP)
 	VZEROUPPER
 	RET
 

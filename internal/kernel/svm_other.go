@@ -12,11 +12,11 @@ func affine(dst []float64, alpha float64, x []float64, beta float64) {
 	affineGo(dst, alpha, x, beta)
 }
 
-func maxLess(sign float64, x, penalty []float64) float64 {
+func maxLess(sign float64, x, penalty []float64) (place, largest float64) {
 	return maxLessGo(sign, x, penalty)
 }
 
-func maxGain(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) float64 {
+func maxGain(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64) {
 	return maxGainGo(top, x, penalty, corner, diagonal, row, floor)
 }
 

@@ -57,7 +57,7 @@ func firstLargest(n int, floor float64, value func(k int) float64) int {
 
 func TestSearchesFindTheFirstLargestAndSkipNaN(t *testing.T) {
 	atEveryLength(t, func(t *testing.T, draw func() []float64) {
-		// Repeats make several blocks, and ties among them.
+		// Repeats make ties, within a lane and among the lanes.
 		x, penalty, row := slices.Repeat(draw(), 9), slices.Repeat(draw(), 9), slices.Repeat(draw(), 9)
 		want := firstLargest(len(x), math.Inf(-1), func(k int) float64 { return -x[k] - penalty[k] })
 		if got, _ := ArgMaxLess(-1, x, penalty); got != want {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -12,8 +13,8 @@ func init() {
 	areas["svm"] = func() {
 		kernel("decay", "(x []float64)", decay)
 		kernel("affine", "(dst []float64, alpha float64, x []float64, beta float64)", affine)
-		kernel("maxLess", "(sign float64, x, penalty []float64) float64", maxLess)
-		kernel("maxGain", "(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) float64", maxGain)
+		kernel("maxLess", "(sign float64, x, penalty []float64) (place, largest float64)", maxLess)
+		kernel("maxGain", "(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64)", maxGain)
 		kernel("addFourSlices", "(y, x0, x1, x2, x3 []float64, w0, w1, w2, w3 float64)", addFourSlices)
 	}
 }
@@ -52,29 +53,79 @@ func affine(v *vectors) {
 	v.each(v.length("dst"), 1, func(int) { v.store(dst, v.add(v.mul(alpha, v.load(x)), beta)) })
 }
 
+// search keeps each lane's largest value, and the first place where it was seen.
+type search struct {
+	*vectors
+	largest, place vector
+	places, step   vector // of the loop's current vector, and from one to the next
+}
+
+// firstPlaces is 0, 1, … 7, made on first use.
+var firstPlaces *operand.Mem
+
+func newSearch(v *vectors, floor float64) *search {
+	if firstPlaces == nil {
+		firstPlaces = new(asm.StaticGlobal("places"))
+		asm.DataAttributes(build.RODATA | build.NOPTR)
+		for place := range 8 {
+			asm.AppendDatum(operand.F64(place))
+		}
+	}
+	return &search{v, v.constant(floor), v.constant(-1), v.loadMasked(*firstPlaces, nil), v.constant(float64(v.lanes))}
+}
+
+// whereGreater sets dst to src in the lanes where x > y.
+func (s *search) whereGreater(x, y, dst, src vector) {
+	const greater = 0x1e
+	if s.wide() {
+		lanes := asm.K()
+		asm.VCMPPD(operand.Imm(greater), y, x, lanes)
+		asm.VMOVAPD(src, lanes, dst)
+		return
+	}
+	lanes := s.fresh()
+	asm.VCMPPD(operand.Imm(greater), y, x, lanes)
+	asm.VBLENDVPD(lanes, src, dst, dst)
+}
+
+// see takes the loop's current values. NaN is never the largest.
+func (s *search) see(values vector) {
+	s.whereGreater(values, s.largest, s.place, s.places)
+	asm.VMAXPD(s.largest, values, s.largest)
+	asm.VADDPD(s.step, s.places, s.places)
+}
+
+// finish returns the first place of the largest value of all lanes, and that value.
+func (s *search) finish() {
+	overall := s.broadcast(s.reduce(asm.VMAXPD, s.largest, s.largest).AsX())
+	s.whereGreater(overall, s.largest, s.place, s.constant(math.Inf(1)))
+	s.result(0, s.reduce(asm.VMINPD, s.place))
+	s.result(1, overall)
+}
+
 func maxLess(v *vectors) {
 	sign, x, penalty, lowest := v.scalar("sign"), v.slice("x"), v.slice("penalty"), v.constant(math.Inf(-1))
-	largest := []vector{v.constant(math.Inf(-1)), v.constant(math.Inf(-1))}
-	v.each(v.length("x"), len(largest), func(u int) {
+	s := newSearch(v, math.Inf(-1))
+	v.each(v.length("x"), 2, func(int) {
 		value := v.sub(v.mul(sign, v.load(x)), v.load(penalty))
 		if v.mask != nil { // the lanes past the end are 0, and must become −Inf
 			value = v.add(value, v.apply(asm.VXORPD, v.inUse(lowest), lowest))
 		}
-		asm.VMAXPD(largest[u], value, largest[u])
+		s.see(value)
 	})
-	v.result(0, v.reduce(asm.VMAXPD, largest...))
+	s.finish()
 }
 
 func maxGain(v *vectors) {
 	top, x, penalty := v.scalar("top"), v.slice("x"), v.slice("penalty")
 	corner, diagonal, row, floor := v.scalar("corner"), v.slice("diagonal"), v.slice("row"), v.scalar("floor")
-	zero, minusTwo, largest := v.zero(), v.constant(-2), v.zero()
+	zero, minusTwo, s := v.zero(), v.constant(-2), newSearch(v, 0)
 	v.each(v.length("x"), 1, func(int) {
 		d := v.inUse(v.max(v.sub(v.sub(top, v.load(x)), v.load(penalty)), zero))
 		c := v.max(floor, v.addMul(v.add(corner, v.load(diagonal)), minusTwo, v.load(row)))
-		asm.VMAXPD(largest, v.div(v.mul(d, d), c), largest)
+		s.see(v.div(v.mul(d, d), c))
 	})
-	v.result(0, v.reduce(asm.VMAXPD, largest))
+	s.finish()
 }
 
 func addFourSlices(v *vectors) {
