@@ -18,10 +18,16 @@ import (
 func init() {
 	const a9aFeatures = 123
 	rows = append(rows,
-		liblinearRow("a9a"), liblinearRow("a1a"), liblinearRow("reuters-acq"),
+		liblinearRow("a9a", false), liblinearRow("a1a", false), liblinearRow("reuters-acq", true),
 		libsvmRow("Linear SVM, exact intercept", 100, svm.Options{C: 1}, "-t", "0"),
 		libsvmRow("RBF SVM", 5, svm.Options{C: 1, Kernel: svm.RBF, Gamma: 1.0 / a9aFeatures}, "-t", "2", "-g", fmt.Sprint(1.0/a9aFeatures)),
 		row{work: "Linear SVM, 20 classes", size: "news20", prepare: manyClassesContest},
+		blobs{rows: 2000, features: 20, classes: 100, kernel: svm.Linear}.trainingRow(),
+		blobs{rows: 2000, features: 20, classes: 100, kernel: svm.RBF}.trainingRow(),
+		blobs{rows: 2000, features: 500, classes: 2, kernel: svm.RBF}.trainingRow(),
+		blobs{rows: 2000, features: 20, classes: 100, kernel: svm.Linear}.predictionRow(2000),
+		blobs{rows: 2000, features: 50, classes: 2, kernel: svm.RBF}.predictionRow(2000),
+		blobs{rows: 2000, features: 50, classes: 2, kernel: svm.RBF}.predictionRow(1),
 		vectorRow("Decay", func(dst, x, _ []float64) { copy(dst, x); kernel.Decay(dst) }),
 		vectorRow("Affine", func(dst, x, _ []float64) { kernel.Affine(dst, 0.5, x, 1) }),
 		vectorRow("AddCombination", func(dst, x, y []float64) { kernel.AddCombination(dst, x[:4], [][]float64{x, y, x, y}) }),
@@ -55,7 +61,9 @@ func trainSVM(table *dataset.Table, options svm.Options) contender {
 
 // liblinearRow tells the peer the optimum, so that it can take the loosest
 // tolerance that comes within 1e-6 of it. Neither side's time includes reading.
-func liblinearRow(name string) row {
+// The system's library is faster than scikit-learn's copy, but stops after 1,000
+// passes, so it takes part only where those reach the optimum.
+func liblinearRow(name string, system bool) row {
 	return row{work: "Linear SVM, no intercept", size: name, target: 2, prepare: func(l *lab) (contest, error) {
 		path, table, err := loadLIBSVM(l, name)
 		if err != nil {
@@ -67,11 +75,14 @@ func liblinearRow(name string) row {
 		if err != nil {
 			return contest{}, err
 		}
-		return contest{
-			ours:  trainSVM(table, svm.Options{C: 1, NoIntercept: true}),
-			peers: []contender{l.python("LIBLINEAR", "svm.liblinear", inputs{"path": path, "optimum": model.Dual})},
-			agree: within(1e-6),
-		}, nil
+		peer := func(name string, system bool) contender {
+			return l.python(name, "svm.linear", inputs{"path": path, "optimum": model.Dual, "system": system})
+		}
+		peers := []contender{peer("scikit-learn's LIBLINEAR", false)}
+		if system {
+			peers = append(peers, peer("LIBLINEAR", true))
+		}
+		return contest{ours: trainSVM(table, svm.Options{C: 1, NoIntercept: true}), peers: peers, agree: within(1e-6)}, nil
 	}}
 }
 

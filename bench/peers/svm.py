@@ -48,13 +48,13 @@ def predict(x: Array, y: Array, kernel: str, gamma: float, rows: int) -> Solver:
     return lambda: model.predict(x[:rows])
 
 
-def accuracy(x: Array, y: Array) -> Solver:
-    """Return the training of a linear machine for each pair of classes, whose answer is a sample of its predictions."""
+def train(x: Array, y: Array, kernel: str, gamma: float, rows: int) -> Solver:
+    """Return the training, at a tolerance that is looser than ours. Its answer is the labels of the first rows."""
 
     def fit() -> Timed:
         start = time.perf_counter()
-        model = SVC(kernel="linear").fit(x, y)
+        model = SVC(kernel=kernel, gamma=gamma).fit(x, y)
         seconds = time.perf_counter() - start
-        return Timed(model.predict(x[:20]), seconds)
+        return Timed(model.predict(x[:rows]), seconds)
 
     return fit
