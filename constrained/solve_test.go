@@ -312,3 +312,20 @@ func TestAPinchInTheFeasibleSetIsNoMinimum(t *testing.T) {
 		}
 	}
 }
+
+// Σx·log x + cᵀx on the simplex is least at x ∝ exp(−c), where it is −log Σexp(−c).
+func TestBFGSLearnsTheScaleOfTheCurvatureInOneStep(t *testing.T) {
+	const n = 100
+	var terms, variables, constraints []string
+	sum := 0.0
+	for j := range n {
+		x, cost := fmt.Sprint("x", j), math.Sin(float64(j+1))
+		terms, variables = append(terms, fmt.Sprintf("%s*(log(%[1]s)+(%g))", x, cost)), append(variables, x)
+		constraints, sum = append(constraints, x+">=1e-9"), sum+math.Exp(-cost)
+	}
+	p := typedProblem(t, strings.Join(terms, "+"), append(constraints, strings.Join(variables, "+")+"=1")...)
+	s, err := constrained.Solve(t.Context(), p, slices.Repeat([]float64{0.5}, n), &constrained.Options{Method: constrained.QuasiNewtonSQP})
+	if err != nil || !closeTo(s.F, -math.Log(sum)) || s.Iterations > 150 {
+		t.Errorf("%v: f = %g after %d iterations", err, s.F, s.Iterations)
+	}
+}

@@ -11,10 +11,11 @@ import (
 type dampedBFGS struct {
 	b        kernel.Matrix
 	s, y, bs []float64
+	guessed  bool // whether B has yet to see a step
 }
 
 func newDampedBFGS(b kernel.Matrix) *dampedBFGS {
-	return &dampedBFGS{b, make([]float64, b.Rows), make([]float64, b.Rows), make([]float64, b.Rows)}
+	return &dampedBFGS{b, make([]float64, b.Rows), make([]float64, b.Rows), make([]float64, b.Rows), false}
 }
 
 // reset makes B the diagonal matrix with which the first step is one unit long.
@@ -25,6 +26,7 @@ func (q *dampedBFGS) reset(m *model, at *point) {
 	kernel.Mul(q.y, at.gradient, q.s)
 	slope := cmp.Or(kernel.MaxAbs(q.y), 1)
 	clear(q.b.Data)
+	q.guessed = true
 	for j, unit := range q.s {
 		q.b.Row(j)[j] = slope / (unit * unit)
 	}
@@ -41,6 +43,13 @@ func (q *dampedBFGS) update(from, to *point, lambda []float64) {
 	if !(sBs > 0) {
 		return
 	}
+	// A guess that is too flat in every direction would take n updates to mend.
+	if q.guessed && sy > sBs {
+		kernel.Scale(q.b.Data, sy/sBs, q.b.Data)
+		kernel.Scale(q.bs, sy/sBs, q.bs)
+		sBs = sy
+	}
+	q.guessed = false
 	if sy < leastCurvature*sBs {
 		theta := (1 - leastCurvature) * sBs / (sBs - sy)
 		kernel.Scale(q.y, theta, q.y)
