@@ -73,14 +73,25 @@ func (f *fitter) runCG(loss *lsq.Loss, theta, grad []float64, value float64) {
 	kernel.Add(theta, theta, cg.X)
 }
 
-// largeSparse is the automatic method for a sparse X that is too large to
-// factorize. From 0, conjugate gradients reach the solution of least norm in
+// ridgeIsFirm reports whether the ridge bounds the error of the standardized
+// coefficients by 1,000 times the gradient, so that a small gradient proves them.
+func (f *fitter) ridgeIsFirm(data lsq.Block) bool {
+	const firm = 1e-3
+	if f.Ridge == 0 {
+		return false
+	}
+	loss, err := f.newLoss(data, lsq.Uniform)
+	return err == nil && loss.LeastCurvature() >= firm
+}
+
+// sparseByCG is the automatic method for a sparse X that is better not
+// factorized. From 0, conjugate gradients reach the solution of least norm in
 // the units that they work in.
-func (f *fitter) largeSparse(data lsq.Block) (*Model, error) {
+func (f *fitter) sparseByCG(data lsq.Block, reason string) (*Model, error) {
 	f.Method, f.monitor.MaxIterations = CG, cmp.Or(f.MaxIterations, cgLimits.MaxIterations)
 	m, err := f.conjugateGradients(data, lsq.Uniform)
 	if m != nil {
-		m.Note = "X is sparse and too large to factorize, so conjugate gradients fitted it, with no rank or standard errors" + m.Note
+		m.Note = "X is sparse and " + reason + ", so conjugate gradients fitted it, with no rank or standard errors" + m.Note
 	}
 	return m, err
 }

@@ -14,8 +14,9 @@ import (
 )
 
 // A sparse X with more rows and terms than this is not factorized by default:
-// the factor would be dense, and far larger than X.
-const largestSparseFactor = 3000
+// the factor would be dense, and far larger than X. With a firm ridge, which leaves
+// no rank or standard errors to report, the same holds from a smaller size.
+const largestSparseFactor, largestCheapFactor = 3000, 500
 
 // Fit fits y by the rows of x. A *mat.Dense, a slice of one and a *sparse.CSR
 // are read in place, and so is the transpose of a *mat.Dense by a direct
@@ -32,7 +33,9 @@ func Fit(ctx context.Context, x mat.Matrix, y []float64, options *Options) (*Mod
 	case err != nil:
 		return nil, err
 	case o.Method == Automatic && data.X.Sparse != nil && min(samples, f.terms.Count) > largestSparseFactor:
-		return f.largeSparse(data)
+		return f.sparseByCG(data, "too large to factorize")
+	case o.Method == Automatic && data.X.Sparse != nil && min(samples, f.terms.Count) > largestCheapFactor && f.ridgeIsFirm(data):
+		return f.sparseByCG(data, "the ridge keeps it well conditioned")
 	case o.Method.Direct():
 		return f.direct(f.inMemory(data))
 	case o.Method == CG:

@@ -98,6 +98,22 @@ func TestAHugeSparseDesignIsFittedWithoutAFactor(t *testing.T) {
 	}
 }
 
+// One-hot rows, two of each level, without an intercept: βⱼ = (y₂ⱼ + y₂ⱼ₊₁)/(2 + ridge).
+func TestAFirmRidgeOnSparseDataIsNotFactorized(t *testing.T) {
+	const levels = largestCheapFactor + 1
+	x := &sparse.CSR{Rows: 2 * levels, Cols: levels, Start: []int{0}}
+	for i := range x.Rows {
+		x.Index, x.Value, x.Start = append(x.Index, int32(i/2)), append(x.Value, 1), append(x.Start, i+1)
+	}
+	for ridge, byCG := range map[float64]bool{1: true, 1e-6: false} {
+		m := mustFit(t, x, filled(x.Rows, func(i int) float64 { return float64(i) }), Options{Ridge: ridge, NoIntercept: true})
+		wantClose(t, m.Coef, filled(levels, func(j int) float64 { return float64(4*j+1) / (2 + ridge) }), 1e-12)
+		if (m.Method == CG) != byCG {
+			t.Errorf("ridge %g: method %q", ridge, m.Method)
+		}
+	}
+}
+
 func TestMorePowersThanPointsGiveTheLeastNormOverThirtyOrdersOfSize(t *testing.T) {
 	x := matrixOf(4, 1, func(i, _ int) float64 { return 1024 * float64(i+1) })
 	wantExact(t, x, []float64{1, -2, 0.5, 3}, Options{Degree: 10})

@@ -157,6 +157,19 @@ func (l *Loss) Slope(grad []float64) float64 {
 	return math.Sqrt(squares)
 }
 
+// LeastCurvature returns what the ridge alone gives in every direction, in the
+// units of Slope. The distance to the solution is at most Slope divided by it.
+func (l *Loss) LeastCurvature() float64 {
+	if l.penalty == nil {
+		return 0
+	}
+	least := 1.0 // of the intercept
+	for j, penalty := range l.penalty {
+		least = min(least, penalty/(l.spreads[j]*l.spreads[j]))
+	}
+	return least
+}
+
 // Objective turns a value of the loss into the problem's objective.
 func (l *Loss) Objective(loss float64) float64 { return 2 * loss * l.totalWeight * l.yScale * l.yScale }
 
