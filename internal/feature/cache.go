@@ -62,6 +62,7 @@ func (c *Cache) Activate(samples []int) {
 	c.Diagonal = c.table.diagonal()
 	c.slotOf, c.slots, c.hand, c.latest = slices.Repeat([]int{absent}, len(samples)), nil, 0, absent
 	if len(kept) < len(samples) {
+		c.fillIfSmall()
 		return
 	}
 	// Rows move only toward the start of the storage, so none is overwritten unread.
@@ -72,6 +73,19 @@ func (c *Cache) Activate(samples []int) {
 				to[k] = from[oldPlace]
 			}
 		}
+	}
+}
+
+// fillIfSmall computes a small matrix whole, for its rows are too short to be worth a call each.
+func (c *Cache) fillIfSmall() {
+	const small = 64
+	if n := len(c.Active); n <= small && n*n <= len(c.storage) {
+		c.slots = make([]slot, n)
+		for place := range n {
+			c.slots[place].place, c.slotOf[place] = place, place
+		}
+		c.table.fill(kernel.Matrix{Rows: n, Cols: n, Stride: n, Data: c.storage}, c.table.samples, 0)
+		c.Computed += float64(n * n)
 	}
 }
 

@@ -29,13 +29,13 @@ func (k *Kernel) AddSample(w []float64, times float64, i int) { w[i] += times }
 
 // Scores implements [Space].
 func (k *Kernel) Scores(dst []float64, samples []int, w, v []float64) (ww, wv float64) {
-	t, needed := k.table, samples
+	needed := samples
 	if len(samples) < k.Size() {
 		needed = slices.Concat(samples, nonZeros(w), nonZeros(v))
 		slices.Sort(needed)
 		needed = slices.Compact(needed)
-		t = k.subtable(needed)
 	}
+	t := k.subtable(needed)
 	scores, diagonal, next, size := make([]float64, len(needed)), t.diagonal(), 0, 0.0
 	k.scoresIn(t, scores, w)
 	for place, i := range needed {
@@ -75,7 +75,13 @@ func (k *Kernel) SquaredNorm(w []float64) float64 {
 	return ww
 }
 
-func (k *Kernel) subtable(chosen []int) *table { return newTable(k.Function, k.samples.Subset(chosen)) }
+// subtable returns the table of some samples, which are in ascending order.
+func (k *Kernel) subtable(chosen []int) *table {
+	if len(chosen) == k.Size() {
+		return k.table
+	}
+	return newTable(k.Function, k.samples.Subset(chosen))
+}
 
 // EntryCost is the cost of one value of the kernel.
 func (k *Kernel) EntryCost() float64 {
