@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/optmath/optmath/dataset"
@@ -86,35 +87,45 @@ func liblinearRow(name string, system bool) row {
 	}}
 }
 
-var libsvmObjective = regexp.MustCompile(`obj = -([\d.]+)`)
+// sumOf reads a command's answer as the sum of the numbers that a pattern captures.
+func sumOf(pattern string) func(stdout []byte) ([]float64, error) {
+	return func(stdout []byte) ([]float64, error) {
+		matches, sum := regexp.MustCompile(pattern).FindAllSubmatch(stdout, -1), 0.0
+		if matches == nil {
+			return nil, errors.New("it printed no objective")
+		}
+		for _, match := range matches {
+			value, err := strconv.ParseFloat(string(match[1]), 64)
+			if err != nil {
+				return nil, err
+			}
+			sum += value
+		}
+		return []float64{sum}, nil
+	}
+}
 
-// libsvmRow runs svm-train at its default tolerance, which is looser than ours,
-// and with ten times our cache. Its answer is its dual objective.
+// libsvm runs svm-train at its default tolerance, which is looser than ours, and
+// with ten times our cache. Its answer is its dual objective, summed over the pairs.
+func libsvm(l *lab, path string, flags ...string) (contender, error) {
+	plain := l.scratchFile("libsvm.txt")
+	text, err := exec.Command("gzip", "-dc", path).Output()
+	argv := slices.Concat([]string{"svm-train", "-m", "2000"}, flags, []string{plain, l.scratchFile("libsvm.model")})
+	return command("LIBSVM", argv, sumOf(`obj = -([\d.]+)`)), errors.Join(err, os.WriteFile(plain, text, 0o600))
+}
+
 func libsvmRow(work string, target float64, options svm.Options, flags ...string) row {
 	return row{work: work, size: "a9a", target: target, prepare: func(l *lab) (contest, error) {
 		path, table, err := loadLIBSVM(l, "a9a")
 		if err != nil {
 			return contest{}, err
 		}
-		plain := l.scratchFile("a9a")
-		text, err := exec.Command("gzip", "-dc", path).Output()
-		if err := errors.Join(err, os.WriteFile(plain, text, 0o600)); err != nil {
-			return contest{}, err
-		}
-		argv := append(append([]string{"svm-train", "-m", "2000"}, flags...), plain, l.scratchFile("a9a.model"))
-		peer := command("LIBSVM", argv, func(stdout []byte) ([]float64, error) {
-			match := libsvmObjective.FindSubmatch(stdout)
-			if match == nil {
-				return nil, errors.New("svm-train printed no objective")
-			}
-			dual, err := strconv.ParseFloat(string(match[1]), 64)
-			return []float64{dual}, err
-		})
-		return contest{ours: trainSVM(table, options), peers: []contender{peer}, agree: within(1e-5)}, nil
+		peer, err := libsvm(l, path, flags...)
+		return contest{ours: trainSVM(table, options), peers: []contender{peer}, agree: within(1e-5)}, err
 	}}
 }
 
-// manyClassesContest measures the peak memory of the whole command.
+// manyClassesContest times whole commands, and measures their peak memory.
 func manyClassesContest(l *lab) (contest, error) {
 	path, table, err := loadLIBSVM(l, "news20")
 	if err != nil {
@@ -133,9 +144,12 @@ func manyClassesContest(l *lab) (contest, error) {
 	for _, machine := range model.Machines {
 		entries += len(machine.Terms)
 	}
+	peer, err := libsvm(l, path, "-t", "0")
 	return contest{
-		ours:        command("optmath", []string{program, "svm", path, "--quiet"}, func([]byte) ([]float64, error) { return nil, nil }),
+		ours:        command("optmath", []string{program, "svm", path}, sumOf(`primal +([\d.]+) +summed`)),
+		peers:       []contender{peer},
+		agree:       within(1e-5),
 		memoryLimit: multiple * bytesPerEntry * float64(entries),
 		memoryRule:  fmt.Sprint(multiple, " × the non-zeros of the data and the weights"),
-	}, nil
+	}, err
 }
