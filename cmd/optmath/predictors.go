@@ -43,7 +43,7 @@ func (s *savedModel) predictor() (predictor, error) {
 		return &r, nil
 	case svmKind:
 		var c classifier
-		if err := json.Unmarshal(s.Model, &c.model); err != nil {
+		if err := c.model.UnmarshalJSON(s.Model); err != nil { // which spares a large model two scans
 			return nil, err
 		}
 		isNoLevel := func(class float64) bool { return class < 0 || class >= levels || class != math.Floor(class) }

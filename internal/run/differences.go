@@ -70,6 +70,10 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 	copy(o.shifted, x)
 	o.lastSize = max(math.Abs(value), o.LeastSize)
 	for i := range x {
+		if !o.needs(i) {
+			grad[i] = 0
+			continue
+		}
 		partial := partial{objective: o, index: i, center: x[i], value: value}
 		slope, step := partial.search(o.Scale(x, i))
 		grad[i], o.steps[i] = slope, math.Abs(step)

@@ -74,6 +74,21 @@ func TestSoftDirectionsBehindStiffOnesAreSolvedToo(t *testing.T) {
 	}
 }
 
+func TestAKinkAmongManyVariablesIsNotTakenForACurvature(t *testing.T) {
+	for _, name := range []string{"lbfgs", "cg"} {
+		for _, more := range []int{30, 450} {
+			f, start := padded(t, "abs(2.3x - y) + 0.01(x+y-3.3)^2", more)
+			for _, x := range []float64{5, -3, 0.4, 1.7} {
+				start[more], start[more+1] = x, 1
+				r, _ := methods[name].Minimize(t.Context(), optmath.Function{Func: f.Func, Grad: f.Grad}, start, &optmath.Settings{MaxIterations: 500})
+				if r.Status == optmath.Converged && r.F > 1e-10 {
+					t.Errorf("%s, %d more, from %g: f = %g: %+v", name, more, x, r.F, r.Outcome)
+				}
+			}
+		}
+	}
+}
+
 // A few equations in some of the variables: the others have no effect on f.
 func TestVariablesWithoutEffectDoNotRunAway(t *testing.T) {
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {

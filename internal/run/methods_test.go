@@ -272,10 +272,13 @@ func TestAWrongGradientStallsAndSuggestsTheChecker(t *testing.T) {
 }
 
 func TestAKinkIsNotTakenForACurvature(t *testing.T) {
-	f := parse(t, "abs(2.3x - y) + 0.01(x+y-3.3)^2")
+	const kinked = "abs(2.3x - y) + 0.01(x+y-3.3)^2"
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {
-		if r := solve(t, m, optmath.Function{Func: f.Func, Grad: f.Grad}, 5, 1); r.Status == optmath.Converged && r.F > 1e-10 {
-			t.Errorf("%+v at %v", r.Outcome, r.X)
+		for text, start := range map[string][]float64{kinked: {5, 1}, "(a-50)^2 + " + kinked: {50, 5, 1}, "(b-50)^2 + " + kinked: {40, -3, 2}} {
+			f := parse(t, text)
+			if r := solve(t, m, optmath.Function{Func: f.Func, Grad: f.Grad}, start...); r.Status == optmath.Converged && r.F > 1e-10 {
+				t.Errorf("%s: %+v at %v", text, r.Outcome, r.X)
+			}
 		}
 	})
 }

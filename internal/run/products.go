@@ -15,6 +15,10 @@ type products struct {
 	lengths      []float64 // of a step in each variable alone
 	unchecked    int       // how many more products may skip their check
 	axis, column []float64
+
+	inColumn    bool // whether a product is a column of the Hessian
+	columnIndex int
+	columnAt    []float64
 }
 
 // hessianByColumns builds the Hessian from its products with the axes.
@@ -22,19 +26,29 @@ func (o *Objective) hessianByColumns(hess *mat.SymDense, p *Point) {
 	if o.axis == nil {
 		o.axis, o.column = make([]float64, len(p.X)), make([]float64, len(p.X))
 	}
-	o.fitted = false
+	o.fitted, o.inColumn = false, true
 	for j := range p.X {
-		o.axis[j] = 1
+		o.axis[j], o.columnIndex, o.columnAt = 1, j, p.X
 		o.unchecked = 0 // a column is worth its check
 		o.HessVec(o.column, p, o.axis)
 		o.axis[j] = 0
 		for i, entry := range o.column {
-			// Of the two estimates of an entry, keep the one from the longer step.
-			if i >= j || o.generousScale(p.X, j) > o.generousScale(p.X, i) {
+			if o.needs(i) {
 				hess.SetSym(i, j, entry)
 			}
 		}
 	}
+	o.inColumn = false
+}
+
+// needs reports whether entry i of a gradient or product will be used. A Hessian has
+// each entry in two columns, and takes it from the one with the longer step.
+func (o *Objective) needs(i int) bool {
+	if !o.inColumn {
+		return true
+	}
+	own, other := o.generousScale(o.columnAt, o.columnIndex), o.generousScale(o.columnAt, i)
+	return own > other || own == other && i >= o.columnIndex
 }
 
 // differenceHessVec takes differences of the gradient along v. It shortens the
@@ -68,7 +82,7 @@ func (o *Objective) differenceHessVec(dst []float64, p *Point, v []float64) {
 		change, linear = o.differenceGradients(dst, p, step, v)
 	}
 	if !linear && change > first/2 || change < noise {
-		dst[0] = math.NaN()
+		kernel.Scale(dst, math.NaN(), dst)
 	}
 }
 
