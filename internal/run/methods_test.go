@@ -276,8 +276,10 @@ func TestAKinkIsNotTakenForACurvature(t *testing.T) {
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {
 		for text, start := range map[string][]float64{kinked: {5, 1}, "(a-50)^2 + " + kinked: {50, 5, 1}, "(b-50)^2 + " + kinked: {40, -3, 2}} {
 			f := parse(t, text)
-			if r := solve(t, m, optmath.Function{Func: f.Func, Grad: f.Grad}, start...); r.Status == optmath.Converged && r.F > 1e-10 {
-				t.Errorf("%s: %+v at %v", text, r.Outcome, r.X)
+			for _, given := range []optmath.Function{{Func: f.Func, Grad: f.Grad}, {Func: f.Func}} {
+				if r, _ := m.Minimize(t.Context(), given, start, &optmath.Settings{MaxIterations: 300}); r.Status == optmath.Converged && r.F > 1e-10 {
+					t.Errorf("%s: %+v at %v", text, r.Outcome, r.X)
+				}
 			}
 		}
 	})

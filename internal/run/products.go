@@ -76,12 +76,14 @@ func (o *Objective) differenceHessVec(dst []float64, p *Point, v []float64) {
 	if linear || first <= noise {
 		return
 	}
-	change := first
-	for k := 0; k < mostShortenings && !linear && !(change <= noise); k++ {
+	change, jumps := first, false
+	for k := 0; k < mostShortenings && !linear && !(change <= noise) && !jumps; k++ {
 		step /= stepFactor
 		change, linear = o.differenceGradients(dst, p, step, v)
+		// Differences of f round a kink off, so over shorter steps it would pass for linear.
+		jumps = !o.HasGradient() && change > 2*first/stepFactor
 	}
-	if !linear && change > first/2 || change < noise {
+	if jumps || !linear && change > first/2 || change < noise {
 		kernel.Scale(dst, math.NaN(), dst)
 	}
 }
