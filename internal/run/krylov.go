@@ -154,6 +154,17 @@ func (c *krylovCurvature) findsFlat(amongUnmoved bool) bool {
 	return c.flat
 }
 
+// softDirection returns the solution of the search just made, in which the softest
+// direction outweighs the rest, or nil if none is far softer than the stiffest.
+func (c *krylovCurvature) softDirection() []float64 {
+	const soft = 1e-6
+	if !(c.softest > 0 && c.softest < soft*c.largest && kernel.MaxAbs(c.cg.X) > 0) {
+		return nil
+	}
+	copy(c.cg.Direction, c.cg.X) // X is the descent's Direction, which a probe overwrites
+	return c.cg.Direction
+}
+
 // Scatter fills v with fixed numbers in (−½, ½) that share no symmetry of any
 // likely problem.
 func Scatter(v []float64) {

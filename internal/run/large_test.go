@@ -155,3 +155,45 @@ func TestAGradientAtItsRoundingNeedsNoFurtherHessians(t *testing.T) {
 		t.Errorf("%+v, after %d steps of the stopping test", r.Outcome, helped)
 	}
 }
+
+// Products see a small positive curvature there, and a gradient below the rounding of the rest.
+func TestAnInflectionInManyVariablesIsPassed(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, more := range []int{28, 448} {
+		terms := []string{"(x-1)^3 + (x-1)^4 + (y-2)^2"}
+		for i := range more {
+			terms = append(terms, fmt.Sprintf("%d(w%d-1)^2", 1+i%7, i))
+		}
+		f, start := parse(t, strings.Join(terms, "+")), make([]float64, more+2)
+		for range 20 {
+			for i := range start {
+				start[i] = 1 + 2*random.Float64()
+			}
+			if r := solve(t, quasi.LBFGS{}, f, start...); r.Status != optmath.Converged || math.Abs(r.F+27.0/256) > 1e-12 {
+				t.Errorf("%d more variables: f = %g, want -27/256: %+v", more, r.F, r.Outcome)
+			}
+		}
+	}
+}
+
+func TestAnAsymptoteThatDifferencesCannotSeeIsNoMinimum(t *testing.T) {
+	f := optmath.Function{Func: parse(t, "1/(1+x^2) + y^2").Func}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10 {
+		start := []float64{3 * random.Float64(), 3 * random.Float64()}
+		if r, _ := (quasi.LBFGS{}).Minimize(t.Context(), f, start, nil); r.Status == optmath.Converged {
+			t.Errorf("from %v, converged at %v: %s", start, r.X, r.Message)
+		}
+	}
+}
+
+// With y a rounding below 0, the exact Hessian is positive definite.
+func TestASaddlePointOnALineOfSymmetryIsLeft(t *testing.T) {
+	f, random := parse(t, "(y-x^2)(y-2x^2) + x^6"), rand.New(rand.NewPCG(1, 2))
+	for range 40 {
+		y := 3 * random.Float64()
+		if r := solve(t, newton.Guarded{}, f, 0, y); r.Status != optmath.Converged || math.Abs(r.F+1.0/432) > 1e-12 {
+			t.Errorf("from y = %g: f = %g, want -1/432: %+v", y, r.F, r.Outcome)
+		}
+	}
+}

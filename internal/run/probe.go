@@ -65,10 +65,24 @@ func (d *Descent) probeDoubtful() finding {
 	if found == higher {
 		return d.scout(higher)
 	}
-	if found == curved && d.mayHideFlatness() && d.scout(curved) == lower {
+	if found == curved && (d.fallsAlongSoftest() || d.mayHideFlatness() && d.scout(curved) == lower) {
 		return lower
 	}
 	return found
+}
+
+// fallsAlongSoftest probes a direction that products found soft, though not flat.
+// Beside an inflection, its gradient is too small for their Newton step to show.
+func (d *Descent) fallsAlongSoftest() bool {
+	if d.auditor.model != &d.auditor.krylov {
+		return false
+	}
+	v := d.auditor.krylov.softDirection()
+	if v == nil {
+		return false
+	}
+	found, _ := d.probeAlong(v, 0)
+	return found == lower
 }
 
 // probeAlong probes a direction v, whose curvature vᵀHv is given if it is negative.

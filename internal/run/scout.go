@@ -134,11 +134,21 @@ func (d *Descent) scoutFalls(rounding float64) bool {
 	return false
 }
 
-// mayHideFlatness reports whether a curvature from differences deserves doubt. They
-// show a little even where there is none, and a variable that has never moved may
-// be held by a symmetry alone.
+// mayHideFlatness reports whether a positive curvature deserves doubt. A variable that
+// has never moved may be held by a symmetry alone. Differences show a little curvature
+// even where there is none, and so does the exact Hessian a rounding away from there.
 func (d *Descent) mayHideFlatness() bool {
-	return d.Objective.function.Hess == nil && d.auditor.model == &d.auditor.dense && d.hasUnmoved()
+	if d.auditor.model != &d.auditor.dense || !d.hasUnmoved() {
+		return false
+	}
+	for i := range d.X {
+		diagonal, _ := d.auditor.model.stiffness(i)
+		scale := d.Objective.Scale(d.X, i)
+		if d.Objective.unmoved(d.X, i) && diagonal*scale*scale < Epsilon*d.auditor.terms {
+			return true
+		}
+	}
+	return d.Objective.function.Hess == nil
 }
 
 func (d *Descent) hasUnmoved() bool {

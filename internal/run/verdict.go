@@ -57,11 +57,17 @@ func (d *Descent) conclude(ground evidence) {
 		d.slowed = true // so the next audit looks more closely
 	case found != curved && d.atPole():
 		d.End(optmath.Unbounded, "the objective has no finite optimum: it improves ever faster towards a pole, where the gradient norm is %.3g", d.gradientNorm())
-	case found == plateau:
+	case found == plateau || found == higher && d.outranDifferences():
 		d.End(optmath.Stalled, "f has levelled off to within rounding, as on a plateau or an asymptote, and shows no optimum; try another start")
 	default:
 		d.endSettled(determined, found)
 	}
+}
+
+// outranDifferences reports whether x has run so far that a flat direction is likely
+// an asymptote. Differences lose its slope long before that would underflow.
+func (d *Descent) outranDifferences() bool {
+	return !d.Objective.HasGradient() && Epsilon*kernel.MaxAbs(d.X) > max(1, d.Objective.largestStart)
 }
 
 func (d *Descent) endSettled(determined bool, found finding) {
