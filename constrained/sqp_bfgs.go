@@ -15,7 +15,7 @@ type dampedBFGS struct {
 }
 
 func newDampedBFGS(b kernel.Matrix) *dampedBFGS {
-	return &dampedBFGS{b, make([]float64, b.Rows), make([]float64, b.Rows), make([]float64, b.Rows), false}
+	return &dampedBFGS{b: b, s: make([]float64, b.Rows), y: make([]float64, b.Rows), bs: make([]float64, b.Rows)}
 }
 
 // reset makes B the diagonal matrix with which the first step is one unit long.

@@ -74,12 +74,9 @@ func scaledCopy(a kernel.Matrix) (scaled kernel.Matrix, unit float64) {
 	}
 	scaled, unit = kernel.NewMatrix(a.Rows, a.Rows), math.Ldexp(1, math.Ilogb(largest))
 	for i := range a.Rows {
-		row := scaled.Row(i)
-		for j := range i {
-			row[j] = scaled.At(j, i)
-		}
-		kernel.Scale(row[i:], 1/unit, a.Row(i)[i:])
+		kernel.Scale(scaled.Row(i)[i:], 1/unit, a.Row(i)[i:])
 	}
+	kernel.Mirror(scaled)
 	return scaled, unit
 }
 

@@ -64,28 +64,12 @@ func (b *Block) copyRows(dst kernel.Matrix, from int) {
 	switch {
 	case dst.Cols == 0:
 	case b.Transposed:
-		transpose(dst, b.X.Dense.Slice(0, dst.Cols, from, from+dst.Rows))
+		kernel.Transpose(dst, b.X.Dense.Slice(0, dst.Cols, from, from+dst.Rows))
 	case b.X.Sparse == nil:
 		kernel.Copy(dst, b.X.Dense.Slice(from, from+dst.Rows, 0, dst.Cols))
 	default:
 		for i := range dst.Rows {
 			b.X.CopyRow(dst.Row(i), from+i)
-		}
-	}
-}
-
-func transpose(dst, src kernel.Matrix) {
-	j := 0
-	for ; j+4 <= src.Rows; j += 4 {
-		r0, r1, r2, r3 := src.Row(j), src.Row(j+1), src.Row(j+2), src.Row(j+3)
-		for i := range r0 {
-			to := dst.Data[i*dst.Stride+j:][:4]
-			to[0], to[1], to[2], to[3] = r0[i], r1[i], r2[i], r3[i]
-		}
-	}
-	for ; j < src.Rows; j++ {
-		for i, v := range src.Row(j) {
-			dst.Data[i*dst.Stride+j] = v
 		}
 	}
 }

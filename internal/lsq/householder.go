@@ -58,14 +58,13 @@ func (t *triangle) add(c *chunk, b Block, from, to int) error {
 	return nil
 }
 
-// fold restores the triangle after rows have been put under it.
-// It overwrites them.
+// fold restores the triangle after rows have been put under it, and overwrites them.
 func (t *triangle) fold(rows kernel.Matrix) {
 	n := t.r.Rows
 	for from := 0; from < n; from += panelColumns {
 		to := min(from+panelColumns, n)
 		columns := t.columns.Slice(0, to-from, 0, rows.Rows)
-		transpose(columns, rows.Slice(0, rows.Rows, from, to))
+		kernel.Transpose(columns, rows.Slice(0, rows.Rows, from, to))
 		t.foldPanel(t.r.Slice(from, to, from, to), columns)
 		if to < n {
 			t.reflectRest(t.r.Slice(from, to, to, n), rows.Slice(0, rows.Rows, to, n), columns)

@@ -67,7 +67,7 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 func nearlyOrthogonal(ctx context.Context, a kernel.Matrix) kernel.Matrix {
 	n := a.Rows
 	columns, gram := kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
-	transpose(columns, a)
+	kernel.Transpose(columns, a)
 	kernel.AddUpperTransProduct(gram, 1, columns, columns)
 	_, vectors := eigen.Decompose(ctx, mat.NewSymDense(n, gram.Data))
 	if vectors == nil {

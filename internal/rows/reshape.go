@@ -51,16 +51,8 @@ func (m *Matrix) Transposed() *Matrix {
 	if m.Sparse != nil {
 		return ofSparse(m.Sparse.Transpose())
 	}
-	const block = 16 // rows that are read together, so that whole cache lines are written
 	t := newDense(m.Cols, m.Rows)
-	for first := 0; first < m.Rows; first += block {
-		for j := range m.Cols {
-			column := t.Dense.Row(j)
-			for i := first; i < min(first+block, m.Rows); i++ {
-				column[i] = m.Dense.At(i, j)
-			}
-		}
-	}
+	kernel.Transpose(t.Dense, m.Dense)
 	return t
 }
 
