@@ -95,6 +95,7 @@ const (
 	infeasible               // at a local minimum of the violation
 	unbounded                // feasible points run off while f falls
 	receding                 // feasible points run off while f levels out
+	adrift                   // feasible points run off until rounding hides the slope
 )
 
 // Solve finds a local minimum of p from x0, which need not be feasible. It is
@@ -278,6 +279,8 @@ func (j job) conclude(e *examination, end ending) (solution *Solution, err error
 	case end == receding:
 		solution.Outcome, err = j.Finish(optmath.Diverged,
 			"the objective levels out as |x| grows, to %.3g so far; its best value seems not to be attained", kernel.MaxAbs(e.at.x))
+	case end == adrift:
+		solution.Outcome, err = j.Finish(optmath.Stalled, run.LostInValley, kernel.MaxAbs(e.at.x))
 	case end == exhausted || j.Canceled():
 		solution.Outcome, err = j.GiveUp("%s", cmp.Or(failure, "the point is still moving"))
 	case end == infeasible && !violated.Within(j.Tolerance):

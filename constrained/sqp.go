@@ -25,7 +25,9 @@ type sqp struct {
 	bfgs        *dampedBFGS // nil if the Hessian is exact
 	subproblem  *subproblem
 
+	first        []float64 // the start
 	farX, firstF float64
+	drifted      bool    // see sqp_valley.go
 	shortest     float64 // the shortest step so far
 	idle, fading int     // steps in a row of those kinds
 
@@ -60,6 +62,7 @@ func newSQP(j job) *sqp {
 // run descends from x. The candidate's second thoughts are about saddle points.
 func (s *sqp) run(x []float64) candidate {
 	s.restartAt(x)
+	s.first = slices.Clone(x)
 	s.farX, s.firstF = runawayX*max(kernel.MaxAbs(x), 1), s.at.f
 	if s.parent == nil {
 		s.observe(0, 0)
@@ -134,6 +137,9 @@ func (s *sqp) descend() ending {
 	if s.bfgs != nil && !s.holdsWithin(stepShare) {
 		s.useExactCurvature()
 		return s.descend()
+	}
+	if s.drifted && !s.stoppedByConstraints() {
+		return adrift
 	}
 	return settled
 }

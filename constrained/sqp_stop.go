@@ -57,6 +57,11 @@ func (s *sqp) runaway() ending {
 	switch {
 	case s.fading >= mostFadingSteps:
 		return receding
+	case !far && s.driftsInValley():
+		if s.drifted = true; s.valleyGoesOn() {
+			return unbounded
+		}
+		return settled
 	case !far:
 		return settled
 	case !s.feasible(s.at):

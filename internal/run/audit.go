@@ -75,8 +75,12 @@ func (d *Descent) audit() {
 	d.measureCurvature()
 	d.estimateDistance()
 	d.countProgress()
-	switch {
+	switch lost := d.lostInValley(); {
 	case d.Canceled():
+	case lost && a.model == &a.krylov && d.denseFits():
+		a.needsDense, d.slowed = true, true // products cannot tell a valley from mixed units
+	case lost:
+		d.endInValley()
 	case a.faded || a.accurate && d.farWithinTolerance(0):
 		d.conclude(tinyStep)
 	case a.accurate && a.distance <= d.Tolerance && d.confirmStep():
@@ -104,7 +108,7 @@ func (d *Descent) measureCurvature() {
 		d.Objective.DifferenceGradient(d.Grad, a.uncertainty, d.X, d.F)
 	}
 	if a.count > 0 && (!a.accurate || a.krylov.flat) || d.crawling() {
-		a.needsDense = n <= denseIfNeeded && d.Fits(hessianCopies*n, n, "") == nil
+		a.needsDense = d.denseFits()
 	}
 	a.model = &a.krylov
 	if d.plan.Hessian != nil || n <= alwaysDense || a.needsDense {
@@ -114,6 +118,10 @@ func (d *Descent) measureCurvature() {
 		a.model = &a.dense
 	}
 	a.model.measure(d)
+}
+
+func (d *Descent) denseFits() bool {
+	return len(d.X) <= denseIfNeeded && d.Fits(hessianCopies*len(d.X), len(d.X), "") == nil
 }
 
 // estimateDistance leaves the Newton step in Direction.

@@ -188,6 +188,16 @@ func TestSaddlePointsThatNoAxisShowsAreLeft(t *testing.T) {
 	})
 }
 
+func TestASaddlePointWhereAllCurvatureFadesIsLeft(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		for _, y := range []float64{1, -1} {
+			if r := solve(t, m, parse(t, "x^2*y + x^4 + y^4"), 0, y); math.Abs(r.F+1.0/64) > 1e-12 {
+				t.Errorf("from y = %g: f = %g, want -1/64: %+v", y, r.F, r.Outcome)
+			}
+		}
+	})
+}
+
 func TestNoMinimumIsClaimedWhereThereIsNone(t *testing.T) {
 	cases := []struct {
 		formula string

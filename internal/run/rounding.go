@@ -17,8 +17,10 @@ const (
 	uncertaintyMargin = 100
 	// Far out along a valley, rounding hides a real fall. That is suspected where f
 	// is mostCancellation times smaller than its terms, or where a curvature is lost
-	// and a variable has grown by farOut.
-	mostCancellation, farOut = 1e10, 1e4
+	// and a variable has grown by FarOut.
+	mostCancellation = 1e10
+	// FarOut is the growth of x from which a run may be following an endless valley.
+	FarOut = 1e4
 	// underflow is where numbers are about to lose their digits.
 	underflow = 1e-290
 )
@@ -40,7 +42,7 @@ func (d *Descent) roundingExplains() bool {
 	switch {
 	case !a.accurate:
 		return false
-	case !level && d.curvatureIsLost(clearlyPositive) && d.Objective.outgrown(d.X, farOut):
+	case !level && d.curvatureIsLost(clearlyPositive) && d.Objective.outgrown(d.X, FarOut):
 		return false
 	case a.distance <= d.Tolerance:
 		return true

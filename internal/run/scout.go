@@ -134,21 +134,22 @@ func (d *Descent) scoutFalls(rounding float64) bool {
 	return false
 }
 
-// mayHideFlatness reports whether a positive curvature deserves doubt. A variable that
-// has never moved may be held by a symmetry alone. Differences show a little curvature
+// mayHideFlatness reports whether a positive curvature deserves doubt: it has all but
+// vanished on the way, or a variable has never moved, and may be held by a symmetry alone.
+// Differences show a little curvature
 // even where there is none, and so does the exact Hessian a rounding away from there.
 func (d *Descent) mayHideFlatness() bool {
-	if d.auditor.model != &d.auditor.dense || !d.hasUnmoved() {
+	if d.auditor.model != &d.auditor.dense {
 		return false
 	}
 	for i := range d.X {
 		diagonal, _ := d.auditor.model.stiffness(i)
 		scale := d.Objective.Scale(d.X, i)
-		if d.Objective.unmoved(d.X, i) && diagonal*scale*scale < Epsilon*d.auditor.terms {
+		if own := diagonal * scale * scale / Epsilon; own < d.startF-d.F || own < d.auditor.terms && d.Objective.unmoved(d.X, i) {
 			return true
 		}
 	}
-	return d.Objective.function.Hess == nil
+	return d.Objective.function.Hess == nil && d.hasUnmoved()
 }
 
 func (d *Descent) hasUnmoved() bool {

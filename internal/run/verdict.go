@@ -122,6 +122,7 @@ func (d *Descent) checkRunaway() {
 	}
 	switch size := kernel.MaxAbs(d.X); {
 	case size < Vast*max(1, d.Objective.largestStart):
+		d.slowed = d.slowed || d.auditor.count == 0 && d.trigger > 0 && size*Epsilon > max(1, d.Objective.largestStart) // see valley.go
 	case -kernel.Dot(d.Grad, d.X) > fairShare*(d.startF-d.F) || d.bottomless():
 		d.End(optmath.Unbounded, "the objective has no finite optimum: it is still improving steadily where x has grown to %.3g", size)
 	default:
