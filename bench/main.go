@@ -12,6 +12,7 @@ import (
 	"os"
 	"regexp"
 	"runtime/debug"
+	"slices"
 )
 
 // row is one line of the table. Each area's file adds its rows in init.
@@ -51,6 +52,13 @@ func runRows(l *lab, only string) error {
 	if err != nil {
 		return err
 	}
+	chosen := slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.work + " " + r.size) })
+	if len(chosen) == 0 {
+		return fmt.Errorf("no row matches -only %s", only)
+	}
+	if !l.alone {
+		l.checkPython()
+	}
 	if l.scratch, err = os.MkdirTemp("", "optmath-bench"); err != nil {
 		return err
 	}
@@ -59,10 +67,7 @@ func runRows(l *lab, only string) error {
 	var memoryLines []string
 	var failures []error
 	printHeader(l)
-	for _, r := range rows {
-		if !wanted.MatchString(r.work + " " + r.size) {
-			continue
-		}
+	for _, r := range chosen {
 		result, err := l.runRow(r)
 		l.dismissPython()
 		debug.FreeOSMemory()

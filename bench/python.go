@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"slices"
@@ -96,6 +97,14 @@ func peerEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return strings.HasPrefix(setting, "OPENBLAS_CORETYPE=") || strings.HasPrefix(setting, "OPENBLAS_L2_SIZE=")
 	})
+}
+
+// checkPython says once why the Python peers will be absent, if they will.
+func (l *lab) checkPython() {
+	if err := exec.Command(l.interpreter, "-c", "import sys; sys.exit(sys.version_info < (3, 12))").Run(); err != nil {
+		log.Printf("-python %s is no Python 3.12 or later, so its peers are absent: %v", l.interpreter, err)
+		l.interpreter = ""
+	}
 }
 
 func startPython(interpreter string) (*pythonServer, error) {
