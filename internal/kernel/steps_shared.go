@@ -43,7 +43,7 @@ func (p *stepPool[S]) share(step S, vectors stepVectors) {
 		s = new(sharedStep[S])
 		s.work = s.run
 	}
-	s.step, s.vectors, s.pieces = step, vectors, ceilDiv(len(vectors[0]), stepPiece)
+	s.step, s.vectors, s.pieces = step, vectors, roundUp(ceilDiv(len(vectors[0]), stepPiece), Workers())
 	Parallel(s.pieces, s.work)
 	s.vectors = stepVectors{}
 	p.Put(s)

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -55,6 +56,23 @@ func TestStepsAgreeWithTheirTwins(t *testing.T) {
 			c.twin(want)
 			for k := range got {
 				requireClose(t, c.name, got[k], want[k])
+			}
+		}
+	})
+}
+
+func TestStepsTakeSquareRootsToRoundingAtEverySize(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	squares := []float64{0, math.SmallestNonzeroFloat64, math.MaxFloat64, math.Inf(1)}
+	for range 20000 {
+		squares = append(squares, math.Ldexp(1+rng.Float64(), rng.IntN(2098)-1074))
+	}
+	onEveryPath(t, func(t *testing.T) {
+		x, ones := make([]float64, len(squares)), slices.Repeat([]float64{1}, len(squares))
+		RMSStep{Keep: 1, Rate: -1}.Apply(x, ones, slices.Clone(squares), nil, nil)
+		for i, square := range squares {
+			if want := 1 / math.Sqrt(square); x[i] != want && !(math.Abs(x[i]/want-1) <= 0x3p-52) {
+				t.Fatalf("1/√%g is %g, want %g", square, x[i], want)
 			}
 		}
 	})

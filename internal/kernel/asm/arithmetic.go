@@ -79,6 +79,30 @@ func (v *vectors) sqrt(x vector) vector {
 	return z
 }
 
+// sqrtBesideDivision returns a square root, good to two ulps, that leaves the slow
+// divider to a division in the same loop. With y ≈ 1/√x to 14 bits and e = 1 − xy²,
+// √x = xy(1 − e)^−½ = xy(1 + e/2 + 3e²/8 + 5e³/16 + …).
+func (v *vectors) sqrtBesideDivision() func(x vector) vector {
+	if !v.wide() {
+		return v.sqrt
+	}
+	const zeroOrInfinite = 0b01110
+	one, half, threeEighths, fiveSixteenths := v.constant(1), v.constant(0.5), v.constant(0.375), v.constant(0.3125)
+	return func(x vector) vector {
+		y, series, ownRoot := v.fresh(), v.fresh(), asm.K()
+		asm.VRSQRT14PD(x, y)
+		root, e := v.mul(x, y), y
+		asm.VFNMADD213PD(one, root, e)
+		asm.VMOVAPD(fiveSixteenths, series)
+		asm.VFMADD213PD(threeEighths, e, series)
+		asm.VFMADD213PD(half, e, series)
+		v.addMul(root, v.mul(root, e), series)
+		asm.VFPCLASSPDZ(operand.Imm(zeroOrInfinite), x, ownRoot)
+		asm.VMOVAPD(x, ownRoot, root)
+		return root
+	}
+}
+
 // addMul sets sum += x·y in place, with one rounding, and returns sum.
 func (v *vectors) addMul(sum, x, y vector) vector {
 	asm.VFMADD231PD(x, y, sum)

@@ -63,6 +63,7 @@ func momentumStep(v *vectors) {
 func rmsStep(v *vectors) {
 	square, mean, velocity := v.slice("square"), v.slice("mean"), v.slice("velocity")
 	keep, gain, eps, momentum, rate := v.scalar("keep"), v.scalar("gain"), v.scalar("eps"), v.scalar("momentum"), v.scalar("rate")
+	sqrt := v.sqrtBesideDivision()
 	eachParameter(v, func(x, d vector) {
 		s := v.average(square, keep, v.mul(gain, d), d)
 		v.unlessNil(mean, func() {
@@ -70,7 +71,7 @@ func rmsStep(v *vectors) {
 			deduct(s, m, m)
 			asm.VMAXPD(s, v.zero(), s)
 		})
-		move := v.div(d, v.add(v.sqrt(s), eps))
+		move := v.div(d, v.add(sqrt(s), eps))
 		v.unlessNil(velocity, func() { v.store(velocity, v.addMul(move, momentum, v.load(velocity))) })
 		deduct(x, rate, move)
 	})
@@ -79,9 +80,10 @@ func rmsStep(v *vectors) {
 func deltaStep(v *vectors) {
 	square, moved := v.slice("square"), v.slice("moved")
 	keep, gain, eps, rate := v.scalar("keep"), v.scalar("gain"), v.scalar("eps"), v.scalar("rate")
+	sqrt := v.sqrtBesideDivision()
 	eachParameter(v, func(x, d vector) {
 		s := v.average(square, keep, v.mul(gain, d), d)
-		delta := v.mul(d, v.sqrt(v.div(v.add(v.load(moved), eps), v.add(s, eps))))
+		delta := v.mul(d, sqrt(v.div(v.add(v.load(moved), eps), v.add(s, eps))))
 		v.average(moved, keep, v.mul(gain, delta), delta)
 		deduct(x, rate, delta)
 	})
@@ -92,6 +94,7 @@ func adamStep(v *vectors) {
 	beta1, beta2, one := v.scalar("beta1"), v.scalar("beta2"), v.constant(1)
 	gain1, gain2 := v.sub(one, beta1), v.sub(one, beta2)
 	shrink, eps, gradRate, rate := v.scalar("shrink"), v.scalar("eps"), v.scalar("gradRate"), v.scalar("rate")
+	sqrt := v.sqrtBesideDivision()
 	eachParameter(v, func(x, d vector) {
 		move := v.addMul(v.mul(rate, v.average(mean, beta1, gain1, d)), gradRate, d)
 		s := v.average(square, beta2, v.mul(gain2, d), d)
@@ -99,7 +102,7 @@ func adamStep(v *vectors) {
 			asm.VMAXPD(s, v.load(peak), s)
 			v.store(peak, s)
 		})
-		asm.VFMSUB213PD(v.div(move, v.add(v.sqrt(s), eps)), shrink, x) // x = shrink·x − the quotient
+		asm.VFMSUB213PD(v.div(move, v.add(sqrt(s), eps)), shrink, x) // x = shrink·x − the quotient
 	})
 }
 
