@@ -66,6 +66,17 @@ func MulVec(dst []float64, a Matrix, x []float64) {
 	share(task{kind: taskMulVec, a: a, x: x, dst: dst, pieces: Workers()})
 }
 
+// UpdateAndMulVec sets A += uwᵀ + wuᵀ and then dst = Ax, in one pass over A.
+func UpdateAndMulVec(dst []float64, a Matrix, u, w, x []float64) {
+	n := len(x)
+	checkLength(a.Rows == n && a.Cols == n && len(dst) == n && len(u) == n && len(w) == n && a.whole())
+	if n*n < sharedEntries {
+		updateRows(dst, a, u, w, x, 0, n)
+		return
+	}
+	share(task{kind: taskUpdateRows, a: a, u: u, y: w, x: x, dst: dst, pieces: Workers()})
+}
+
 // MulTransVec sets dst = Aᵀx.
 func MulTransVec(dst []float64, a Matrix, x []float64) {
 	clear(dst)
@@ -116,6 +127,25 @@ func addTransVecAlone(y []float64, alpha float64, a Matrix, x []float64) {
 	for ; i < a.Rows; i++ {
 		AddScaled(y, alpha*x[i], a.Row(i))
 	}
+}
+
+func updateRows(dst []float64, a Matrix, u, w, x []float64, from, to int) {
+	for i := from; i < to; i++ {
+		if short(x) {
+			dst[i] = addTwoDotGo(a.Row(i), u[i], w, w[i], u, x)
+		} else {
+			dst[i] = addTwoDot(a.Row(i), u[i], w, w[i], u, x)
+		}
+	}
+}
+
+func addTwoDotGo(y []float64, a float64, u []float64, b float64, w, x []float64) (total float64) {
+	u, w, x = u[:len(y)], w[:len(y)], x[:len(y)]
+	for i := range y {
+		y[i] = y[i] + a*u[i] + b*w[i]
+		total += y[i] * x[i]
+	}
+	return total
 }
 
 func fourRows(a []float64, stride, n int) (r0, r1, r2, r3 []float64) {

@@ -37,3 +37,20 @@ func addFourRows(y, a []float64, stride int, w0, w1, w2, w3 float64) {
 		addFourRowsGo(y, a, stride, w0, w1, w2, w3)
 	}
 }
+
+//go:noescape
+func addTwoDotAVX512(y []float64, a float64, u []float64, b float64, w, x []float64) float64
+
+//go:noescape
+func addTwoDotAVX2(y []float64, a float64, u []float64, b float64, w, x []float64) float64
+
+func addTwoDot(y []float64, a float64, u []float64, b float64, w, x []float64) float64 {
+	switch active {
+	case avx512:
+		return addTwoDotAVX512(y, a, u, b, w, x)
+	case avx2:
+		return addTwoDotAVX2(y, a, u, b, w, x)
+	default:
+		return addTwoDotGo(y, a, u, b, w, x)
+	}
+}

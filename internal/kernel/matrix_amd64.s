@@ -277,3 +277,165 @@ test2:
 done3:
 	VZEROUPPER
 	RET
+
+// func addTwoDotAVX512(y []float64, a float64, u []float64, b float64, w []float64, x []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addTwoDotAVX512(SB), NOSPLIT, $0-120
+	MOVQ         y_base+0(FP), AX
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         u_base+32(FP), CX
+	VBROADCASTSD b+56(FP), Z1
+	MOVQ         w_base+64(FP), DX
+	MOVQ         x_base+88(FP), BX
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         y_len+8(FP), SI
+	XORQ         DI, DI
+	JMP          test2
+
+loop1:
+	VMOVUPD     (AX)(DI*8), Z4
+	VMOVUPD     (CX)(DI*8), Z5
+	VFMADD231PD Z0, Z5, Z4
+	VMOVUPD     (DX)(DI*8), Z5
+	VFMADD231PD Z1, Z5, Z4
+	VMOVUPD     Z4, (AX)(DI*8)
+	VMOVUPD     (BX)(DI*8), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     64(AX)(DI*8), Z4
+	VMOVUPD     64(CX)(DI*8), Z5
+	VFMADD231PD Z0, Z5, Z4
+	VMOVUPD     64(DX)(DI*8), Z5
+	VFMADD231PD Z1, Z5, Z4
+	VMOVUPD     Z4, 64(AX)(DI*8)
+	VMOVUPD     64(BX)(DI*8), Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, SI
+
+test2:
+	CMPQ SI, $0x10
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD     (AX)(DI*8), Z4
+	VMOVUPD     (CX)(DI*8), Z5
+	VFMADD231PD Z0, Z5, Z4
+	VMOVUPD     (DX)(DI*8), Z5
+	VFMADD231PD Z1, Z5, Z4
+	VMOVUPD     Z4, (AX)(DI*8)
+	VMOVUPD     (BX)(DI*8), Z5
+	VFMADD231PD Z4, Z5, Z2
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, SI
+
+test4:
+	CMPQ        SI, $0x08
+	JGE         loop3
+	TESTQ       SI, SI
+	JZ          done5
+	MOVQ        $-1, R8
+	BZHIQ       SI, R8, R8
+	KMOVB       R8, K1
+	VMOVUPD.Z   (AX)(DI*8), K1, Z4
+	VMOVUPD.Z   (CX)(DI*8), K1, Z5
+	VFMADD231PD Z0, Z5, Z4
+	VMOVUPD.Z   (DX)(DI*8), K1, Z0
+	VFMADD231PD Z1, Z0, Z4
+	VMOVUPD     Z4, K1, (AX)(DI*8)
+	VMOVAPD.Z   Z4, K1, Z0
+	VMOVUPD.Z   (BX)(DI*8), K1, Z1
+	VFMADD231PD Z0, Z1, Z2
+
+done5:
+	VADDPD        Z3, Z2, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+112(FP)
+	VZEROUPPER
+	RET
+
+// func addTwoDotAVX2(y []float64, a float64, u []float64, b float64, w []float64, x []float64) float64
+// Requires: AVX, FMA3
+TEXT ·addTwoDotAVX2(SB), NOSPLIT, $0-120
+	MOVQ         y_base+0(FP), AX
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         u_base+32(FP), CX
+	VBROADCASTSD b+56(FP), Y1
+	MOVQ         w_base+64(FP), DX
+	MOVQ         x_base+88(FP), BX
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         y_len+8(FP), SI
+	XORQ         DI, DI
+	JMP          test2
+
+loop1:
+	VMOVUPD     (AX)(DI*8), Y4
+	VMOVUPD     (CX)(DI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMOVUPD     (DX)(DI*8), Y5
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     Y4, (AX)(DI*8)
+	VMOVUPD     (BX)(DI*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     32(AX)(DI*8), Y4
+	VMOVUPD     32(CX)(DI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMOVUPD     32(DX)(DI*8), Y5
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     Y4, 32(AX)(DI*8)
+	VMOVUPD     32(BX)(DI*8), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, SI
+
+test2:
+	CMPQ SI, $0x08
+	JGE  loop1
+	JMP  test4
+
+loop3:
+	VMOVUPD     (AX)(DI*8), Y4
+	VMOVUPD     (CX)(DI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMOVUPD     (DX)(DI*8), Y5
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     Y4, (AX)(DI*8)
+	VMOVUPD     (BX)(DI*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	ADDQ        $0x04, DI
+	SUBQ        $0x04, SI
+
+test4:
+	CMPQ        SI, $0x04
+	JGE         loop3
+	TESTQ       SI, SI
+	JZ          done5
+	LEAQ        lanes<>+0(SB), R8
+	NEGQ        SI
+	VMOVUPD     32(R8)(SI*8), Y4
+	VMASKMOVPD  (AX)(DI*8), Y4, Y5
+	VMASKMOVPD  (CX)(DI*8), Y4, Y6
+	VFMADD231PD Y0, Y6, Y5
+	VMASKMOVPD  (DX)(DI*8), Y4, Y0
+	VFMADD231PD Y1, Y0, Y5
+	VMASKMOVPD  Y5, Y4, (AX)(DI*8)
+	VANDPD      Y4, Y5, Y0
+	VMASKMOVPD  (BX)(DI*8), Y4, Y1
+	VFMADD231PD Y0, Y1, Y2
+
+done5:
+	VADDPD       Y3, Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+112(FP)
+	VZEROUPPER
+	RET

@@ -11,3 +11,7 @@ func dotFourRows(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64) 
 func addFourRows(y, a []float64, stride int, w0, w1, w2, w3 float64) {
 	addFourRowsGo(y, a, stride, w0, w1, w2, w3)
 }
+
+func addTwoDot(y []float64, a float64, u []float64, b float64, w, x []float64) float64 {
+	return addTwoDotGo(y, a, u, b, w, x)
+}

@@ -80,3 +80,32 @@ func TestMatrixVectorProductsMatchTheirFormulas(t *testing.T) {
 		}
 	})
 }
+
+func TestUpdateAndMulVecAgreesWithItsDefinition(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 2))
+		for _, n := range []int{0, 1, 7, 8, 17, 367} {
+			whole := Matrix{Rows: n, Cols: n + 3, Stride: n + 3, Data: randomVector(rng, n*(n+3))}
+			a, u, w, x := whole.Slice(0, n, 0, n), randomVector(rng, n), randomVector(rng, n), randomVector(rng, n)
+			updated, got, want := slices.Clone(whole.Data), make([]float64, n), make([]float64, n)
+			for i := range n {
+				for j := range n {
+					updated[i*whole.Stride+j] += u[i]*w[j] + w[i]*u[j]
+					want[i] += updated[i*whole.Stride+j] * x[j]
+				}
+			}
+			UpdateAndMulVec(got, a, u, w, x)
+			requireClose(t, "the matrix", whole.Data, updated)
+			requireClose(t, "the product", got, want)
+		}
+	})
+}
+
+func TestRowUpdateAgreesWithItsTwin(t *testing.T) {
+	atEveryLength(t, func(t *testing.T, draw func() []float64) {
+		got, u, w, x := draw(), draw(), draw(), draw()
+		want := slices.Clone(got)
+		requireClose(t, "the dot product", []float64{addTwoDot(got, 2, u, -3, w, x)}, []float64{addTwoDotGo(want, 2, u, -3, w, x)})
+		requireClose(t, "the row", got, want)
+	})
+}

@@ -8,6 +8,7 @@ const (
 	taskDot taskKind = iota
 	taskAddScaledTo
 	taskMulVec
+	taskUpdateRows
 	taskAddTransVec
 	taskProductBlocks
 	taskProductDepth
@@ -19,10 +20,10 @@ type task struct {
 	kind   taskKind
 	pieces int
 
-	a         Matrix
-	dst, x, y []float64
-	alpha     float64
-	product   product
+	a            Matrix
+	dst, x, y, u []float64
+	alpha        float64
+	product      product
 	// total, if not empty, is a sum to which every piece contributes.
 	total Matrix
 }
@@ -79,6 +80,9 @@ func (s *sharedTask) run(piece int) {
 	case taskMulVec:
 		from, to := Span(piece, s.pieces, s.a.Rows)
 		mulVecAlone(s.dst[from:to], s.a.Slice(from, to, 0, s.a.Cols), s.x)
+	case taskUpdateRows:
+		from, to := Span(piece, s.pieces, s.a.Rows)
+		updateRows(s.dst, s.a, s.u, s.y, s.x, from, to)
 	case taskAddTransVec:
 		from, to := Span(piece, s.pieces, s.a.Rows)
 		partial := s.partial(piece)

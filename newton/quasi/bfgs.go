@@ -73,11 +73,8 @@ func (h *inverseHessian) update(d *run.Descent) bool {
 	}
 	h.multiply(h.u, -1/sy, h.y)
 	kernel.AddScaled(h.u, (1-kernel.Dot(h.y, h.u))/(2*sy), h.s)
-	for i := range h.s {
-		row := h.matrix.Row(i)
-		kernel.AddScaled(row, h.s[i], h.u)
-		d.Direction[i] = -kernel.AddScaledDot(row, h.u[i], h.s, d.Grad)
-	}
+	kernel.UpdateAndMulVec(d.Direction, h.matrix, h.s, h.u, d.Grad)
+	kernel.Scale(d.Direction, -1, d.Direction)
 	return true
 }
 

@@ -11,6 +11,7 @@ func init() {
 	areas["matrix"] = func() {
 		kernel("dotFourRows", "(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)", dotFourRows)
 		kernel("addFourRows", "(y, a []float64, stride int, w0, w1, w2, w3 float64)", addFourRows)
+		kernel("addTwoDot", "(y []float64, a float64, u []float64, b float64, w, x []float64) float64", addTwoDot)
 	}
 }
 
@@ -51,4 +52,15 @@ func addFourRows(v *vectors) {
 		}
 		v.store(y, v.add(sum, v.load(y)))
 	})
+}
+
+func addTwoDot(v *vectors) {
+	y, a, u, b, w, x := v.slice("y"), v.scalar("a"), v.slice("u"), v.scalar("b"), v.slice("w"), v.slice("x")
+	sums := v.zeros(2)
+	v.each(v.length("y"), len(sums), func(k int) {
+		updated := v.addMul(v.addMul(v.load(y), a, v.load(u)), b, v.load(w))
+		v.store(y, updated)
+		v.addMul(sums[k], v.inUse(updated), v.load(x))
+	})
+	v.result(0, v.sum(sums...))
 }
