@@ -20,16 +20,35 @@ func Unpack(x, y []float64) {
 	}
 }
 
-// DotPacked returns xᵀz and yᵀz.
-func DotPacked(packed, z []float64) (xz, yz float64) {
-	checkLength(len(packed) == len(z))
-	return dotPacked(packed, z)
+// MulPacked stores xᵀz and yᵀz in dst, for each packed row of a in turn.
+func MulPacked(dst []float64, a Matrix, z []float64) {
+	checkLength(len(dst) == 2*a.Rows && len(z) == a.Cols)
+	for k := 0; k < a.Rows; k += streams {
+		var products [2 * streams]float64
+		dotPacked(products[:], a.streamsFrom(k), z)
+		copy(dst[2*k:], products[:])
+	}
 }
 
-// AddPacked sets z += ax + by.
-func AddPacked(z, packed []float64, a, b float64) {
-	checkLength(len(packed) == len(z))
-	addPacked(z, packed, a, b)
+// AddPacked adds to z the x and y of each packed row of a, with a weight for each.
+func AddPacked(z []float64, a Matrix, weights []float64) {
+	checkLength(len(weights) == 2*a.Rows && len(z) == a.Cols)
+	for k := 0; k < a.Rows; k += streams {
+		var padded [2 * streams]float64
+		copy(padded[:], weights[2*k:])
+		addPacked(z, a.streamsFrom(k), padded[:])
+	}
+}
+
+// streams is how many rows are read side by side, which memory serves half again as fast as one.
+const streams = 5
+
+// streamsFrom returns the rows from k on, and nil where they run out.
+func (m *Matrix) streamsFrom(k int) (rows [streams][]float64) {
+	for i := range min(streams, m.Rows-k) {
+		rows[i] = m.Row(k + i)
+	}
+	return rows
 }
 
 func packGo(x, y []float64) {
@@ -44,17 +63,23 @@ func unpack(both float64) (x, y float64) {
 	return math.Float64frombits(bits >> 32 << 32), math.Float64frombits(bits << 32)
 }
 
-func dotPackedGo(packed, z []float64) (xz, yz float64) {
-	for i, entry := range z {
-		x, y := unpack(packed[i])
-		xz, yz = xz+x*entry, yz+y*entry
+func dotPackedGo(products []float64, rows [streams][]float64, z []float64) {
+	for k, packed := range rows {
+		var xz, yz float64
+		for i, both := range packed {
+			x, y := unpack(both)
+			xz, yz = xz+x*z[i], yz+y*z[i]
+		}
+		products[2*k], products[2*k+1] = xz, yz
 	}
-	return xz, yz
 }
 
-func addPackedGo(z, packed []float64, a, b float64) {
-	for i := range z {
-		x, y := unpack(packed[i])
-		z[i] += a*x + b*y
+func addPackedGo(z []float64, rows [streams][]float64, weights []float64) {
+	for k, packed := range rows {
+		a, b := weights[2*k], weights[2*k+1]
+		for i, both := range packed {
+			x, y := unpack(both)
+			z[i] += a*x + b*y
+		}
 	}
 }

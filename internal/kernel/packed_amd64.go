@@ -22,35 +22,35 @@ func pack(x, y []float64) {
 }
 
 //go:noescape
-func dotPackedAVX512(packed, z []float64) (xz, yz float64)
+func dotPackedAVX512(products []float64, rows [5][]float64, z []float64)
 
 //go:noescape
-func dotPackedAVX2(packed, z []float64) (xz, yz float64)
+func dotPackedAVX2(products []float64, rows [5][]float64, z []float64)
 
-func dotPacked(packed, z []float64) (xz, yz float64) {
+func dotPacked(products []float64, rows [5][]float64, z []float64) {
 	switch active {
 	case avx512:
-		return dotPackedAVX512(packed, z)
+		dotPackedAVX512(products, rows, z)
 	case avx2:
-		return dotPackedAVX2(packed, z)
+		dotPackedAVX2(products, rows, z)
 	default:
-		return dotPackedGo(packed, z)
+		dotPackedGo(products, rows, z)
 	}
 }
 
 //go:noescape
-func addPackedAVX512(z, packed []float64, a, b float64)
+func addPackedAVX512(z []float64, rows [5][]float64, weights []float64)
 
 //go:noescape
-func addPackedAVX2(z, packed []float64, a, b float64)
+func addPackedAVX2(z []float64, rows [5][]float64, weights []float64)
 
-func addPacked(z, packed []float64, a, b float64) {
+func addPacked(z []float64, rows [5][]float64, weights []float64) {
 	switch active {
 	case avx512:
-		addPackedAVX512(z, packed, a, b)
+		addPackedAVX512(z, rows, weights)
 	case avx2:
-		addPackedAVX2(z, packed, a, b)
+		addPackedAVX2(z, rows, weights)
 	default:
-		addPackedGo(z, packed, a, b)
+		addPackedGo(z, rows, weights)
 	}
 }

@@ -108,306 +108,660 @@ DATA lanes<>+48(SB)/8, $+0
 DATA lanes<>+56(SB)/8, $+0
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
-// func dotPackedAVX512(packed []float64, z []float64) (xz float64, yz float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·dotPackedAVX512(SB), NOSPLIT, $0-64
-	MOVQ         packed_base+0(FP), AX
-	MOVQ         z_base+24(FP), CX
+// func dotPackedAVX512(products []float64, rows [5][]float64, z []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dotPackedAVX512(SB), NOSPLIT, $0-168
+	MOVQ         products_base+0(FP), AX
+	MOVQ         rows_0_base+24(FP), CX
+	MOVQ         rows_1_base+48(FP), DX
+	MOVQ         rows_2_base+72(FP), BX
+	MOVQ         rows_3_base+96(FP), SI
+	MOVQ         rows_4_base+120(FP), DI
+	MOVQ         z_base+144(FP), R8
 	VBROADCASTSD bitsffffffff00000000<>+0(SB), Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	MOVQ         z_len+32(FP), DX
-	XORQ         BX, BX
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	MOVQ         z_len+152(FP), R9
+	XORQ         R10, R10
 	JMP          test2
 
 loop1:
-	PREFETCHT0  4096(AX)(BX*8)
-	VMOVUPD     (AX)(BX*8), Z5
-	VMOVUPD     (CX)(BX*8), Z6
-	VANDPD      Z0, Z5, Z7
-	VFMADD231PD Z7, Z6, Z1
-	VPSLLQ      $0x20, Z5, Z5
-	VFMADD231PD Z5, Z6, Z3
-	PREFETCHT0  4160(AX)(BX*8)
-	VMOVUPD     64(AX)(BX*8), Z5
-	VMOVUPD     64(CX)(BX*8), Z6
-	VANDPD      Z0, Z5, Z7
-	VFMADD231PD Z7, Z6, Z2
-	VPSLLQ      $0x20, Z5, Z5
-	VFMADD231PD Z5, Z6, Z4
-	ADDQ        $0x10, BX
-	SUBQ        $0x10, DX
+	VMOVUPD     (R8)(R10*8), Z11
+	TESTQ       CX, CX
+	JZ          absent3
+	VMOVUPD     (CX)(R10*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z1
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z2
+
+absent3:
+	TESTQ       DX, DX
+	JZ          absent4
+	VMOVUPD     (DX)(R10*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z3
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z4
+
+absent4:
+	TESTQ       BX, BX
+	JZ          absent5
+	VMOVUPD     (BX)(R10*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z5
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z6
+
+absent5:
+	TESTQ       SI, SI
+	JZ          absent6
+	VMOVUPD     (SI)(R10*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z7
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z8
+
+absent6:
+	TESTQ       DI, DI
+	JZ          absent7
+	VMOVUPD     (DI)(R10*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z9
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z10
+
+absent7:
+	ADDQ $0x08, R10
+	SUBQ $0x08, R9
 
 test2:
-	CMPQ DX, $0x10
-	JGE  loop1
-	JMP  test4
+	CMPQ        R9, $0x08
+	JGE         loop1
+	TESTQ       R9, R9
+	JZ          done8
+	MOVQ        $-1, R11
+	BZHIQ       R9, R11, R11
+	KMOVB       R11, K1
+	VMOVUPD.Z   (R8)(R10*8), K1, Z11
+	TESTQ       CX, CX
+	JZ          absent9
+	VMOVUPD.Z   (CX)(R10*8), K1, Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z1
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z2
 
-loop3:
-	PREFETCHT0  4096(AX)(BX*8)
-	VMOVUPD     (AX)(BX*8), Z5
-	VMOVUPD     (CX)(BX*8), Z6
-	VANDPD      Z0, Z5, Z7
-	VFMADD231PD Z7, Z6, Z1
-	VPSLLQ      $0x20, Z5, Z5
-	VFMADD231PD Z5, Z6, Z3
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, DX
-
-test4:
-	CMPQ        DX, $0x08
-	JGE         loop3
+absent9:
 	TESTQ       DX, DX
-	JZ          done5
-	MOVQ        $-1, SI
-	BZHIQ       DX, SI, SI
-	KMOVB       SI, K1
-	PREFETCHT0  4096(AX)(BX*8)
-	VMOVUPD.Z   (AX)(BX*8), K1, Z5
-	VMOVUPD.Z   (CX)(BX*8), K1, Z6
-	VANDPD      Z0, Z5, Z0
-	VFMADD231PD Z0, Z6, Z1
-	VPSLLQ      $0x20, Z5, Z0
-	VFMADD231PD Z0, Z6, Z3
+	JZ          absent10
+	VMOVUPD.Z   (DX)(R10*8), K1, Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z3
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z4
 
-done5:
-	VADDPD        Z2, Z1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDPD        X1, X0, X0
-	VMOVSD        X0, xz+48(FP)
-	VADDPD        Z4, Z3, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDPD        X1, X0, X0
-	VMOVSD        X0, yz+56(FP)
+absent10:
+	TESTQ       BX, BX
+	JZ          absent11
+	VMOVUPD.Z   (BX)(R10*8), K1, Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z5
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z6
+
+absent11:
+	TESTQ       SI, SI
+	JZ          absent12
+	VMOVUPD.Z   (SI)(R10*8), K1, Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z13, Z11, Z7
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z12, Z11, Z8
+
+absent12:
+	TESTQ       DI, DI
+	JZ          absent13
+	VMOVUPD.Z   (DI)(R10*8), K1, Z12
+	VANDPD      Z0, Z12, Z0
+	VFMADD231PD Z0, Z11, Z9
+	VPSLLQ      $0x20, Z12, Z0
+	VFMADD231PD Z0, Z11, Z10
+
+absent13:
+done8:
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, (AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, 8(AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VADDPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VADDPD        X0, X3, X3
+	VMOVSD        X3, 16(AX)
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, 24(AX)
+	VEXTRACTF64X4 $0x01, Z5, Y0
+	VADDPD        Y0, Y5, Y5
+	VEXTRACTF128  $0x01, Y5, X0
+	VADDPD        X0, X5, X5
+	VUNPCKHPD     X5, X5, X0
+	VADDPD        X0, X5, X5
+	VMOVSD        X5, 32(AX)
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X0
+	VADDPD        X0, X6, X6
+	VUNPCKHPD     X6, X6, X0
+	VADDPD        X0, X6, X6
+	VMOVSD        X6, 40(AX)
+	VEXTRACTF64X4 $0x01, Z7, Y0
+	VADDPD        Y0, Y7, Y7
+	VEXTRACTF128  $0x01, Y7, X0
+	VADDPD        X0, X7, X7
+	VUNPCKHPD     X7, X7, X0
+	VADDPD        X0, X7, X7
+	VMOVSD        X7, 48(AX)
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VADDPD        Y0, Y8, Y8
+	VEXTRACTF128  $0x01, Y8, X0
+	VADDPD        X0, X8, X8
+	VUNPCKHPD     X8, X8, X0
+	VADDPD        X0, X8, X8
+	VMOVSD        X8, 56(AX)
+	VEXTRACTF64X4 $0x01, Z9, Y0
+	VADDPD        Y0, Y9, Y9
+	VEXTRACTF128  $0x01, Y9, X0
+	VADDPD        X0, X9, X9
+	VUNPCKHPD     X9, X9, X0
+	VADDPD        X0, X9, X9
+	VMOVSD        X9, 64(AX)
+	VEXTRACTF64X4 $0x01, Z10, Y0
+	VADDPD        Y0, Y10, Y10
+	VEXTRACTF128  $0x01, Y10, X0
+	VADDPD        X0, X10, X10
+	VUNPCKHPD     X10, X10, X0
+	VADDPD        X0, X10, X10
+	VMOVSD        X10, 72(AX)
 	VZEROUPPER
 	RET
 
-// func dotPackedAVX2(packed []float64, z []float64) (xz float64, yz float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·dotPackedAVX2(SB), NOSPLIT, $0-64
-	MOVQ         packed_base+0(FP), AX
-	MOVQ         z_base+24(FP), CX
+// func dotPackedAVX2(products []float64, rows [5][]float64, z []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotPackedAVX2(SB), NOSPLIT, $0-168
+	MOVQ         products_base+0(FP), AX
+	MOVQ         rows_0_base+24(FP), CX
+	MOVQ         rows_1_base+48(FP), DX
+	MOVQ         rows_2_base+72(FP), BX
+	MOVQ         rows_3_base+96(FP), SI
+	MOVQ         rows_4_base+120(FP), DI
+	MOVQ         z_base+144(FP), R8
 	VBROADCASTSD bitsffffffff00000000<>+0(SB), Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	MOVQ         z_len+32(FP), DX
-	XORQ         BX, BX
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	MOVQ         z_len+152(FP), R9
+	XORQ         R10, R10
 	JMP          test2
 
 loop1:
-	PREFETCHT0  4096(AX)(BX*8)
-	VMOVUPD     (AX)(BX*8), Y5
-	VMOVUPD     (CX)(BX*8), Y6
-	VANDPD      Y0, Y5, Y7
-	VFMADD231PD Y7, Y6, Y1
-	VPSLLQ      $0x20, Y5, Y5
-	VFMADD231PD Y5, Y6, Y3
-	PREFETCHT0  4128(AX)(BX*8)
-	VMOVUPD     32(AX)(BX*8), Y5
-	VMOVUPD     32(CX)(BX*8), Y6
-	VANDPD      Y0, Y5, Y7
-	VFMADD231PD Y7, Y6, Y2
-	VPSLLQ      $0x20, Y5, Y5
-	VFMADD231PD Y5, Y6, Y4
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, DX
+	VMOVUPD     (R8)(R10*8), Y11
+	TESTQ       CX, CX
+	JZ          absent3
+	VMOVUPD     (CX)(R10*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y13, Y11, Y1
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y12, Y11, Y2
+
+absent3:
+	TESTQ       DX, DX
+	JZ          absent4
+	VMOVUPD     (DX)(R10*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y13, Y11, Y3
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y12, Y11, Y4
+
+absent4:
+	TESTQ       BX, BX
+	JZ          absent5
+	VMOVUPD     (BX)(R10*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y13, Y11, Y5
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y12, Y11, Y6
+
+absent5:
+	TESTQ       SI, SI
+	JZ          absent6
+	VMOVUPD     (SI)(R10*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y13, Y11, Y7
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y12, Y11, Y8
+
+absent6:
+	TESTQ       DI, DI
+	JZ          absent7
+	VMOVUPD     (DI)(R10*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y13, Y11, Y9
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y12, Y11, Y10
+
+absent7:
+	ADDQ $0x04, R10
+	SUBQ $0x04, R9
 
 test2:
-	CMPQ DX, $0x08
-	JGE  loop1
-	JMP  test4
+	CMPQ        R9, $0x04
+	JGE         loop1
+	TESTQ       R9, R9
+	JZ          done8
+	LEAQ        lanes<>+0(SB), R11
+	NEGQ        R9
+	VMOVUPD     32(R11)(R9*8), Y11
+	VMASKMOVPD  (R8)(R10*8), Y11, Y12
+	TESTQ       CX, CX
+	JZ          absent9
+	VMASKMOVPD  (CX)(R10*8), Y11, Y13
+	VANDPD      Y0, Y13, Y14
+	VFMADD231PD Y14, Y12, Y1
+	VPSLLQ      $0x20, Y13, Y13
+	VFMADD231PD Y13, Y12, Y2
 
-loop3:
-	PREFETCHT0  4096(AX)(BX*8)
-	VMOVUPD     (AX)(BX*8), Y5
-	VMOVUPD     (CX)(BX*8), Y6
-	VANDPD      Y0, Y5, Y7
-	VFMADD231PD Y7, Y6, Y1
-	VPSLLQ      $0x20, Y5, Y5
-	VFMADD231PD Y5, Y6, Y3
-	ADDQ        $0x04, BX
-	SUBQ        $0x04, DX
-
-test4:
-	CMPQ        DX, $0x04
-	JGE         loop3
+absent9:
 	TESTQ       DX, DX
-	JZ          done5
-	LEAQ        lanes<>+0(SB), SI
-	NEGQ        DX
-	VMOVUPD     32(SI)(DX*8), Y5
-	PREFETCHT0  4096(AX)(BX*8)
-	VMASKMOVPD  (AX)(BX*8), Y5, Y6
-	VMASKMOVPD  (CX)(BX*8), Y5, Y5
-	VANDPD      Y0, Y6, Y0
-	VFMADD231PD Y0, Y5, Y1
-	VPSLLQ      $0x20, Y6, Y0
-	VFMADD231PD Y0, Y5, Y3
+	JZ          absent10
+	VMASKMOVPD  (DX)(R10*8), Y11, Y13
+	VANDPD      Y0, Y13, Y14
+	VFMADD231PD Y14, Y12, Y3
+	VPSLLQ      $0x20, Y13, Y13
+	VFMADD231PD Y13, Y12, Y4
 
-done5:
-	VADDPD       Y2, Y1, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDPD       X1, X0, X0
-	VMOVSD       X0, xz+48(FP)
-	VADDPD       Y4, Y3, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDPD       X1, X0, X0
-	VMOVSD       X0, yz+56(FP)
+absent10:
+	TESTQ       BX, BX
+	JZ          absent11
+	VMASKMOVPD  (BX)(R10*8), Y11, Y13
+	VANDPD      Y0, Y13, Y14
+	VFMADD231PD Y14, Y12, Y5
+	VPSLLQ      $0x20, Y13, Y13
+	VFMADD231PD Y13, Y12, Y6
+
+absent11:
+	TESTQ       SI, SI
+	JZ          absent12
+	VMASKMOVPD  (SI)(R10*8), Y11, Y13
+	VANDPD      Y0, Y13, Y14
+	VFMADD231PD Y14, Y12, Y7
+	VPSLLQ      $0x20, Y13, Y13
+	VFMADD231PD Y13, Y12, Y8
+
+absent12:
+	TESTQ       DI, DI
+	JZ          absent13
+	VMASKMOVPD  (DI)(R10*8), Y11, Y11
+	VANDPD      Y0, Y11, Y0
+	VFMADD231PD Y0, Y12, Y9
+	VPSLLQ      $0x20, Y11, Y0
+	VFMADD231PD Y0, Y12, Y10
+
+absent13:
+done8:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, (AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, 8(AX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDPD       X0, X3, X3
+	VMOVSD       X3, 16(AX)
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, 24(AX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X0, X5, X5
+	VUNPCKHPD    X5, X5, X0
+	VADDPD       X0, X5, X5
+	VMOVSD       X5, 32(AX)
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X0, X6, X6
+	VUNPCKHPD    X6, X6, X0
+	VADDPD       X0, X6, X6
+	VMOVSD       X6, 40(AX)
+	VEXTRACTF128 $0x01, Y7, X0
+	VADDPD       X0, X7, X7
+	VUNPCKHPD    X7, X7, X0
+	VADDPD       X0, X7, X7
+	VMOVSD       X7, 48(AX)
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPD       X0, X8, X8
+	VUNPCKHPD    X8, X8, X0
+	VADDPD       X0, X8, X8
+	VMOVSD       X8, 56(AX)
+	VEXTRACTF128 $0x01, Y9, X0
+	VADDPD       X0, X9, X9
+	VUNPCKHPD    X9, X9, X0
+	VADDPD       X0, X9, X9
+	VMOVSD       X9, 64(AX)
+	VEXTRACTF128 $0x01, Y10, X0
+	VADDPD       X0, X10, X10
+	VUNPCKHPD    X10, X10, X0
+	VADDPD       X0, X10, X10
+	VMOVSD       X10, 72(AX)
 	VZEROUPPER
 	RET
 
-// func addPackedAVX512(z []float64, packed []float64, a float64, b float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·addPackedAVX512(SB), NOSPLIT, $0-64
+// func addPackedAVX512(z []float64, rows [5][]float64, weights []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addPackedAVX512(SB), NOSPLIT, $0-168
 	MOVQ         z_base+0(FP), AX
-	MOVQ         packed_base+24(FP), CX
-	VBROADCASTSD a+48(FP), Z0
-	VBROADCASTSD b+56(FP), Z1
-	VBROADCASTSD bitsffffffff00000000<>+0(SB), Z2
-	MOVQ         z_len+8(FP), DX
-	XORQ         BX, BX
+	MOVQ         rows_0_base+24(FP), CX
+	MOVQ         rows_1_base+48(FP), DX
+	MOVQ         rows_2_base+72(FP), BX
+	MOVQ         rows_3_base+96(FP), SI
+	MOVQ         rows_4_base+120(FP), DI
+	MOVQ         weights_base+144(FP), R8
+	VBROADCASTSD bitsffffffff00000000<>+0(SB), Z0
+	VBROADCASTSD (R8), Z1
+	VBROADCASTSD 8(R8), Z2
+	VBROADCASTSD 16(R8), Z3
+	VBROADCASTSD 24(R8), Z4
+	VBROADCASTSD 32(R8), Z5
+	VBROADCASTSD 40(R8), Z6
+	VBROADCASTSD 48(R8), Z7
+	VBROADCASTSD 56(R8), Z8
+	VBROADCASTSD 64(R8), Z9
+	VBROADCASTSD 72(R8), Z10
+	MOVQ         z_len+8(FP), R8
+	XORQ         R9, R9
 	JMP          test2
 
 loop1:
-	PREFETCHT0  4096(CX)(BX*8)
-	VMOVUPD     (CX)(BX*8), Z3
-	VMOVUPD     (AX)(BX*8), Z4
-	VANDPD      Z2, Z3, Z5
-	VFMADD231PD Z0, Z5, Z4
-	VPSLLQ      $0x20, Z3, Z3
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPD     Z4, (AX)(BX*8)
-	PREFETCHT0  4160(CX)(BX*8)
-	VMOVUPD     64(CX)(BX*8), Z3
-	VMOVUPD     64(AX)(BX*8), Z4
-	VANDPD      Z2, Z3, Z5
-	VFMADD231PD Z0, Z5, Z4
-	VPSLLQ      $0x20, Z3, Z3
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPD     Z4, 64(AX)(BX*8)
-	ADDQ        $0x10, BX
-	SUBQ        $0x10, DX
+	VMOVUPD     (AX)(R9*8), Z11
+	TESTQ       CX, CX
+	JZ          absent3
+	VMOVUPD     (CX)(R9*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z1, Z13, Z11
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z2, Z12, Z11
+
+absent3:
+	TESTQ       DX, DX
+	JZ          absent4
+	VMOVUPD     (DX)(R9*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z3, Z13, Z11
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z4, Z12, Z11
+
+absent4:
+	TESTQ       BX, BX
+	JZ          absent5
+	VMOVUPD     (BX)(R9*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z5, Z13, Z11
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z6, Z12, Z11
+
+absent5:
+	TESTQ       SI, SI
+	JZ          absent6
+	VMOVUPD     (SI)(R9*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z7, Z13, Z11
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z8, Z12, Z11
+
+absent6:
+	TESTQ       DI, DI
+	JZ          absent7
+	VMOVUPD     (DI)(R9*8), Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z9, Z13, Z11
+	VPSLLQ      $0x20, Z12, Z12
+	VFMADD231PD Z10, Z12, Z11
+
+absent7:
+	VMOVUPD Z11, (AX)(R9*8)
+	ADDQ    $0x08, R9
+	SUBQ    $0x08, R8
 
 test2:
-	CMPQ DX, $0x10
-	JGE  loop1
-	JMP  test4
+	CMPQ        R8, $0x08
+	JGE         loop1
+	TESTQ       R8, R8
+	JZ          done8
+	MOVQ        $-1, R10
+	BZHIQ       R8, R10, R10
+	KMOVB       R10, K1
+	VMOVUPD.Z   (AX)(R9*8), K1, Z11
+	TESTQ       CX, CX
+	JZ          absent9
+	VMOVUPD.Z   (CX)(R9*8), K1, Z12
+	VANDPD      Z0, Z12, Z13
+	VFMADD231PD Z1, Z13, Z11
+	VPSLLQ      $0x20, Z12, Z1
+	VFMADD231PD Z2, Z1, Z11
 
-loop3:
-	PREFETCHT0  4096(CX)(BX*8)
-	VMOVUPD     (CX)(BX*8), Z3
-	VMOVUPD     (AX)(BX*8), Z4
-	VANDPD      Z2, Z3, Z5
-	VFMADD231PD Z0, Z5, Z4
-	VPSLLQ      $0x20, Z3, Z3
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPD     Z4, (AX)(BX*8)
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, DX
-
-test4:
-	CMPQ        DX, $0x08
-	JGE         loop3
+absent9:
 	TESTQ       DX, DX
-	JZ          done5
-	MOVQ        $-1, SI
-	BZHIQ       DX, SI, SI
-	KMOVB       SI, K1
-	PREFETCHT0  4096(CX)(BX*8)
-	VMOVUPD.Z   (CX)(BX*8), K1, Z3
-	VMOVUPD.Z   (AX)(BX*8), K1, Z4
-	VANDPD      Z2, Z3, Z2
-	VFMADD231PD Z0, Z2, Z4
-	VPSLLQ      $0x20, Z3, Z0
-	VFMADD231PD Z1, Z0, Z4
-	VMOVUPD     Z4, K1, (AX)(BX*8)
+	JZ          absent10
+	VMOVUPD.Z   (DX)(R9*8), K1, Z1
+	VANDPD      Z0, Z1, Z2
+	VFMADD231PD Z3, Z2, Z11
+	VPSLLQ      $0x20, Z1, Z1
+	VFMADD231PD Z4, Z1, Z11
 
-done5:
+absent10:
+	TESTQ       BX, BX
+	JZ          absent11
+	VMOVUPD.Z   (BX)(R9*8), K1, Z1
+	VANDPD      Z0, Z1, Z2
+	VFMADD231PD Z5, Z2, Z11
+	VPSLLQ      $0x20, Z1, Z1
+	VFMADD231PD Z6, Z1, Z11
+
+absent11:
+	TESTQ       SI, SI
+	JZ          absent12
+	VMOVUPD.Z   (SI)(R9*8), K1, Z1
+	VANDPD      Z0, Z1, Z2
+	VFMADD231PD Z7, Z2, Z11
+	VPSLLQ      $0x20, Z1, Z1
+	VFMADD231PD Z8, Z1, Z11
+
+absent12:
+	TESTQ       DI, DI
+	JZ          absent13
+	VMOVUPD.Z   (DI)(R9*8), K1, Z1
+	VANDPD      Z0, Z1, Z0
+	VFMADD231PD Z9, Z0, Z11
+	VPSLLQ      $0x20, Z1, Z0
+	VFMADD231PD Z10, Z0, Z11
+
+absent13:
+	VMOVUPD Z11, K1, (AX)(R9*8)
+
+done8:
 	VZEROUPPER
 	RET
 
-// func addPackedAVX2(z []float64, packed []float64, a float64, b float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·addPackedAVX2(SB), NOSPLIT, $0-64
+// func addPackedAVX2(z []float64, rows [5][]float64, weights []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addPackedAVX2(SB), NOSPLIT, $0-168
 	MOVQ         z_base+0(FP), AX
-	MOVQ         packed_base+24(FP), CX
-	VBROADCASTSD a+48(FP), Y0
-	VBROADCASTSD b+56(FP), Y1
-	VBROADCASTSD bitsffffffff00000000<>+0(SB), Y2
-	MOVQ         z_len+8(FP), DX
-	XORQ         BX, BX
+	MOVQ         rows_0_base+24(FP), CX
+	MOVQ         rows_1_base+48(FP), DX
+	MOVQ         rows_2_base+72(FP), BX
+	MOVQ         rows_3_base+96(FP), SI
+	MOVQ         rows_4_base+120(FP), DI
+	MOVQ         weights_base+144(FP), R8
+	VBROADCASTSD bitsffffffff00000000<>+0(SB), Y0
+	VBROADCASTSD (R8), Y1
+	VBROADCASTSD 8(R8), Y2
+	VBROADCASTSD 16(R8), Y3
+	VBROADCASTSD 24(R8), Y4
+	VBROADCASTSD 32(R8), Y5
+	VBROADCASTSD 40(R8), Y6
+	VBROADCASTSD 48(R8), Y7
+	VBROADCASTSD 56(R8), Y8
+	VBROADCASTSD 64(R8), Y9
+	VBROADCASTSD 72(R8), Y10
+	MOVQ         z_len+8(FP), R8
+	XORQ         R9, R9
 	JMP          test2
 
 loop1:
-	PREFETCHT0  4096(CX)(BX*8)
-	VMOVUPD     (CX)(BX*8), Y3
-	VMOVUPD     (AX)(BX*8), Y4
-	VANDPD      Y2, Y3, Y5
-	VFMADD231PD Y0, Y5, Y4
-	VPSLLQ      $0x20, Y3, Y3
-	VFMADD231PD Y1, Y3, Y4
-	VMOVUPD     Y4, (AX)(BX*8)
-	PREFETCHT0  4128(CX)(BX*8)
-	VMOVUPD     32(CX)(BX*8), Y3
-	VMOVUPD     32(AX)(BX*8), Y4
-	VANDPD      Y2, Y3, Y5
-	VFMADD231PD Y0, Y5, Y4
-	VPSLLQ      $0x20, Y3, Y3
-	VFMADD231PD Y1, Y3, Y4
-	VMOVUPD     Y4, 32(AX)(BX*8)
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, DX
+	VMOVUPD     (AX)(R9*8), Y11
+	TESTQ       CX, CX
+	JZ          absent3
+	VMOVUPD     (CX)(R9*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y1, Y13, Y11
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y2, Y12, Y11
+
+absent3:
+	TESTQ       DX, DX
+	JZ          absent4
+	VMOVUPD     (DX)(R9*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y3, Y13, Y11
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y4, Y12, Y11
+
+absent4:
+	TESTQ       BX, BX
+	JZ          absent5
+	VMOVUPD     (BX)(R9*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y5, Y13, Y11
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y6, Y12, Y11
+
+absent5:
+	TESTQ       SI, SI
+	JZ          absent6
+	VMOVUPD     (SI)(R9*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y7, Y13, Y11
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y8, Y12, Y11
+
+absent6:
+	TESTQ       DI, DI
+	JZ          absent7
+	VMOVUPD     (DI)(R9*8), Y12
+	VANDPD      Y0, Y12, Y13
+	VFMADD231PD Y9, Y13, Y11
+	VPSLLQ      $0x20, Y12, Y12
+	VFMADD231PD Y10, Y12, Y11
+
+absent7:
+	VMOVUPD Y11, (AX)(R9*8)
+	ADDQ    $0x04, R9
+	SUBQ    $0x04, R8
 
 test2:
-	CMPQ DX, $0x08
-	JGE  loop1
-	JMP  test4
+	CMPQ        R8, $0x04
+	JGE         loop1
+	TESTQ       R8, R8
+	JZ          done8
+	LEAQ        lanes<>+0(SB), R10
+	NEGQ        R8
+	VMOVUPD     32(R10)(R8*8), Y11
+	VMASKMOVPD  (AX)(R9*8), Y11, Y12
+	TESTQ       CX, CX
+	JZ          absent9
+	VMASKMOVPD  (CX)(R9*8), Y11, Y13
+	VANDPD      Y0, Y13, Y14
+	VFMADD231PD Y1, Y14, Y12
+	VPSLLQ      $0x20, Y13, Y1
+	VFMADD231PD Y2, Y1, Y12
 
-loop3:
-	PREFETCHT0  4096(CX)(BX*8)
-	VMOVUPD     (CX)(BX*8), Y3
-	VMOVUPD     (AX)(BX*8), Y4
-	VANDPD      Y2, Y3, Y5
-	VFMADD231PD Y0, Y5, Y4
-	VPSLLQ      $0x20, Y3, Y3
-	VFMADD231PD Y1, Y3, Y4
-	VMOVUPD     Y4, (AX)(BX*8)
-	ADDQ        $0x04, BX
-	SUBQ        $0x04, DX
-
-test4:
-	CMPQ        DX, $0x04
-	JGE         loop3
+absent9:
 	TESTQ       DX, DX
-	JZ          done5
-	LEAQ        lanes<>+0(SB), SI
-	NEGQ        DX
-	VMOVUPD     32(SI)(DX*8), Y3
-	PREFETCHT0  4096(CX)(BX*8)
-	VMASKMOVPD  (CX)(BX*8), Y3, Y4
-	VMASKMOVPD  (AX)(BX*8), Y3, Y5
-	VANDPD      Y2, Y4, Y2
-	VFMADD231PD Y0, Y2, Y5
-	VPSLLQ      $0x20, Y4, Y0
-	VFMADD231PD Y1, Y0, Y5
-	VMASKMOVPD  Y5, Y3, (AX)(BX*8)
+	JZ          absent10
+	VMASKMOVPD  (DX)(R9*8), Y11, Y1
+	VANDPD      Y0, Y1, Y2
+	VFMADD231PD Y3, Y2, Y12
+	VPSLLQ      $0x20, Y1, Y1
+	VFMADD231PD Y4, Y1, Y12
 
-done5:
+absent10:
+	TESTQ       BX, BX
+	JZ          absent11
+	VMASKMOVPD  (BX)(R9*8), Y11, Y1
+	VANDPD      Y0, Y1, Y2
+	VFMADD231PD Y5, Y2, Y12
+	VPSLLQ      $0x20, Y1, Y1
+	VFMADD231PD Y6, Y1, Y12
+
+absent11:
+	TESTQ       SI, SI
+	JZ          absent12
+	VMASKMOVPD  (SI)(R9*8), Y11, Y1
+	VANDPD      Y0, Y1, Y2
+	VFMADD231PD Y7, Y2, Y12
+	VPSLLQ      $0x20, Y1, Y1
+	VFMADD231PD Y8, Y1, Y12
+
+absent12:
+	TESTQ       DI, DI
+	JZ          absent13
+	VMASKMOVPD  (DI)(R9*8), Y11, Y1
+	VANDPD      Y0, Y1, Y0
+	VFMADD231PD Y9, Y0, Y12
+	VPSLLQ      $0x20, Y1, Y0
+	VFMADD231PD Y10, Y0, Y12
+
+absent13:
+	VMASKMOVPD Y12, Y11, (AX)(R9*8)
+
+done8:
 	VZEROUPPER
 	RET

@@ -8,10 +8,10 @@ func pack(x, y []float64) {
 	packGo(x, y)
 }
 
-func dotPacked(packed, z []float64) (xz, yz float64) {
-	return dotPackedGo(packed, z)
+func dotPacked(products []float64, rows [5][]float64, z []float64) {
+	dotPackedGo(products, rows, z)
 }
 
-func addPacked(z, packed []float64, a, b float64) {
-	addPackedGo(z, packed, a, b)
+func addPacked(z []float64, rows [5][]float64, weights []float64) {
+	addPackedGo(z, rows, weights)
 }

@@ -75,22 +75,27 @@ func (b *basis) fitPrecision(ss, sy, yy float64) {
 
 // multiply stores the product of each vector with v in dst.
 func (b *basis) multiply(dst []float64, i, j int, v []float64) {
-	if !b.packed {
-		kernel.MulVec(dst[:2*b.slots], b.vectors.Slice(0, 2*b.slots, i, j), v[i:j])
-		return
-	}
-	for k := range b.slots {
-		dst[2*k], dst[2*k+1] = kernel.DotPacked(b.vectors.Row(2 * k)[i:j], v[i:j])
+	if b.packed {
+		kernel.MulPacked(dst[:2*b.slots], b.rows(i, j), v[i:j])
+	} else {
+		kernel.MulVec(dst[:2*b.slots], b.rows(i, j), v[i:j])
 	}
 }
 
 // addTo adds a weighted sum of the vectors to v.
 func (b *basis) addTo(v []float64, i, j int, weights []float64) {
-	if !b.packed {
-		kernel.AddRows(v[i:j], b.vectors.Slice(0, 2*b.slots, i, j), weights[:2*b.slots])
-		return
+	if b.packed {
+		kernel.AddPacked(v[i:j], b.rows(i, j), weights[:2*b.slots])
+	} else {
+		kernel.AddRows(v[i:j], b.rows(i, j), weights[:2*b.slots])
 	}
-	for k := range b.slots {
-		kernel.AddPacked(v[i:j], b.vectors.Row(2 * k)[i:j], weights[2*k], weights[2*k+1])
+}
+
+// rows returns those that hold the pairs.
+func (b *basis) rows(i, j int) kernel.Matrix {
+	rows := b.vectors.Slice(0, 2*b.slots, i, j)
+	if b.packed {
+		rows.Rows, rows.Stride = b.slots, 2*rows.Stride
 	}
+	return rows
 }

@@ -8,8 +8,8 @@ import (
 func init() {
 	areas["packed"] = func() {
 		kernel("pack", "(x, y []float64)", pack)
-		kernel("dotPacked", "(packed, z []float64) (xz, yz float64)", dotPacked)
-		kernel("addPacked", "(z, packed []float64, a, b float64)", addPacked)
+		kernel("dotPacked", "(products []float64, rows [5][]float64, z []float64)", dotPacked)
+		kernel("addPacked", "(z []float64, rows [5][]float64, weights []float64)", addPacked)
 	}
 }
 
@@ -19,9 +19,13 @@ func (v *vectors) shift(instruction func(...operand.Op), x vector) vector {
 	return v.apply(instruction, x, operand.Imm(32))
 }
 
-// readAhead fetches what a loop will need a page later, where the processor's own
-// prefetching stops.
-func (v *vectors) readAhead(slice reg.Register) { asm.PREFETCHT0(v.at(slice).Offset(4096)) }
+// packedRows returns the addresses of the argument's rows.
+func packedRows() (rows [5]reg.Register) {
+	for k := range rows {
+		rows[k] = asm.Load(asm.Param("rows").Index(k).Base(), asm.GP64())
+	}
+	return rows
+}
 
 func pack(v *vectors) {
 	x, y, upper, half := v.slice("x"), v.slice("y"), v.bits(upperHalf), v.bits(halfOfLastPlace)
@@ -32,24 +36,38 @@ func pack(v *vectors) {
 }
 
 func dotPacked(v *vectors) {
-	packed, z, upper := v.slice("packed"), v.slice("z"), v.bits(upperHalf)
-	xz, yz := v.zeros(2), v.zeros(2)
-	v.each(v.length("z"), len(xz), func(u int) {
-		v.readAhead(packed)
-		both, entries := v.load(packed), v.load(z)
-		v.addMul(xz[u], v.apply(asm.VANDPD, both, upper), entries)
-		v.addMul(yz[u], v.shift(asm.VPSLLQ, both), entries)
+	products, rows, z, upper := v.slice("products"), packedRows(), v.slice("z"), v.bits(upperHalf)
+	sums := v.zeros(2 * len(rows))
+	v.each(v.length("z"), 1, func(int) {
+		entries := v.load(z)
+		for k, row := range rows {
+			v.unlessNil(row, func() {
+				both := v.load(row)
+				v.addMul(sums[2*k], v.apply(asm.VANDPD, both, upper), entries)
+				v.addMul(sums[2*k+1], v.shift(asm.VPSLLQ, both), entries)
+			})
+		}
 	})
-	v.result(0, v.sum(xz...))
-	v.result(1, v.sum(yz...))
+	for k, sum := range sums {
+		asm.VMOVSD(v.sum(sum).AsX(), operand.Mem{Base: products, Disp: k * floatSize})
+	}
 }
 
 func addPacked(v *vectors) {
-	z, packed, a, b, upper := v.slice("z"), v.slice("packed"), v.scalar("a"), v.scalar("b"), v.bits(upperHalf)
-	v.each(v.length("z"), 2, func(int) {
-		v.readAhead(packed)
-		both := v.load(packed)
-		sum := v.addMul(v.load(z), a, v.apply(asm.VANDPD, both, upper))
-		v.store(z, v.addMul(sum, b, v.shift(asm.VPSLLQ, both)))
+	z, rows, from, upper := v.slice("z"), packedRows(), v.slice("weights"), v.bits(upperHalf)
+	var weights []vector
+	for k := range 2 * len(rows) {
+		weights = append(weights, v.broadcast(operand.Mem{Base: from, Disp: k * floatSize}))
+	}
+	v.each(v.length("z"), 1, func(int) {
+		sum := v.load(z)
+		for k, row := range rows {
+			v.unlessNil(row, func() {
+				both := v.load(row)
+				v.addMul(sum, weights[2*k], v.apply(asm.VANDPD, both, upper))
+				v.addMul(sum, weights[2*k+1], v.shift(asm.VPSLLQ, both))
+			})
+		}
+		v.store(z, sum)
 	})
 }
