@@ -45,8 +45,11 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 		}
 	}
 	m.gram = dd.NewMatrix(m.terms.padded(), m.terms.padded())
-	m.squareColumns(whole.r)
-	m.gram.AddGram(dd.Matrix{Hi: whole.r}, m.squares, n)
+	for i, end := 0, m.terms.padded(); i < n; i += size { // by bands, each of which is 0 left of its diagonal
+		band, sums := whole.r.Slice(i, min(i+size, n), i, end), m.gram.Slice(i, end, i, end)
+		kernel.SurveyColumns(m.unused[i:], m.unused[i:], m.squares[i:], band)
+		sums.AddGram(dd.Matrix{Hi: band}, m.squares[i:], n-i)
+	}
 	return nil
 }
 
