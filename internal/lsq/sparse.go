@@ -1,6 +1,8 @@
 package lsq
 
 import (
+	"slices"
+
 	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
@@ -17,6 +19,10 @@ func appendSparseRow(entries []entry, t Terms, b Block, i int) []entry {
 	entries = append(entries, entry{0, dd.Of(1)})
 	index, value := b.X.Row(i)
 	for k, j := range index {
+		if !t.hasPowers() {
+			entries = append(entries, entry{1 + int(j), dd.Of(value[k])})
+			continue
+		}
 		t.eachPower(int(j), value[k], func(term int, power dd.Float) { entries = append(entries, entry{1 + term, power}) })
 	}
 	return append(entries, entry{1 + t.Count, dd.Of(b.target(i))})
@@ -25,7 +31,9 @@ func appendSparseRow(entries []entry, t Terms, b Block, i int) []entry {
 // transformSparse is chunk.transform for a sparse row, whose terms have no shift.
 func transformSparse(row []entry, f *frame, root dd.Float) {
 	for k, e := range row {
-		row[k].value = f.apply(e.column, e.value).Mul(root)
+		if f.moves(e.column) || root != dd.Of(1) {
+			row[k].value = f.apply(e.column, e.value).Mul(root)
+		}
 	}
 }
 
@@ -94,19 +102,23 @@ func (m *Moments) addPending() {
 	}
 	const productsPerPiece, mostPieces = 1 << 15, 8
 	pieces := min(1+p.products/productsPerPiece, mostPieces)
+	add := addProducts
+	if m.arithmetic == rounded {
+		add = addRoundedProducts
+	}
 	kernel.Parallel(pieces, func(piece int) {
 		width := len(p.tails)
 		sums := dd.NewVector(width) // stays in the cache
 		for j, end := kernel.Span(piece, pieces, width); j < end; j++ {
-			if len(p.tails[j]) > 0 {
-				for _, tail := range p.tails[j] {
-					addProducts(sums, p.entries[tail.from:tail.to])
+			for tails := range slices.Chunk(p.tails[j], mostChunkRows) { // float64 sums stay as short as a dense chunk's
+				for _, tail := range tails {
+					add(sums, p.entries[tail.from:tail.to])
 				}
 				m.gram.Row(j).Slice(j, width).AddScaled(dd.Of(1), sums.Slice(j, width))
 				clear(sums.Hi[j:])
 				clear(sums.Lo[j:])
-				p.tails[j] = p.tails[j][:0]
 			}
+			p.tails[j] = p.tails[j][:0]
 		}
 	})
 	p.entries, p.rows, p.products = p.entries[:0], p.rows[:0], 0
@@ -117,6 +129,13 @@ func addProducts(sums dd.Vector, tail []entry) {
 	left := tail[0].value
 	for _, right := range tail {
 		sums.AddAt(right.column, left.Mul(right.value))
+	}
+}
+
+func addRoundedProducts(sums dd.Vector, tail []entry) {
+	left := tail[0].value.Hi
+	for _, right := range tail {
+		sums.Hi[right.column] += left * right.value.Hi
 	}
 }
 
