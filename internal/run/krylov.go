@@ -73,9 +73,9 @@ func (c *krylovCurvature) solve(products int, share float64) (softest float64) {
 }
 
 // harmless returns the gradient that is within the tolerance even if all of it lies
-// along the softest direction known.
+// along the softest direction known, and that direction in one variable.
 func (c *krylovCurvature) harmless() float64 {
-	return c.softest * c.descent.Tolerance * max(kernel.Norm(c.descent.X), c.size)
+	return c.softest * c.descent.Tolerance * c.size
 }
 
 // overlooks reports whether a direction has since proved so soft that the gradient

@@ -197,3 +197,29 @@ func TestASaddlePointOnALineOfSymmetryIsLeft(t *testing.T) {
 		}
 	}
 }
+
+// The tolerance holds for each variable, however many others there are.
+func TestOneSoftVariableAmongManyMeetsTheTolerance(t *testing.T) {
+	const n = 20001
+	for softness, memory := range map[float64]int{1e-8: 1, 1e-12: 10} {
+		for seed := range uint64(10) {
+			random := rand.New(rand.NewPCG(seed, 2))
+			weights, want, start := make([]float64, n), make([]float64, n), make([]float64, n)
+			for i := range n {
+				weights[i], want[i], start[i] = 1+random.Float64(), 1+random.Float64(), random.NormFloat64()
+			}
+			weights[n/2] = softness
+			f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
+				for i, entry := range x {
+					grad[i] = weights[i] * (entry - want[i])
+					sum += grad[i] * (entry - want[i]) / 2
+				}
+				return sum
+			}}
+			r, _ := quasi.LBFGS{Memory: memory}.Minimize(t.Context(), f, start, nil)
+			if distance := math.Abs(r.X[n/2] - want[n/2]); r.Status != optmath.Converged || distance > 3e-10 {
+				t.Errorf("softness %g, seed %d: off by %.2g: %+v", softness, seed, distance, r.Outcome)
+			}
+		}
+	}
+}
