@@ -49,7 +49,7 @@ func (*AdaDelta) Velocity() []float64 { return nil }
 // EffectiveRates stores lr·√(u + ε)/√(s + ε).
 func (r *AdaDelta) EffectiveRates(dst []float64) {
 	for i := range dst {
-		dst[i] = r.Rate * math.Sqrt((entry(r.moved, i)+r.Eps)/(entry(r.square, i)+r.Eps))
+		dst[i] = r.Rate * math.Sqrt(entry(r.moved, i)+r.Eps) / math.Sqrt(entry(r.square, i)+r.Eps)
 	}
 }
 

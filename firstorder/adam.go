@@ -47,7 +47,8 @@ func (r *Adam) advance(x, grad []float64) kernel.AdamStep {
 	sizedIf(r.AMSGrad, &r.peak, x)
 	r.steps++
 	root := math.Sqrt(r.bias(r.Beta2))
-	return kernel.AdamStep{Shrink: 1, Beta1: r.Beta1, Beta2: r.Beta2, Eps: r.Eps * root, Rate: r.Rate * root / r.bias(r.Beta1)}
+	eps := max(r.Eps*root, min(r.Eps, math.SmallestNonzeroFloat64)) // a positive ε must not underflow
+	return kernel.AdamStep{Shrink: 1, Beta1: r.Beta1, Beta2: r.Beta2, Eps: eps, Rate: r.Rate * root / r.bias(r.Beta1)}
 }
 
 // bias is 1 − βᵗ, the weight that an average has gathered since it was zero.

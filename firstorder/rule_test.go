@@ -244,3 +244,24 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		wantBadInput(t, bad.Validate(), cause)
 	}
 }
+
+// The first step is g·√ε/√((1 − ρ)g² + ε), whose quotient of squares underflows here.
+func TestAdaDeltaMovesUnderAHugeGradientAndATinyEps(t *testing.T) {
+	x := make([]float64, 19)
+	(&fo.AdaDelta{Rate: 1, Rho: 0.9, Eps: 1e-30}).Step(x, slices.Repeat([]float64{1e150}, len(x)))
+	for _, got := range x {
+		if want := -math.Sqrt(1e-29); !(math.Abs(got/want-1) < 1e-14) {
+			t.Fatalf("stepped to %g, want %g", got, want)
+		}
+	}
+}
+
+func TestTheSmallestEpsStillGuardsAZeroGradient(t *testing.T) {
+	adam := fo.Adam{Rate: lr, Beta1: 0.9, Beta2: 0.999, Eps: math.SmallestNonzeroFloat64}
+	for _, rule := range []fo.Rule{&fo.NAdam{Adam: adam}, &adam} {
+		x := []float64{1, 2}
+		if rule.Step(x, []float64{0, 0}); !slices.Equal(x, []float64{1, 2}) {
+			t.Errorf("%T stepped to %v", rule, x)
+		}
+	}
+}

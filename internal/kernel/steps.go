@@ -124,7 +124,7 @@ func deltaStepGo(x, grad, square, moved []float64, l2, keep, gain, eps, rate flo
 	for i, g := range grad {
 		d := g + l2*x[i]
 		square[i] = keep*square[i] + gain*d*d
-		delta := d * math.Sqrt((moved[i]+eps)/(square[i]+eps))
+		delta := d / math.Sqrt(square[i]+eps) * math.Sqrt(moved[i]+eps) // one root of the quotient could underflow
 		moved[i] = keep*moved[i] + gain*delta*delta
 		x[i] -= rate * delta
 	}

@@ -83,7 +83,7 @@ func deltaStep(v *vectors) {
 	sqrt := v.sqrtBesideDivision()
 	eachParameter(v, func(x, d vector) {
 		s := v.average(square, keep, v.mul(gain, d), d)
-		delta := v.mul(d, sqrt(v.div(v.add(v.load(moved), eps), v.add(s, eps))))
+		delta := v.mul(v.div(d, sqrt(v.add(s, eps))), sqrt(v.add(v.load(moved), eps)))
 		v.average(moved, keep, v.mul(gain, delta), delta)
 		deduct(x, rate, delta)
 	})
