@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +53,17 @@ func TestACurvedInflectionInManyVariablesIsPassed(t *testing.T) {
 	})
 }
 
+// weightedSquares is ½Σ weightᵢ(xᵢ − centreᵢ)².
+func weightedSquares(weights, centre []float64) optmath.Function {
+	return optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
+		for i, entry := range x {
+			e := entry - centre[i]
+			sum, grad[i] = sum+weights[i]*e*e/2, weights[i]*e
+		}
+		return sum
+	}}
+}
+
 // The gradient of the stiff variables hides that of the soft ones from a rough solve.
 func TestSoftDirectionsBehindStiffOnesAreSolvedToo(t *testing.T) {
 	const n = 600
@@ -61,13 +73,7 @@ func TestSoftDirectionsBehindStiffOnesAreSolvedToo(t *testing.T) {
 			for i := range want {
 				want[i] = 2 + math.Sin(float64(i))
 			}
-			f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
-				for i, entry := range x {
-					e, weight := entry-want[i], [...]float64{1, 2, 5, stiffness, stiffness / 3}[i%5]
-					sum, grad[i] = sum+weight*e*e/2, weight*e
-				}
-				return sum
-			}}
+			f := weightedSquares(slices.Repeat([]float64{1, 2, 5, stiffness, stiffness / 3}, n/5), want)
 			r, _ := methods[name].Minimize(t.Context(), f, make([]float64, n), nil)
 			wantMinimum(t, fmt.Sprint(name, " ", stiffness), r, want, 1e-9)
 		}
@@ -209,17 +215,8 @@ func TestOneSoftVariableAmongManyMeetsTheTolerance(t *testing.T) {
 				weights[i], want[i], start[i] = 1+random.Float64(), 1+random.Float64(), random.NormFloat64()
 			}
 			weights[n/2] = softness
-			f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
-				for i, entry := range x {
-					grad[i] = weights[i] * (entry - want[i])
-					sum += grad[i] * (entry - want[i]) / 2
-				}
-				return sum
-			}}
-			r, _ := quasi.LBFGS{Memory: memory}.Minimize(t.Context(), f, start, nil)
-			if distance := math.Abs(r.X[n/2] - want[n/2]); r.Status != optmath.Converged || distance > 3e-10 {
-				t.Errorf("softness %g, seed %d: off by %.2g: %+v", softness, seed, distance, r.Outcome)
-			}
+			r, _ := quasi.LBFGS{Memory: memory}.Minimize(t.Context(), weightedSquares(weights, want), start, nil)
+			wantMinimum(t, fmt.Sprint("softness ", softness, ", seed ", seed), r, want, 1.5e-10)
 		}
 	}
 }
