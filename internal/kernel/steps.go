@@ -18,8 +18,9 @@ type MomentumStep struct{ L2, Keep, Gain, GradRate, Rate float64 }
 // quotient with Momentum and takes its place.
 type RMSStep struct{ L2, Keep, Gain, Eps, Momentum, Rate float64 }
 
-// DeltaStep is s ← Keep·s + Gain·d², Δ = d·√((u + Eps)/(s + Eps)),
-// u ← Keep·u + Gain·Δ², then x ← x − Rate·Δ.
+// DeltaStep is s ← Keep·s + Gain·d², Δ = d/√(s + Eps)·√(u + Eps),
+// u ← Keep·u + Gain·Δ², then x ← x − Rate·Δ. The roots are taken apart, since
+// the quotient of the squares can underflow.
 type DeltaStep struct{ L2, Keep, Gain, Eps, Rate float64 }
 
 // AdamStep averages d into m by Beta1 and d² into s by Beta2, then sets
@@ -124,7 +125,7 @@ func deltaStepGo(x, grad, square, moved []float64, l2, keep, gain, eps, rate flo
 	for i, g := range grad {
 		d := g + l2*x[i]
 		square[i] = keep*square[i] + gain*d*d
-		delta := d / math.Sqrt(square[i]+eps) * math.Sqrt(moved[i]+eps) // one root of the quotient could underflow
+		delta := d / math.Sqrt(square[i]+eps) * math.Sqrt(moved[i]+eps)
 		moved[i] = keep*moved[i] + gain*delta*delta
 		x[i] -= rate * delta
 	}
