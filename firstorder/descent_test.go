@@ -11,6 +11,7 @@ import (
 
 	"github.com/optmath/optmath"
 	fo "github.com/optmath/optmath/firstorder"
+	"github.com/optmath/optmath/internal/allocs"
 )
 
 // bowl is ½·Σ curvatureᵢ·xᵢ².
@@ -174,9 +175,9 @@ func TestDescentHonoursItsContext(t *testing.T) {
 func TestMoreStepsAllocateNoMore(t *testing.T) {
 	for _, d := range []fo.Descent{{Rule: fo.NewAdam(lr), Clip: 1}, {Rule: fo.NewNAG(lr)}, {Rule: fo.NewSGD(1e-3), LineSearch: fo.Backtracking}} {
 		allocations := func(steps int) float64 {
-			return testing.AllocsPerRun(10, func() { _, _ = d.Run(t.Context(), wavy, wavyStart(), steps, nil) })
+			return allocs.Fewest(func() { _, _ = d.Run(t.Context(), wavy, wavyStart(), steps, nil) })
 		}
-		if few, many := allocations(2), allocations(200); many > few+5 { // the race detector adds a few
+		if few, many := allocations(2), allocations(200); many > few {
 			t.Errorf("%T: 2 steps allocate %v times, and 200 steps %v times", d.Rule, few, many)
 		}
 	}

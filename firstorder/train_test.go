@@ -14,6 +14,7 @@ import (
 
 	"github.com/optmath/optmath"
 	fo "github.com/optmath/optmath/firstorder"
+	"github.com/optmath/optmath/internal/allocs"
 )
 
 // distanceTo is the mean of ½‖x − c‖² over the centres, least at their mean.
@@ -205,9 +206,9 @@ func TestTrainingAtTooHighARateDivergesWithFiniteParameters(t *testing.T) {
 func TestMoreEpochsAllocateNoMore(t *testing.T) {
 	allocations := func(epochs int) float64 {
 		options := fo.Options{Rule: fo.NewSGD(0.1), Epochs: epochs, BatchSize: 2, Settings: optmath.Settings{Observer: func(optmath.Iteration) {}}}
-		return testing.AllocsPerRun(10, func() { _, _ = fo.Train(t.Context(), distanceTo(sevenCentres...), []float64{0}, &options) })
+		return allocs.Fewest(func() { _, _ = fo.Train(t.Context(), distanceTo(sevenCentres...), []float64{0}, &options) })
 	}
-	if few, many := allocations(2), allocations(200); many > few+5 { // the race detector adds a few
+	if few, many := allocations(2), allocations(200); many > few {
 		t.Errorf("2 epochs allocate %v times, and 200 epochs %v times", few, many)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/firstorder"
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/allocs"
 	"github.com/optmath/optmath/newton"
 	"github.com/optmath/optmath/newton/quasi"
 )
@@ -425,14 +426,13 @@ func TestAnIterationAllocatesNothing(t *testing.T) {
 	f := optmath.Function{Func: p.Func, Grad: p.Grad, Hess: p.Hess}
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {
 		allocations := func(iterations int) float64 {
-			return testing.AllocsPerRun(20, func() {
+			return allocs.Fewest(func() {
 				if r, _ := m.Minimize(t.Context(), f, []float64{-3, -1, -3, -1}, &optmath.Settings{MaxIterations: iterations}); r.Iterations != iterations {
 					t.Fatalf("%+v", r.Outcome)
 				}
 			})
 		}
-		// Under the race detector, fmt's pool makes the count of a whole run vary a little.
-		if few, many := allocations(2), allocations(14); many > few+3 {
+		if few, many := allocations(2), allocations(14); many > few {
 			t.Errorf("%v allocations in 2 iterations, and %v in 14", few, many)
 		}
 	})
