@@ -24,13 +24,18 @@ type Cholesky struct {
 // Rounded factorizes the upper triangle of g in float64, without pivoting. It
 // returns nil if g is not positive definite in that arithmetic.
 func Rounded(g Matrix) *Cholesky {
-	n := g.Size()
 	var chol ldl.Cholesky
 	if !chol.Factorize(g.Hi, 0) {
 		return nil
 	}
+	return OfTriangle(chol.U)
+}
+
+// OfTriangle returns the factorization of RᵀR, and keeps r.
+func OfTriangle(r kernel.Matrix) *Cholesky {
+	n := r.Rows
 	zeros := kernel.Matrix{Rows: n, Cols: n, Data: make([]float64, n)} // one row, with a stride of 0
-	c := &Cholesky{Order: naturalOrder(n), Rank: n, R: Matrix{chol.U, zeros}, inverse: NewVector(n)}
+	c := &Cholesky{Order: naturalOrder(n), Rank: n, R: Matrix{r, zeros}, inverse: NewVector(n)}
 	for k := range n {
 		c.inverse.Set(k, Of(1).Div(c.R.At(k, k)))
 	}

@@ -58,15 +58,21 @@ func factorize(ctx context.Context, arena *dd.Arena, g dd.Matrix, a arithmetic, 
 	if err != nil {
 		return nil, err
 	}
-	f := &factor{Cholesky: chol, solve: chol.Solve, reflected: a == reflected}
-	if f.measure(sizes); a != rounded && extendedError*f.inflation > 1 {
-		f.dropRoundedPivots(sizes)
-		f.measure(sizes)
+	f := newFactor(chol, a, sizes)
+	if a == rounded && !f.standsAbove(noise) {
+		return nil, ErrSingular
 	}
+	if a != rounded && extendedError*f.inflation > 1 {
+		f.dropRoundedPivots(sizes)
+		f = newFactor(chol, a, sizes)
+	}
+	return f, nil
+}
+
+func newFactor(chol *dd.Cholesky, a arithmetic, sizes []float64) *factor {
+	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal(), reflected: a == reflected}
 	for j, variance := range f.variance {
-		if a == rounded && !(noise[j]*noise[j]*variance < 1) {
-			return nil, ErrSingular
-		}
+		f.inflation += sizes[j] * sizes[j] * variance
 	}
 	switch a {
 	case rounded:
@@ -76,14 +82,17 @@ func factorize(ctx context.Context, arena *dd.Arena, g dd.Matrix, a arithmetic, 
 	case reflected:
 		f.contraction = roundedError * math.Sqrt(f.inflation)
 	}
-	return f, nil
+	return f
 }
 
-func (f *factor) measure(sizes []float64) {
-	f.variance, f.inflation = f.InverseDiagonal(), 0
+// standsAbove reports whether each column is further from all the others than its noise.
+func (f *factor) standsAbove(noise []float64) bool {
 	for j, variance := range f.variance {
-		f.inflation += sizes[j] * sizes[j] * variance
+		if !(noise[j]*noise[j]*variance < 1) {
+			return false
+		}
 	}
+	return true
 }
 
 // dropRoundedPivots lowers the rank while the last pivot is within the errors

@@ -19,20 +19,20 @@ type triangle struct {
 
 	columns    kernel.Matrix // a panel of the chunk transposed, so that a column is contiguous
 	taus, dots [panelColumns]float64
-	moves      kernel.Matrix
+	panel      panelReflection
 }
 
 // The reflections of this many columns reach the others together, by matrix products.
 const panelColumns = 24
 
-// reflect replaces the Gram matrix of m by RᵀR, from another pass in the frame that m
+// reflect sets the Gram matrix of m to RᵀR, from another pass in the frame that m
 // has found. R has the error of QR, and its product is exact.
 func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	n, size := m.terms.width(), chunkRows(m.terms.width())
 	lanes, seen, err := sweep(ctx, scan, m.terms, n, func() *triangle {
 		return &triangle{
 			r: kernel.NewMatrix(n, m.terms.padded()), frame: &m.frame,
-			columns: kernel.NewMatrix(min(n, panelColumns), size), moves: kernel.NewMatrix(panelColumns, max(n-panelColumns, 0)),
+			columns: kernel.NewMatrix(min(n, panelColumns), size),
 		}
 	})
 	if err := m.checkRereading(seen, err); err != nil {
@@ -44,13 +44,24 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 			whole.fold(part.r.Slice(i, min(i+size, n), 0, n))
 		}
 	}
-	m.gram = dd.NewMatrix(m.terms.padded(), m.terms.padded())
+	m.rescan, m.r = scan, whole.r
 	for i, end := 0, m.terms.padded(); i < n; i += size { // by bands, each of which is 0 left of its diagonal
 		band, sums := whole.r.Slice(i, min(i+size, n), i, end), m.gram.Slice(i, end, i, end)
 		kernel.SurveyColumns(m.unused[i:], m.unused[i:], m.squares[i:], band)
 		sums.AddGram(dd.Matrix{Hi: band}, m.squares[i:], n-i)
 	}
 	return nil
+}
+
+// exactGram returns the Gram matrix without the error of reflections, which takes a pass.
+func (m *Moments) exactGram(ctx context.Context) (dd.Matrix, error) {
+	if m.arithmetic != reflected {
+		return m.gram, nil
+	}
+	exact := newMoments(m.arena, m.terms, extended, m.shiftFrom)
+	exact.frame, exact.started = m.frame.clone(), true
+	err := exact.Add(ctx, m.rescan)
+	return exact.gram, m.checkRereading(exact.Rows, err)
 }
 
 //nolint:unparam // a lane may fail, though this one cannot
@@ -70,7 +81,8 @@ func (t *triangle) fold(rows kernel.Matrix) {
 		kernel.Transpose(columns, rows.Slice(0, rows.Rows, from, to))
 		t.foldPanel(t.r.Slice(from, to, from, to), columns)
 		if to < n {
-			t.reflectRest(t.r.Slice(from, to, to, n), rows.Slice(0, rows.Rows, to, n), columns)
+			t.panel.join(columns, t.taus[:])
+			t.panel.apply(t.r.Slice(from, to, to, n), rows.Slice(0, rows.Rows, to, n))
 		}
 	}
 }
@@ -97,23 +109,6 @@ func (t *triangle) foldPanel(r, columns kernel.Matrix) {
 			kernel.AddScaled(columns.Row(k), move, v)
 		}
 	}
-}
-
-// reflectRest applies a panel's reflections, whose vectors are the rows of v,
-// to the columns of r over rest. Each move allows for those before it, which
-// have not yet reached rest.
-func (t *triangle) reflectRest(r, rest, v kernel.Matrix) {
-	moves := t.moves.Slice(0, r.Rows, 0, r.Cols)
-	kernel.Copy(moves, r)
-	kernel.AddProduct(moves, 1, v, rest)
-	for j := range r.Rows {
-		move := moves.Row(j)
-		kernel.MulVec(t.dots[:j], v.Slice(0, j, 0, v.Cols), v.Row(j))
-		kernel.AddRows(move, moves.Slice(0, j, 0, r.Cols), t.dots[:j])
-		kernel.Scale(move, -t.taus[j], move)
-		kernel.Add(r.Row(j), r.Row(j), move)
-	}
-	kernel.AddTransProduct(rest, 1, v, moves)
 }
 
 // negligible is far below rounding for any column in a frame, and has a reciprocal.

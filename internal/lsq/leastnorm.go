@@ -19,12 +19,18 @@ type nullSpace struct {
 func (s *system) findNullSpace(ctx context.Context) (_ *nullSpace, err error) {
 	f := s.plain
 	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s}
+	rough := f.contraction > goal
+	if rough {
+		if sharpener.sums, err = s.exactGram(ctx); err != nil {
+			return nil, err
+		}
+	}
 	directions := f.NullSpace(ctx)
 	basis := dd.NewMatrix(directions.Size(), s.last)
 	for k := range basis.Size() {
 		direction, dependent := basis.Row(k), s.first+f.Order[f.Rank+k]
 		s.unknowns(direction).AddScaled(dd.Of(1), directions.Row(k))
-		if f.contraction > goal {
+		if rough {
 			null.relativeError = max(null.relativeError, sharpener.sharpen(ctx, direction, dependent))
 		}
 		s.unframeDirection(direction, dependent)
@@ -41,6 +47,7 @@ func (s *system) findNullSpace(ctx context.Context) (_ *nullSpace, err error) {
 // ill-conditioned polynomial as it is alone.
 type sharpener struct {
 	*system
+	sums    dd.Matrix
 	support []int // the latest, which the next direction often shares
 	factor  *factor
 }

@@ -27,8 +27,10 @@ type Moments struct {
 	shiftFrom  int // the first column that may be shifted
 	frame      frame
 	gram       dd.Matrix // its upper triangle, in the frame
-	sums       dd.Matrix // the same matrix, unless reflections have replaced that
 	started    bool
+
+	r      kernel.Matrix // if reflections gave gram, as RᵀR
+	rescan Scan          // and then, of the same rows
 
 	squares, unused []float64
 	nonzeros        []entry // of a dense chunk
@@ -42,15 +44,15 @@ func NewMoments(terms Terms, intercept bool) *Moments {
 
 func newMoments(arena *dd.Arena, terms Terms, a arithmetic, shiftFrom int) *Moments {
 	n := terms.padded()
-	gram := arena.Matrix(n, n)
 	return &Moments{
 		arena: arena, terms: terms, arithmetic: a, shiftFrom: shiftFrom,
-		frame: newFrame(arena, n), gram: gram, sums: gram,
+		frame: newFrame(arena, n), gram: arena.Matrix(n, n),
 		squares: arena.Floats(n), unused: arena.Floats(n),
 	}
 }
 
-// Add sums the rows of one pass. After an error, m is not to be used.
+// Add sums the rows of one pass. Before reflections, it only finds their frame.
+// After an error, m is not to be used.
 func (m *Moments) Add(ctx context.Context, scan Scan) error {
 	first := true
 	lanes, seen, err := sweep(ctx, scan, m.terms, m.terms.width(), func() *Moments {
@@ -76,10 +78,9 @@ func (m *Moments) Add(ctx context.Context, scan Scan) error {
 func (m *Moments) Merge(other *Moments) { m.absorb(other.clone()) }
 
 func (m *Moments) clone() *Moments {
-	gram := m.gram.Clone()
 	return &Moments{
 		Rows: m.Rows, terms: m.terms, arithmetic: m.arithmetic, shiftFrom: m.shiftFrom,
-		frame: m.frame.clone(), gram: gram, sums: gram, started: m.started,
+		frame: m.frame.clone(), gram: m.gram.Clone(), started: m.started,
 	}
 }
 
@@ -123,7 +124,7 @@ func (m *Moments) add(c *chunk, b Block, from, to int) error {
 		return b.notFinite()
 	}
 	m.started = true
-	if m.addIfMostlyZeros(c) {
+	if m.arithmetic == reflected || m.addIfMostlyZeros(c) {
 		return nil
 	}
 	if m.arithmetic == rounded {

@@ -72,6 +72,10 @@ func (m *Moments) addSparse(b Block, from, to int) error {
 			}
 			f.least[e.column], f.most[e.column] = min(f.least[e.column], e.value.Hi), max(f.most[e.column], e.value.Hi)
 		}
+		if m.arithmetic == reflected {
+			p.entries = p.entries[:start]
+			continue
+		}
 		p.rows = append(p.rows, pendingRow{span{int32(start), int32(len(p.entries))}, b.root(i)})
 		p.products += len(row) * len(row) / 2
 	}

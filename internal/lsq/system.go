@@ -37,7 +37,7 @@ func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
 	}
 	s.measureColumns()
 	var err error
-	if s.plain, err = s.factorize(ctx); err != nil {
+	if s.plain, err = s.factorizePlain(ctx); err != nil {
 		return nil, err
 	}
 	if s.plain.Rank < len(s.plain.Order) {
@@ -84,6 +84,18 @@ func (s *system) measureColumns() {
 		s.noise[j] = max(min(dependence*size, trustedShare*s.spreads[j]), lastBits*size, s.arithmetic.resolution()*s.sizes[j])
 	}
 	s.spreads[s.last] = s.spread(s.last, s.Intercept)
+}
+
+// factorizePlain takes the triangle of reflections as it is, unless the rank is in
+// doubt, or it starts with the ones and the problem does not.
+func (s *system) factorizePlain(ctx context.Context) (*factor, error) {
+	if s.arithmetic == reflected && s.Intercept {
+		f := newFactor(dd.OfTriangle(s.r.Slice(0, s.last, 0, s.last)), reflected, s.sizes)
+		if f.standsAbove(s.noise) && !f.slow() {
+			return f, nil
+		}
+	}
+	return s.factorize(ctx)
 }
 
 func (s *system) factorize(ctx context.Context) (*factor, error) {
