@@ -148,27 +148,47 @@ func TestAColumnThatIsASumUpToRoundingIsDependent(t *testing.T) {
 	}
 }
 
-// With many terms the first attempt is in float64. Integer data and residuals
-// that cancel in pairs make the exact solution known.
+// pairedRows returns integer data whose residuals cancel in pairs, so that the exact
+// fit is 5 + Σ (j + 1)·xⱼ. A large common part makes the columns nearly parallel.
+func pairedRows(n, p int, common float64) (*mat.Dense, []float64) {
+	random := seeded(3)
+	x, y := mat.NewDense(n, p, nil), make([]float64, n)
+	for i := 0; i < n; i += 2 {
+		shared, sum := common*float64(random.IntN(9)), 5.0
+		for j := range p {
+			x.Set(i, j, shared+float64(random.IntN(9)))
+			sum += float64(j+1) * x.At(i, j)
+		}
+		x.SetRow(i+1, x.RawRowView(i))
+		y[i], y[i+1] = sum+7, sum-7
+	}
+	return x, y
+}
+
+// With many terms the first attempt is in float64.
 func TestManyTermsAreExactAtEveryCondition(t *testing.T) {
 	const n, p = 600, 130
 	for _, common := range []float64{0, 1e3, 1e9} {
-		random := seeded(3)
-		x, y := mat.NewDense(n, p, nil), make([]float64, n)
-		for i := 0; i < n; i += 2 {
-			shared, sum := common*float64(random.IntN(9)), 5.0
-			for j := range p {
-				x.Set(i, j, shared+float64(random.IntN(9)))
-				sum += float64(j+1) * x.At(i, j)
-			}
-			x.SetRow(i+1, x.RawRowView(i))
-			y[i], y[i+1] = sum+7, sum-7
-		}
+		x, y := pairedRows(n, p, common)
 		for _, stored := range storages(x) {
 			m := mustFit(t, stored, y, Options{})
 			wantClose(t, m.Coef, filled(p, func(j int) float64 { return float64(j + 1) }), 1e-15)
 			wantClose(t, []float64{m.Intercept, m.Objective}, []float64{5, 49 * n}, 1e-14)
 		}
+	}
+}
+
+func TestReflectionsOfManyTermsAreExactOnAnyThreads(t *testing.T) {
+	const n, p = 2000, 200
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	x, y := pairedRows(n, p, 1e3)
+	want := filled(p, func(j int) float64 { return float64(j + 1) })
+	var repeated mat.Dense
+	repeated.Augment(x, x.Slice(0, n, 0, 1))
+	for threads, method := range map[int]Method{1: QR, 3: QR, 8: SVD} {
+		runtime.GOMAXPROCS(threads)
+		wantClose(t, mustFit(t, x, y, Options{Method: method}).Coef, want, 1e-15)
+		wantClose(t, mustFit(t, &repeated, y, Options{Method: method}).Coef, slices.Concat([]float64{0.5}, want[1:], []float64{0.5}), 1e-14)
 	}
 }
 

@@ -31,7 +31,7 @@ func Decompose(ctx context.Context, a *mat.SymDense) (values []float64, vectors 
 	if t == nil {
 		return nil, nil
 	}
-	basis := t.basis(ctx)
+	basis := newBasis(t.transposedQ(ctx))
 	if !t.diagonalize(ctx, basis) {
 		return nil, nil
 	}
@@ -39,7 +39,7 @@ func Decompose(ctx context.Context, a *mat.SymDense) (values []float64, vectors 
 	order, vectors := make([]int, n), mat.NewDense(n, n, t.reflectors.Data)
 	floats.ArgsortStable(t.diagonal, order)
 	for k, row := range order {
-		vectors.SetRow(k, basis.Row(row))
+		basis.copyRow(vectors.RawRowView(k), row)
 	}
 	kernel.Scale(t.diagonal, t.unit, t.diagonal)
 	return t.diagonal, vectors
@@ -47,7 +47,7 @@ func Decompose(ctx context.Context, a *mat.SymDense) (values []float64, vectors 
 
 // diagonalize rotates T, and the rows of the basis with it, until nothing is left
 // beside the diagonal. It reports whether it got there.
-func (t *tridiagonal) diagonalize(ctx context.Context, basis kernel.Matrix) bool {
+func (t *tridiagonal) diagonalize(ctx context.Context, basis *basis) bool {
 	const mostSweepsPerValue = 30
 	for last, sweeps := len(t.beside), 0; last > 0; {
 		first := last
@@ -63,6 +63,7 @@ func (t *tridiagonal) diagonalize(ctx context.Context, basis kernel.Matrix) bool
 		}
 		t.sweep(first, last, basis)
 	}
+	basis.catchUp()
 	return ctx.Err() == nil
 }
 
@@ -74,7 +75,7 @@ func (t *tridiagonal) splitsAfter(k int) bool {
 
 // sweep takes one implicit QR step on rows first to last, with Wilkinson's shift.
 // The first rotation makes a bulge beside the band, and the others chase it out.
-func (t *tridiagonal) sweep(first, last int, basis kernel.Matrix) {
+func (t *tridiagonal) sweep(first, last int, basis *basis) {
 	d, e := t.diagonal, t.beside
 	half := (d[last-1] - d[last]) / 2
 	shift := d[last] - e[last-1]*e[last-1]/(half+math.Copysign(math.Hypot(half, e[last-1]), half))
@@ -89,6 +90,7 @@ func (t *tridiagonal) sweep(first, last int, basis kernel.Matrix) {
 		if k+1 < last {
 			kept, bulge, e[k+1] = e[k], sin*e[k+1], cos*e[k+1]
 		}
-		kernel.Rotate(basis.Row(k), basis.Row(k+1), cos, sin)
+		basis.cos, basis.sin = append(basis.cos, cos), append(basis.sin, sin)
 	}
+	basis.endSweep(first, last)
 }

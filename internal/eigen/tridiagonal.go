@@ -36,7 +36,7 @@ func tridiagonalize(ctx context.Context, a *mat.SymDense) *tridiagonal {
 	left, right, weights := kernel.NewMatrix(room, n), kernel.NewMatrix(room, n), make([]float64, room)
 	for k, pending := 0, 0; ctx.Err() == nil; k++ {
 		if pending == room {
-			kernel.AddTransProduct(work.Slice(k, n, k, n), -1, left.Slice(0, room, k, n), right.Slice(0, room, k, n))
+			kernel.AddUpperTransProduct(work.Slice(k, n, k, n), -1, left.Slice(0, room, k, n), right.Slice(0, room, k, n))
 			pending = 0
 		}
 		for i := range pending {
@@ -51,7 +51,7 @@ func tridiagonalize(ctx context.Context, a *mat.SymDense) *tridiagonal {
 		if v[0] = 1; t.taus[k] == 0 {
 			continue
 		}
-		kernel.MulVec(w, work.Slice(k+1, n, k+1, n), v)
+		kernel.MulSymmetricVec(w, work.Slice(k+1, n, k+1, n), v)
 		kernel.MulVec(weights[:pending], right.Slice(0, pending, k+1, n), v)
 		kernel.AddTransVec(w, -1, left.Slice(0, pending, k+1, n), weights[:pending])
 		kernel.Scale(w, t.taus[k], w)
@@ -65,7 +65,7 @@ func tridiagonalize(ctx context.Context, a *mat.SymDense) *tridiagonal {
 	return nil
 }
 
-// scaledCopy returns both triangles of a, in a unit near its largest entry so that
+// scaledCopy returns the upper triangle of a, in a unit near its largest entry so that
 // no sum overflows. The unit is a power of two, which rounds nothing.
 func scaledCopy(a kernel.Matrix) (scaled kernel.Matrix, unit float64) {
 	largest := 0x1p-1000
@@ -76,21 +76,5 @@ func scaledCopy(a kernel.Matrix) (scaled kernel.Matrix, unit float64) {
 	for i := range a.Rows {
 		kernel.Scale(scaled.Row(i)[i:], 1/unit, a.Row(i)[i:])
 	}
-	kernel.Mirror(scaled)
 	return scaled, unit
-}
-
-// basis returns Qᵀ, unfinished if the context ends. From the last reflection to the
-// first, each meets only the rows and columns below it.
-func (t *tridiagonal) basis(ctx context.Context) kernel.Matrix {
-	n := len(t.diagonal)
-	q := kernel.NewMatrix(n, n)
-	for k := n - 1; k >= 0 && ctx.Err() == nil; k-- {
-		q.Row(k)[k] = 1
-		for i := k + 1; i < n && t.taus[k] != 0; i++ {
-			row, v := q.Row(i)[k+1:], t.reflectors.Row(k)[k+1:]
-			kernel.AddScaled(row, -t.taus[k]*kernel.Dot(row, v), v)
-		}
-	}
-	return q
 }

@@ -20,3 +20,20 @@ func rotate(x, y []float64, cos, sin float64) {
 		rotateGo(x, y, cos, sin)
 	}
 }
+
+//go:noescape
+func rotateRowsAVX512(a []float64, stride, cols int, cos, sin []float64)
+
+//go:noescape
+func rotateRowsAVX2(a []float64, stride, cols int, cos, sin []float64)
+
+func rotateRows(a []float64, stride, cols int, cos, sin []float64) {
+	switch active {
+	case avx512:
+		rotateRowsAVX512(a, stride, cols, cos, sin)
+	case avx2:
+		rotateRowsAVX2(a, stride, cols, cos, sin)
+	default:
+		rotateRowsGo(a, stride, cols, cos, sin)
+	}
+}

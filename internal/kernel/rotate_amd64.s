@@ -9,11 +9,11 @@
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         x_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
 	VBROADCASTSD cos+48(FP), Z0
 	VBROADCASTSD sin+56(FP), Z1
 	VXORPD       Z2, Z2, Z2
 	VSUBPD       Z1, Z2, Z2
-	MOVQ         x_len+8(FP), DX
 	XORQ         BX, BX
 	JMP          test2
 
@@ -80,11 +80,11 @@ done5:
 TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	MOVQ         x_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
 	VBROADCASTSD cos+48(FP), Y0
 	VBROADCASTSD sin+56(FP), Y1
 	VXORPD       Y2, Y2, Y2
 	VSUBPD       Y1, Y2, Y2
-	MOVQ         x_len+8(FP), DX
 	XORQ         BX, BX
 	JMP          test2
 
@@ -155,3 +155,175 @@ DATA lanes<>+40(SB)/8, $+0
 DATA lanes<>+48(SB)/8, $+0
 DATA lanes<>+56(SB)/8, $+0
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+// func rotateRowsAVX512(a []float64, stride int, cols int, cos []float64, sin []float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·rotateRowsAVX512(SB), NOSPLIT, $0-88
+	MOVQ a_base+0(FP), AX
+	MOVQ stride+24(FP), CX
+	LEAQ (AX)(CX*8), CX
+	MOVQ stride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ cols+32(FP), BX
+	MOVQ cos_base+40(FP), SI
+	MOVQ sin_base+64(FP), DI
+	MOVQ cos_len+48(FP), R8
+
+repeat1:
+	VBROADCASTSD (SI), Z0
+	VBROADCASTSD (DI), Z1
+	VXORPD       Z2, Z2, Z2
+	VSUBPD       Z1, Z2, Z2
+	XORQ         R9, R9
+	MOVQ         BX, R10
+	JMP          test3
+
+loop2:
+	VMOVUPD     (AX)(R9*8), Z3
+	VMOVUPD     (CX)(R9*8), Z4
+	VMULPD      Z3, Z0, Z5
+	VFMADD231PD Z1, Z4, Z5
+	VMOVUPD     Z5, (AX)(R9*8)
+	VMULPD      Z4, Z0, Z4
+	VFMADD231PD Z2, Z3, Z4
+	VMOVUPD     Z4, (CX)(R9*8)
+	VMOVUPD     64(AX)(R9*8), Z3
+	VMOVUPD     64(CX)(R9*8), Z4
+	VMULPD      Z3, Z0, Z5
+	VFMADD231PD Z1, Z4, Z5
+	VMOVUPD     Z5, 64(AX)(R9*8)
+	VMULPD      Z4, Z0, Z4
+	VFMADD231PD Z2, Z3, Z4
+	VMOVUPD     Z4, 64(CX)(R9*8)
+	ADDQ        $0x10, R9
+	SUBQ        $0x10, R10
+
+test3:
+	CMPQ R10, $0x10
+	JGE  loop2
+	JMP  test5
+
+loop4:
+	VMOVUPD     (AX)(R9*8), Z3
+	VMOVUPD     (CX)(R9*8), Z4
+	VMULPD      Z3, Z0, Z5
+	VFMADD231PD Z1, Z4, Z5
+	VMOVUPD     Z5, (AX)(R9*8)
+	VMULPD      Z4, Z0, Z4
+	VFMADD231PD Z2, Z3, Z4
+	VMOVUPD     Z4, (CX)(R9*8)
+	ADDQ        $0x08, R9
+	SUBQ        $0x08, R10
+
+test5:
+	CMPQ        R10, $0x08
+	JGE         loop4
+	TESTQ       R10, R10
+	JZ          done6
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVB       R11, K1
+	VMOVUPD.Z   (AX)(R9*8), K1, Z3
+	VMOVUPD.Z   (CX)(R9*8), K1, Z4
+	VMULPD      Z3, Z0, Z5
+	VFMADD231PD Z1, Z4, Z5
+	VMOVUPD     Z5, K1, (AX)(R9*8)
+	VMULPD      Z4, Z0, Z0
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD     Z0, K1, (CX)(R9*8)
+
+done6:
+	ADDQ DX, AX
+	ADDQ DX, CX
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	DECQ R8
+	JNZ  repeat1
+	VZEROUPPER
+	RET
+
+// func rotateRowsAVX2(a []float64, stride int, cols int, cos []float64, sin []float64)
+// Requires: AVX, FMA3
+TEXT ·rotateRowsAVX2(SB), NOSPLIT, $0-88
+	MOVQ a_base+0(FP), AX
+	MOVQ stride+24(FP), CX
+	LEAQ (AX)(CX*8), CX
+	MOVQ stride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ cols+32(FP), BX
+	MOVQ cos_base+40(FP), SI
+	MOVQ sin_base+64(FP), DI
+	MOVQ cos_len+48(FP), R8
+
+repeat1:
+	VBROADCASTSD (SI), Y0
+	VBROADCASTSD (DI), Y1
+	VXORPD       Y2, Y2, Y2
+	VSUBPD       Y1, Y2, Y2
+	XORQ         R9, R9
+	MOVQ         BX, R10
+	JMP          test3
+
+loop2:
+	VMOVUPD     (AX)(R9*8), Y3
+	VMOVUPD     (CX)(R9*8), Y4
+	VMULPD      Y3, Y0, Y5
+	VFMADD231PD Y1, Y4, Y5
+	VMOVUPD     Y5, (AX)(R9*8)
+	VMULPD      Y4, Y0, Y4
+	VFMADD231PD Y2, Y3, Y4
+	VMOVUPD     Y4, (CX)(R9*8)
+	VMOVUPD     32(AX)(R9*8), Y3
+	VMOVUPD     32(CX)(R9*8), Y4
+	VMULPD      Y3, Y0, Y5
+	VFMADD231PD Y1, Y4, Y5
+	VMOVUPD     Y5, 32(AX)(R9*8)
+	VMULPD      Y4, Y0, Y4
+	VFMADD231PD Y2, Y3, Y4
+	VMOVUPD     Y4, 32(CX)(R9*8)
+	ADDQ        $0x08, R9
+	SUBQ        $0x08, R10
+
+test3:
+	CMPQ R10, $0x08
+	JGE  loop2
+	JMP  test5
+
+loop4:
+	VMOVUPD     (AX)(R9*8), Y3
+	VMOVUPD     (CX)(R9*8), Y4
+	VMULPD      Y3, Y0, Y5
+	VFMADD231PD Y1, Y4, Y5
+	VMOVUPD     Y5, (AX)(R9*8)
+	VMULPD      Y4, Y0, Y4
+	VFMADD231PD Y2, Y3, Y4
+	VMOVUPD     Y4, (CX)(R9*8)
+	ADDQ        $0x04, R9
+	SUBQ        $0x04, R10
+
+test5:
+	CMPQ        R10, $0x04
+	JGE         loop4
+	TESTQ       R10, R10
+	JZ          done6
+	LEAQ        lanes<>+0(SB), R11
+	NEGQ        R10
+	VMOVUPD     32(R11)(R10*8), Y3
+	VMASKMOVPD  (AX)(R9*8), Y3, Y4
+	VMASKMOVPD  (CX)(R9*8), Y3, Y5
+	VMULPD      Y4, Y0, Y6
+	VFMADD231PD Y1, Y5, Y6
+	VMASKMOVPD  Y6, Y3, (AX)(R9*8)
+	VMULPD      Y5, Y0, Y0
+	VFMADD231PD Y2, Y4, Y0
+	VMASKMOVPD  Y0, Y3, (CX)(R9*8)
+
+done6:
+	ADDQ DX, AX
+	ADDQ DX, CX
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	DECQ R8
+	JNZ  repeat1
+	VZEROUPPER
+	RET

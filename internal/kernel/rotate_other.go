@@ -7,3 +7,7 @@ package kernel
 func rotate(x, y []float64, cos, sin float64) {
 	rotateGo(x, y, cos, sin)
 }
+
+func rotateRows(a []float64, stride, cols int, cos, sin []float64) {
+	rotateRowsGo(a, stride, cols, cos, sin)
+}

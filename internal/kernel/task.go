@@ -10,6 +10,7 @@ const (
 	taskMulVec
 	taskUpdateRows
 	taskAddTransVec
+	taskSymmetricRows
 	taskProductBlocks
 	taskProductDepth
 )
@@ -87,6 +88,9 @@ func (s *sharedTask) run(piece int) {
 		from, to := Span(piece, s.pieces, s.a.Rows)
 		partial := s.partial(piece)
 		addTransVecAlone(partial.Row(0), s.alpha, s.a.Slice(from, to, 0, s.a.Cols), s.x[from:to])
+	case taskSymmetricRows:
+		partial := s.partial(piece)
+		addSymmetricRows(partial.Row(0), s.a, s.x, triangleStart(piece, s.pieces, len(s.x)), triangleStart(piece+1, s.pieces, len(s.x)))
 	case taskProductBlocks:
 		s.product.addBlock(piece)
 	case taskProductDepth:

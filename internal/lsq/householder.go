@@ -29,7 +29,7 @@ const panelColumns = 24
 // has found. R has the error of QR, and its product is exact.
 func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	n, size := m.terms.width(), chunkRows(m.terms.width())
-	lanes, seen, err := sweep(ctx, scan, m.terms, n, func() *triangle {
+	lanes, seen, err := sweep(ctx, scan, m.terms, keptRows(n), func() *triangle {
 		return &triangle{
 			r: kernel.NewMatrix(n, m.terms.padded()), frame: &m.frame,
 			columns: kernel.NewMatrix(min(n, panelColumns), size),
@@ -41,7 +41,7 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	whole := lanes[0]
 	for _, part := range lanes[1:] {
 		for i := 0; i < n; i += size {
-			whole.fold(part.r.Slice(i, min(i+size, n), 0, n))
+			whole.fold(part.r.Slice(i, min(i+size, n), 0, n), i)
 		}
 	}
 	m.rescan, m.r = scan, whole.r
@@ -51,6 +51,16 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 		sums.AddGram(dd.Matrix{Hi: band}, m.squares[i:], n-i)
 	}
 	return nil
+}
+
+// keptRows returns how many rows a lane's triangle of n counts as. Threads that share one
+// wait for each other at every panel, and a few more take less room than the later matrices do.
+func keptRows(n int) int {
+	const fewLanes, discount = 4, 25
+	if kernel.Workers() <= fewLanes {
+		return 1 + n/discount
+	}
+	return n
 }
 
 // exactGram returns the Gram matrix without the error of reflections, which takes a pass.
@@ -68,14 +78,15 @@ func (m *Moments) exactGram(ctx context.Context) (dd.Matrix, error) {
 func (t *triangle) add(c *chunk, b Block, from, to int) error {
 	c.load(b, from, to)
 	c.transform(t.frame, b, from)
-	t.fold(c.hi.Slice(0, to-from, 0, t.r.Rows))
+	t.fold(c.hi.Slice(0, to-from, 0, t.r.Rows), 0)
 	return nil
 }
 
 // fold restores the triangle after rows have been put under it, and overwrites them.
-func (t *triangle) fold(rows kernel.Matrix) {
+// They are 0 left of the column first.
+func (t *triangle) fold(rows kernel.Matrix, first int) {
 	n := t.r.Rows
-	for from := 0; from < n; from += panelColumns {
+	for from := first; from < n; from += panelColumns {
 		to := min(from+panelColumns, n)
 		columns := t.columns.Slice(0, to-from, 0, rows.Rows)
 		kernel.Transpose(columns, rows.Slice(0, rows.Rows, from, to))

@@ -34,8 +34,9 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 	for i := range n {
 		kernel.Mul(rows.Row(i), rows.Row(i), scales)
 	}
-	rows = nearlyOrthogonal(ctx, rows)
-	squares, err := orthogonalize(ctx, rows) // which makes them ΣVᵀ
+	products := rowProducts{kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)}
+	rows = nearlyOrthogonal(ctx, rows, products)
+	squares, err := orthogonalize(ctx, rows, products) // which makes them ΣVᵀ
 	if err != nil {
 		return nil, err
 	}
@@ -62,19 +63,26 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 	return values, nil
 }
 
+// rowProducts is the room to form AAᵀ.
+type rowProducts struct{ columns, gram kernel.Matrix }
+
+// of returns the upper triangle of AAᵀ.
+func (p rowProducts) of(a kernel.Matrix) kernel.Matrix {
+	kernel.Transpose(p.columns, a)
+	clear(p.gram.Data)
+	kernel.AddUpperTransProduct(p.gram, 1, p.columns, p.columns)
+	return p.gram
+}
+
 // nearlyOrthogonal returns UᵀA for the eigenvectors U of AAᵀ. That resolves only
 // the larger singular values, but leaves the rotations little to do.
-func nearlyOrthogonal(ctx context.Context, a kernel.Matrix) kernel.Matrix {
+func nearlyOrthogonal(ctx context.Context, a kernel.Matrix, products rowProducts) kernel.Matrix {
 	n := a.Rows
-	columns, gram := kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
-	kernel.Transpose(columns, a)
-	kernel.AddUpperTransProduct(gram, 1, columns, columns)
-	_, vectors := eigen.Decompose(ctx, mat.NewSymDense(n, gram.Data))
+	_, vectors := eigen.Decompose(ctx, mat.NewSymDense(n, products.of(a).Data))
 	if vectors == nil {
 		return a
 	}
-	turned := columns
-	clear(turned.Data)
+	turned := kernel.NewMatrix(n, n)
 	kernel.AddProduct(turned, 1, kernel.Matrix(vectors.RawMatrix()), a)
 	return turned
 }
@@ -83,11 +91,13 @@ func nearlyOrthogonal(ctx context.Context, a kernel.Matrix) kernel.Matrix {
 // their squared lengths. This is the one-sided Jacobi method (M. Hestenes,
 // "Inversion of matrices by biorthogonalization and related results", 1958).
 // It goes by blocks that stay in the cache. The pairs of blocks whose numbers
-// have one sum share no row, so threads take them at once.
-func orthogonalize(ctx context.Context, a kernel.Matrix) ([]float64, error) {
+// have one sum share no row, so threads take them at once. One matrix
+// product tells each sweep which pairs to leave alone.
+func orthogonalize(ctx context.Context, a kernel.Matrix, products rowProducts) ([]float64, error) {
 	const mostSweeps, blockRows = 60, 16
 	squares, blocks := make([]float64, a.Rows), (a.Rows-1)/blockRows+1
 	for range mostSweeps {
+		gram := products.of(a)
 		for i := range squares {
 			squares[i] = kernel.Dot(a.Row(i), a.Row(i))
 		}
@@ -98,7 +108,9 @@ func orthogonalize(ctx context.Context, a kernel.Matrix) ([]float64, error) {
 				upper, lower, moved := (first+piece)*blockRows, (sum-first-piece)*blockRows, false
 				for i := upper; i < min(upper+blockRows, a.Rows); i++ {
 					for j := max(lower, i+1); j < min(lower+blockRows, a.Rows); j++ {
-						moved = rotatePair(a.Row(i), a.Row(j), &squares[i], &squares[j]) || moved
+						if !orthogonal(gram.At(i, j), squares[i], squares[j]) {
+							moved = rotatePair(a.Row(i), a.Row(j), &squares[i], &squares[j]) || moved
+						}
 					}
 				}
 				if moved {
@@ -113,12 +125,18 @@ func orthogonalize(ctx context.Context, a kernel.Matrix) ([]float64, error) {
 	return nil, errors.New("the singular value decomposition did not converge")
 }
 
+// orthogonal judges two vectors by their products.
+func orthogonal(xy, xx, yy float64) bool {
+	const cosine = 1e-15
+	return !(xy*xy > cosine*cosine*xx*yy)
+}
+
 // rotatePair makes x and y orthogonal and updates their squared lengths, unless
 // they are orthogonal already.
 func rotatePair(x, y []float64, xx, yy *float64) (rotated bool) {
-	const orthogonal, cancelled = 1e-15, 1e-4
+	const cancelled = 1e-4
 	xy := kernel.Dot(x, y)
-	if !(xy*xy > orthogonal*orthogonal**xx**yy) {
+	if orthogonal(xy, *xx, *yy) {
 		return false
 	}
 	half := (*xx - *yy) / 2
