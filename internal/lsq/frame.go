@@ -30,6 +30,15 @@ func (f *frame) clone() frame {
 	return frame{slices.Clone(f.least), slices.Clone(f.most), slices.Clone(f.shift), slices.Clone(f.exponent)}
 }
 
+// widen takes finite values of the given columns into their ranges.
+func (f *frame) widen(column []int32, value []float64) {
+	for k, j := range column {
+		if x := value[k]; x < f.least[j] || x > f.most[j] {
+			f.least[j], f.most[j] = min(f.least[j], x), max(f.most[j], x)
+		}
+	}
+}
+
 // suited returns the shift and exponent that column j's range now calls for.
 func (f *frame) suited(j int) (shift float64, exponent int) {
 	shift = f.shift[j]

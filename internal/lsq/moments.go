@@ -33,7 +33,7 @@ type Moments struct {
 	rescan Scan          // and then, of the same rows
 
 	squares, unused []float64
-	nonzeros        []entry // of a dense chunk
+	nonzeros        entries // of a dense chunk
 	pending         pendingRows
 }
 

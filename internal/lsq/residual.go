@@ -15,7 +15,7 @@ type residuals struct {
 	terms  Terms
 	frame  *frame
 	errors dd.Vector // [−β, 1], whose product with a row is its residual
-	row    []entry
+	row    entries
 }
 
 // residuals makes a pass in double-double, and returns ‖r‖² and Aᵀr for
@@ -64,16 +64,20 @@ func (s *residuals) add(c *chunk, b Block, from, to int) error {
 }
 
 func (s *residuals) addSparse(b Block, from, to int) {
+	row, squares := &s.row, s.squares
 	for i := from; i < to; i++ {
-		s.row = appendSparseRow(s.row[:0], s.terms, b, i)
-		transformSparse(s.row, s.frame, b.root(i))
+		row.truncate(0)
+		all := row.appendSample(&s.terms, &b, i)
+		row.moveToFrame(s.frame)
+		row.weigh(all, b.root(i))
 		var r dd.Float
-		for _, e := range s.row {
-			r = r.Add(e.value.Mul(s.errors.At(e.column)))
+		for k, j := range row.column {
+			r = r.Add(row.At(k).Mul(s.errors.At(int(j))))
 		}
-		s.squares = s.squares.Add(r.Mul(r))
-		for _, e := range s.row {
-			s.products.AddAt(e.column, r.Mul(e.value))
+		squares = squares.Add(r.Mul(r))
+		for k, j := range row.column {
+			s.products.AddAt(int(j), r.Mul(row.At(k)))
 		}
 	}
+	s.squares = squares
 }
