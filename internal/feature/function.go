@@ -14,18 +14,6 @@ type Function struct {
 
 func (f Function) radial() bool { return f.Degree == 0 }
 
-// raise replaces each entry by its power.
-func raise(values []float64, degree int) {
-	var base [256]float64
-	for len(values) > 0 && degree > 1 {
-		n := copy(base[:], values)
-		for range degree - 1 {
-			kernel.Mul(values[:n], values[:n], base[:n])
-		}
-		values = values[n:]
-	}
-}
-
 // squaredDistance returns ‖xᵢ − zⱼ‖² from the differences of their entries.
 func squaredDistance(x *rows.Matrix, i int, z *rows.Matrix, j int) (sum float64) {
 	xIndex, xValue := x.Row(i)

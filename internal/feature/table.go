@@ -55,7 +55,7 @@ func (t *table) diagonal() []float64 {
 	}
 	diagonal := make([]float64, len(t.norms))
 	kernel.Affine(diagonal, t.Gamma, t.norms, t.Coef0)
-	raise(diagonal, t.Degree)
+	kernel.Raise(diagonal, t.Degree)
 	return diagonal
 }
 
@@ -146,7 +146,7 @@ func (t *table) begin(dst []float64, from int, query []float64) {
 // finish turns the arguments for query q into values of the kernel.
 func (t *table) finish(dst []float64, from int, queries *rows.Matrix, q int) {
 	if !t.radial() {
-		raise(dst, t.Degree)
+		kernel.Raise(dst, t.Degree)
 		return
 	}
 	if t.Gamma*t.largest > harmlessSize {

@@ -1257,23 +1257,37 @@ TEXT ·surveyColumnsAVX512(SB), NOSPLIT, $0-112
 
 loop1:
 	MOVQ    a_base+72(FP), R8
+	MOVQ    rows+104(FP), R9
 	VMOVUPD (AX)(DI*8), Z0
 	VMOVUPD (CX)(DI*8), Z1
 	VXORPD  Z2, Z2, Z2
-	MOVQ    rows+104(FP), R9
+	VMOVUPD (AX)(DI*8), Z3
+	VMOVUPD (CX)(DI*8), Z4
+	VXORPD  Z5, Z5, Z5
 
-repeat3:
-	VMOVUPD (R8)(DI*8), Z3
-	VMINPD  Z0, Z3, Z0
-	VMAXPD  Z1, Z3, Z1
-	VMULPD  Z3, Z3, Z3
-	VADDPD  Z3, Z2, Z2
-	ADDQ    BX, R8
-	DECQ    R9
-	JNZ     repeat3
+repeat4:
+	VMOVUPD     (R8)(DI*8), Z6
+	VMINPD      Z0, Z6, Z0
+	VMAXPD      Z1, Z6, Z1
+	VFMADD231PD Z6, Z6, Z2
+	ADDQ        BX, R8
+	DECQ        R9
+	JZ          done3
+	VMOVUPD     (R8)(DI*8), Z6
+	VMINPD      Z3, Z6, Z3
+	VMAXPD      Z4, Z6, Z4
+	VFMADD231PD Z6, Z6, Z5
+	ADDQ        BX, R8
+	DECQ        R9
+	JNZ         repeat4
+
+done3:
+	VMINPD  Z3, Z0, Z0
 	VMOVUPD Z0, (AX)(DI*8)
-	VMOVUPD Z1, (CX)(DI*8)
-	VMOVUPD Z2, (DX)(DI*8)
+	VMAXPD  Z4, Z1, Z0
+	VMOVUPD Z0, (CX)(DI*8)
+	VADDPD  Z5, Z2, Z0
+	VMOVUPD Z0, (DX)(DI*8)
 	ADDQ    $0x08, DI
 	SUBQ    $0x08, SI
 
@@ -1281,35 +1295,49 @@ test2:
 	CMPQ      SI, $0x08
 	JGE       loop1
 	TESTQ     SI, SI
-	JZ        done4
+	JZ        done5
 	MOVQ      $-1, R8
 	BZHIQ     SI, R8, R8
 	KMOVB     R8, K1
 	MOVQ      a_base+72(FP), SI
+	MOVQ      rows+104(FP), R8
 	VMOVUPD.Z (AX)(DI*8), K1, Z0
 	VMOVUPD.Z (CX)(DI*8), K1, Z1
 	VXORPD    Z2, Z2, Z2
-	MOVQ      rows+104(FP), R8
+	VMOVUPD.Z (AX)(DI*8), K1, Z3
+	VMOVUPD.Z (CX)(DI*8), K1, Z4
+	VXORPD    Z5, Z5, Z5
 
-repeat5:
-	VMOVUPD.Z (SI)(DI*8), K1, Z3
-	VMINPD    Z0, Z3, Z0
-	VMAXPD    Z1, Z3, Z1
-	VMULPD    Z3, Z3, Z3
-	VADDPD    Z3, Z2, Z2
-	ADDQ      BX, SI
-	DECQ      R8
-	JNZ       repeat5
-	VMOVUPD   Z0, K1, (AX)(DI*8)
-	VMOVUPD   Z1, K1, (CX)(DI*8)
-	VMOVUPD   Z2, K1, (DX)(DI*8)
+repeat7:
+	VMOVUPD.Z   (SI)(DI*8), K1, Z6
+	VMINPD      Z0, Z6, Z0
+	VMAXPD      Z1, Z6, Z1
+	VFMADD231PD Z6, Z6, Z2
+	ADDQ        BX, SI
+	DECQ        R8
+	JZ          done6
+	VMOVUPD.Z   (SI)(DI*8), K1, Z6
+	VMINPD      Z3, Z6, Z3
+	VMAXPD      Z4, Z6, Z4
+	VFMADD231PD Z6, Z6, Z5
+	ADDQ        BX, SI
+	DECQ        R8
+	JNZ         repeat7
 
-done4:
+done6:
+	VMINPD  Z3, Z0, Z0
+	VMOVUPD Z0, K1, (AX)(DI*8)
+	VMAXPD  Z4, Z1, Z0
+	VMOVUPD Z0, K1, (CX)(DI*8)
+	VADDPD  Z5, Z2, Z0
+	VMOVUPD Z0, K1, (DX)(DI*8)
+
+done5:
 	VZEROUPPER
 	RET
 
 // func surveyColumnsAVX2(least []float64, most []float64, squares []float64, a []float64, stride int, rows int)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·surveyColumnsAVX2(SB), NOSPLIT, $0-112
 	MOVQ least_base+0(FP), AX
 	MOVQ most_base+24(FP), CX
@@ -1322,23 +1350,37 @@ TEXT ·surveyColumnsAVX2(SB), NOSPLIT, $0-112
 
 loop1:
 	MOVQ    a_base+72(FP), R8
+	MOVQ    rows+104(FP), R9
 	VMOVUPD (AX)(DI*8), Y0
 	VMOVUPD (CX)(DI*8), Y1
 	VXORPD  Y2, Y2, Y2
-	MOVQ    rows+104(FP), R9
+	VMOVUPD (AX)(DI*8), Y3
+	VMOVUPD (CX)(DI*8), Y4
+	VXORPD  Y5, Y5, Y5
 
-repeat3:
-	VMOVUPD (R8)(DI*8), Y3
-	VMINPD  Y0, Y3, Y0
-	VMAXPD  Y1, Y3, Y1
-	VMULPD  Y3, Y3, Y3
-	VADDPD  Y3, Y2, Y2
-	ADDQ    BX, R8
-	DECQ    R9
-	JNZ     repeat3
+repeat4:
+	VMOVUPD     (R8)(DI*8), Y6
+	VMINPD      Y0, Y6, Y0
+	VMAXPD      Y1, Y6, Y1
+	VFMADD231PD Y6, Y6, Y2
+	ADDQ        BX, R8
+	DECQ        R9
+	JZ          done3
+	VMOVUPD     (R8)(DI*8), Y6
+	VMINPD      Y3, Y6, Y3
+	VMAXPD      Y4, Y6, Y4
+	VFMADD231PD Y6, Y6, Y5
+	ADDQ        BX, R8
+	DECQ        R9
+	JNZ         repeat4
+
+done3:
+	VMINPD  Y3, Y0, Y0
 	VMOVUPD Y0, (AX)(DI*8)
-	VMOVUPD Y1, (CX)(DI*8)
-	VMOVUPD Y2, (DX)(DI*8)
+	VMAXPD  Y4, Y1, Y0
+	VMOVUPD Y0, (CX)(DI*8)
+	VADDPD  Y5, Y2, Y0
+	VMOVUPD Y0, (DX)(DI*8)
 	ADDQ    $0x04, DI
 	SUBQ    $0x04, SI
 
@@ -1346,29 +1388,43 @@ test2:
 	CMPQ       SI, $0x04
 	JGE        loop1
 	TESTQ      SI, SI
-	JZ         done4
+	JZ         done5
 	LEAQ       lanes<>+0(SB), R8
 	NEGQ       SI
 	VMOVUPD    32(R8)(SI*8), Y0
 	MOVQ       a_base+72(FP), SI
+	MOVQ       rows+104(FP), R8
 	VMASKMOVPD (AX)(DI*8), Y0, Y1
 	VMASKMOVPD (CX)(DI*8), Y0, Y2
 	VXORPD     Y3, Y3, Y3
-	MOVQ       rows+104(FP), R8
+	VMASKMOVPD (AX)(DI*8), Y0, Y4
+	VMASKMOVPD (CX)(DI*8), Y0, Y5
+	VXORPD     Y6, Y6, Y6
 
-repeat5:
-	VMASKMOVPD (SI)(DI*8), Y0, Y4
-	VMINPD     Y1, Y4, Y1
-	VMAXPD     Y2, Y4, Y2
-	VMULPD     Y4, Y4, Y4
-	VADDPD     Y4, Y3, Y3
-	ADDQ       BX, SI
-	DECQ       R8
-	JNZ        repeat5
+repeat7:
+	VMASKMOVPD  (SI)(DI*8), Y0, Y7
+	VMINPD      Y1, Y7, Y1
+	VMAXPD      Y2, Y7, Y2
+	VFMADD231PD Y7, Y7, Y3
+	ADDQ        BX, SI
+	DECQ        R8
+	JZ          done6
+	VMASKMOVPD  (SI)(DI*8), Y0, Y7
+	VMINPD      Y4, Y7, Y4
+	VMAXPD      Y5, Y7, Y5
+	VFMADD231PD Y7, Y7, Y6
+	ADDQ        BX, SI
+	DECQ        R8
+	JNZ         repeat7
+
+done6:
+	VMINPD     Y4, Y1, Y1
 	VMASKMOVPD Y1, Y0, (AX)(DI*8)
-	VMASKMOVPD Y2, Y0, (CX)(DI*8)
-	VMASKMOVPD Y3, Y0, (DX)(DI*8)
+	VMAXPD     Y5, Y2, Y1
+	VMASKMOVPD Y1, Y0, (CX)(DI*8)
+	VADDPD     Y6, Y3, Y1
+	VMASKMOVPD Y1, Y0, (DX)(DI*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET

@@ -8,6 +8,13 @@ import "math"
 // place. Results below 1e-307 may be 0.
 func Decay(x []float64) { decay(x) }
 
+// Raise replaces each x by its power, whose degree is at least 1.
+func Raise(x []float64, degree int) {
+	if degree > 1 {
+		raise(x, degree-1)
+	}
+}
+
 // Affine sets dst = αx + β.
 func Affine(dst []float64, alpha float64, x []float64, beta float64) {
 	checkLength(len(dst) == len(x))
@@ -75,6 +82,14 @@ func maxGainGo(top float64, x, penalty []float64, corner float64, diagonal, row 
 func affineGo(dst []float64, alpha float64, x []float64, beta float64) {
 	for i := range dst {
 		dst[i] = alpha*x[i] + beta
+	}
+}
+
+func raiseGo(x []float64, multiplications int) {
+	for i, base := range x {
+		for range multiplications {
+			x[i] *= base
+		}
 	}
 }
 

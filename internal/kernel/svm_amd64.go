@@ -22,6 +22,23 @@ func decay(x []float64) {
 }
 
 //go:noescape
+func raiseAVX512(x []float64, multiplications int)
+
+//go:noescape
+func raiseAVX2(x []float64, multiplications int)
+
+func raise(x []float64, multiplications int) {
+	switch active {
+	case avx512:
+		raiseAVX512(x, multiplications)
+	case avx2:
+		raiseAVX2(x, multiplications)
+	default:
+		raiseGo(x, multiplications)
+	}
+}
+
+//go:noescape
 func affineAVX512(dst []float64, alpha float64, x []float64, beta float64)
 
 //go:noescape

@@ -282,6 +282,92 @@ DATA lanes<>+48(SB)/8, $+0
 DATA lanes<>+56(SB)/8, $+0
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
+// func raiseAVX512(x []float64, multiplications int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·raiseAVX512(SB), NOSPLIT, $0-32
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORQ DX, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD (AX)(DX*8), Z0
+	VMOVUPD (AX)(DX*8), Z1
+	MOVQ    multiplications+24(FP), BX
+
+repeat3:
+	VMULPD  Z0, Z1, Z1
+	DECQ    BX
+	JNZ     repeat3
+	VMOVUPD Z1, (AX)(DX*8)
+	ADDQ    $0x08, DX
+	SUBQ    $0x08, CX
+
+test2:
+	CMPQ      CX, $0x08
+	JGE       loop1
+	TESTQ     CX, CX
+	JZ        done4
+	MOVQ      $-1, BX
+	BZHIQ     CX, BX, BX
+	KMOVB     BX, K1
+	VMOVUPD.Z (AX)(DX*8), K1, Z0
+	VMOVUPD.Z (AX)(DX*8), K1, Z1
+	MOVQ      multiplications+24(FP), CX
+
+repeat5:
+	VMULPD  Z0, Z1, Z1
+	DECQ    CX
+	JNZ     repeat5
+	VMOVUPD Z1, K1, (AX)(DX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+// func raiseAVX2(x []float64, multiplications int)
+// Requires: AVX
+TEXT ·raiseAVX2(SB), NOSPLIT, $0-32
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORQ DX, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD (AX)(DX*8), Y0
+	VMOVUPD (AX)(DX*8), Y1
+	MOVQ    multiplications+24(FP), BX
+
+repeat3:
+	VMULPD  Y0, Y1, Y1
+	DECQ    BX
+	JNZ     repeat3
+	VMOVUPD Y1, (AX)(DX*8)
+	ADDQ    $0x04, DX
+	SUBQ    $0x04, CX
+
+test2:
+	CMPQ       CX, $0x04
+	JGE        loop1
+	TESTQ      CX, CX
+	JZ         done4
+	LEAQ       lanes<>+0(SB), BX
+	NEGQ       CX
+	VMOVUPD    32(BX)(CX*8), Y0
+	VMASKMOVPD (AX)(DX*8), Y0, Y1
+	VMASKMOVPD (AX)(DX*8), Y0, Y2
+	MOVQ       multiplications+24(FP), CX
+
+repeat5:
+	VMULPD     Y1, Y2, Y2
+	DECQ       CX
+	JNZ        repeat5
+	VMASKMOVPD Y2, Y0, (AX)(DX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
 // func affineAVX512(dst []float64, alpha float64, x []float64, beta float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·affineAVX512(SB), NOSPLIT, $0-64

@@ -8,6 +8,10 @@ func decay(x []float64) {
 	decayGo(x)
 }
 
+func raise(x []float64, multiplications int) {
+	raiseGo(x, multiplications)
+}
+
 func affine(dst []float64, alpha float64, x []float64, beta float64) {
 	affineGo(dst, alpha, x, beta)
 }

@@ -16,6 +16,14 @@ func TestRowKernelsMatchTheirFormulas(t *testing.T) {
 		Decay(got)
 		requireClose(t, "Decay", got, want)
 
+		for degree := 1; degree <= 3; degree++ {
+			for i, v := range x {
+				got[i], want[i] = v, math.Pow(v, float64(degree))
+			}
+			Raise(got, degree)
+			requireClose(t, "Raise", got, want)
+		}
+
 		for i, v := range x {
 			want[i] = 2*v - 3
 		}

@@ -39,6 +39,14 @@ func (f *frame) widen(column []int32, value []float64) {
 	}
 }
 
+// A column whose size is between these needs no exponent.
+const smallSize, largeSize = 0x1p-64, 0x1p64
+
+// plain quickly tells the usual case, in which column j is not moved and need not be.
+func (f *frame) plain(j int) bool {
+	return !f.moves(j) && smallSize <= f.most[j] && f.most[j] <= largeSize && -largeSize <= f.least[j]
+}
+
 // suited returns the shift and exponent that column j's range now calls for.
 func (f *frame) suited(j int) (shift float64, exponent int) {
 	shift = f.shift[j]
@@ -46,8 +54,8 @@ func (f *frame) suited(j int) (shift float64, exponent int) {
 		shift = 0
 	}
 	// The exponent moves in long strides, so that it is 0 for everyday numbers.
-	const stride, small, large = 128, 0x1p-64, 0x1p64
-	if size := max(-f.least[j], f.most[j]); size > large || size < small && size > 0 {
+	const stride = 128
+	if size := max(-f.least[j], f.most[j]); size > largeSize || size < smallSize && size > 0 {
 		_, power := math.Frexp(size)
 		exponent = -stride * int(math.Round(float64(power)/stride))
 	}

@@ -44,7 +44,7 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 			whole.fold(part.r.Slice(i, min(i+size, n), 0, n), i)
 		}
 	}
-	m.rescan, m.r = scan, whole.r
+	m.r = whole.r
 	for i, end := 0, m.terms.padded(); i < n; i += size { // by bands, each of which is 0 left of its diagonal
 		band, sums := whole.r.Slice(i, min(i+size, n), i, end), m.gram.Slice(i, end, i, end)
 		kernel.SurveyColumns(m.unused[i:], m.unused[i:], m.squares[i:], band)
@@ -64,13 +64,13 @@ func keptRows(n int) int {
 }
 
 // exactGram returns the Gram matrix without the error of reflections, which takes a pass.
-func (m *Moments) exactGram(ctx context.Context) (dd.Matrix, error) {
+func (m *Moments) exactGram(ctx context.Context, scan Scan) (dd.Matrix, error) {
 	if m.arithmetic != reflected {
 		return m.gram, nil
 	}
 	exact := newMoments(m.arena, m.terms, extended, m.shiftFrom)
 	exact.frame, exact.started = m.frame.clone(), true
-	err := exact.Add(ctx, m.rescan)
+	err := exact.Add(ctx, scan)
 	return exact.gram, m.checkRereading(exact.Rows, err)
 }
 

@@ -16,12 +16,12 @@ type nullSpace struct {
 	moves         []bool  // for each coefficient, whether the data leave it open
 }
 
-func (s *system) findNullSpace(ctx context.Context) (_ *nullSpace, err error) {
+func (s *system) findNullSpace(ctx context.Context, scan Scan) (_ *nullSpace, err error) {
 	f := s.plain
 	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s}
 	rough := f.contraction > goal
 	if rough {
-		if sharpener.sums, err = s.exactGram(ctx); err != nil {
+		if sharpener.sums, err = s.exactGram(ctx, scan); err != nil {
 			return nil, err
 		}
 	}

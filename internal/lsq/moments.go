@@ -26,11 +26,9 @@ type Moments struct {
 	arithmetic arithmetic
 	shiftFrom  int // the first column that may be shifted
 	frame      frame
-	gram       dd.Matrix // its upper triangle, in the frame
+	gram       dd.Matrix     // its upper triangle, in the frame
+	r          kernel.Matrix // if reflections gave gram, as RᵀR
 	started    bool
-
-	r      kernel.Matrix // if reflections gave gram, as RᵀR
-	rescan Scan          // and then, of the same rows
 
 	squares, unused []float64
 	nonzeros        entries // of a dense chunk
@@ -144,8 +142,10 @@ func (m *Moments) squareColumns(a kernel.Matrix) {
 // adapt changes the frame where a column's range has outgrown it.
 func (m *Moments) adapt() {
 	for j := 1; j < m.terms.width(); j++ {
-		shift, exponent := m.frame.suited(j)
-		m.move(j, shift, exponent)
+		if !m.frame.plain(j) {
+			shift, exponent := m.frame.suited(j)
+			m.move(j, shift, exponent)
+		}
 	}
 }
 

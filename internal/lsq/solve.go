@@ -77,7 +77,7 @@ func (p Problem) Solve(ctx context.Context, monitor *run.Monitor, scan Scan, slo
 
 // SolveMoments solves from double-double sums alone, with no pass to refine in.
 func (p Problem) SolveMoments(ctx context.Context, monitor *run.Monitor, m *Moments) (*Solution, error) {
-	s, err := p.newSystem(ctx, m.clone())
+	s, err := p.newSystem(ctx, m.clone(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (p Problem) prepare(ctx context.Context, arena *dd.Arena, scan Scan, a arit
 	if err != nil {
 		return nil, err
 	}
-	return p.newSystem(ctx, m)
+	return p.newSystem(ctx, m, scan)
 }
 
 // shiftFrom returns the first column that may be shifted. Only an intercept can

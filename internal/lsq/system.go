@@ -26,8 +26,8 @@ type system struct {
 	singularValues   []float64
 }
 
-// newSystem factorizes the normal equations. It uses m up.
-func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
+// newSystem factorizes the normal equations. It uses m up. Only reflections need the scan.
+func (p Problem) newSystem(ctx context.Context, m *Moments, scan Scan) (*system, error) {
 	if err := checkTotalWeight(m.Rows, m.gram.At(0, 0).Hi); err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (p Problem) newSystem(ctx context.Context, m *Moments) (*system, error) {
 		return nil, err
 	}
 	if s.plain.Rank < len(s.plain.Order) {
-		if s.null, err = s.findNullSpace(ctx); err != nil {
+		if s.null, err = s.findNullSpace(ctx, scan); err != nil {
 			return nil, err
 		}
 	}

@@ -167,19 +167,29 @@ func (v *vectors) multiplier(number operand.Mem, x vector) (addTo func(sum vecto
 	return func(sum vector) { v.addMul(sum, weight, x) }
 }
 
+// surveyColumns keeps a survey each for the even and the odd rows, so that a row need not wait for the last.
 func surveyColumns(v *vectors) {
+	type survey struct{ low, high, sum vector }
 	least, most, squares, stride := v.slice("least"), v.slice("most"), v.slice("squares"), v.stride("stride")
 	v.each(v.length("least"), 1, func(int) {
-		row, low, high, sum := v.slice("a"), v.load(least), v.load(most), v.zero()
-		v.repeat(v.integer("rows"), func() {
+		row, rows, done := v.slice("a"), v.integer("rows"), v.label("done")
+		even, odd := survey{v.load(least), v.load(most), v.zero()}, survey{v.load(least), v.load(most), v.zero()}
+		take := func(s survey) {
 			x := v.load(row)
-			asm.VMINPD(low, x, low)
-			asm.VMAXPD(high, x, high)
-			asm.VADDPD(v.mul(x, x), sum, sum) // the next row waits less for this than for a multiply-add
+			asm.VMINPD(s.low, x, s.low)
+			asm.VMAXPD(s.high, x, s.high)
+			v.addMul(s.sum, x, x)
 			asm.ADDQ(stride, row)
+		}
+		v.repeat(rows, func() {
+			take(even)
+			asm.DECQ(rows)
+			asm.JZ(done)
+			take(odd)
 		})
-		v.store(least, low)
-		v.store(most, high)
-		v.store(squares, sum)
+		place(done)
+		v.store(least, v.apply(asm.VMINPD, even.low, odd.low))
+		v.store(most, v.max(even.high, odd.high))
+		v.store(squares, v.add(even.sum, odd.sum))
 	})
 }

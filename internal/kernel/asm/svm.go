@@ -12,11 +12,21 @@ import (
 func init() {
 	areas["svm"] = func() {
 		kernel("decay", "(x []float64)", decay)
+		kernel("raise", "(x []float64, multiplications int)", raise)
 		kernel("affine", "(dst []float64, alpha float64, x []float64, beta float64)", affine)
 		kernel("maxLess", "(sign float64, x, penalty []float64) (place, largest float64)", maxLess)
 		kernel("maxGain", "(top float64, x, penalty []float64, corner float64, diagonal, row []float64, floor float64) (place, largest float64)", maxGain)
 		kernel("addFourSlices", "(y, x0, x1, x2, x3 []float64, w0, w1, w2, w3 float64)", addFourSlices)
 	}
+}
+
+func raise(v *vectors) {
+	x := v.slice("x")
+	v.each(v.length("x"), 1, func(int) {
+		base, power := v.load(x), v.load(x)
+		v.repeat(v.integer("multiplications"), func() { asm.VMULPD(base, power, power) })
+		v.store(x, power)
+	})
 }
 
 // decay writes x as k·ln 2 + r with |r| ≤ ½ ln 2, so that eˣ = 2ᵏeʳ, and takes
