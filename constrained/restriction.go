@@ -13,6 +13,8 @@ import (
 const (
 	// A function is restricted if the problem has this many variables,
 	fewestToRestrict = 32
+	// or this many if its derivatives come from values,
+	fewestFromValues = 8
 	// and it depends on no more than this share of them.
 	mostRestrictedShare = 0.25
 )
@@ -34,16 +36,22 @@ type restriction struct {
 type restrictor struct {
 	restrictions    map[*optmath.Function]*restriction // nil for a function of many variables
 	probe, from, to []float64
+
+	centre []float64             // the latest x,
+	moved  map[float64][]float64 // and where moves of so many units take it
 }
 
 // restrict returns f restricted around x, or nil if that would save little. The
 // gradient at x is needed only if f has its own.
 func (m *model) restrict(f *optmath.Function, x, grad []float64) *restriction {
-	if m.n < fewestToRestrict || f == &m.Objective {
+	if m.n < fewestFromValues || m.n < fewestToRestrict && hasGradient(f) || f == &m.Objective {
 		return nil
 	}
 	if m.restrictions == nil {
-		m.restrictor = restrictor{map[*optmath.Function]*restriction{}, make([]float64, m.n), make([]float64, m.n), make([]float64, m.n)}
+		m.restrictor = restrictor{
+			restrictions: map[*optmath.Function]*restriction{}, moved: map[float64][]float64{},
+			probe: make([]float64, m.n), from: make([]float64, m.n), to: make([]float64, m.n),
+		}
 	}
 	r, seen := m.restrictions[f]
 	if !seen {
@@ -52,6 +60,12 @@ func (m *model) restrict(f *optmath.Function, x, grad []float64) *restriction {
 	}
 	if r == nil {
 		return nil
+	}
+	if !slices.Equal(x, m.centre) {
+		m.centre = append(m.centre[:0], x...)
+		for units, moved := range m.moved {
+			m.moved[units] = moved[:0]
+		}
 	}
 	if hasGradient(f) {
 		r.learnFromSlopes(x, grad)
@@ -85,14 +99,25 @@ func (r *restriction) include(j int) {
 func (r *restriction) displace(x []float64, units float64, from, to int) {
 	m := r.whole
 	copy(m.probe, x)
-	for j := from; j < to; j++ {
+	copy(m.probe[from:to], m.movedBy(units)[from:to])
+}
+
+// movedBy returns the centre with all its variables moved, which the constraints share.
+func (m *model) movedBy(units float64) []float64 {
+	x, moved := m.centre, m.moved[units]
+	if len(moved) > 0 {
+		return moved
+	}
+	for j := range x {
 		lower, upper := m.domain.At(j)
 		move := units * unequalShare(j) * m.unit(x, j)
 		if move > 0 && x[j] >= upper || move < 0 && x[j] <= lower {
 			move = -move
 		}
-		m.probe[j] = min(max(x[j]+move, lower), upper)
+		moved = append(moved, min(max(x[j]+move, lower), upper))
 	}
+	m.moved[units] = moved
+	return moved
 }
 
 // learnFromSlopes includes the variables that have a slope at x or beside it.

@@ -53,6 +53,19 @@ func TestConstraintsOfFewVariablesCostFewCallsWithAnyDerivatives(t *testing.T) {
 	}
 }
 
+func TestFromValuesASmallProblemRestrictsItsConstraintsToo(t *testing.T) {
+	const n = 20
+	p, calls := constrained.Problem{Objective: linear(1)}, 0
+	for j := 0; j < n; j += 2 {
+		g := func(x []float64) float64 { calls++; return x[j]*x[j] + x[j+1]*x[j+1] - 2 }
+		p.Constraints = append(p.Constraints, constrained.Constraint{Function: optmath.Function{Func: g}})
+	}
+	s, err := constrained.Solve(t.Context(), p, make([]float64, n), nil)
+	if err != nil || !floats.EqualApprox(s.X, slices.Repeat([]float64{-1}, n), 1e-7) || calls/len(p.Constraints) > 4*n*n {
+		t.Errorf("%v at %v, after %d calls of each constraint", err, s.X, calls/len(p.Constraints))
+	}
+}
+
 // At 0, z ≥ xy has no slope in x or y, and neither alone changes it. Yet z falls along x = −y.
 func TestVariablesThatActOnlyTogetherStillShowASaddle(t *testing.T) {
 	const n, x, y, z = 40, 3, 31, 17

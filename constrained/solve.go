@@ -121,7 +121,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if first, second, found := box.conflict(); found {
 		return j.contradiction(name, x0, first, second)
 	}
-	j.domain = box.Bounds
+	j.domain, j.centre = box.Bounds, nil // no probe of the wider domain is kept
 	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n, j.proceed)}
 	reduced.lastCurvature = j.lastCurvature
 	start, err := reduced.start(x0)

@@ -41,6 +41,8 @@ type differences struct {
 	steps       []float64 // of the last gradient, by variable
 	shifted     []float64
 	spare       *Point
+	partial     partial
+	partialAt   func(float64) float64 // kept, since fd would move a new one to the heap
 }
 
 func (o *Objective) sparePoint() *Point {
@@ -66,6 +68,7 @@ func (o *Objective) generousScale(x []float64, i int) float64 {
 func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value float64) {
 	if o.shifted == nil {
 		o.shifted, o.steps, o.valueSize = make([]float64, len(x)), make([]float64, len(x)), math.Abs(value)
+		o.partialAt = o.partial.at
 	}
 	copy(o.shifted, x)
 	o.lastSize = max(math.Abs(value), o.LeastSize)
@@ -74,7 +77,8 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 			grad[i] = 0
 			continue
 		}
-		partial := partial{objective: o, index: i, center: x[i], value: value}
+		o.partial = partial{objective: o, index: i, center: x[i], value: value}
+		partial := &o.partial
 		slope, step := partial.search(o.Scale(x, i))
 		grad[i], o.steps[i] = slope, math.Abs(step)
 		if step != 0 && (o.extrapolate || uncertainty != nil) {
@@ -143,7 +147,7 @@ func (p *partial) difference(step float64) float64 {
 		settings.Formula = oneSided
 	}
 	p.change, p.bend = 0, 0
-	slope := fd.Derivative(p.at, p.center, &settings)
+	slope := fd.Derivative(p.objective.partialAt, p.center, &settings)
 	if p.oneSided {
 		p.bend = 2 * (p.bend - 3*step*slope) / 5 // the samples sum to 3hf′ + 5h²f″/2
 	}
