@@ -3,6 +3,7 @@ module github.com/optmath/optmath
 go 1.26.0
 
 require (
+	github.com/klauspost/compress v1.20.5
 	github.com/rivo/uniseg v0.4.7
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/schollz/progressbar/v3 v3.19.1

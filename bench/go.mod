@@ -8,6 +8,7 @@ require (
 )
 
 require (
+	github.com/klauspost/compress v1.20.5 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	github.com/tphakala/simd v1.16.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect

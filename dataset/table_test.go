@@ -238,3 +238,11 @@ func TestADamagedSchemaIsRefused(t *testing.T) {
 		wantRefusal(t, schema.Validate(), "schema")
 	}
 }
+
+func TestAGzipFileCutAnywhereIsRefused(t *testing.T) {
+	whole := gzipped("x,y\n" + numbered("", 60))
+	for length := len(gzipMagic); length < len(whole); length++ {
+		_, _, err := tryLoad(t, whole[:length], &Options{})
+		wantRefusal(t, err, "cut short")
+	}
+}
