@@ -18,7 +18,7 @@ import (
 
 func init() {
 	rows = append(rows, denseQPRow(10, 2, 2), denseQPRow(100, 2, 2), denseQPRow(500, 2, 2), denseQPRow(100, 100, 0),
-		chainRow(300),
+		chainRow(300, true), chainRow(20, false), chainRow(100, false),
 		row{work: "Nonlinear constraints", size: "Hock–Schittkowski", target: 5, prepareSet: hockSchittkowski},
 		twinRow("Rotate", "n = 1000", func() func() []float64 {
 			x, y := normals(1, 1000), normals(2, 1000)
@@ -56,9 +56,13 @@ func denseQPRow(n, each int, target float64) row {
 }
 
 // chainRow finds the nearest point to a goal with each pair of neighbouring
-// variables in the unit disc. Both sides get first derivatives alone.
-func chainRow(n int) row {
-	return row{work: "Nonlinear constraints, gradients only", size: fmt.Sprint("n = ", n), prepare: func(l *lab) (contest, error) {
+// variables in the unit disc. Both sides get first derivatives, or none.
+func chainRow(n int, gradients bool) row {
+	work := "Nonlinear constraints, values only"
+	if gradients {
+		work = "Nonlinear constraints, gradients only"
+	}
+	return row{work: work, size: fmt.Sprint("n = ", n), prepare: func(l *lab) (contest, error) {
 		goal, start := normals(1, n), make([]float64, n)
 		problem := constrained.Problem{Objective: optmath.Function{
 			Func: func(x []float64) float64 { return kernel.Dot(x, x)/2 - kernel.Dot(goal, x) },
@@ -70,6 +74,12 @@ func chainRow(n int) row {
 				Grad: func(grad, x []float64) { clear(grad); grad[j], grad[j+1] = 2*x[j], 2*x[j+1] },
 			}})
 		}
+		if !gradients {
+			problem.Objective.Grad = nil
+			for j := range problem.Constraints {
+				problem.Constraints[j].Grad = nil
+			}
+		}
 		ours := inGo("optmath", func() ([]float64, error) {
 			solution, err := constrained.Solve(context.Background(), problem, start, nil)
 			if err != nil {
@@ -77,7 +87,7 @@ func chainRow(n int) row {
 			}
 			return []float64{solution.F}, nil
 		})
-		peer := l.python("SciPy SLSQP", "constrained.chain", inputs{"goal": goal})
+		peer := l.python("SciPy SLSQP", "constrained.chain", inputs{"goal": goal, "gradients": gradients})
 		return contest{ours: ours, peers: []contender{peer}, agree: within(1e-6)}, nil
 	}}
 }

@@ -49,6 +49,7 @@ func init() {
 		vectorRow("AddScaled", func(dst, x, _ []float64) { kernel.AddScaled(dst, 0.5, x) }),
 		vectorRow("AddScaledTo", func(dst, x, y []float64) { kernel.AddScaledTo(dst, y, 0.5, x) }),
 		vectorRow("AddScaledDot", func(dst, x, y []float64) { dst[0] = kernel.AddScaledDot(y, 0.5, x, x) }),
+		matrixRow("MulSymmetricVec", func(dst, a kernel.Matrix) { kernel.MulSymmetricVec(dst.Row(0), a, a.Row(0)) }),
 		matrixRow("MulVec", func(dst, a kernel.Matrix) { kernel.MulVec(dst.Row(0), a, a.Row(0)) }),
 		matrixRow("MulTransVec", func(dst, a kernel.Matrix) { kernel.MulTransVec(dst.Row(0), a, a.Row(0)) }),
 		matrixRow("AddProduct", func(dst, a kernel.Matrix) { kernel.AddProduct(dst, 1, a, a) }),

@@ -30,6 +30,7 @@ func init() {
 		blobs{rows: 2000, features: 50, classes: 2, kernel: svm.RBF}.predictionRow(2000),
 		blobs{rows: 2000, features: 50, classes: 2, kernel: svm.RBF}.predictionRow(1),
 		vectorRow("Decay", func(dst, x, _ []float64) { copy(dst, x); kernel.Decay(dst) }),
+		vectorRow("Raise", func(dst, x, _ []float64) { copy(dst, x); kernel.Raise(dst, 3) }),
 		vectorRow("Affine", func(dst, x, _ []float64) { kernel.Affine(dst, 0.5, x, 1) }),
 		vectorRow("AddCombination", func(dst, x, y []float64) { kernel.AddCombination(dst, x[:4], [][]float64{x, y, x, y}) }),
 		vectorRow("ArgMaxLess", func(dst, x, y []float64) { _, dst[0] = kernel.ArgMaxLess(1, x, y) }),

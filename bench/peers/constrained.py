@@ -24,7 +24,7 @@ def dense_qp(p: Array, q: Array, a: Array, b: Array) -> Solver:
     return solve
 
 
-def chain(goal: Array) -> Solver:
+def chain(goal: Array, gradients: bool) -> Solver:
     """SLSQP on the nearest point with each pair of neighbours in the unit disc, vectorized."""
     import scipy.optimize
 
@@ -35,13 +35,15 @@ def chain(goal: Array) -> Solver:
         slopes[first, first], slopes[first, first + 1] = -2 * x[:-1], -2 * x[1:]
         return slopes
 
+    discs = {"type": "ineq", "fun": lambda x: 1 - x[:-1] ** 2 - x[1:] ** 2, "jac": jacobian if gradients else None}
+
     def solve() -> list[float]:
         result = scipy.optimize.minimize(
             lambda x: x @ x / 2 - goal @ x,
             np.zeros(len(goal)),
             method="SLSQP",
-            jac=lambda x: x - goal,
-            constraints={"type": "ineq", "fun": lambda x: 1 - x[:-1] ** 2 - x[1:] ** 2, "jac": jacobian},
+            jac=(lambda x: x - goal) if gradients else None,
+            constraints=discs,
             options={"ftol": 1e-9, "maxiter": 1000},
         )
         if not result.success:

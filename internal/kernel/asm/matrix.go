@@ -15,9 +15,9 @@ func init() {
 	}
 }
 
-// rows returns the addresses of a matrix argument's first rows.
-func (v *vectors) rows(matrix, stride string, count int) []reg.Register {
-	rows, step := []reg.Register{v.slice(matrix)}, v.integer(stride)
+// rows returns the addresses of the first rows of the arguments a and stride.
+func (v *vectors) rows(count int) []reg.Register {
+	rows, step := []reg.Register{v.slice("a")}, v.integer("stride")
 	for i := range count - 1 {
 		next := asm.GP64()
 		asm.LEAQ(operand.Mem{Base: rows[i], Index: step, Scale: floatSize}, next)
@@ -27,7 +27,7 @@ func (v *vectors) rows(matrix, stride string, count int) []reg.Register {
 }
 
 func dotFourRows(v *vectors) {
-	rows, x, sums := v.rows("a", "stride", 4), v.slice("x"), v.zeros(4)
+	rows, x, sums := v.rows(4), v.slice("x"), v.zeros(4)
 	v.each(v.length("x"), 1, func(int) {
 		entries := v.load(x)
 		for i, row := range rows {
@@ -40,7 +40,7 @@ func dotFourRows(v *vectors) {
 }
 
 func addFourRows(v *vectors) {
-	y, rows := v.slice("y"), v.rows("a", "stride", 4)
+	y, rows := v.slice("y"), v.rows(4)
 	var weights []vector
 	for i := range rows {
 		weights = append(weights, v.scalar(fmt.Sprint("w", i)))

@@ -17,7 +17,7 @@ func rotate(v *vectors) {
 }
 
 func rotateRows(v *vectors) {
-	rows, stride, cols, cos, sin := v.rows("a", "stride", 2), v.stride("stride"), v.integer("cols"), v.slice("cos"), v.slice("sin")
+	rows, stride, cols, cos, sin := v.rows(2), v.stride("stride"), v.integer("cols"), v.slice("cos"), v.slice("sin")
 	v.repeat(v.length("cos"), func() {
 		v.rotate(rows[0], rows[1], cols, v.broadcast(operand.Mem{Base: cos}), v.broadcast(operand.Mem{Base: sin}))
 		asm.ADDQ(stride, rows[0])

@@ -9,7 +9,7 @@ func init() {
 }
 
 func dotAddFourRows(v *vectors) {
-	y, rows, x, sums := v.slice("y"), v.rows("a", "stride", 4), v.slice("x"), v.zeros(4)
+	y, rows, x, sums := v.slice("y"), v.rows(4), v.slice("x"), v.zeros(4)
 	var weights []vector
 	for i := range rows {
 		weights = append(weights, v.scalar(fmt.Sprint("w", i)))
