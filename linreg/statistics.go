@@ -36,10 +36,10 @@ type Statistics struct {
 	// Digits estimates how many digits of the coefficients are the exact solution's.
 	Digits int
 	// Condition estimates the condition number of the independent columns, each
-	// scaled to length 1.
+	// scaled to length 1. With an intercept, a narrow column loses its offset first.
 	Condition float64
 	// SingularValues are those of the same columns, from the method SVD, unless
-	// the design is wide.
+	// the design is wide. They include the ridge.
 	SingularValues []float64
 }
 

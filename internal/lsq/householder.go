@@ -63,11 +63,8 @@ func keptRows(n int) int {
 	return n
 }
 
-// exactGram returns the Gram matrix without the error of reflections, which takes a pass.
-func (m *Moments) exactGram(ctx context.Context, scan Scan) (dd.Matrix, error) {
-	if m.arithmetic != reflected {
-		return m.gram, nil
-	}
+// sumAgain returns the double-double Gram matrix in the frame of m, from another pass.
+func (m *Moments) sumAgain(ctx context.Context, scan Scan) (dd.Matrix, error) {
 	exact := newMoments(m.arena, m.terms, extended, m.shiftFrom)
 	exact.frame, exact.started = m.frame.clone(), true
 	err := exact.Add(ctx, scan)

@@ -12,110 +12,142 @@ import (
 // well, in the user's units. Shorten moves them to the least norm of the terms'.
 type nullSpace struct {
 	*dd.Projector
-	relativeError float64 // of the directions
-	moves         []bool  // for each coefficient, whether the data leave it open
+	relativeError float64       // of the directions
+	moves         []bool        // for each coefficient, whether the data leave it open
+	shaken        *dd.Projector // on directions moved by their errors; nil if those cannot matter
 }
 
-func (s *system) findNullSpace(ctx context.Context, scan Scan) (_ *nullSpace, err error) {
-	f := s.plain
-	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s}
-	rough := f.contraction > goal
-	if rough {
-		if sharpener.sums, err = s.exactGram(ctx, scan); err != nil {
+// direction is a v with Av = 0, which is 1 in a dependent column. Entries that move Av
+// by no more than doubt may be only rounding: that of the data, or if they are exactly
+// dependent, that of the arithmetic.
+type direction struct {
+	dd.Vector
+	dependent     int
+	doubt         float64
+	extent        float64 // Σ‖aⱼ‖|vⱼ|
+	relativeError float64
+}
+
+func (s *system) findNullSpace(ctx context.Context, scan Scan) (*nullSpace, error) {
+	sums, f, err := s.exactFactor(ctx, scan)
+	if err != nil {
+		return nil, err
+	}
+	found, sensitivity := f.NullSpace(ctx), s.sensitivities(f)
+	basis, directions := dd.NewMatrix(found.Size(), s.last), make([]direction, found.Size())
+	for k := range directions {
+		dependent := s.first + f.Order[f.Rank+k]
+		directions[k] = direction{Vector: basis.Row(k), dependent: dependent, doubt: s.noise[dependent], extent: s.extent(found.Row(k))}
+		s.unknowns(basis.Row(k)).AddScaled(dd.Of(1), found.Row(k))
+	}
+	if err := s.trustIfExact(ctx, scan, f, directions, sensitivity); err != nil {
+		return nil, err
+	}
+	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s, sums: sums, whole: f}
+	var fragile bool
+	for k := range directions {
+		v := &directions[k]
+		if v.relativeError = f.contraction; f.contraction > goal {
+			v.relativeError = sharpener.sharpen(ctx, *v)
+			null.relativeError = max(null.relativeError, v.relativeError)
+		}
+		s.clearRoundingOf(*v, sensitivity)
+		for j, entry := range v.Hi {
+			null.moves[j] = null.moves[j] || entry != 0
+		}
+		fragile = fragile || s.isFragile(v)
+		if least, most := s.unitsOf(v.Vector); most-least > widestSpan && len(directions) > 1 {
+			null.relativeError = 1
+		}
+	}
+	if fragile {
+		if null.shaken, err = s.projector(ctx, s.shake(directions)); err != nil {
 			return nil, err
 		}
 	}
-	directions := f.NullSpace(ctx)
-	basis := dd.NewMatrix(directions.Size(), s.last)
-	for k := range basis.Size() {
-		direction, dependent := basis.Row(k), s.first+f.Order[f.Rank+k]
-		s.unknowns(direction).AddScaled(dd.Of(1), directions.Row(k))
-		if rough {
-			null.relativeError = max(null.relativeError, sharpener.sharpen(ctx, direction, dependent))
-		}
-		s.unframeDirection(direction, dependent)
-		for j, entry := range direction.Hi {
-			null.moves[j] = null.moves[j] || entry != 0
-		}
-	}
-	null.Projector, err = dd.NewProjector(ctx, basis, 1)
+	null.Projector, err = s.projector(ctx, basis)
 	return null, err
 }
 
-// sharpener computes directions of the null space again from the few columns
-// that take part in each. A dummy trap is then as exact beside an
-// ill-conditioned polynomial as it is alone.
-type sharpener struct {
-	*system
-	sums    dd.Matrix
-	support []int // the latest, which the next direction often shares
-	factor  *factor
+// If a direction's entries span more powers of two than this, their products underflow.
+const widestSpan = 480
+
+// exactFactor returns the Gram matrix without the error of reflections, and its factor
+// with the same dependent columns as the plain one.
+func (s *system) exactFactor(ctx context.Context, scan Scan) (dd.Matrix, *factor, error) {
+	if s.arithmetic != reflected {
+		return s.gram, s.plain, nil
+	}
+	sums, err := s.sumAgain(ctx, scan)
+	if err != nil {
+		return sums, nil, err
+	}
+	f, err := s.factorizeWithoutDependent(ctx, sums, extended)
+	if err == nil && f.Rank < s.plain.Rank {
+		f = s.plain
+	}
+	return sums, f, err
 }
 
-// sharpen improves the direction that is 1 in a dependent column, and returns
-// its relative error.
-func (s *sharpener) sharpen(ctx context.Context, v dd.Vector, dependent int) float64 {
-	var support []int
-	for k, variance := range s.plain.variance {
-		// Without column j, the distance of the dependent one would grow by |vⱼ|/√variance.
-		if j := s.first + k; j == 0 || variance > 0 && math.Abs(v.Hi[j]) > s.noise[dependent]*math.Sqrt(variance) {
-			support = append(support, j)
+// factorizeWithoutDependent leaves out the columns that the plain factor does.
+func (s *system) factorizeWithoutDependent(ctx context.Context, gram dd.Matrix, a arithmetic) (*factor, error) {
+	noise := slices.Clone(s.noise[s.first:])
+	for _, k := range s.plain.Dependent() {
+		noise[k] = math.Inf(1)
+	}
+	return factorize(ctx, s.arena, gram.Slice(s.first, s.last, s.first, s.last), a, s.sizes[s.first:], noise)
+}
+
+// trustIfExact lowers the doubt of directions that have entries below the rounding of the
+// data, if those are real. In a total of decimals they are not, but with too few rows they
+// are, however small beside a column's offset. One pass tells, for a mix of the directions.
+func (s *system) trustIfExact(ctx context.Context, scan Scan, f *factor, directions []direction, sensitivity []float64) error {
+	var faint []*direction
+	mix := dd.NewVector(s.terms.padded())
+	errorOf := func(v *direction) float64 { return f.leftBy(math.Inf(1), v.extent) }
+	for k := range directions {
+		if v, least := &directions[k], errorOf(&directions[k]); s.hasEntryBetween(v, sensitivity, least) {
+			faint = append(faint, v)
+			mix.Slice(0, s.last).AddScaled(dd.Of((2+math.Sin(float64(k)))/least), v.Vector)
 		}
 	}
-	if s.factor == nil || !slices.Equal(support, s.support) {
-		s.factorizeSupport(ctx, support)
+	exact := f.Rank == s.Rows
+	if !exact && len(faint) > 0 && scan != nil {
+		squares, _, err := s.multiply(ctx, scan, mix)
+		if err != nil {
+			return err
+		}
+		exact = squares.Hi <= float64(len(faint))
 	}
-	if s.factor == nil {
-		return s.plain.contraction
+	for k := 0; k < len(faint) && exact; k++ {
+		faint[k].doubt = errorOf(faint[k])
 	}
-	products := dd.NewVector(len(support))
-	for k, j := range support {
-		products.Set(k, s.sums.Symmetric(j, dependent))
-	}
-	multiples := s.factor.Solve(products)
-	if left := s.sums.At(dependent, dependent).Sub(multiples.Dot(products)); left.Hi > s.noise[dependent]*s.noise[dependent] {
-		return s.plain.contraction // columns that could each be spared are needed together
-	}
-	clear(v.Hi)
-	clear(v.Lo)
-	v.Set(dependent, dd.Of(1))
-	for k, j := range support {
-		v.Set(j, multiples.At(k).Neg())
-	}
-	return s.factor.contraction
+	return nil
 }
 
-func (s *sharpener) factorizeSupport(ctx context.Context, support []int) {
-	n := len(support)
-	gram, sizes, noise := dd.NewMatrix(n, n), make([]float64, n), make([]float64, n)
-	for k, j := range support {
-		sizes[k], noise[k] = s.sizes[j], s.noise[j]
-		for l := k; l < n; l++ {
-			gram.Set(k, l, s.sums.At(j, support[l]))
+// hasEntryBetween reports whether an entry of v moves Av by more than least, but is in doubt.
+func (s *system) hasEntryBetween(v *direction, sensitivity []float64, least float64) bool {
+	for j := s.first; j < s.last; j++ {
+		entry := math.Abs(v.Hi[j])
+		if j == 0 {
+			entry = math.Abs(s.intercept(v.Vector).Hi)
+		}
+		if least*sensitivity[j] < entry && entry <= v.doubt*sensitivity[j] {
+			return true
 		}
 	}
-	s.support = support
-	s.factor, _ = factorize(ctx, nil, gram, extended, sizes, noise) // only the context can fail it, and the projector reports that
+	return false
 }
 
-// unframeDirection puts a direction of the null space in the user's units, with
-// its largest term near 1. Entries that move the fit by less than the noise are
-// cleared first: in other units they could outweigh the real ones.
-func (s *system) unframeDirection(v dd.Vector, dependent int) {
-	largest, noise := math.MinInt, s.noise[dependent]
-	for j := 1; j < s.last; j++ {
-		if j != dependent && math.Abs(v.Hi[j])*s.sizes[j] <= noise {
+// clearRoundingOf clears the entries that are only rounding: in other units they could
+// outweigh the real ones. It also makes the first entry that of the user's intercept.
+func (s *system) clearRoundingOf(v direction, sensitivity []float64) {
+	for j := s.last - 1; j >= 0; j-- {
+		if j == 0 {
+			v.Set(0, s.intercept(v.Vector))
+		}
+		if entry := math.Abs(v.Hi[j]); j != v.dependent && entry*s.sizes[j] <= s.noise[v.dependent] && entry <= v.doubt*sensitivity[j] {
 			v.Set(j, dd.Float{})
 		}
-		if v.Hi[j] != 0 {
-			largest = max(largest, math.Ilogb(v.Hi[j])+s.frame.exponent[j])
-		}
-	}
-	v.Set(0, s.intercept(v))
-	if math.Abs(v.Hi[0])*s.sizes[0] <= noise {
-		v.Set(0, dd.Float{})
-	}
-	for j := range s.last {
-		v.Set(j, v.At(j).Ldexp(s.frame.exponent[j]-largest))
 	}
 }

@@ -181,8 +181,7 @@ func (s *system) solution(e *estimate) *Solution {
 		s.clearRounding(user, e)
 	}
 	if s.null != nil {
-		s.null.Shorten(user)
-		result.Error = max(result.Error, s.null.relativeError)
+		result.Error = max(result.Error, s.shorten(user, e))
 	}
 	result.Intercept, result.Coef = user.Hi[0], user.Hi[1:]
 	kernel.Add(result.Coef, result.Coef, user.Lo[1:])

@@ -21,10 +21,16 @@ type residuals struct {
 // residuals makes a pass in double-double, and returns ‖r‖² and Aᵀr for
 // r = y − Aβ. β has an entry for the ones and for each term.
 func (m *Moments) residuals(ctx context.Context, scan Scan, beta dd.Vector) (dd.Float, dd.Vector, error) {
-	const keptRows = 40 // a lane has little but its chunk
 	errors := dd.NewVector(m.terms.padded())
 	errors.Slice(0, beta.Len()).AddScaled(dd.Of(-1), beta)
 	errors.Set(beta.Len(), dd.Of(1))
+	squares, products, err := m.multiply(ctx, scan, errors)
+	return squares, products.Slice(0, beta.Len()), err
+}
+
+// multiply returns ‖r‖² and Zᵀr for r = Z·errors, where Z has the padded rows [1, terms, y].
+func (m *Moments) multiply(ctx context.Context, scan Scan, errors dd.Vector) (dd.Float, dd.Vector, error) {
+	const keptRows = 40 // a lane has little but its chunk
 	lanes, seen, err := sweep(ctx, scan, m.terms, keptRows, func() *residuals {
 		return &residuals{products: dd.NewVector(errors.Len()), frame: &m.frame, errors: errors, terms: m.terms}
 	})
@@ -33,7 +39,7 @@ func (m *Moments) residuals(ctx context.Context, scan Scan, beta dd.Vector) (dd.
 		total.squares = total.squares.Add(part.squares)
 		total.products.AddScaled(dd.Of(1), part.products)
 	}
-	return total.squares, total.products.Slice(0, beta.Len()), m.checkRereading(seen, err)
+	return total.squares, total.products, m.checkRereading(seen, err)
 }
 
 // checkRereading returns the error of a later pass, which must see the same rows.

@@ -26,7 +26,7 @@ type system struct {
 	singularValues   []float64
 }
 
-// newSystem factorizes the normal equations. It uses m up. Only reflections need the scan.
+// newSystem factorizes the normal equations. It uses m up. Only a null space needs the scan, which may be nil.
 func (p Problem) newSystem(ctx context.Context, m *Moments, scan Scan) (*system, error) {
 	if err := checkTotalWeight(m.Rows, m.gram.At(0, 0).Hi); err != nil {
 		return nil, err
