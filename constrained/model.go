@@ -174,6 +174,9 @@ func (m *model) differencer(f *optmath.Function, x []float64) *run.Objective {
 		if f != &m.Objective && !hasGradient(f) {
 			differencer.LeastSize = 1 // a guess, for a rough gradient that gives the real size
 			differencer.Gradient(first.Grad, x)
+			for j := range units { // beside a pole, the slope holds for far less than a unit
+				units[j] = min(units[j], max(math.Abs(x[j]), differencer.SmoothOver(j)))
+			}
 			differencer.LeastSize = absDot(first.Grad, units)
 		}
 		m.differencers[f] = differencer

@@ -136,14 +136,19 @@ func (r *restriction) learnFromSlopes(x, grad []float64) {
 // value, by moving all the unknown ones at once and bisecting.
 func (r *restriction) learnFromValues(x []float64, value float64, from, to int) {
 	const farthest = 1e6 // as far as a difference would look for a change
-	changes := func(units float64) bool {
+	valueWith := func(known []float64, units float64, from, to int) float64 {
 		r.displace(x, units, from, to)
 		for _, j := range r.variables {
-			r.whole.probe[j] = x[j]
+			r.whole.probe[j] = known[j]
 		}
-		return r.f.Func(r.whole.probe) != value
+		return r.f.Func(r.whole.probe)
 	}
-	if r.tooWide() || !slices.ContainsFunc([]float64{longStep, -1, farthest, -farthest}, changes) {
+	changes := func(units float64) bool { return valueWith(x, units, from, to) != value }
+	changesNearby := func() bool { // as y does in x·(1 + y), once x is no longer 0
+		nearby := r.whole.movedBy(longStep)
+		return valueWith(nearby, longStep, from, to) != valueWith(nearby, longStep, 0, 0)
+	}
+	if r.tooWide() || !slices.ContainsFunc([]float64{longStep, -1, farthest, -farthest}, changes) && !changesNearby() {
 		return
 	}
 	known := len(r.variables)

@@ -83,6 +83,19 @@ func TestVariablesThatActOnlyTogetherStillShowASaddle(t *testing.T) {
 	}
 }
 
+// On the constraint, f = x₁² + x₂² + 5x₁x₂ + …, though x₂ changes nothing while x₁ is 0.
+func TestAVariableThatActsOnlyThroughAKnownOneStillShowsASaddle(t *testing.T) {
+	p := constrained.Problem{
+		Objective:   optmath.Function{Func: func(x []float64) float64 { return x[0] - x[1] + floats.Dot(x[1:], x[1:]) }},
+		Constraints: []constrained.Constraint{{Function: optmath.Function{Func: func(x []float64) float64 { return x[1]*(1+5*x[2]) - x[0] }}}},
+	}
+	for _, n := range []int{3, 8, 12, 40} {
+		if s, err := constrained.CheckKKT(t.Context(), p, make([]float64, n), nil, nil); err != nil || s.Kind != inspect.Saddle {
+			t.Errorf("%d variables: %v, a %q", n, err, s.Kind)
+		}
+	}
+}
+
 func TestAVariableThatAConstraintFeelsOnlyLaterIsNoticed(t *testing.T) {
 	const n = 40
 	// Flat in x[9] at the start, and again far out.

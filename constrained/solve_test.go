@@ -147,6 +147,21 @@ func TestDifferencesOfAnActiveConstraintProveTheMinimum(t *testing.T) {
 	}
 }
 
+// The least x with 0.01·log x ≥ 0.01·level has λ = 100x.
+func TestDifferencesResolveALogarithmNearItsPole(t *testing.T) {
+	for _, level := range []float64{-8, -11, -40} {
+		p := constrained.Problem{
+			Objective:   linear(1),
+			Constraints: []constrained.Constraint{{Function: optmath.Function{Func: func(x []float64) float64 { return 0.01 * (level - math.Log(x[0])) }}}},
+		}
+		x := math.Exp(level)
+		s, _ := constrained.CheckKKT(t.Context(), p, []float64{x}, nil, nil)
+		if s == nil || math.Abs(s.Lambda[0]/(100*x)-1) > 1e-6 {
+			t.Errorf("at %g: %+v", x, s)
+		}
+	}
+}
+
 func TestUnresolvedDifferencesDoNotConverge(t *testing.T) {
 	p := constrained.Problem{
 		Objective: optmath.Function{Func: func(x []float64) float64 { return 1e20 + (x[0]-3)*(x[0]-3) }},

@@ -90,6 +90,10 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 	}
 }
 
+// SmoothOver returns a length over which f is smooth in one variable, judged by
+// the step that the last gradient took there.
+func (o *Objective) SmoothOver(i int) float64 { return 4 * o.steps[i] / centralStep }
+
 // richardson cancels the leading error of differences at a step and its double.
 func richardson(fine, coarse float64) float64 { return fine + (fine-coarse)/3 }
 
@@ -116,7 +120,7 @@ func (p *partial) search(scale float64) (slope, step float64) {
 		switch {
 		case direction > 0 && !Finite(slope):
 			return previous, p.fit(length / stepFactor)
-		case direction <= 0 && tooLong && length > shortestStep*scale:
+		case direction <= 0 && (tooLong && length > shortestStep*scale || p.feelsAPole(slope, length, size)):
 			length, direction = length/stepFactor, -1
 		case direction >= 0 && p.change < leastChange*max(math.Abs(p.value), p.objective.LeastSize) && length < longestStep*scale:
 			length, direction = length*stepFactor, 1
@@ -124,6 +128,16 @@ func (p *partial) search(scale float64) (slope, step float64) {
 			return slope, step
 		}
 	}
+}
+
+// feelsAPole reports whether f is so curved that a shorter step would be better, where
+// LeastScale has made it long beside x. That is the case with log(x) or √x near 0.
+func (p *partial) feelsAPole(slope, length, size float64) bool {
+	const curved, digitsToSpare = 1e-3, 1e-7 // a difference is off by about curved²
+	if p.objective.LeastScale == nil || p.center == 0 || length <= centralStep*math.Abs(p.center) {
+		return false
+	}
+	return !Finite(slope) || math.Abs(p.bend) > curved*p.change && p.change > digitsToSpare*size
 }
 
 // fit chooses a stencil that stays within the bounds, and returns its step.
