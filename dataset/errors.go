@@ -83,7 +83,7 @@ func blame(name string, err error) error {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("reading %s: %w", name, err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return run.BadInput("%s: the gzip data is cut short", name)
+		return run.BadInput("%s: the gzip data is cut short, or stray bytes follow it", name)
 	case errors.As(err, &inLine):
 		return run.BadInput("%s, %w", name, inLine)
 	case errors.As(err, &inPath) && inPath.Path == name:

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -57,7 +58,7 @@ func Open(ctx context.Context, path string, o *Options) (*File, error) {
 		return nil, blame(f.Name, err)
 	}
 	if err := f.examine(ctx); err != nil {
-		return nil, errors.Join(blame(f.Name, err), f.Close())
+		return nil, errors.Join(blame(f.Name, f.rootCause(ctx, err)), f.Close())
 	}
 	return f, nil
 }
@@ -106,6 +107,14 @@ func (f *File) examineTable(ctx context.Context, top *sample) (err error) {
 	return err
 }
 
+// rootCause returns the damage to a gzipped file if that is what garbled a line.
+func (f *File) rootCause(ctx context.Context, err error) error {
+	if _, inLine := errors.AsType[*lineError](err); inLine {
+		return cmp.Or(f.source.damage(ctx, f.options.memoryLimit()), err)
+	}
+	return err
+}
+
 // chunks starts a pass over the file's text at an offset, which is at a line.
 func (f *File) chunks(offset, line int, whole func([]byte) int) (*chunker, error) {
 	text, err := f.source.text(&f.options)
@@ -130,7 +139,7 @@ func (f *File) Load(ctx context.Context) (*Table, error) {
 	}
 	table, err := load(ctx)
 	if err != nil {
-		return nil, blame(f.Name, err)
+		return nil, blame(f.Name, f.rootCause(ctx, err))
 	}
 	return table, nil
 }
@@ -153,7 +162,7 @@ func (f *File) Scan(ctx context.Context, visit func(block *Table) error) error {
 		return visitErr
 	})
 	if err != nil && visitErr == nil {
-		return blame(f.Name, err)
+		return blame(f.Name, f.rootCause(ctx, err))
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -133,6 +134,22 @@ func unpack(raw *bufio.Reader, limit int64) (io.Reader, error) {
 		}
 		return nil
 	}}, nil
+}
+
+// damage unpacks a gzipped file to its checksum, and returns an error if that fails.
+// A stream is left alone, since it may never end.
+func (s *source) damage(ctx context.Context, limit int64) error {
+	if s.stream != nil {
+		return nil
+	}
+	unpacked, err := gzip.NewReader(io.NewSectionReader(s.file, 0, s.size))
+	if err == nil {
+		_, err = io.CopyN(io.Discard, &meter{Reader: unpacked, report: func(int64) error { return ctx.Err() }}, limit)
+	}
+	if _, corrupt := errors.AsType[flate.CorruptInputError](err); corrupt || errors.Is(err, gzip.ErrChecksum) {
+		return fmt.Errorf("the gzip data is damaged (%w)", err)
+	}
+	return nil
 }
 
 func (s *source) close() error {

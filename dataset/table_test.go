@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"bytes"
+	"compress/gzip"
 	"math"
 	"slices"
 	"strconv"
@@ -245,4 +247,15 @@ func TestAGzipFileCutAnywhereIsRefused(t *testing.T) {
 		_, _, err := tryLoad(t, whole[:length], &Options{})
 		wantRefusal(t, err, "cut short")
 	}
+}
+
+func TestDamageToAGzipFileIsNotBlamedOnACell(t *testing.T) {
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
+	_, _ = w.Write([]byte("x,y\n1,2\n777,3\n" + strings.Repeat("4,5\n", 1e6)))
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	_, _, err := tryLoad(t, strings.Replace(packed.String(), "777", "7,7", 1), &Options{})
+	wantRefusal(t, err, "gzip data is damaged")
 }
