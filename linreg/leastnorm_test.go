@@ -61,3 +61,14 @@ func TestALeastNormInWildlyDifferentUnitsIsRightOrStalls(t *testing.T) {
 		wantLeastNormOrStalled(t, x, []float64{1, -2, 4}, Options{Method: refined[seed%3], NoIntercept: true})
 	}
 }
+
+// The second column is about 1e-13 of its norm from the first, which reflections alone cannot tell.
+func TestQRFindsTheSameRankAsTheDefault(t *testing.T) {
+	x, y := noisy(30, 2)
+	x.Apply(func(i, j int, v float64) float64 { return x.At(i, 0) + float64(j)*1e-13*v }, x)
+	for _, method := range refined {
+		if m, _ := Fit(t.Context(), x, y, &Options{Method: method}); m.Rank != 3 {
+			t.Errorf("%q: rank %d", method, m.Rank)
+		}
+	}
+}

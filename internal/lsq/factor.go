@@ -8,7 +8,7 @@ import (
 	"github.com/optmath/optmath/internal/dd"
 )
 
-// ErrSingular says that a float64 Gram matrix has no Cholesky factor worth using.
+// ErrSingular says that float64 gave no factor worth using.
 var ErrSingular = errors.New("the Gram matrix is singular in float64")
 
 // The errors of each arithmetic, relative to the norms of the columns, with a

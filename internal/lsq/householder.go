@@ -63,14 +63,6 @@ func keptRows(n int) int {
 	return n
 }
 
-// sumAgain returns the double-double Gram matrix in the frame of m, from another pass.
-func (m *Moments) sumAgain(ctx context.Context, scan Scan) (dd.Matrix, error) {
-	exact := newMoments(m.arena, m.terms, extended, m.shiftFrom)
-	exact.frame, exact.started = m.frame.clone(), true
-	err := exact.Add(ctx, scan)
-	return exact.gram, m.checkRereading(exact.Rows, err)
-}
-
 //nolint:unparam // a lane may fail, though this one cannot
 func (t *triangle) add(c *chunk, b Block, from, to int) error {
 	c.load(b, from, to)

@@ -3,7 +3,6 @@ package lsq
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/optmath/optmath/internal/dd"
 )
@@ -28,11 +27,8 @@ type direction struct {
 	relativeError float64
 }
 
-func (s *system) findNullSpace(ctx context.Context, scan Scan) (*nullSpace, error) {
-	sums, f, err := s.exactFactor(ctx, scan)
-	if err != nil {
-		return nil, err
-	}
+func (s *system) findNullSpace(ctx context.Context, scan Scan) (_ *nullSpace, err error) {
+	f := s.plain
 	found, sensitivity := f.NullSpace(ctx), s.sensitivities(f)
 	basis, directions := dd.NewMatrix(found.Size(), s.last), make([]direction, found.Size())
 	for k := range directions {
@@ -40,10 +36,10 @@ func (s *system) findNullSpace(ctx context.Context, scan Scan) (*nullSpace, erro
 		directions[k] = direction{Vector: basis.Row(k), dependent: dependent, doubt: s.noise[dependent], extent: s.extent(found.Row(k))}
 		s.unknowns(basis.Row(k)).AddScaled(dd.Of(1), found.Row(k))
 	}
-	if err := s.trustIfExact(ctx, scan, f, directions, sensitivity); err != nil {
+	if err := s.trustIfExact(ctx, scan, directions, sensitivity); err != nil {
 		return nil, err
 	}
-	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s, sums: sums, whole: f}
+	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s}
 	var fragile bool
 	for k := range directions {
 		v := &directions[k]
@@ -72,46 +68,20 @@ func (s *system) findNullSpace(ctx context.Context, scan Scan) (*nullSpace, erro
 // If a direction's entries span more powers of two than this, their products underflow.
 const widestSpan = 480
 
-// exactFactor returns the Gram matrix without the error of reflections, and its factor
-// with the same dependent columns as the plain one.
-func (s *system) exactFactor(ctx context.Context, scan Scan) (dd.Matrix, *factor, error) {
-	if s.arithmetic != reflected {
-		return s.gram, s.plain, nil
-	}
-	sums, err := s.sumAgain(ctx, scan)
-	if err != nil {
-		return sums, nil, err
-	}
-	f, err := s.factorizeWithoutDependent(ctx, sums, extended)
-	if err == nil && f.Rank < s.plain.Rank {
-		f = s.plain
-	}
-	return sums, f, err
-}
-
-// factorizeWithoutDependent leaves out the columns that the plain factor does.
-func (s *system) factorizeWithoutDependent(ctx context.Context, gram dd.Matrix, a arithmetic) (*factor, error) {
-	noise := slices.Clone(s.noise[s.first:])
-	for _, k := range s.plain.Dependent() {
-		noise[k] = math.Inf(1)
-	}
-	return factorize(ctx, s.arena, gram.Slice(s.first, s.last, s.first, s.last), a, s.sizes[s.first:], noise)
-}
-
 // trustIfExact lowers the doubt of directions that have entries below the rounding of the
 // data, if those are real. In a total of decimals they are not, but with too few rows they
 // are, however small beside a column's offset. One pass tells, for a mix of the directions.
-func (s *system) trustIfExact(ctx context.Context, scan Scan, f *factor, directions []direction, sensitivity []float64) error {
+func (s *system) trustIfExact(ctx context.Context, scan Scan, directions []direction, sensitivity []float64) error {
 	var faint []*direction
 	mix := dd.NewVector(s.terms.padded())
-	errorOf := func(v *direction) float64 { return f.leftBy(math.Inf(1), v.extent) }
+	errorOf := func(v *direction) float64 { return s.plain.leftBy(math.Inf(1), v.extent) }
 	for k := range directions {
 		if v, least := &directions[k], errorOf(&directions[k]); s.hasEntryBetween(v, sensitivity, least) {
 			faint = append(faint, v)
 			mix.Slice(0, s.last).AddScaled(dd.Of((2+math.Sin(float64(k)))/least), v.Vector)
 		}
 	}
-	exact := f.Rank == s.Rows
+	exact := s.plain.Rank == s.Rows
 	if !exact && len(faint) > 0 && scan != nil {
 		squares, _, err := s.multiply(ctx, scan, mix)
 		if err != nil {

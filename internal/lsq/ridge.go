@@ -3,6 +3,7 @@ package lsq
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath/internal/dd"
 )
@@ -53,7 +54,11 @@ func (s *system) factorizeIndependent(ctx context.Context) (*factor, error) {
 			gram.AddAt(j, k, along.At(j, k).Mul(dd.Of(-s.Ridge)).Ldexp(s.frame.exponent[j]+s.frame.exponent[k]))
 		}
 	}
-	return s.factorizeWithoutDependent(ctx, gram, s.arithmetic)
+	noise := slices.Clone(s.noise[s.first:])
+	for _, k := range s.plain.Dependent() {
+		noise[k] = math.Inf(1)
+	}
+	return factorize(ctx, s.arena, gram.Slice(s.first, s.last, s.first, s.last), s.arithmetic, s.sizes[s.first:], noise)
 }
 
 // penaltyAt returns the ridge's part of the objective. If slope is not empty,

@@ -13,9 +13,7 @@ import (
 // ill-conditioned polynomial as it is alone.
 type sharpener struct {
 	*system
-	sums    dd.Matrix
-	whole   *factor // of all the sums
-	support []int   // the latest, which the next direction often shares
+	support []int // the latest, which the next direction often shares
 	factor  *factor
 }
 
@@ -23,7 +21,7 @@ type sharpener struct {
 func (s *sharpener) sharpen(ctx context.Context, v direction) float64 {
 	var support []int
 	dependent := v.dependent
-	for k, variance := range s.whole.variance {
+	for k, variance := range s.plain.variance {
 		// Without column j, the distance of the dependent one would grow by |vⱼ|/√variance.
 		if j := s.first + k; j == 0 || variance > 0 && math.Abs(v.Hi[j]) > v.doubt*math.Sqrt(variance) {
 			support = append(support, j)
@@ -33,15 +31,15 @@ func (s *sharpener) sharpen(ctx context.Context, v direction) float64 {
 		s.factorizeSupport(ctx, support)
 	}
 	if s.factor == nil {
-		return s.whole.contraction
+		return s.plain.contraction
 	}
 	products := dd.NewVector(len(support))
 	for k, j := range support {
-		products.Set(k, s.sums.Symmetric(j, dependent))
+		products.Set(k, s.gram.Symmetric(j, dependent))
 	}
 	multiples := s.factor.Solve(products)
-	if left := s.sums.At(dependent, dependent).Sub(multiples.Dot(products)); left.Hi > s.noise[dependent]*s.noise[dependent] {
-		return s.whole.contraction // columns that could each be spared are needed together
+	if left := s.gram.At(dependent, dependent).Sub(multiples.Dot(products)); left.Hi > s.noise[dependent]*s.noise[dependent] {
+		return s.plain.contraction // columns that could each be spared are needed together
 	}
 	clear(v.Hi)
 	clear(v.Lo)
@@ -58,7 +56,7 @@ func (s *sharpener) factorizeSupport(ctx context.Context, support []int) {
 	for k, j := range support {
 		sizes[k], noise[k] = s.sizes[j], s.noise[j]
 		for l := k; l < n; l++ {
-			gram.Set(k, l, s.sums.At(j, support[l]))
+			gram.Set(k, l, s.gram.At(j, support[l]))
 		}
 	}
 	s.support = support

@@ -62,7 +62,7 @@ func (p Problem) Solve(ctx context.Context, monitor *run.Monitor, scan Scan, slo
 		return scan(visit)
 	}
 	s, err := p.prepare(ctx, arena, counted, p.firstArithmetic(p.Terms.Count, slowScan))
-	if p.Route == Automatic && (errors.Is(err, ErrSingular) || err == nil && s.arithmetic == rounded && s.plain.slow()) {
+	if p.Route != Normal && (errors.Is(err, ErrSingular) || err == nil && s.arithmetic == rounded && s.plain.slow()) {
 		s, err = p.prepare(ctx, arena, counted, extended)
 	}
 	if err != nil {

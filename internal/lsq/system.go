@@ -41,6 +41,9 @@ func (p Problem) newSystem(ctx context.Context, m *Moments, scan Scan) (*system,
 		return nil, err
 	}
 	if s.plain.Rank < len(s.plain.Order) {
+		if s.arithmetic == reflected { // too rough for the rank and the null space
+			return nil, ErrSingular
+		}
 		if s.null, err = s.findNullSpace(ctx, scan); err != nil {
 			return nil, err
 		}
