@@ -58,7 +58,7 @@ func Open(ctx context.Context, path string, o *Options) (*File, error) {
 		return nil, blame(f.Name, err)
 	}
 	if err := f.examine(ctx); err != nil {
-		return nil, errors.Join(blame(f.Name, f.rootCause(ctx, err)), f.Close())
+		return nil, errors.Join(f.blame(ctx, err), f.Close())
 	}
 	return f, nil
 }
@@ -107,12 +107,12 @@ func (f *File) examineTable(ctx context.Context, top *sample) (err error) {
 	return err
 }
 
-// rootCause returns the damage to a gzipped file if that is what garbled a line.
-func (f *File) rootCause(ctx context.Context, err error) error {
+// blame words an error in reading the open file. If it is gzipped, damage may be what garbled a line.
+func (f *File) blame(ctx context.Context, err error) error {
 	if _, inLine := errors.AsType[*lineError](err); inLine {
-		return cmp.Or(f.source.damage(ctx, f.options.memoryLimit()), err)
+		err = cmp.Or(f.source.damage(ctx, f.options.memoryLimit()), err)
 	}
-	return err
+	return blame(f.Name, err)
 }
 
 // chunks starts a pass over the file's text at an offset, which is at a line.
@@ -139,7 +139,7 @@ func (f *File) Load(ctx context.Context) (*Table, error) {
 	}
 	table, err := load(ctx)
 	if err != nil {
-		return nil, blame(f.Name, f.rootCause(ctx, err))
+		return nil, f.blame(ctx, err)
 	}
 	return table, nil
 }
@@ -162,7 +162,7 @@ func (f *File) Scan(ctx context.Context, visit func(block *Table) error) error {
 		return visitErr
 	})
 	if err != nil && visitErr == nil {
-		return blame(f.Name, f.rootCause(ctx, err))
+		return f.blame(ctx, err)
 	}
 	return err
 }

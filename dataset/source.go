@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"bufio"
-
 	"context"
 	"errors"
 	"fmt"

@@ -7,7 +7,7 @@ import (
 )
 
 // transposedQ returns Qᵀ, unfinished if the context ends. From the last reflection to the
-// first, each meets only the rows and columns below it. A block of them is I − WᵀV.
+// first, each meets only the rows and columns below it. A block of them is I + WᵀV.
 func (t *tridiagonal) transposedQ(ctx context.Context) kernel.Matrix {
 	n := len(t.diagonal)
 	q, block := kernel.NewMatrix(n, n), min(mostPending, n)
@@ -24,15 +24,14 @@ func (t *tridiagonal) transposedQ(ctx context.Context) kernel.Matrix {
 			k := end - 1 - j
 			clear(v.Row(j))
 			copy(vRoom.Row(j)[k+1:], t.reflectors.Row(k)[k+1:])
-			kernel.MulVec(dots[:j], v.Slice(0, j, 0, v.Cols), v.Row(j))
-			kernel.Scale(w.Row(j), t.taus[k], v.Row(j))
-			kernel.AddTransVec(w.Row(j), -t.taus[k], w.Slice(0, j, 0, w.Cols), dots[:j])
+			copy(w.Row(j), v.Row(j))
+			kernel.JoinReflection(w, v, j, t.taus[k], dots)
 		}
 		rest, columns, along := q.Slice(from, n, from, n), columnsRoom.Slice(from, n, 0, count), alongRoom.Slice(from, n, 0, count)
 		kernel.Transpose(columns, w)
 		clear(along.Data)
 		kernel.AddProduct(along, 1, rest, columns)
-		kernel.AddProduct(rest, -1, along, v)
+		kernel.AddProduct(rest, 1, along, v)
 	}
 	return q
 }

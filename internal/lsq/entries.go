@@ -16,7 +16,7 @@ type entries struct {
 // span is the places of some entries.
 type span struct{ from, to int32 }
 
-func (e *entries) truncate(n int) { e.column, e.Hi, e.Lo = e.column[:n], e.Hi[:n], e.Lo[:n] }
+func (e *entries) reset() { e.column, e.Hi, e.Lo = e.column[:0], e.Hi[:0], e.Lo[:0] }
 
 // reserve makes room for n more entries. It doubles, where append would copy a long list many times.
 func (e *entries) reserve(n int) {

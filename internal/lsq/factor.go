@@ -70,7 +70,7 @@ func factorize(ctx context.Context, arena *dd.Arena, g dd.Matrix, a arithmetic, 
 }
 
 func newFactor(chol *dd.Cholesky, a arithmetic, sizes []float64) *factor {
-	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal(), reflected: a == reflected}
+	f := &factor{Cholesky: chol, solve: chol.Solve, variance: chol.InverseDiagonal()}
 	for j, variance := range f.variance {
 		f.inflation += sizes[j] * sizes[j] * variance
 	}
@@ -80,9 +80,14 @@ func newFactor(chol *dd.Cholesky, a arithmetic, sizes []float64) *factor {
 	case extended:
 		f.contraction = extendedError * f.inflation
 	case reflected:
-		f.contraction = roundedError * math.Sqrt(f.inflation)
+		f.allowForRounding()
 	}
 	return f
+}
+
+// allowForRounding counts the error of reflecting or rotating the columns in float64.
+func (f *factor) allowForRounding() {
+	f.contraction, f.reflected = max(f.contraction, roundedError*math.Sqrt(f.inflation)), true
 }
 
 // standsAbove reports whether each column is further from all the others than its noise.

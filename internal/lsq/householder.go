@@ -29,7 +29,7 @@ const panelColumns = 24
 // has found. R has the error of QR, and its product is exact.
 func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	n, size := m.terms.width(), chunkRows(m.terms.width())
-	lanes, seen, err := sweep(ctx, scan, m.terms, keptRows(n), func() *triangle {
+	lanes, seen, err := sweep(ctx, scan, m.terms, triangleCost(n), func() *triangle {
 		return &triangle{
 			r: kernel.NewMatrix(n, m.terms.padded()), frame: &m.frame,
 			columns: kernel.NewMatrix(min(n, panelColumns), size),
@@ -53,9 +53,9 @@ func (m *Moments) reflect(ctx context.Context, scan Scan) error {
 	return nil
 }
 
-// keptRows returns how many rows a lane's triangle of n counts as. Threads that share one
+// triangleCost returns how many rows a lane's triangle of n counts as. Threads that share one
 // wait for each other at every panel, and a few more take less room than the later matrices do.
-func keptRows(n int) int {
+func triangleCost(n int) int {
 	const fewLanes, discount = 4, 25
 	if kernel.Workers() <= fewLanes {
 		return 1 + n/discount

@@ -17,16 +17,12 @@ type panelReflection struct {
 // A thread takes this many columns at a time, which stay in its cache.
 const stripColumns = 96
 
-// join finds T for the reflections whose vectors are the rows of v. Each row of T
-// allows for the reflections before it.
+// join finds T for the reflections whose vectors are the rows of v.
 func (p *panelReflection) join(v kernel.Matrix, taus []float64) {
 	p.v, p.t = v, packed(zeros(p.t.Data, v.Rows*v.Rows), v.Rows, v.Rows)
 	for j, tau := range taus {
-		row := p.t.Row(j)
-		row[j] = 1
-		kernel.MulVec(p.dots[:j], v.Slice(0, j, 0, v.Cols), v.Row(j))
-		kernel.AddRows(row, p.t.Slice(0, j, 0, v.Rows), p.dots[:j])
-		kernel.Scale(row, -tau, row)
+		p.t.Row(j)[j] = 1
+		kernel.JoinReflection(p.t, v, j, tau, p.dots[:])
 	}
 }
 

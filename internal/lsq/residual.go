@@ -72,7 +72,7 @@ func (s *residuals) add(c *chunk, b Block, from, to int) error {
 func (s *residuals) addSparse(b Block, from, to int) {
 	row, squares := &s.row, s.squares
 	for i := from; i < to; i++ {
-		row.truncate(0)
+		row.reset()
 		all := row.appendSample(&s.terms, &b, i)
 		row.moveToFrame(s.frame)
 		row.weigh(all, b.root(i))

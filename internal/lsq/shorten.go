@@ -33,7 +33,7 @@ func (s *system) projector(ctx context.Context, basis dd.Matrix) (*dd.Projector,
 }
 
 // likelyError returns how far rounding is likely to have moved Av through any one term.
-func (s *system) likelyError(v *direction) float64 {
+func (v *direction) likelyError() float64 {
 	const margin = 10 // of the bound
 	return v.relativeError / margin * v.extent
 }
@@ -41,7 +41,7 @@ func (s *system) likelyError(v *direction) float64 {
 // isFragile reports whether the least norm could magnify the error of a direction until it shows.
 func (s *system) isFragile(v *direction) bool {
 	least, most := s.unitsOf(v.Vector)
-	magnified := math.Ldexp(s.likelyError(v), most-least)
+	magnified := math.Ldexp(v.likelyError(), most-least)
 	for j := 1; j < s.last; j++ {
 		if v.Hi[j] != 0 && magnified > goal*math.Abs(v.Hi[j])*s.sizes[j] {
 			return true
@@ -57,7 +57,7 @@ func (s *system) shake(directions []direction) dd.Matrix {
 	for k, v := range directions {
 		row := shaken.Row(k)
 		row.AddScaled(dd.Of(1), v.Vector)
-		reach := s.likelyError(&v)
+		reach := v.likelyError()
 		for j := 1; j < s.last; j++ {
 			if j != v.dependent && v.Hi[j] != 0 {
 				row.AddAt(j, dd.Of(random.NormFloat64()*reach/s.sizes[j]))

@@ -59,7 +59,7 @@ func (m *Moments) addPending() {
 		pieces := min(1+p.products/productsPerPiece, mostPieces)
 		kernel.Parallel(pieces, func(piece int) { m.addTails(kernel.Span(piece, pieces, len(p.tails))) })
 	}
-	p.truncate(0)
+	p.reset()
 	p.rows, p.products = p.rows[:0], 0
 }
 
@@ -109,7 +109,7 @@ func (m *Moments) addIfMostlyZeros(c *chunk) (added bool) {
 	}
 	var ends [mostChunkRows]int32
 	e := &m.nonzeros
-	e.truncate(0)
+	e.reset()
 	for i := range c.hi.Rows {
 		lo := c.lo.Row(i)
 		for j, hi := range c.hi.Row(i)[:len(lo)] {

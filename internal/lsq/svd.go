@@ -40,8 +40,8 @@ func (f *factor) useSVD(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.contraction, f.reflected = max(f.contraction, roundedError*math.Sqrt(f.inflation)), true // the rotations are in float64
-	f.solve = func(b dd.Vector) dd.Vector {                                                    // x = VΣ⁻²Vᵀb
+	f.allowForRounding()
+	f.solve = func(b dd.Vector) dd.Vector { // x = VΣ⁻²Vᵀb
 		z, along, x := make([]float64, n), make([]float64, n), dd.NewVector(b.Len())
 		for k, j := range f.Order[:n] {
 			z[k] = b.Hi[j] * scales[k]

@@ -26,6 +26,14 @@ func (v *vectors) rows(count int) []reg.Register {
 	return rows
 }
 
+// weights returns the arguments w0, w1, … each in every lane.
+func (v *vectors) weights(count int) (weights []vector) {
+	for i := range count {
+		weights = append(weights, v.scalar(fmt.Sprint("w", i)))
+	}
+	return weights
+}
+
 func dotFourRows(v *vectors) {
 	rows, x, sums := v.rows(4), v.slice("x"), v.zeros(4)
 	v.each(v.length("x"), 1, func(int) {
@@ -41,10 +49,7 @@ func dotFourRows(v *vectors) {
 
 func addFourRows(v *vectors) {
 	y, rows := v.slice("y"), v.rows(4)
-	var weights []vector
-	for i := range rows {
-		weights = append(weights, v.scalar(fmt.Sprint("w", i)))
-	}
+	weights := v.weights(len(rows))
 	v.each(v.length("y"), 1, func(int) {
 		sum := v.mul(weights[0], v.load(rows[0]))
 		for i := 1; i < len(rows); i++ {

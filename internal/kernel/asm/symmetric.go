@@ -1,7 +1,5 @@
 package main
 
-import "fmt"
-
 func init() {
 	areas["symmetric"] = func() {
 		kernel("dotAddFourRows", "(y, a []float64, stride int, x []float64, w0, w1, w2, w3 float64) (s0, s1, s2, s3 float64)", dotAddFourRows)
@@ -10,10 +8,7 @@ func init() {
 
 func dotAddFourRows(v *vectors) {
 	y, rows, x, sums := v.slice("y"), v.rows(4), v.slice("x"), v.zeros(4)
-	var weights []vector
-	for i := range rows {
-		weights = append(weights, v.scalar(fmt.Sprint("w", i)))
-	}
+	weights := v.weights(len(rows))
 	v.each(v.length("y"), 1, func(int) {
 		entries, total := v.load(x), v.load(y)
 		for i, row := range rows {
