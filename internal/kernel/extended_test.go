@@ -114,15 +114,17 @@ func testExtendedGram(t *testing.T, width int) {
 
 func TestSurveyColumnsFindsRangesAndShowsNaN(t *testing.T) {
 	atEveryLength(t, func(t *testing.T, draw func() []float64) {
-		least, most, squares := draw(), draw(), draw()
-		n := len(least)
-		a := Matrix{Rows: 3, Cols: n, Stride: n, Data: slices.Concat(draw(), draw(), draw())}
-		clear(least)
-		clear(most)
-		want := NewMatrix(3, n)
-		surveyColumnsGo(want.Row(0), want.Row(1), want.Row(2), a.Data, n, a.Rows)
-		SurveyColumns(least, most, squares, a)
-		requireClose(t, "survey", slices.Concat(least, most, squares), want.Data)
+		for rows := 1; rows <= 4; rows++ {
+			least, most, squares := draw(), draw(), draw()
+			n := len(least)
+			a := Matrix{Rows: rows, Cols: n, Stride: n, Data: slices.Concat(draw(), draw(), draw(), draw())}
+			clear(least)
+			clear(most)
+			want := NewMatrix(3, n)
+			surveyColumnsGo(want.Row(0), want.Row(1), want.Row(2), a.Data, n, a.Rows)
+			SurveyColumns(least, most, squares, a)
+			requireClose(t, "survey", slices.Concat(least, most, squares), want.Data)
+		}
 	})
 }
 
