@@ -70,6 +70,7 @@ func (e *Expr) Function() optmath.Function {
 		FuncGrad: e.valueAndGradient,
 		Hess:     e.hessian,
 		HessVec:  e.hessianTimes,
+		Rounding: e.rounding,
 	}
 }
 
@@ -113,6 +114,15 @@ func (e *Expr) hessianTimes(dst, x, v []float64) {
 	if doubtful := w.doubtful(); len(doubtful) > 0 {
 		w.checkProduct(dst, x, v, doubtful)
 	}
+}
+
+func (e *Expr) rounding(grad, x []float64) float64 {
+	w := e.borrow(x)
+	defer e.spare.Store(w)
+	w.differentiate(x)
+	bound := w.boundRounding()
+	w.collect(grad, w.adjointTangents)
+	return bound
 }
 
 func (e *Expr) borrow(x []float64) *workspace {

@@ -1,0 +1,74 @@
+package formula
+
+import "math"
+
+const (
+	// unitRoundoff is the largest relative error of one arithmetic operation.
+	unitRoundoff = 0x1p-53
+	// libraryRoundoff is that of an elementary function or its derivative.
+	libraryRoundoff = 4 * unitRoundoff
+)
+
+// boundRounding returns a bound on the error of the value at the point last
+// differentiated, and leaves a bound for each adjoint in adjointTangents. It is
+// a running error analysis (Higham 2002, §3.3): each step adds its own rounding
+// to what its operands' errors do to it, to first order.
+func (w *workspace) boundRounding() float64 {
+	errs := w.tangents
+	clear(errs)
+	for i := range w.steps {
+		s := &w.steps[i]
+		bound := w.ownRounding(s)
+		for _, e := range w.slopes[s.first:s.end] {
+			bound += times(math.Abs(e.slope), errs[e.from])
+		}
+		errs[s.out] = bound
+	}
+
+	adjointErrs := w.adjointTangents
+	clear(adjointErrs)
+	for i := range w.curved {
+		s, second := &w.curved[i], &w.curvatures[i]
+		if s.f == absolute || s.op == opMax {
+			continue // their slopes are exact on either side of the kink
+		}
+		du, dv, adjoint := errs[s.u], errs[s.v], math.Abs(w.adjoints[s.out])
+		adjointErrs[s.u] += times(adjoint, times(math.Abs(second.uu), du)+times(math.Abs(second.uv), dv))
+		if s.binary() {
+			adjointErrs[s.v] += times(adjoint, times(math.Abs(second.uv), du)+times(math.Abs(second.vv), dv))
+		}
+	}
+	for i := len(w.slopes) - 1; i >= 0; i-- {
+		e := &w.slopes[i]
+		passed := adjointErrs[e.to] + 2*unitRoundoff*math.Abs(w.adjoints[e.to])
+		adjointErrs[e.from] += times(math.Abs(e.slope), passed)
+	}
+	return errs[w.result]
+}
+
+// ownRounding bounds the error that a step makes on exact operands.
+func (w *workspace) ownRounding(s *step) float64 {
+	switch result := math.Abs(w.values[s.out]); s.op {
+	case opSum:
+		sum, rounded := 0.0, 0.0
+		for _, e := range w.edges[s.first:s.end] {
+			term := float64(e.slope * w.values[e.from])
+			if math.Abs(e.slope) != 1 && e.from != one {
+				rounded += math.Abs(term)
+			}
+			if sum != 0 && term != 0 {
+				rounded += math.Abs(sum + term)
+			}
+			sum += term
+		}
+		return unitRoundoff * rounded
+	case opMax:
+		return 0
+	case opShare, opSquare, opProduct, opQuotient:
+		return unitRoundoff * result
+	case opWholePower:
+		return unitRoundoff * math.Abs(s.c) * result
+	default:
+		return libraryRoundoff * result
+	}
+}
