@@ -3,7 +3,7 @@ package constrained
 import (
 	"math"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // solveByBarrier is the logarithmic barrier method. It minimizes
@@ -62,7 +62,7 @@ func (j job) withoutInterior(x []float64) (candidate, error) {
 	case j.Canceled():
 		return candidate{x: least, end: exhausted}, nil
 	}
-	return candidate{}, run.BadInput("the barrier method needs a point where every inequality holds strictly, and found none; start at one, or try %s", AugmentedLagrangian)
+	return candidate{}, check.BadInput("the barrier method needs a point where every inequality holds strictly, and found none; start at one, or try %s", AugmentedLagrangian)
 }
 
 func (m *model) hasRoom(x []float64, room float64) bool {

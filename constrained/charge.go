@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/newton"
 	"github.com/optmath/optmath/newton/quasi"
 )
@@ -37,7 +37,7 @@ func (j job) minimizeCharged(weight float64, cost charge, x []float64, enough fl
 	m := len(j.Constraints)
 	c := &charged{model: j.model, weight: weight, charge: cost, at: j.newPoint(), slopes: make([]float64, m), curvatures: make([]float64, m)}
 	var method optmath.Method = newton.Guarded{}
-	if slices.ContainsFunc(j.Lower, run.Finite) || slices.ContainsFunc(j.Upper, run.Finite) {
+	if slices.ContainsFunc(j.Lower, check.Finite) || slices.ContainsFunc(j.Upper, check.Finite) {
 		method = quasi.LBFGS{Bounds: j.Bounds}
 	}
 	f := optmath.Function{Func: c.value, FuncGrad: c.valueAndGradient, Hess: c.hessian}
@@ -72,7 +72,7 @@ func (c *charged) value(x []float64) float64 {
 
 func (c *charged) valueAndGradient(grad, x []float64) float64 {
 	sum := c.value(x)
-	if !run.Finite(sum) || !c.differentiate(c.at) {
+	if !check.Finite(sum) || !c.differentiate(c.at) {
 		return math.Inf(1)
 	}
 	kernel.Scale(c.at.gradient, c.weight, c.at.gradient)

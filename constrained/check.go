@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // CheckKKT judges whether x, with one multiplier in lambda for each constraint,
@@ -24,7 +24,7 @@ func CheckKKT(ctx context.Context, p Problem, x, lambda []float64, settings *opt
 		return nil, err
 	}
 	if lambda != nil {
-		if err := run.CheckVector("lambda", lambda, len(p.Constraints)); err != nil {
+		if err := check.Vector("lambda", lambda, len(p.Constraints)); err != nil {
 			return nil, err
 		}
 	}
@@ -101,13 +101,13 @@ func (e *examination) failure() string {
 // notFinite names the function that has no value or no gradient at a point.
 func (m *model) notFinite(at *point) error {
 	name, what := "the objective", "is not finite"
-	if i := slices.IndexFunc(at.values, func(g float64) bool { return !run.Finite(g) }); i >= 0 {
+	if i := slices.IndexFunc(at.values, func(g float64) bool { return !check.Finite(g) }); i >= 0 {
 		name = m.constraintName(i)
-	} else if run.Finite(at.f) {
+	} else if check.Finite(at.f) {
 		what = "has no finite gradient"
-		if k := slices.IndexFunc(at.jacobian.Data, func(g float64) bool { return !run.Finite(g) }); k >= 0 {
+		if k := slices.IndexFunc(at.jacobian.Data, func(g float64) bool { return !check.Finite(g) }); k >= 0 {
 			name = m.constraintName(k / m.n)
 		}
 	}
-	return run.BadInput("%s %s %w", name, what, ErrOutsideDomain)
+	return check.BadInput("%s %s %w", name, what, ErrOutsideDomain)
 }

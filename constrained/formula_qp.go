@@ -8,8 +8,8 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -23,13 +23,13 @@ const largestPolished = 300 * 1000
 // The method may also be one of SolveQP's.
 func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, options *Options) (*Solution, error) {
 	options = cmp.Or(options, &Options{})
-	if err := run.CheckVector("x0", x0, len(typed.Variables)); err != nil {
+	if err := check.Vector("x0", x0, len(typed.Variables)); err != nil {
 		return nil, err
 	}
 	qp, isQP := asQP(typed)
 	method := QPMethod(options.Method)
 	if forQP := method == ActiveSet || method == InteriorPoint; forQP && !isQP {
-		return nil, run.BadInput("%s takes only a convex quadratic objective and linear constraints; try %s", method, SQP)
+		return nil, check.BadInput("%s takes only a convex quadratic objective and linear constraints; try %s", method, SQP)
 	} else if !isQP || method != "" && !forQP {
 		return Solve(ctx, FromFormula(typed), x0, options)
 	}
@@ -61,7 +61,7 @@ func asQP(typed *formula.Problem) (qp QP, ok bool) {
 	origin, slopes := make([]float64, len(qp.Q)), make([]float64, len(qp.Q))
 	for i, c := range typed.Constraints {
 		constant := c.G.Function().FuncGrad(slopes, origin)
-		if !run.Finite(constant) || !kernel.AllFinite(slopes) {
+		if !check.Finite(constant) || !kernel.AllFinite(slopes) {
 			return qp, false
 		}
 		for j, slope := range slopes {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -73,7 +74,7 @@ func (m *model) evaluate(at *point) bool {
 	for i := range m.Constraints {
 		at.values[i] = m.Constraints[i].Func(at.x)
 	}
-	return run.Finite(at.f) && kernel.AllFinite(at.values)
+	return check.Finite(at.f) && kernel.AllFinite(at.values)
 }
 
 // differentiate fills in the gradients at at.x, and reports whether they are finite.
@@ -113,7 +114,7 @@ func (m *model) lagrangianHessian(dst kernel.Matrix, at *point, weight float64, 
 	}
 	if !kernel.AllFinite(dst.Data) {
 		for k, entry := range dst.Data {
-			if !run.Finite(entry) {
+			if !check.Finite(entry) {
 				dst.Data[k] = 0
 			}
 		}

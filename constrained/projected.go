@@ -2,6 +2,7 @@ package constrained
 
 import (
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -14,7 +15,7 @@ import (
 // enough. See Bertsekas, Nonlinear Programming, section 2.3.
 func solveByProjectedGradient(j job, x []float64) (candidate, error) {
 	if len(j.Constraints) > 0 {
-		return candidate{}, run.BadInput("%s takes only bounds on single variables, and %s is not one; try %s",
+		return candidate{}, check.BadInput("%s takes only bounds on single variables, and %s is not one; try %s",
 			ProjectedGradient, j.constraintName(0), AugmentedLagrangian)
 	}
 	settings := j.Settings

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/names"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // QP is the convex quadratic program
@@ -107,7 +107,7 @@ func SolveQP(ctx context.Context, problem QP, options *QPOptions) (*QPSolution, 
 		options = &QPOptions{}
 	}
 	if m := options.Method; m != "" && m != ActiveSet && m != InteriorPoint {
-		return nil, run.BadInput("%w", names.Unknown("method", string(m), []string{string(ActiveSet), string(InteriorPoint)}))
+		return nil, check.BadInput("%w", names.Unknown("method", string(m), []string{string(ActiveSet), string(InteriorPoint)}))
 	}
 	p := qpWorkspaces.Get().(*qpWorkspace)
 	defer qpWorkspaces.Put(p)

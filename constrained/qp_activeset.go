@@ -9,6 +9,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/activeset"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/interior"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
@@ -50,7 +51,7 @@ func (d *qpData) suitsActiveSet(options *QPOptions) bool {
 }
 
 func (d *qpData) activeSetFits(maxMemory int64) error {
-	return run.Fits(maxMemory, d.m+d.n, d.n, "the interior-point method needs no such matrix")
+	return check.Fits(maxMemory, d.m+d.n, d.n, "the interior-point method needs no such matrix")
 }
 
 // solveByActiveSet returns neither a solution nor an error if the method was
@@ -118,7 +119,7 @@ func (d *qpData) refuseActiveSet(ctx context.Context, options *QPOptions) (*QPSo
 	case notConvex:
 		return r.notConvex()
 	}
-	return nil, run.BadInput("the active-set method needs a positive definite P, and this one is singular; use interior-point")
+	return nil, check.BadInput("the active-set method needs a positive definite P, and this one is singular; use interior-point")
 }
 
 func dense(m *rows.Matrix) kernel.Matrix {

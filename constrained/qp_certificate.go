@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
@@ -18,7 +19,7 @@ const certificateRounding = 1e-11
 // crossedBounds returns a constraint that its own bounds rule out, if any.
 func (d *qpData) crossedBounds() (k int, found bool) {
 	for k, lower := range d.lower {
-		if upper := d.upper[k]; !(lower < upper) && run.Crossed(lower, upper) {
+		if upper := d.upper[k]; !(lower < upper) && check.Crossed(lower, upper) {
 			return k, true
 		}
 	}

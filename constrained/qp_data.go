@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath/internal/activeset"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -42,7 +42,7 @@ func (d *qpData) load(problem *QP, maxMemory int64) (err error) {
 		}
 	}
 	if d.n == 0 {
-		return run.BadInput("the problem has no variables: P, Q and A are all empty")
+		return check.BadInput("the problem has no variables: P, Q and A are all empty")
 	}
 	if d.p, err = qpMatrix("P", problem.P, d.n, d.n, maxMemory); err != nil {
 		return err
@@ -84,11 +84,11 @@ func qpMatrix(name string, m mat.Matrix, rowsIfAbsent, n int, maxMemory int64) (
 		return zeroMatrix(rowsIfAbsent, n), nil
 	}
 	if _, cols := m.Dims(); cols != n {
-		return rows.Matrix{}, run.BadInput("%s has %d columns, but there are %d variables", name, cols, n)
+		return rows.Matrix{}, check.BadInput("%s has %d columns, but there are %d variables", name, cols, n)
 	}
 	byRows, err := readRows(m, maxMemory)
 	if err != nil {
-		return byRows, run.BadInput("%s: %w", name, err)
+		return byRows, check.BadInput("%s: %w", name, err)
 	}
 	return byRows, checkEntries(name, &byRows)
 }
@@ -127,8 +127,8 @@ func checkEntries(name string, m *rows.Matrix) error {
 	for i := range m.Rows {
 		index, value := m.Row(i)
 		for k, v := range value {
-			if !run.Finite(v) {
-				return run.BadInput("%s[%d, %d] is %g, but must be finite", name, i, rows.Column(index, k), v)
+			if !check.Finite(v) {
+				return check.BadInput("%s[%d, %d] is %g, but must be finite", name, i, rows.Column(index, k), v)
 			}
 		}
 	}
@@ -138,14 +138,14 @@ func checkEntries(name string, m *rows.Matrix) error {
 func (d *qpData) check() error {
 	switch {
 	case d.p.Rows != d.n:
-		return run.BadInput("P is %d × %d, but must be square", d.p.Rows, d.n)
-	case !run.Finite(d.Constant):
-		return run.BadInput("the constant is %g, but must be finite", d.Constant)
+		return check.BadInput("P is %d × %d, but must be square", d.p.Rows, d.n)
+	case !check.Finite(d.Constant):
+		return check.BadInput("the constant is %g, but must be finite", d.Constant)
 	}
 	return cmp.Or(
-		run.CheckVector("Q", d.Q, d.n),
-		run.CheckBounds("Rows", d.Rows, d.m),
-		run.CheckBounds("Vars", d.Vars, d.n),
+		check.Vector("Q", d.Q, d.n),
+		check.Bounds("Rows", d.Rows, d.m),
+		check.Bounds("Vars", d.Vars, d.n),
 	)
 }
 
@@ -180,7 +180,7 @@ func (d *qpData) asymmetric(i, j int) bool {
 }
 
 func (d *qpData) asymmetry(i, j int) error {
-	return run.BadInput("P is not symmetric: its entry for %s and %s is %g, but %g the other way round; give both triangles",
+	return check.BadInput("P is not symmetric: its entry for %s and %s is %g, but %g the other way round; give both triangles",
 		d.VarName(i), d.VarName(j), d.hessianAt(i, j), d.hessianAt(j, i))
 }
 
@@ -195,7 +195,7 @@ func (d *qpData) checkWarmStart(warm *QPSolution) error {
 	if warm == nil {
 		return nil
 	}
-	return cmp.Or(run.CheckVector("WarmStart.Y", warm.Y, d.m), run.CheckVector("WarmStart.Z", warm.Z, d.n))
+	return cmp.Or(check.Vector("WarmStart.Y", warm.Y, d.m), check.Vector("WarmStart.Z", warm.Z, d.n))
 }
 
 // interval returns the bounds of constraint k.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/interior"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -40,7 +41,7 @@ func (d *qpData) newRun(ctx context.Context, settings *optmath.Settings) (*qpRun
 	r := &qpRun{qpData: d, monitor: monitor}
 	r.problem = interior.Problem{P: compressed(&d.p), Q: d.Q, Constant: d.Constant, A: compressed(&d.a), Rows: d.Rows, Vars: d.Vars}
 	if r.solver, err = interior.New(ctx, &r.problem, interior.Bold, monitor.MaxMemory); err != nil && !monitor.Canceled() {
-		return nil, run.BadInput("%w", err)
+		return nil, check.BadInput("%w", err)
 	}
 	return r, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -34,7 +35,7 @@ func (d *qpData) origin(method QPMethod) *qpPoint {
 // err is the largest relative error in the evidence.
 func (p *qpPoint) err() float64 {
 	_, worst := p.KKT.Worst()
-	if math.IsNaN(p.Gap) || !run.Finite(p.F) {
+	if math.IsNaN(p.Gap) || !check.Finite(p.F) {
 		return math.Inf(1)
 	}
 	return max(worst.Relative, p.Gap)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/inspect"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/internal/run"
@@ -188,20 +189,20 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	}
 	n := len(x)
 	if n == 0 {
-		return job{}, run.BadInput("the point has no coordinates")
+		return job{}, check.BadInput("the point has no coordinates")
 	}
 	if p.Variables != nil && len(p.Variables) != n {
-		return job{}, run.CheckVector("x", x, len(p.Variables))
+		return job{}, check.Vector("x", x, len(p.Variables))
 	}
 	if p.Objective.Func == nil {
-		return job{}, run.BadInput("the objective has no Func")
+		return job{}, check.BadInput("the objective has no Func")
 	}
 	if i := slices.IndexFunc(p.Constraints, func(c Constraint) bool { return c.Func == nil }); i >= 0 {
-		return job{}, run.BadInput("%s has no Func", p.constraintName(i))
+		return job{}, check.BadInput("%s has no Func", p.constraintName(i))
 	}
 	// The work arrays come to about this many Hessians and Jacobians.
 	const hessians, jacobians = 12, 6
-	err = cmp.Or(run.CheckVector("x", x, n), run.CheckBounds("x", p.Bounds, n),
+	err = cmp.Or(check.Vector("x", x, n), check.Bounds("x", p.Bounds, n),
 		monitor.Fits(hessians*n+jacobians*len(p.Constraints), n, "only a convex QP can be solved without dense matrices"))
 	if err != nil {
 		return job{}, err
@@ -222,7 +223,7 @@ func (j job) choose(name Method) (Method, error) {
 	for _, method := range Methods() {
 		known = append(known, string(method))
 	}
-	return "", run.BadInput("%w", names.Unknown("method", string(name), known))
+	return "", check.BadInput("%w", names.Unknown("method", string(name), known))
 }
 
 // start reflects x0 in the bounds that it violates, no further than their

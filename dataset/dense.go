@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 const (
@@ -115,7 +115,7 @@ func (f *File) loadDense(ctx context.Context) (*Table, error) {
 	room := 0
 	err := f.eachRow(ctx, func(row []float64) error {
 		if all.rows == mostRows {
-			return run.Fits(f.options.MaxMemory, all.rows+1, all.width,
+			return check.Fits(f.options.MaxMemory, all.rows+1, all.width,
 				"use fewer rows or columns; for a regression, the direct methods read a file of any length in blocks")
 		}
 		if all.rows == room {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/names"
-	"github.com/optmath/optmath/internal/run"
 )
 
 var (
@@ -83,13 +83,13 @@ func blame(name string, err error) error {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("reading %s: %w", name, err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return run.BadInput("%s: the gzip data is cut short, or stray bytes follow it", name)
+		return check.BadInput("%s: the gzip data is cut short, or stray bytes follow it", name)
 	case errors.As(err, &inLine):
-		return run.BadInput("%s, %w", name, inLine)
+		return check.BadInput("%s, %w", name, inLine)
 	case errors.As(err, &inPath) && inPath.Path == name:
-		return run.BadInput("%s: %w", name, inPath.Err)
+		return check.BadInput("%s: %w", name, inPath.Err)
 	}
-	return run.BadInput("%s: %w", name, err)
+	return check.BadInput("%s: %w", name, err)
 }
 
 // quote shows a piece of a file in a message, shortened if need be.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Options says which columns to read, and settles what a file leaves ambiguous.
@@ -62,15 +62,15 @@ var separatorsByName = map[string]byte{
 func (o *Options) check() error {
 	switch {
 	case o.Separator != "" && separatorsByName[o.Separator] == 0:
-		return run.BadInput("the separator (--separator) must be one of , ; | tab space, got %q", o.Separator)
+		return check.BadInput("the separator (--separator) must be one of , ; | tab space, got %q", o.Separator)
 	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":
-		return run.BadInput(`the decimal mark (--decimal) must be "." or ",", got %q`, o.Decimal)
+		return check.BadInput(`the decimal mark (--decimal) must be "." or ",", got %q`, o.Decimal)
 	case o.Header != "" && o.Header != WithHeader && o.Header != NoHeader:
-		return run.BadInput("the header choice (--header) must be yes or no, got %q", o.Header)
+		return check.BadInput("the header choice (--header) must be yes or no, got %q", o.Header)
 	case o.Skip < 0:
-		return run.BadInput("the number of lines to skip (--skip) must not be negative, got %d", o.Skip)
+		return check.BadInput("the number of lines to skip (--skip) must not be negative, got %d", o.Skip)
 	case o.MaxMemory < 0:
-		return run.BadInput("the memory limit must not be negative, got %d", o.MaxMemory)
+		return check.BadInput("the memory limit must not be negative, got %d", o.MaxMemory)
 	case o.Schema != nil:
 		return o.Schema.Validate()
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Schema says how a file's columns become X and Y. It can be saved as JSON
@@ -97,18 +97,18 @@ func (s *Schema) Label(y float64) string {
 // saved one.
 func (s *Schema) Validate() error {
 	if s.isSparse() == (len(s.Features) > 0) || s.Width() == 0 {
-		return run.BadInput("the schema must have either features or indices")
+		return check.BadInput("the schema must have either features or indices")
 	}
 	if !ascending(s.Indices) || s.isSparse() && (s.Indices[0] < 0 || slices.Max(s.Indices) > largestIndex) {
-		return run.BadInput("the schema's indices must ascend within 0 to %d", largestIndex)
+		return check.BadInput("the schema's indices must ascend within 0 to %d", largestIndex)
 	}
 	seen := map[string]bool{}
 	for _, column := range append([]Column{s.Target}, s.Features...) {
 		if column.Name == "" || seen[column.Name] {
-			return run.BadInput("the schema has an empty or repeated column name, %s", quote(column.Name))
+			return check.BadInput("the schema has an empty or repeated column name, %s", quote(column.Name))
 		}
 		if !ascending(column.Levels) || len(column.Levels) > mostLevels {
-			return run.BadInput("column %s of the schema must have at most %d levels, sorted and distinct",
+			return check.BadInput("column %s of the schema must have at most %d levels, sorted and distinct",
 				quote(column.Name), mostLevels)
 		}
 		seen[column.Name] = true

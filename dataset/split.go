@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // part is one side of a split.
@@ -19,10 +19,10 @@ type part struct {
 // Both parts read f, and end when it is closed.
 func (f *File) Split(share float64, seed uint64) (train, heldOut *File, err error) {
 	if !(share > 0 && share < 1) {
-		return nil, nil, run.BadInput("the share of rows to hold out must be between 0 and 1, got %g", share)
+		return nil, nil, check.BadInput("the share of rows to hold out must be between 0 and 1, got %g", share)
 	}
 	if f.part != nil {
-		return nil, nil, run.BadInput("%s is already a part of a split", f.Name)
+		return nil, nil, check.BadInput("%s is already a part of a split", f.Name)
 	}
 	train, heldOut = new(*f), new(*f)
 	train.part, heldOut.part = &part{share, seed, false}, &part{share, seed, true}

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // The dual function is concave, but has kinks where L has several minimizers,
@@ -42,7 +42,7 @@ func (a *analysis) climb(primal optimum, best *Value) (*Result, error) {
 			return a.finish(primal, best, optmath.Converged, "no λ can give a larger d")
 		case a.Exhausted():
 			return a.finish(primal, best, optmath.IterationLimit, "")
-		case run.Finite(best.D) && within(best.Lambda, sizes, radius/2) && !math.IsInf(primal.value, 1):
+		case check.Finite(best.D) && within(best.Lambda, sizes, radius/2) && !math.IsInf(primal.value, 1):
 			return a.finish(primal, best, optmath.Converged, "the ellipsoid that holds the best λ has shrunk to the tolerance")
 		}
 	}
@@ -68,14 +68,14 @@ func (a *analysis) cutDown(e *ellipsoid, primal optimum, best *Value) (*Value, e
 			}
 			a.Iterations++
 			a.observe(best)
-			if run.Finite(trial.D) {
+			if check.Finite(trial.D) {
 				known = append(known[max(0, len(known)-rememberedTrials):], trial)
 			}
 			ceiling, ascent = trial.D, trial.ascent
 		}
 		// By concavity, d is at most ceiling + rise anywhere in the ellipsoid.
 		rise, ok := e.cut(ascent)
-		if !ok || run.Finite(ceiling) && ceiling+rise-best.D <= a.Tolerance*primal.size/2 {
+		if !ok || check.Finite(ceiling) && ceiling+rise-best.D <= a.Tolerance*primal.size/2 {
 			break
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Basis says how the infimum of L was found.
@@ -75,7 +75,7 @@ func Sweep(ctx context.Context, p Problem, lambda, factors []float64, options *O
 }
 
 func (a *analysis) evaluate(lambda []float64) (*Value, error) {
-	if err := run.CheckVector("λ", lambda, len(a.Constraints)); err != nil {
+	if err := check.Vector("λ", lambda, len(a.Constraints)); err != nil {
 		return nil, err
 	}
 	if a.quadraticAt(lambda) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // optimum is the result of the search for p*.
@@ -22,7 +22,7 @@ const closedGap = 1e-7
 
 // metBy reports whether d has come up to the primal value, which it cannot pass.
 func (o optimum) metBy(dual *Value, tolerance float64) bool {
-	return dual.D >= o.value || run.Finite(o.value) && o.value-dual.D <= tolerance*o.size+rounding*math.Abs(o.value)
+	return dual.D >= o.value || check.Finite(o.value) && o.value-dual.D <= tolerance*o.size+rounding*math.Abs(o.value)
 }
 
 // solvePrimal takes the best of the solutions from all starts, since a local
@@ -77,7 +77,7 @@ func (a *analysis) sizeOf(o optimum) float64 {
 		}
 		moved[j] += hair * unit
 		a.Project(moved)
-		if change := math.Abs(a.Objective.Func(moved) - o.value); run.Finite(change) {
+		if change := math.Abs(a.Objective.Func(moved) - o.value); check.Finite(change) {
 			size += change / hair
 		}
 		moved[j] = x

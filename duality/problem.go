@@ -9,6 +9,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -70,7 +71,7 @@ func newAnalysis(ctx context.Context, p Problem, options *Options) (*analysis, e
 	}
 	a := &analysis{Problem: p, Monitor: monitor, ctx: ctx, starts: p.scatter(options.Seed), forms: p.quadraticForms()}
 	if len(a.starts) == 0 {
-		return nil, run.BadInput("the functions are not finite at the start, nor at any point tried around it")
+		return nil, check.BadInput("the functions are not finite at the start, nor at any point tried around it")
 	}
 	return a, nil
 }
@@ -79,20 +80,20 @@ func (p *Problem) check() error {
 	missing := func(c constrained.Constraint) bool { return c.Func == nil }
 	switch {
 	case len(p.Start) == 0:
-		return run.BadInput("the start is empty: it needs one entry for each variable")
+		return check.BadInput("the start is empty: it needs one entry for each variable")
 	case p.Objective.Func == nil || slices.ContainsFunc(p.Constraints, missing):
-		return run.BadInput("the objective and each constraint need a Func")
+		return check.BadInput("the objective and each constraint need a Func")
 	}
 	n := len(p.Start)
 	if p.source != nil {
 		if n = len(p.source.Variables); len(p.Constraints) != len(p.source.Constraints) {
-			return run.BadInput("the constraints are no longer those of the formulas")
+			return check.BadInput("the constraints are no longer those of the formulas")
 		}
 	}
-	if err := run.CheckVector("the start", p.Start, n); err != nil {
+	if err := check.Vector("the start", p.Start, n); err != nil {
 		return err
 	}
-	return run.CheckBounds("x", p.Bounds, n)
+	return check.Bounds("x", p.Bounds, n)
 }
 
 // completeGradients gives a Grad to each function that has only FuncGrad.
@@ -120,7 +121,7 @@ func (p *Problem) scatter(seed uint64) [][]float64 {
 		}
 		p.Project(x)
 		known := slices.ContainsFunc(starts, func(other []float64) bool { return slices.Equal(x, other) })
-		if !known && run.Finite(p.Objective.Func(x)) && kernel.AllFinite(p.constraintValues(x)) {
+		if !known && check.Finite(p.Objective.Func(x)) && kernel.AllFinite(p.constraintValues(x)) {
 			starts = append(starts, x)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -114,13 +114,13 @@ func sparseParts(qp constrained.QP) (p, a *sparse.CSR, err error) {
 	}
 	p, a = orEmpty(qp.P, n), orEmpty(qp.A, 0)
 	if n == 0 || p.Rows != n || p.Cols != n || a.Cols != n {
-		return nil, nil, run.BadInput("the shapes disagree: Q has %d entries, P is %d × %d, and A has %d columns", n, p.Rows, p.Cols, a.Cols)
+		return nil, nil, check.BadInput("the shapes disagree: Q has %d entries, P is %d × %d, and A has %d columns", n, p.Rows, p.Cols, a.Cols)
 	}
 	if err := cmp.Or(p.Validate(), a.Validate()); err != nil {
-		return nil, nil, run.BadInput("%w", err)
+		return nil, nil, check.BadInput("%w", err)
 	}
-	if err := run.CheckBounds("the rows", qp.Rows, a.Rows); err != nil {
+	if err := check.Bounds("the rows", qp.Rows, a.Rows); err != nil {
 		return nil, nil, err
 	}
-	return p, a, run.CheckBounds("x", qp.Vars, n)
+	return p, a, check.Bounds("x", qp.Vars, n)
 }

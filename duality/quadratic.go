@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
-var errOverflow = run.BadInput("λ is so large that the Lagrangian overflows")
+var errOverflow = check.BadInput("λ is so large that the Lagrangian overflows")
 
 // quadratic is ½xᵀPx + qᵀx, plus a constant that moves no minimizer.
 type quadratic struct {
@@ -62,7 +62,7 @@ func (a *analysis) closedForm(lambda []float64) (*Value, error) {
 		return a.valueAt(a.starts[0], lambda, LocalSearch), nil // canceled, so it is no bound
 	}
 	if ray == nil {
-		if v := a.valueAt(b.unscaled(x), lambda, ClosedForm); run.Finite(v.D) {
+		if v := a.valueAt(b.unscaled(x), lambda, ClosedForm); check.Finite(v.D) {
 			return v, nil
 		}
 		return nil, errOverflow

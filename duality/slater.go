@@ -9,8 +9,8 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Slater returns a point that satisfies every inequality strictly and every
@@ -46,7 +46,7 @@ func Slater(ctx context.Context, p Problem, options *Options) ([]float64, error)
 // intoDomain moves a strictly feasible x toward the primal solution until f is
 // finite, which the constraints alone do not ensure. It returns nil if it fails.
 func (a *analysis) intoDomain(x []float64) []float64 {
-	if run.Finite(a.Objective.Func(x)) {
+	if check.Finite(a.Objective.Func(x)) {
 		return x
 	}
 	primal, err := a.solvePrimal()
@@ -57,7 +57,7 @@ func (a *analysis) intoDomain(x []float64) []float64 {
 	for range mostHalvings {
 		kernel.Add(x, x, primal.x)
 		kernel.Scale(x, 0.5, x)
-		if run.Finite(a.Objective.Func(x)) && a.strictlyFeasible(x) {
+		if check.Finite(a.Objective.Func(x)) && a.strictlyFeasible(x) {
 			return x
 		}
 	}

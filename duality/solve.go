@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Result sets the dual value beside the primal one.
@@ -37,7 +37,7 @@ func Compare(ctx context.Context, p Problem, lambda []float64, options *Options)
 	if err != nil {
 		return nil, err
 	}
-	if err := run.CheckVector("λ", lambda, len(p.Constraints)); err != nil {
+	if err := check.Vector("λ", lambda, len(p.Constraints)); err != nil {
 		return nil, err
 	}
 	primal, err := a.solvePrimal()

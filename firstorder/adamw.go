@@ -1,6 +1,6 @@
 package firstorder
 
-import "github.com/optmath/optmath/internal/run"
+import "github.com/optmath/optmath/internal/check"
 
 // AdamW is [Adam] with the weight decay kept out of the gradient, where Adam's
 // scaling would distort it:
@@ -47,7 +47,7 @@ func (r *AdamW) checkSize(n int) error {
 	done := 0
 	for _, exempt := range r.Exempt {
 		if exempt.From < done || exempt.To < exempt.From || exempt.To > n {
-			return run.BadInput("the exempt span [%d, %d) is out of order, or beyond the %d parameters", exempt.From, exempt.To, n)
+			return check.BadInput("the exempt span [%d, %d) is out of order, or beyond the %d parameters", exempt.From, exempt.To, n)
 		}
 		done = exempt.To
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -120,10 +121,10 @@ func (d Descent) start(f optmath.Function, x0 []float64, monitor run.Monitor) (*
 	}
 	if d.Resume != nil {
 		if r.Iterations > r.MaxIterations {
-			return nil, run.BadInput("the saved run has taken %d steps, more than the %d asked for in all", r.Iterations, r.MaxIterations)
+			return nil, check.BadInput("the saved run has taken %d steps, more than the %d asked for in all", r.Iterations, r.MaxIterations)
 		}
 		if objective.Evaluate(&r.here); !r.here.Finite() {
-			return nil, run.BadInput("the function or its gradient is not finite at the saved point")
+			return nil, check.BadInput("the function or its gradient is not finite at the saved point")
 		}
 	}
 	return r, nil

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/names"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // LineSearch is how plain descent, x ← x − t·∇f(x), chooses t.
@@ -28,11 +28,11 @@ func (d Descent) checkLineSearch() error {
 	case d.LineSearch == FixedRate:
 		return nil
 	case d.LineSearch != Backtracking && d.LineSearch != Exact:
-		return run.BadInput("%w", names.Unknown("line search", string(d.LineSearch), []string{string(Backtracking), string(Exact)}))
+		return check.BadInput("%w", names.Unknown("line search", string(d.LineSearch), []string{string(Backtracking), string(Exact)}))
 	case !isSGD || sgd.Momentum != 0 || sgd.WeightDecay != 0:
-		return run.BadInput("a line search needs plain descent: sgd, with no momentum or weight decay")
+		return check.BadInput("a line search needs plain descent: sgd, with no momentum or weight decay")
 	case d.Schedule != nil || d.Clip != 0 || d.Resume != nil:
-		return run.BadInput("a line search chooses each step afresh, so it takes no schedule, clipping or saved state")
+		return check.BadInput("a line search chooses each step afresh, so it takes no schedule, clipping or saved state")
 	}
 	return positive("for a line search, the learning rate (lr)", sgd.Rate)
 }

@@ -3,7 +3,7 @@ package firstorder
 import (
 	"math"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Rule updates parameters from a gradient. The loops need no more than that,
@@ -96,7 +96,7 @@ func require(holds bool, option string, value any, expected string) error {
 	if holds {
 		return nil
 	}
-	return run.BadInput("%s must %s, got %v", option, expected, value)
+	return check.BadInput("%s must %s, got %v", option, expected, value)
 }
 
 func notNegative(option string, value float64) error {

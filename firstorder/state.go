@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // stateVersion is the version of the saved format.
@@ -96,11 +96,11 @@ func (s *State) fits(memory Memory, n int) error {
 	saved, needed := keys(s.Vectors, s.Scalars), keys(memory.Vectors, memory.Scalars)
 	switch {
 	case s.Rule != memory.Rule:
-		return run.BadInput("the state belongs to the rule %q, not to %q", s.Rule, memory.Rule)
+		return check.BadInput("the state belongs to the rule %q, not to %q", s.Rule, memory.Rule)
 	case len(s.X) != n:
-		return run.BadInput("the state has %d parameters, but %d are expected", len(s.X), n)
+		return check.BadInput("the state has %d parameters, but %d are expected", len(s.X), n)
 	case !slices.Equal(saved, needed):
-		return run.BadInput("the state holds %q, but %s with these options needs %q", saved, memory.Rule, needed)
+		return check.BadInput("the state holds %q, but %s with these options needs %q", saved, memory.Rule, needed)
 	}
 	return nil
 }
@@ -112,23 +112,23 @@ func keys[V, S any](vectors map[string]V, scalars map[string]S) []string {
 func (s *State) validate() error {
 	switch {
 	case s.Version != stateVersion:
-		return run.BadInput("the state has format version %d, but only version %d can be read", s.Version, stateVersion)
+		return check.BadInput("the state has format version %d, but only version %d can be read", s.Version, stateVersion)
 	case s.Rule == "" || len(s.X) == 0:
-		return run.BadInput("the state has no rule or no parameters")
+		return check.BadInput("the state has no rule or no parameters")
 	case s.Steps < 0:
-		return run.BadInput("the state's count of steps is missing or negative")
+		return check.BadInput("the state's count of steps is missing or negative")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Vectors)) {
-		if err := run.CheckVector(fmt.Sprintf("the state's %q", name), s.Vectors[name], len(s.X)); err != nil {
+		if err := check.Vector(fmt.Sprintf("the state's %q", name), s.Vectors[name], len(s.X)); err != nil {
 			return err
 		}
 	}
 	if s.Training != nil && s.Training.Best != nil {
-		if err := run.CheckVector("the state's best", s.Training.Best, len(s.X)); err != nil {
+		if err := check.Vector("the state's best", s.Training.Best, len(s.X)); err != nil {
 			return err
 		}
 	}
-	return run.CheckVector("the state's x", s.X, len(s.X))
+	return check.Vector("the state's x", s.X, len(s.X))
 }
 
 // Save writes the state as JSON, whose numbers read back exactly.
@@ -148,11 +148,11 @@ func LoadState(r io.Reader) (*State, error) {
 	s := &State{Steps: -1} // which stays if the count is missing
 	decoder := json.NewDecoder(io.TeeReader(r, &text))
 	if err := decoder.Decode(s); err != nil {
-		return nil, run.BadInput("not a saved state: %w", err)
+		return nil, check.BadInput("not a saved state: %w", err)
 	}
 	// The plain search is far quicker, and nearly always settles it.
 	if own := text.Bytes()[:decoder.InputOffset()]; bytes.Contains(own, []byte("null")) && nullValue.Match(own) {
-		return nil, run.BadInput("the state has null in place of a value")
+		return nil, check.BadInput("the state has null in place of a value")
 	}
 	if err := s.validate(); err != nil {
 		return nil, err

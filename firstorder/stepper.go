@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // stepper is what the two loops share: a rule with its schedule and clipping.
@@ -37,7 +37,7 @@ func newStepper(rule Rule, schedule Schedule, clip float64, n int) (*stepper, er
 	if s.rated, _ = rule.(Rated); s.rated != nil {
 		s.ownRate = s.rated.LearningRate()
 	} else if schedule != nil {
-		return nil, run.BadInput("a schedule needs a rule with the methods of Rated, which %T lacks", rule)
+		return nil, check.BadInput("a schedule needs a rule with the methods of Rated, which %T lacks", rule)
 	}
 	return s, nil
 }
@@ -51,7 +51,7 @@ func (s *stepper) begin(x []float64, resume *State) (steps int, err error) {
 	case resume != nil && ok:
 		return resume.Steps, resume.Restore(stateful, x)
 	case resume != nil:
-		return 0, run.BadInput("resuming needs a rule with the methods of Stateful, which %T lacks", s.rule)
+		return 0, check.BadInput("resuming needs a rule with the methods of Stateful, which %T lacks", s.rule)
 	case ok:
 		stateful.Memory().forget()
 	}
@@ -70,8 +70,8 @@ func (s *stepper) prepare(step int, x []float64) ([]float64, error) {
 	s.rate = s.ownRate
 	if s.schedule != nil {
 		rate := s.schedule.At(step)
-		if rate < 0 || !run.Finite(rate) {
-			return nil, run.BadInput("the schedule gives step %d the rate %g, which is negative or not finite", step, rate)
+		if rate < 0 || !check.Finite(rate) {
+			return nil, check.BadInput("the schedule gives step %d the rate %g, which is negative or not finite", step, rate)
 		}
 		s.rate = rate
 		s.rated.SetLearningRate(rate)

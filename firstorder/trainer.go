@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -39,7 +40,7 @@ type evaluation struct {
 
 func newTrainer(ctx context.Context, loss Loss, x0 []float64, o Options) (*trainer, error) {
 	if loss.Batch == nil || loss.Samples <= 0 || len(x0) == 0 {
-		return nil, run.BadInput("training needs a Batch function, samples and parameters; got %d samples and %d parameters", loss.Samples, len(x0))
+		return nil, check.BadInput("training needs a Batch function, samples and parameters; got %d samples and %d parameters", loss.Samples, len(x0))
 	}
 	if o.Rule == nil {
 		o.Rule = NewAdam(defaultTrainingRate)
@@ -47,7 +48,7 @@ func newTrainer(ctx context.Context, loss Loss, x0 []float64, o Options) (*train
 	n, size := len(x0), o.batchSize(loss.Samples)
 	monitor, badSettings := run.NewMonitor(ctx, &o.Settings, optmath.Settings{MaxIterations: o.epochs()})
 	stepper, badRule := newStepper(o.Rule, o.Schedule, o.Clip, n)
-	if err := cmp.Or(o.validate(), badSettings, badRule, run.CheckVector("x0", x0, n)); err != nil {
+	if err := cmp.Or(o.validate(), badSettings, badRule, check.Vector("x0", x0, n)); err != nil {
 		return nil, err
 	}
 	t := &trainer{
@@ -56,8 +57,8 @@ func newTrainer(ctx context.Context, loss Loss, x0 []float64, o Options) (*train
 		x:        slices.Clone(x0), grad: make([]float64, n), safe: make([]float64, n), full: evaluation{grad: make([]float64, n)},
 	}
 	t.evaluate()
-	if t.first = newReference(x0, t.full.loss, t.full.grad); !run.Finite(t.first.f) || !run.Finite(t.first.norm) {
-		return nil, run.BadInput("the loss or its gradient is not finite at the starting parameters")
+	if t.first = newReference(x0, t.full.loss, t.full.grad); !check.Finite(t.first.f) || !check.Finite(t.first.norm) {
+		return nil, check.BadInput("the loss or its gradient is not finite at the starting parameters")
 	}
 	return t, t.begin(o.Resume)
 }
@@ -66,7 +67,7 @@ func (t *trainer) begin(resume *State) (err error) {
 	if resume != nil {
 		saved, now := resume.Training, t.progress
 		if saved == nil || saved.Samples != now.Samples || saved.BatchSize != now.BatchSize || saved.Seed != now.Seed {
-			return run.BadInput("the state is not from training on %d samples in batches of %d with the seed %d", now.Samples, now.BatchSize, now.Seed)
+			return check.BadInput("the state is not from training on %d samples in batches of %d with the seed %d", now.Samples, now.BatchSize, now.Seed)
 		}
 		t.progress, t.fullIsAtX = *saved, false
 		t.progress.Best = slices.Clone(saved.Best)
@@ -175,7 +176,7 @@ func (t *trainer) review() {
 	var heldOut float64
 	if t.options.Validation != nil {
 		heldOut = t.options.Validation(t.x)
-		if p := &t.progress; run.Finite(heldOut) && (p.Best == nil || heldOut < p.BestLoss) {
+		if p := &t.progress; check.Finite(heldOut) && (p.Best == nil || heldOut < p.BestLoss) {
 			p.Best, p.BestLoss, p.BestEpoch = append(p.Best[:0], t.x...), heldOut, t.monitor.Iterations
 		}
 	}
@@ -221,7 +222,7 @@ func (t *trainer) result() (*Trained, error) {
 func (t *trainer) verdict() (optmath.Outcome, error) {
 	m, loss := &t.monitor, t.full.loss
 	switch {
-	case t.overflowed || !run.Finite(loss):
+	case t.overflowed || !check.Finite(loss):
 		return m.Finish(optmath.Diverged, "the loss or its gradient is not finite after %d steps; lower the rate, or clip", t.steps)
 	case t.converged() && t.progress.Best != nil && t.progress.BestEpoch != m.Iterations:
 		return m.Finish(optmath.Stopped, "the gradient met the tolerance at epoch %d, but the validation loss was lowest at epoch %d", m.Iterations, t.progress.BestEpoch)

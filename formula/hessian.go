@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/blas/blas64"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // hessianPlan lays out the Hessian as a sum over the curved steps φ(u, v):
@@ -162,7 +162,7 @@ func addUpperOuter(data []float64, stride int, weight float64, a, b *sparseVecto
 			columns, values = columns[1:], values[1:]
 		}
 		row, scale, n := data[int(i)*stride:], times(weight, a.value[k]), len(columns)
-		if n >= shortestRun && int(columns[n-1]-columns[0]) == n-1 && scale != 0 && run.Finite(scale) {
+		if n >= shortestRun && int(columns[n-1]-columns[0]) == n-1 && scale != 0 && check.Finite(scale) {
 			kernel.AddScaled(row[columns[0]:][:n], scale, values)
 			continue
 		}

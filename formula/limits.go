@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -29,7 +30,7 @@ func (w *workspace) takeLimits(x []float64) {
 	feeds := w.feeding(w.vertical)
 	var doubtful []input
 	for _, in := range w.inputs {
-		if feeds[in.slot] && run.Finite(w.adjoints[in.slot]) {
+		if feeds[in.slot] && check.Finite(w.adjoints[in.slot]) {
 			doubtful = append(doubtful, in)
 		}
 	}
@@ -70,7 +71,7 @@ func (w *workspace) slopeBeside(variable slot, offset float64) (mean, size float
 		w.values[variable] = beside
 		w.sweepForward()
 		w.sweepAdjoints()
-		if slope := w.adjoints[variable]; run.Finite(slope) {
+		if slope := w.adjoints[variable]; check.Finite(slope) {
 			sum, sides, size = sum+slope, sides+1, max(size, math.Abs(slope))
 		}
 	}
@@ -97,7 +98,7 @@ func (w *workspace) checkHessian(hess *mat.SymDense, x []float64, doubtful []ste
 	near, far := w.beside(x, feeds, nearOffset), w.beside(x, feeds, farOffset)
 	for _, row := range w.inputs {
 		i := int(row.variable)
-		if showsKink := len(w.vertical) == 0 && !run.Finite(hess.At(i, i)); showsKink || !feeds[row.slot] {
+		if showsKink := len(w.vertical) == 0 && !check.Finite(hess.At(i, i)); showsKink || !feeds[row.slot] {
 			continue
 		}
 		near.differentiateIn(row.slot)
@@ -133,7 +134,7 @@ func (w *workspace) beside(x []float64, marked []bool, offset float64) *workspac
 			}
 			nearby.values[in.slot] = at
 		}
-		if nearby.sweepForward(); run.Finite(nearby.values[w.result]) {
+		if nearby.sweepForward(); check.Finite(nearby.values[w.result]) {
 			break
 		}
 	}
@@ -145,7 +146,7 @@ func (w *workspace) beside(x []float64, marked []bool, offset float64) *workspac
 // tend to it.
 func confirmed(swept, near, far float64) float64 {
 	missed := math.Abs(near - swept)
-	if !run.Finite(swept) || missed <= farOffset*math.Abs(swept) || missed < (1-steady)*math.Abs(far-swept) {
+	if !check.Finite(swept) || missed <= farOffset*math.Abs(swept) || missed < (1-steady)*math.Abs(far-swept) {
 		return swept
 	}
 	return math.NaN()

@@ -3,8 +3,8 @@ package formula
 import (
 	"slices"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -27,7 +27,7 @@ func (e *Expr) Quadratic() (p *sparse.CSR, q []float64, c float64, ok bool) {
 	q = make([]float64, n)
 	c = e.valueAndGradient(q, make([]float64, n))
 	upper := t.quadraticForm(t.curved, t.weights(), n)
-	if upper == nil || !run.Finite(c) || !kernel.AllFinite(q) {
+	if upper == nil || !check.Finite(c) || !kernel.AllFinite(q) {
 		return nil, nil, 0, false
 	}
 	return mirrored(upper), q, c, true

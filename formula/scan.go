@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 type tokenKind uint8
@@ -56,7 +56,7 @@ const (
 // scan splits text into tokens, the last of which is tokenEnd.
 func scan(text string) ([]token, error) {
 	if len(text) >= MaxLength {
-		return nil, run.BadInput("the formula is too long: it must be under 1 MB")
+		return nil, check.BadInput("the formula is too long: it must be under 1 MB")
 	}
 	tokens := make([]token, 0, len(text)+1)
 	for rest := text; ; {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // workspace is the state of a tape at one point. It remembers that point, since
@@ -66,7 +66,7 @@ func (w *workspace) differentiate(x []float64) float64 {
 	value := w.evaluate(x)
 	if !w.differentiated {
 		w.sweepAdjoints()
-		if len(w.vertical) > 0 && run.Finite(value) {
+		if len(w.vertical) > 0 && check.Finite(value) {
 			w.takeLimits(x)
 		}
 		w.differentiated = true
@@ -121,7 +121,7 @@ func (w *workspace) linearize() {
 			du, dv, w.curvatures[i] = s.derivatives(values[s.u], values[s.v], values[s.out])
 			slopes[s.end-1].slope = dv
 			slopes[s.first].slope = du // replaces dv where there is one operand
-			if math.IsInf(du, 0) && run.Finite(values[s.out]) {
+			if math.IsInf(du, 0) && check.Finite(values[s.out]) {
 				w.vertical = append(w.vertical, *s)
 			} else if math.IsInf(w.curvatures[i].uu, 0) && (s.f == absolute || s.op == opMax) {
 				w.kinks = append(w.kinks, *s)

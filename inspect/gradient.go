@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -29,7 +30,7 @@ func CheckGradient(f optmath.Function, x []float64) (*GradientCheck, error) {
 		return nil, err
 	}
 	if !objective.HasGradient() {
-		return nil, run.BadInput("the function has no Grad or FuncGrad to check")
+		return nil, check.BadInput("the function has no Grad or FuncGrad to check")
 	}
 	check := &GradientCheck{Given: point.Grad, Differences: make([]float64, len(x))}
 	uncertainty := make([]float64, len(x))

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -83,7 +84,7 @@ func newClassifier(f optmath.Function, x, x0 []float64) (*classifier, error) {
 	if x0 == nil {
 		x0 = slices.Repeat([]float64{min(1, kernel.MaxAbs(x))}, len(x))
 	}
-	if err := run.CheckVector("x0", x0, len(x)); err != nil {
+	if err := check.Vector("x0", x0, len(x)); err != nil {
 		return nil, err
 	}
 	objective.MeasureAgainst(x0)

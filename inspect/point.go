@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/eigen"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // mostForReport keeps the eigenvalue problem to a few seconds.
@@ -34,7 +34,7 @@ type Report struct {
 
 // Point reports on f at x. The start x0 may be nil; see [Kind].
 func Point(ctx context.Context, f optmath.Function, x, x0 []float64) (*Report, error) {
-	if err := run.Fits(0, len(x), len(x), "CheckGradient needs no such matrix"); err != nil {
+	if err := check.Fits(0, len(x), len(x), "CheckGradient needs no such matrix"); err != nil {
 		return nil, err
 	}
 	c, err := newClassifier(f, x, x0)

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/lsq"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Accumulator fits rows that are seen only once. It keeps XᵀX and Xᵀy to about
@@ -28,7 +28,7 @@ func NewAccumulator(features int, options *Options) (*Accumulator, error) {
 		return nil, err
 	}
 	if f.Method != Automatic {
-		return nil, run.BadInput("an accumulator has only the automatic method, not %s", f.Method)
+		return nil, check.BadInput("an accumulator has only the automatic method, not %s", f.Method)
 	}
 	if err := f.fitsSquare(f.terms.Count); err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (a *Accumulator) Add(x mat.Matrix, y, weights []float64) error {
 // Merge takes in the rows that other has seen, and leaves other as it is.
 func (a *Accumulator) Merge(other *Accumulator) error {
 	if other == nil || !a.template.terms.Equal(other.template.terms) || a.template.NoIntercept != other.template.NoIntercept {
-		return run.BadInput("accumulators can be merged only if they have the same terms and intercept")
+		return check.BadInput("accumulators can be merged only if they have the same terms and intercept")
 	}
 	a.moments.Merge(other.moments)
 	return nil

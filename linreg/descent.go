@@ -7,9 +7,9 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/firstorder"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
-	"github.com/optmath/optmath/internal/run"
 )
 
 const defaultBatchSize = 32
@@ -24,8 +24,8 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 	}
 	size := f.batchSize(loss.Samples)
 	curvature := f.batchCurvature(loss, size)
-	if !run.Finite(curvature) {
-		return nil, run.BadInput("the squares of the features overflow, so they must be scaled")
+	if !check.Finite(curvature) {
+		return nil, check.BadInput("the squares of the features overflow, so they must be scaled")
 	}
 	rate := cmp.Or(f.Rate, 1/cmp.Or(curvature, 1))
 	options := &firstorder.Options{Rule: firstorder.NewSGD(rate), BatchSize: size, Seed: f.Seed}

@@ -6,9 +6,9 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
-	"github.com/optmath/optmath/internal/run"
 )
 
 const (
@@ -123,8 +123,8 @@ func (f *fitter) normalEquation(solve solver) (*Model, error) {
 // judge calls a solution converged if its error is within the tolerance.
 func (f *fitter) judge(s *lsq.Solution, preamble string) (*Model, error) {
 	m := f.modelOf(s)
-	if !kernel.AllFinite(m.Coef) || !run.Finite(m.Intercept) {
-		return nil, run.BadInput("a coefficient is too large for float64: rescale the target or the features")
+	if !kernel.AllFinite(m.Coef) || !check.Finite(m.Intercept) {
+		return nil, check.BadInput("a coefficient is too large for float64: rescale the target or the features")
 	}
 	subject := "the coefficients"
 	if len(s.Dependent) > 0 && f.Ridge == 0 {

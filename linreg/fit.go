@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/lsq"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
@@ -115,10 +116,10 @@ func newBlock(x mat.Matrix, y, weights []float64, maxMemory int64) (b lsq.Block,
 	b.Y, b.Weights = y, weights
 	samples, _ := b.Dims()
 	if len(y) != samples {
-		return b, run.BadInput("y has %d entries, but X has %d rows", len(y), samples)
+		return b, check.BadInput("y has %d entries, but X has %d rows", len(y), samples)
 	}
 	if weights != nil && len(weights) != samples {
-		return b, run.BadInput("there are %d weights, but X has %d rows", len(weights), samples)
+		return b, check.BadInput("there are %d weights, but X has %d rows", len(weights), samples)
 	}
 	for _, w := range weights {
 		if err := notNegative("a weight", w); err != nil {

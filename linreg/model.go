@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Model is a fitted function b + Σ βⱼ·termⱼ(x), with the evidence for it. Its
@@ -79,7 +79,7 @@ func (m *Model) Predict(x mat.Matrix) ([]float64, error) {
 	}
 	samples, features := data.Dims()
 	if features != m.Features {
-		return nil, run.BadInput("X has %d columns, but the model has %d features", features, m.Features)
+		return nil, check.BadInput("X has %d columns, but the model has %d features", features, m.Features)
 	}
 	predicted := make([]float64, samples)
 	switch {
@@ -144,10 +144,10 @@ func (m Model) MarshalJSON() ([]byte, error) {
 func (m *Model) UnmarshalJSON(text []byte) error {
 	var saved savedModel
 	if err := json.Unmarshal(text, &saved); err != nil {
-		return run.BadInput("%w", err)
+		return check.BadInput("%w", err)
 	}
 	if saved.Intercept == nil || saved.Coefficients == nil || slices.Contains(saved.Coefficients, nil) || saved.Degree < 1 {
-		return run.BadInput("the model lacks its degree, its intercept or some of its coefficients")
+		return check.BadInput("the model lacks its degree, its intercept or some of its coefficients")
 	}
 	loaded := Model{
 		Features: saved.Features, Degree: saved.Degree, Indicators: saved.Indicators,
@@ -168,7 +168,7 @@ func (m *Model) validate() error {
 		return err
 	}
 	if m.Features < 0 || m.Features > len(m.Coef) || m.terms().Count != len(m.Coef) {
-		return run.BadInput("the model has %d coefficients, which does not suit %d features of degree %d", len(m.Coef), m.Features, m.Degree)
+		return check.BadInput("the model has %d coefficients, which does not suit %d features of degree %d", len(m.Coef), m.Features, m.Degree)
 	}
 	return nil
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/names"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Method is a way to find the fit.
@@ -77,10 +77,10 @@ func (o *Options) validate(features int) error {
 		for _, method := range Methods() {
 			known = append(known, string(method))
 		}
-		return run.BadInput("%w", names.Unknown("method", string(o.Method), known))
+		return check.BadInput("%w", names.Unknown("method", string(o.Method), known))
 	}
 	if features <= 0 && (o.NoIntercept || features < 0) {
-		return run.BadInput("there is nothing to fit: %d features and no intercept", features)
+		return check.BadInput("there is nothing to fit: %d features and no intercept", features)
 	}
 	return cmp.Or(checkTerms(features, o.Degree, o.Indicators),
 		notNegative("the ridge", o.Ridge), notNegative("the learning rate", o.Rate),
@@ -89,17 +89,17 @@ func (o *Options) validate(features int) error {
 
 func checkTerms(features, degree int, indicators []bool) error {
 	if degree < 0 || degree > highestDegree {
-		return run.BadInput("the degree must be from 1 to %d, got %d", highestDegree, degree)
+		return check.BadInput("the degree must be from 1 to %d, got %d", highestDegree, degree)
 	}
 	if indicators != nil && len(indicators) != features {
-		return run.BadInput("there are %d indicator marks for %d features", len(indicators), features)
+		return check.BadInput("there are %d indicator marks for %d features", len(indicators), features)
 	}
 	return nil
 }
 
 func notNegative(name string, value float64) error {
-	if value < 0 || !run.Finite(value) {
-		return run.BadInput("%s must be finite and not negative, got %g", name, value)
+	if value < 0 || !check.Finite(value) {
+		return check.BadInput("%s must be finite and not negative, got %g", name, value)
 	}
 	return nil
 }

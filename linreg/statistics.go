@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // UnknownRank is the rank reported by a method that does not find it.
@@ -80,7 +80,7 @@ type Estimate struct {
 // confidence level such as 0.95. All but Value are NaN without a standard error.
 func (m *Model) Estimates(confidence float64) ([]Estimate, error) {
 	if !(0 < confidence && confidence < 1) {
-		return nil, run.BadInput("the confidence level must lie between 0 and 1, got %g", confidence)
+		return nil, check.BadInput("the confidence level must lie between 0 and 1, got %g", confidence)
 	}
 	student := distuv.StudentsT{Sigma: 1, Nu: float64(max(m.DegreesOfFreedom, 1))}
 	reach := -student.Quantile((1 - confidence) / 2)

@@ -8,10 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Source reads a data set from its start, and calls visit with one block of
@@ -29,7 +29,7 @@ func FitStream(ctx context.Context, features int, source Source, options *Option
 		return nil, err
 	}
 	if source == nil {
-		return nil, run.BadInput("the source is nil")
+		return nil, check.BadInput("the source is nil")
 	}
 	scan := func(visit func(lsq.Block) error) error {
 		return source(func(x mat.Matrix, y, weights []float64) error {
@@ -56,9 +56,9 @@ func newStreamFitter(ctx context.Context, features int, options *Options) (*fitt
 	case err != nil:
 		return nil, err
 	case !f.Method.Direct():
-		return nil, run.BadInput("the method %s needs its rows in memory: use Fit", f.Method)
+		return nil, check.BadInput("the method %s needs its rows in memory: use Fit", f.Method)
 	case f.Weights != nil:
-		return nil, run.BadInput("weights come with each block of rows, not in the options")
+		return nil, check.BadInput("weights come with each block of rows, not in the options")
 	}
 	return f, nil
 }
@@ -69,7 +69,7 @@ func (f *fitter) nextBlock(x mat.Matrix, y, weights []float64) (lsq.Block, error
 		return block, err
 	}
 	if _, features := block.Dims(); features != f.terms.Features {
-		return block, run.BadInput("a block has %d columns, but %d are expected", features, f.terms.Features)
+		return block, check.BadInput("a block has %d columns, but %d are expected", features, f.terms.Features)
 	}
 	return block, nil
 }

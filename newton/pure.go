@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -38,7 +39,7 @@ func (m Pure) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 			d.End(optmath.Stalled, "the Hessian is singular, so the Newton step is undefined; guarded Newton shifts it")
 		case d.Negligible():
 			continue // to the stopping test
-		case !run.Finite(d.Try()):
+		case !check.Finite(d.Try()):
 			d.End(optmath.Diverged, "the Newton step lands where f is not finite; guarded Newton shortens it")
 		default:
 			if d.Previous.F > d.F {

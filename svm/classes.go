@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 const (
@@ -51,15 +51,15 @@ func (c classes) check(samples int, weights map[float64]float64) error {
 	fraction := slices.IndexFunc(c.labels, func(label float64) bool { return label != math.Trunc(label) })
 	switch {
 	case k == 1:
-		return run.BadInput("%w: it has only one class, but a classifier needs at least two", ErrNotClasses)
+		return check.BadInput("%w: it has only one class, but a classifier needs at least two", ErrNotClasses)
 	case k > 2 && fraction >= 0:
-		return run.BadInput(continuous, ErrNotClasses, k, samples, c.labels[fraction])
+		return check.BadInput(continuous, ErrNotClasses, k, samples, c.labels[fraction])
 	case k > mostClasses || k > fewClasses && 2*k > samples:
-		return run.BadInput(continuous, ErrNotClasses, k, samples, c.labels[k/2])
+		return check.BadInput(continuous, ErrNotClasses, k, samples, c.labels[k/2])
 	}
 	for _, label := range slices.Sorted(maps.Keys(weights)) {
 		if !slices.Contains(c.labels, label) {
-			return run.BadInput("there is a weight for the class %g, but no sample has that label", label)
+			return check.BadInput("there is a weight for the class %g, but no sample has that label", label)
 		}
 		if err := checkCost("a class weight", weights[label]); err != nil {
 			return err

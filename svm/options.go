@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/names"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Kernel names the inner product of two samples. The zero value is Linear.
@@ -88,7 +88,7 @@ func NewOptions() *Options { return &Options{C: 1} }
 func (o *Options) withDefaults() (*Options, error) {
 	c := *cmp.Or(o, NewOptions())
 	if c.C == 0 {
-		return nil, run.BadInput("C must be positive, got 0; svm.NewOptions sets it to 1")
+		return nil, check.BadInput("C must be positive, got 0; svm.NewOptions sets it to 1")
 	}
 	c.Kernel, c.Method = cmp.Or(c.Kernel, Linear), cmp.Or(c.Method, Exact)
 	c.CacheBytes = cmp.Or(c.CacheBytes, defaultCacheBytes)
@@ -104,13 +104,13 @@ func (o *Options) withDefaults() (*Options, error) {
 func (o *Options) checkMethod() error {
 	switch {
 	case o.CacheBytes < 0:
-		return run.BadInput("the cache's size must not be negative, got %d", o.CacheBytes)
+		return check.BadInput("the cache's size must not be negative, got %d", o.CacheBytes)
 	case o.Method == SGD && o.Kernel != Linear:
-		return run.BadInput("sgd trains linear models only, not the %s kernel", o.Kernel)
+		return check.BadInput("sgd trains linear models only, not the %s kernel", o.Kernel)
 	case o.Method != SGD && (o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0):
-		return run.BadInput("a rate, epochs and a batch size belong to the method sgd")
+		return check.BadInput("a rate, epochs and a batch size belong to the method sgd")
 	case !(o.Rate >= 0) || math.IsInf(o.Rate, 1) || o.Epochs < 0 || o.BatchSize < 0:
-		return run.BadInput("the rate, epochs and batch size must be finite and positive, got %g, %d and %d", o.Rate, o.Epochs, o.BatchSize)
+		return check.BadInput("the rate, epochs and batch size must be finite and positive, got %g, %d and %d", o.Rate, o.Epochs, o.BatchSize)
 	}
 	return nil
 }
@@ -121,15 +121,15 @@ func checkKernel(kernel Kernel, gamma, coef0 float64, degree int) error {
 	}
 	switch {
 	case !(gamma >= 0) || math.IsInf(gamma, 1):
-		return run.BadInput("gamma must be finite and positive, got %g", gamma)
+		return check.BadInput("gamma must be finite and positive, got %g", gamma)
 	case kernel == Linear && gamma != 0:
-		return run.BadInput("gamma belongs to the rbf and polynomial kernels, but the kernel is linear")
+		return check.BadInput("gamma belongs to the rbf and polynomial kernels, but the kernel is linear")
 	case kernel != Polynomial && (degree != 0 || coef0 != 0):
-		return run.BadInput("degree and coef0 belong to the polynomial kernel, but the kernel is %s", kernel)
+		return check.BadInput("degree and coef0 belong to the polynomial kernel, but the kernel is %s", kernel)
 	case kernel == Polynomial && (degree < 1 || degree > highestDegree):
-		return run.BadInput("the degree must be from 1 to %d, got %d", highestDegree, degree)
+		return check.BadInput("the degree must be from 1 to %d, got %d", highestDegree, degree)
 	case !(coef0 >= 0) || math.IsInf(coef0, 1):
-		return run.BadInput("coef0 must be finite and not negative, or the problem is not convex; got %g", coef0)
+		return check.BadInput("coef0 must be finite and not negative, or the problem is not convex; got %g", coef0)
 	}
 	return nil
 }
@@ -138,7 +138,7 @@ func checkCost(name string, cost float64) error {
 	if cost >= 1/largestMagnitude && cost <= largestMagnitude {
 		return nil
 	}
-	return run.BadInput("%s must be positive, from %g to %g; got %g", name, 1/largestMagnitude, largestMagnitude, cost)
+	return check.BadInput("%s must be positive, from %g to %g; got %g", name, 1/largestMagnitude, largestMagnitude, cost)
 }
 
 func checkName[Name ~string](kind string, name Name, known ...Name) error {
@@ -149,5 +149,5 @@ func checkName[Name ~string](kind string, name Name, known ...Name) error {
 	for k, choice := range known {
 		choices[k] = string(choice)
 	}
-	return run.BadInput("%w", names.Unknown(kind, string(name), choices))
+	return check.BadInput("%w", names.Unknown(kind, string(name), choices))
 }

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Predict returns the label of each row of x: the class with the most votes of
@@ -68,7 +68,7 @@ func (m *Model) Decision(ctx context.Context, x mat.Matrix) (*mat.Dense, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := run.Fits(0, samples.Rows, len(m.Machines), "ask for fewer rows at a time"); err != nil {
+	if err := check.Fits(0, samples.Rows, len(m.Machines), "ask for fewer rows at a time"); err != nil {
 		return nil, err
 	}
 	all := kernel.NewMatrix(samples.Rows, len(m.Machines))
@@ -86,9 +86,9 @@ func (m *Model) checkSamples(x mat.Matrix) (*rows.Matrix, error) {
 	case err != nil:
 		return nil, err
 	case len(m.Machines) == 0:
-		return nil, run.BadInput("the model has not been trained")
+		return nil, check.BadInput("the model has not been trained")
 	case samples.Cols < m.Features || samples.Cols > m.Features && samples.Sparse == nil:
-		return nil, run.BadInput("X has %d columns, but the model has %d features", samples.Cols, m.Features)
+		return nil, check.BadInput("X has %d columns, but the model has %d features", samples.Cols, m.Features)
 	}
 	return samples, samples.CheckFinite()
 }
@@ -122,8 +122,8 @@ func (m *Model) decide(ctx context.Context, d *decider, x *rows.Matrix, from, to
 		d.scores(values, terms, x, first)
 		all := values.Data[:values.Rows*values.Cols]
 		if kernel.Add(all, all, intercepts[:len(all)]); !kernel.AllFinite(all) {
-			place := slices.IndexFunc(all, func(v float64) bool { return !run.Finite(v) })
-			return run.BadInput("row %d of X is so large that its decision value overflows", first+place/values.Cols)
+			place := slices.IndexFunc(all, func(v float64) bool { return !check.Finite(v) })
+			return check.BadInput("row %d of X is so large that its decision value overflows", first+place/values.Cols)
 		}
 		use(first, values)
 	}

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -60,7 +60,7 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	var saved savedModel
 	err := json.Unmarshal(data, &saved)
 	if saved.Version > formatVersion {
-		return run.BadInput("the SVM is saved in format %d, but this version reads only format %d", saved.Version, formatVersion)
+		return check.BadInput("the SVM is saved in format %d, but this version reads only format %d", saved.Version, formatVersion)
 	}
 	if err == nil && listsNull(data) {
 		err = errors.New("it has null in place of a number")
@@ -69,7 +69,7 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 		err = saved.restore()
 	}
 	if err != nil {
-		return run.BadInput("the saved SVM is not valid: %w", err)
+		return check.BadInput("the saved SVM is not valid: %w", err)
 	}
 	*m = Model(saved.modelFields)
 	m.prepared = new(decider)
@@ -89,7 +89,7 @@ func listsNull(data []byte) bool {
 func (s *savedModel) restore() error {
 	for k, machine := range s.Machines {
 		if machine.Intercept == nil {
-			return run.BadInput("machine %d has no intercept", k)
+			return check.BadInput("machine %d has no intercept", k)
 		}
 		machine.Machine.Intercept = *machine.Intercept
 		s.modelFields.Machines = append(s.modelFields.Machines, machine.Machine)
@@ -97,7 +97,7 @@ func (s *savedModel) restore() error {
 	vectors := &sparse.CSR{Rows: len(s.Vectors), Cols: s.Features, Start: []int{0}}
 	for i, vector := range s.Vectors {
 		if len(vector.Index) != len(vector.Value) {
-			return run.BadInput("support vector %d has %d indices for %d values", i, len(vector.Index), len(vector.Value))
+			return check.BadInput("support vector %d has %d indices for %d values", i, len(vector.Index), len(vector.Value))
 		}
 		vectors.Index, vectors.Value = append(vectors.Index, vector.Index...), append(vectors.Value, vector.Value...)
 		vectors.Start = append(vectors.Start, len(vectors.Index))
@@ -111,15 +111,15 @@ func (s *savedModel) checkShape() error {
 	k := len(s.Classes)
 	switch {
 	case s.Version != formatVersion:
-		return run.BadInput("it has no format version")
+		return check.BadInput("it has no format version")
 	case k < 2 || !slices.IsSorted(s.Classes) || len(slices.Compact(slices.Clone(s.Classes))) != k:
-		return run.BadInput("it needs two or more classes, in ascending order")
+		return check.BadInput("it needs two or more classes, in ascending order")
 	case len(s.Machines) != k*(k-1)/2:
-		return run.BadInput("it has %d machines for %d classes", len(s.Machines), k)
+		return check.BadInput("it has %d machines for %d classes", len(s.Machines), k)
 	case s.Kernel != Linear && s.Gamma == 0:
-		return run.BadInput("its kernel has no gamma")
+		return check.BadInput("its kernel has no gamma")
 	case s.Scaling != nil && (len(s.Scaling.Shift) != s.Features || len(s.Scaling.Scale) != s.Features || slices.Contains(s.Scaling.Scale, 0)):
-		return run.BadInput("its scaling does not fit its %d features", s.Features)
+		return check.BadInput("its scaling does not fit its %d features", s.Features)
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (m *Model) checkMachines() error {
 		machine := &m.Machines[k]
 		outside := func(term int32) bool { return term < 0 || int(term) >= m.terms() }
 		if len(machine.Terms) != len(machine.Coefficients) || slices.ContainsFunc(machine.Terms, outside) {
-			return run.BadInput("the terms of machine %d do not match its coefficients, or the model's %d terms", k, m.terms())
+			return check.BadInput("the terms of machine %d do not match its coefficients, or the model's %d terms", k, m.terms())
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
@@ -38,7 +39,7 @@ func checkInput(x mat.Matrix, y []float64, options *Options) (*rows.Matrix, *Opt
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := cmp.Or(run.CheckVector("y", y, samples.Rows), samples.CheckFinite(), checkWidth(o.MaxMemory, samples.Cols)); err != nil {
+	if err := cmp.Or(check.Vector("y", y, samples.Rows), samples.CheckFinite(), checkWidth(o.MaxMemory, samples.Cols)); err != nil {
 		return nil, nil, err
 	}
 	return samples, o, groupByLabel(y).check(len(y), o.ClassWeights)
@@ -46,7 +47,7 @@ func checkInput(x mat.Matrix, y []float64, options *Options) (*rows.Matrix, *Opt
 
 // checkWidth refuses so many features that one vector of weights would not fit.
 func checkWidth(maxMemory int64, features int) error {
-	return run.Fits(maxMemory, 1, features, "leave out the columns that are empty")
+	return check.Fits(maxMemory, 1, features, "leave out the columns that are empty")
 }
 
 // trainer holds what the pairs of classes share.
@@ -107,7 +108,7 @@ func (t *trainer) prepareFeatures() error {
 		size = math.Pow(t.Gamma*size+t.Coef0, float64(max(t.Degree, 1)))
 	}
 	if !(size <= largestMagnitude) {
-		return run.BadInput("the features are too large: their inner products pass %g; standardize them", largestMagnitude)
+		return check.BadInput("the features are too large: their inner products pass %g; standardize them", largestMagnitude)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Trial is the result of cross-validating one value of C.
@@ -70,7 +70,7 @@ func Best(trials []Trial) (best Trial) {
 // assignFolds shuffles each class, and deals its samples to the folds in turn.
 func assignFolds(y []float64, folds int, seed uint64) ([]int, error) {
 	if folds < 2 || folds > len(y) {
-		return nil, run.BadInput("cross-validation needs from 2 to %d folds for %[1]d rows, got %d", len(y), folds)
+		return nil, check.BadInput("cross-validation needs from 2 to %d folds for %[1]d rows, got %d", len(y), folds)
 	}
 	random, foldOf := rand.New(rand.NewPCG(seed, 0)), make([]int, len(y))
 	dealt, repeated := 0, 0
@@ -84,7 +84,7 @@ func assignFolds(y []float64, folds int, seed uint64) ([]int, error) {
 		}
 	}
 	if repeated < 2 {
-		return nil, run.BadInput("cross-validation needs two classes with at least two rows each")
+		return nil, check.BadInput("cross-validation needs two classes with at least two rows each")
 	}
 	return foldOf, nil
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -132,7 +133,7 @@ func (b *bracket) compare(other, otherF, x float64) (f, rise float64) {
 	b.trial.X[0] = x
 	f = b.objective.Value(b.trial.X)
 	switch rise = f - otherF; {
-	case !run.Finite(f):
+	case !check.Finite(f):
 		return f, math.NaN()
 	case math.Abs(rise) > run.ValueRounding*math.Abs(f):
 		return f, rise

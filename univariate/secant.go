@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -42,7 +43,7 @@ func (Secant) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 
 func checkOneVariable(method string, x0 []float64) error {
 	if len(x0) != 1 {
-		return run.BadInput("%s is for one variable, but the problem has %d; bfgs takes any number", method, len(x0))
+		return check.BadInput("%s is for one variable, but the problem has %d; bfgs takes any number", method, len(x0))
 	}
 	return nil
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/inspect"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 )
 
 const (
@@ -64,7 +64,7 @@ func (a *attempt) order() (order inspect.Order, ratio float64) {
 
 // kind classifies the final point in the user's own sense, if memory and time allow.
 func (a *attempt) kind(inv *invocation) inspect.PointKind {
-	if n := len(a.X); run.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "") != nil || inv.ctx.Err() != nil {
+	if n := len(a.X); check.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "") != nil || inv.ctx.Err() != nil {
 		return inspect.Inconclusive
 	}
 	kind, err := inspect.Kind(inv.ctx, a.problem.typed.Function(), a.X, a.problem.start)

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // parseNumber reads a finite number. It takes the minus sign of pasted text too.
 func parseNumber(text string) (float64, error) {
 	v, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(text), "−", "-"), 64)
-	if err != nil || !run.Finite(v) {
+	if err != nil || !check.Finite(v) {
 		return 0, fmt.Errorf("%q is not a finite number", text)
 	}
 	return v, nil

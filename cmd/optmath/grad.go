@@ -8,6 +8,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/inspect"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/internal/run"
@@ -43,7 +44,7 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	if err := g.normalizeDirection(n); err != nil {
 		return err
 	}
-	if err := run.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "minimize --method lbfgs needs no Hessian"); err != nil {
+	if err := check.Fits(int64(inv.maxMemory), inspectedMatrices*n, n, "minimize --method lbfgs needs no Hessian"); err != nil {
 		return err
 	}
 
@@ -83,7 +84,7 @@ func (g *gradCommand) normalizeDirection(n int) error {
 	if g.direction == nil {
 		return nil
 	}
-	if err := run.CheckVector("--direction", g.direction, n); err != nil {
+	if err := check.Vector("--direction", g.direction, n); err != nil {
 		return err
 	}
 	length := kernel.Norm(g.direction)

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 )
 
 type minimizeCommand struct {
@@ -99,7 +99,7 @@ func (m *minimizeCommand) candidates(inv *invocation, n int) []string {
 	switch {
 	case len(m.methods) > 0:
 		return m.methods
-	case n > mostForNewton || run.Fits(int64(inv.maxMemory), newtonMatrices*n, n, "") != nil:
+	case n > mostForNewton || check.Fits(int64(inv.maxMemory), newtonMatrices*n, n, "") != nil:
 		return []string{"lbfgs"}
 	case m.limits.MaxIterations > 0:
 		return []string{"newton"}

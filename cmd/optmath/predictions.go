@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/optmath/optmath/dataset"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/internal/safefile"
 )
 
@@ -78,7 +78,7 @@ func (p *predictions) jsonValue(value float64, known bool) any {
 		return nil
 	case len(p.schema.Target.Levels) > 0:
 		return p.schema.Label(value)
-	case !run.Finite(value):
+	case !check.Finite(value):
 		return strings.ToLower(strings.TrimPrefix(p.schema.Label(value), "+"))
 	}
 	return value

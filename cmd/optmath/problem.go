@@ -17,8 +17,8 @@ import (
 
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // problemFlags is how a formula command is told its problem. The command sets
@@ -159,10 +159,10 @@ func (p *problem) checkStart() error {
 		return nil
 	}
 	gradient := make([]float64, n)
-	if value := p.typed.Function().FuncGrad(gradient, p.start); !run.Finite(value) {
+	if value := p.typed.Function().FuncGrad(gradient, p.start); !check.Finite(value) {
 		return p.refuseStart(fmt.Errorf("the formula is not finite, but %s, at the given point", report.Number(value)))
 	}
-	if i := slices.IndexFunc(gradient, func(slope float64) bool { return !run.Finite(slope) }); i >= 0 {
+	if i := slices.IndexFunc(gradient, func(slope float64) bool { return !check.Finite(slope) }); i >= 0 {
 		return p.refuseStart(fmt.Errorf("the formula's slope in %s is not finite at the given point", p.Variables[i]))
 	}
 	return nil

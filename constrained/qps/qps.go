@@ -22,7 +22,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Model is the content of a file.
@@ -66,7 +66,7 @@ func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, run.BadInput("line %d: %w", p.line, err)
+		return nil, check.BadInput("line %d: %w", p.line, err)
 	}
 	return p.model(), nil
 }
@@ -89,7 +89,7 @@ func unpack(ctx context.Context, origin io.Reader, limit int64) (string, error) 
 	if head, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(head, gzipMagic) {
 		unzipped, err := gzip.NewReader(buffered)
 		if err != nil {
-			return "", run.BadInput("cannot unpack the file: %w", err)
+			return "", check.BadInput("cannot unpack the file: %w", err)
 		}
 		r = unzipped
 	}
@@ -98,11 +98,11 @@ func unpack(ctx context.Context, origin io.Reader, limit int64) (string, error) 
 	size, err := io.Copy(&text, io.LimitReader(decoded, limit))
 	switch {
 	case errors.Is(err, errLongLine):
-		return "", run.BadInput("line %d: %w", strings.Count(text.all.String(), "\n")+1, err)
+		return "", check.BadInput("line %d: %w", strings.Count(text.all.String(), "\n")+1, err)
 	case err != nil:
-		return "", run.BadInput("cannot read the file: %w", err)
+		return "", check.BadInput("cannot read the file: %w", err)
 	case size >= limit:
-		return "", run.BadInput("the file unpacks to more than the memory limit (--max-memory) of %d bytes", limit)
+		return "", check.BadInput("the file unpacks to more than the memory limit (--max-memory) of %d bytes", limit)
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text.all.String(), "\r\n", "\n"), "\r", "\n"), nil
 }

@@ -3,10 +3,10 @@ package lsq
 import (
 	"context"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // Block is some of a problem's rows. The weights must be finite and not
@@ -106,7 +106,7 @@ func (b *Block) checkFinite() error {
 			return err
 		}
 	}
-	return run.CheckVector("y", b.Y, len(b.Y))
+	return check.Vector("y", b.Y, len(b.Y))
 }
 
 // notFinite explains why the sums of b are not finite.
@@ -114,7 +114,7 @@ func (b *Block) notFinite() error {
 	if err := b.checkFinite(); err != nil {
 		return err
 	}
-	return run.BadInput("a feature overflows once raised to a power or centred: rescale it, or lower the degree")
+	return check.BadInput("a feature overflows once raised to a power or centred: rescale it, or lower the degree")
 }
 
 // A lane is one thread's share of a pass.

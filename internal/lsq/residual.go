@@ -3,8 +3,8 @@ package lsq
 import (
 	"context"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/dd"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // residuals sums r² and r·z over the rows z, where r is a row's residual.
@@ -45,7 +45,7 @@ func (m *Moments) multiply(ctx context.Context, scan Scan, errors dd.Vector) (dd
 // checkRereading returns the error of a later pass, which must see the same rows.
 func (m *Moments) checkRereading(seen int, err error) error {
 	if err == nil && seen != m.Rows {
-		return run.BadInput("the data changed between passes: it had %d rows, and now has %d", m.Rows, seen)
+		return check.BadInput("the data changed between passes: it had %d rows, and now has %d", m.Rows, seen)
 	}
 	return err
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/dd"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // system is the normal equations of a problem, in the frame of its moments.
@@ -64,9 +64,9 @@ func checkTotalWeight(rows int, total float64) error {
 	const least, most = 1e-100, 1e100
 	switch {
 	case rows == 0:
-		return run.BadInput("there are no rows to fit, or all their weights are 0")
+		return check.BadInput("there are no rows to fit, or all their weights are 0")
 	case !(least <= total && total <= most):
-		return run.BadInput("the weights sum to %g, but must sum to between %g and %g", total, least, most)
+		return check.BadInput("the weights sum to %g, but must sum to between %g and %g", total, least, most)
 	}
 	return nil
 }

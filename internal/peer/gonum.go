@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -71,7 +72,7 @@ func (g Gonum) method(monitor *run.Monitor, n int) (optimize.Method, error) {
 	case !g.Limited:
 		return &optimize.BFGS{}, monitor.Fits(n, n, "lbfgs needs no such matrix")
 	case g.Memory < 0:
-		return nil, run.BadInput("the memory of L-BFGS must be positive, got %d", g.Memory)
+		return nil, check.BadInput("the memory of L-BFGS must be positive, got %d", g.Memory)
 	}
 	return &optimize.LBFGS{Store: g.Memory}, monitor.Fits(g.Memory, 2*n, "a smaller L-BFGS memory would fit")
 }
@@ -97,7 +98,7 @@ func (r *recorder) Record(at *optimize.Location, op optimize.Operation, _ *optim
 }
 
 func (r *recorder) moveTo(at *optimize.Location) {
-	if slices.Equal(at.X, r.point.X) || !run.Finite(at.F) || !kernel.AllFinite(at.Gradient) || r.Iterations == r.MaxIterations {
+	if slices.Equal(at.X, r.point.X) || !check.Finite(at.F) || !kernel.AllFinite(at.Gradient) || r.Iterations == r.MaxIterations {
 		return
 	}
 	step := 0.0

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -26,16 +26,16 @@ type Matrix struct {
 // rest as dense ones, if they fit in maxMemory bytes (0: the default limit).
 func Of(x mat.Matrix, maxMemory int64) (*Matrix, error) {
 	if isNil(x) {
-		return nil, run.BadInput("X is nil")
+		return nil, check.BadInput("X is nil")
 	}
 	n, d := x.Dims()
 	if n == 0 {
-		return nil, run.BadInput("X has no rows")
+		return nil, check.BadInput("X has no rows")
 	}
 	switch x := x.(type) {
 	case *sparse.CSR:
 		if err := x.Validate(); err != nil {
-			return nil, run.BadInput("X: %w", err)
+			return nil, check.BadInput("X: %w", err)
 		}
 		return ofSparse(x), nil
 	case *mat.Dense:
@@ -52,7 +52,7 @@ func Of(x mat.Matrix, maxMemory int64) (*Matrix, error) {
 	if d == 0 {
 		return newDense(n, 0), nil
 	}
-	if err := run.Fits(maxMemory, n, d, "a *mat.Dense or a *sparse.CSR is used without a copy"); err != nil {
+	if err := check.Fits(maxMemory, n, d, "a *mat.Dense or a *sparse.CSR is used without a copy"); err != nil {
 		return nil, err
 	}
 	return ofDense(mat.DenseCopyOf(x)), nil
@@ -93,8 +93,8 @@ func (m *Matrix) CheckFinite() error {
 			continue
 		}
 		for k, v := range value {
-			if !run.Finite(v) {
-				return run.BadInput("X[%d, %d] is %g, but must be finite", i, Column(index, k), v)
+			if !check.Finite(v) {
+				return check.BadInput("X[%d, %d] is %g, but must be finite", i, Column(index, k), v)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -89,7 +90,7 @@ func (d *Descent) audit() {
 		d.conclude(tinyStep)
 	case d.atLimit() && d.roundingExplains():
 		d.conclude(rounding)
-	case a.count >= manyAudits && bits.OnesCount(uint(a.count)) == 1 && a.distance > 0 && Finite(a.distance) && !d.plan.Unguarded:
+	case a.count >= manyAudits && bits.OnesCount(uint(a.count)) == 1 && a.distance > 0 && check.Finite(a.distance) && !d.plan.Unguarded:
 		d.scoutAhead()
 	case a.fruitless < manyFruitless && d.helpOn(stuck):
 	case d.roundingExplains():
@@ -182,7 +183,7 @@ func (d *Descent) confirmStep() bool {
 	if d.stepByGradient(collapse, note) {
 		return true
 	}
-	if change, _ := d.tryStep(longer); !Finite(change) || d.curvatureIsLost(clearlyPositive) {
+	if change, _ := d.tryStep(longer); !check.Finite(change) || d.curvatureIsLost(clearlyPositive) {
 		return false
 	}
 	kernel.AddScaled(d.Previous.Grad, longer-1, d.Grad) // what the model did not foretell
@@ -192,7 +193,7 @@ func (d *Descent) confirmStep() bool {
 // stepByGradient takes a Newton step so short that noise may hide its effect on
 // f, if it leaves at most the given share of the gradient.
 func (d *Descent) stepByGradient(share float64, note string) bool {
-	if !Finite(d.Try()) || !(d.roundingRatio(&d.Previous) < share*d.roundingRatio(&d.Point)) {
+	if !check.Finite(d.Try()) || !(d.roundingRatio(&d.Previous) < share*d.roundingRatio(&d.Point)) {
 		return false
 	}
 	d.Note = note

@@ -1,6 +1,9 @@
 package run
 
-import "github.com/optmath/optmath/internal/kernel"
+import (
+	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/kernel"
+)
 
 // LinearCG solves Ax = b for a symmetric positive definite A by conjugate
 // gradients (Nocedal and Wright, Numerical Optimization, Algorithm 5.2). The
@@ -37,7 +40,7 @@ func (c *LinearCG) Step(multiply func(dst, v []float64)) bool {
 	multiply(c.Product, c.Direction)
 	c.Curvature = kernel.Dot(c.Direction, c.Product)
 	c.Rate = c.ResidualSquared / c.Curvature
-	if !(c.Rate > 0) || !Finite(c.Rate) {
+	if !(c.Rate > 0) || !check.Finite(c.Rate) {
 		return false
 	}
 	kernel.AddScaled(c.X, c.Rate, c.Direction)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -114,14 +115,14 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 
 func (p *Plan) check(monitor *Monitor, n int) error {
 	if p.Steps < 0 {
-		return BadInput("the number of steps must not be negative, got %d", p.Steps)
+		return check.BadInput("the number of steps must not be negative, got %d", p.Steps)
 	}
-	if err := CheckBounds("x", p.Bounds, n); err != nil {
+	if err := check.Bounds("x", p.Bounds, n); err != nil {
 		return err
 	}
 	for i := range max(len(p.Bounds.Lower), len(p.Bounds.Upper)) {
-		if lower, upper := p.Bounds.At(i); Crossed(lower, upper) {
-			return BadInput("no value of x[%d] lies between its bounds %g and %g", i, lower, upper)
+		if lower, upper := p.Bounds.At(i); check.Crossed(lower, upper) {
+			return check.BadInput("no value of x[%d] lies between its bounds %g and %g", i, lower, upper)
 		}
 	}
 	if p.Hessian != nil {

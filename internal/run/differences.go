@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/diff/fd"
+
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Steps of differences, relative to a variable's scale. The first two balance
@@ -116,9 +118,9 @@ func (p *partial) search(scale float64) (slope, step float64) {
 		}
 		previous := slope
 		slope = p.difference(step)
-		tooLong := !Finite(slope) || size > 0 && math.Abs(p.bend) > mostBend*size
+		tooLong := !check.Finite(slope) || size > 0 && math.Abs(p.bend) > mostBend*size
 		switch {
-		case direction > 0 && !Finite(slope):
+		case direction > 0 && !check.Finite(slope):
 			return previous, p.fit(length / stepFactor)
 		case direction <= 0 && (tooLong && length > shortestStep*scale || p.feelsAPole(slope, length, size)):
 			length, direction = length/stepFactor, -1
@@ -137,7 +139,7 @@ func (p *partial) feelsAPole(slope, length, size float64) bool {
 	if p.objective.LeastScale == nil || p.center == 0 || length <= centralStep*math.Abs(p.center) {
 		return false
 	}
-	return !Finite(slope) || math.Abs(p.bend) > curved*p.change && p.change > digitsToSpare*size
+	return !check.Finite(slope) || math.Abs(p.bend) > curved*p.change && p.change > digitsToSpare*size
 }
 
 // fit chooses a stencil that stays within the bounds, and returns its step.

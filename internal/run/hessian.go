@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
@@ -85,7 +86,7 @@ func (h *Hessian) weighIdle() {
 		heaviest = max(heaviest, math.Sqrt(weight)*h.generous[i])
 	}
 	for i, weight := range h.Weights {
-		if root := heaviest / h.generous[i]; weight == 0 && Finite(root*root) {
+		if root := heaviest / h.generous[i]; weight == 0 && check.Finite(root*root) {
 			weight = root * root
 		}
 		if h.Weights[i] = weight; !(weight >= underflow) {

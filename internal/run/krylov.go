@@ -3,6 +3,7 @@ package run
 import (
 	"math"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -104,13 +105,13 @@ func (c *krylovCurvature) newtonStep(dst, grad []float64) bool {
 	left := math.Sqrt(c.cg.ResidualSquared)
 	solved := left <= krylovResidual*first
 	c.left = size * left
-	if c.flat && !(c.cg.Rate > 0) && Finite(c.cg.Curvature) {
+	if c.flat && !(c.cg.Rate > 0) && check.Finite(c.cg.Curvature) {
 		// Go downhill as far as the size of the curvature suggests.
 		flattest := krylovFlat * c.largest * kernel.Dot(c.cg.Direction, c.cg.Direction)
 		kernel.AddScaled(c.cg.X, c.cg.ResidualSquared/max(-c.cg.Curvature, flattest, underflow), c.cg.Direction)
 	}
 	kernel.Scale(dst, size, c.cg.X)
-	return solved || c.flat && Finite(c.cg.Curvature)
+	return solved || c.flat && check.Finite(c.cg.Curvature)
 }
 
 func (c *krylovCurvature) stiffness(int) (diagonal, rowSum float64) {
@@ -148,7 +149,7 @@ func (c *krylovCurvature) findsFlat(amongUnmoved bool) bool {
 		}
 	}
 	c.cg.Start(1, start)
-	if softest := c.solve(products, krylovResidual); !c.flat && Finite(softest) {
+	if softest := c.solve(products, krylovResidual); !c.flat && check.Finite(softest) {
 		c.softest = softest
 	}
 	return c.flat

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/optimize"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -84,7 +85,7 @@ func (l *LineSearch) begin(to, from *Point, direction []float64, step float64) b
 	l.to, l.from, l.direction = to, from, direction
 	l.slope = l.Objective.slope(from, direction)
 	l.lowest = trial{slope: l.slope}
-	return step > 0 && l.slope*step < 0 && Finite(l.slope*step)
+	return step > 0 && l.slope*step < 0 && check.Finite(l.slope*step)
 }
 
 // Rounding returns the change in a value of f that may be rounding alone.
@@ -102,7 +103,7 @@ func (l *LineSearch) try(step float64) (change, slope float64) {
 	l.Objective.move(l.to.X, l.from.X, step, l.direction)
 	l.Objective.Evaluate(l.to)
 	change, slope = l.to.F-l.from.F, l.Objective.slope(l.to, l.direction)
-	if !Finite(change) || !Finite(slope) {
+	if !check.Finite(change) || !check.Finite(slope) {
 		l.Bottomless = l.Bottomless || math.IsInf(l.to.F, -1)
 		return math.Inf(1), 0
 	}
@@ -209,7 +210,7 @@ func (l *LineSearch) foundMoreNoise(step float64) bool {
 	if noise == 0 && last == l.from.F {
 		noise = margin * step * -l.slope // f does not resolve the step at all
 	}
-	if !Finite(noise) || noise <= l.Rounding(l.from.F) {
+	if !check.Finite(noise) || noise <= l.Rounding(l.from.F) {
 		return false
 	}
 	l.noise, l.noiseAt = noise, l.from.F
@@ -228,4 +229,4 @@ func FirstStep(x, direction []float64) float64 {
 
 // UsablePair reports whether a step s and the change y in the gradient over it may
 // update an inverse Hessian, which stays positive definite only if sᵀy > 0.
-func UsablePair(sy, yy float64) bool { return sy/yy > 0 && Finite(sy/yy) && Finite(1/sy) }
+func UsablePair(sy, yy float64) bool { return sy/yy > 0 && check.Finite(sy/yy) && check.Finite(1/sy) }

@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // Monitor keeps a run within its settings and its context, and words its
@@ -30,11 +31,11 @@ func NewMonitor(ctx context.Context, s *optmath.Settings, defaults optmath.Setti
 	}
 	switch {
 	case !(m.Tolerance >= 0) || math.IsInf(m.Tolerance, 1):
-		return m, BadInput("the tolerance must be finite and not negative, got %g", m.Tolerance)
+		return m, check.BadInput("the tolerance must be finite and not negative, got %g", m.Tolerance)
 	case m.MaxIterations < 0:
-		return m, BadInput("the iteration limit must not be negative, got %d", m.MaxIterations)
+		return m, check.BadInput("the iteration limit must not be negative, got %d", m.MaxIterations)
 	case m.MaxMemory < 0:
-		return m, BadInput("the memory limit must not be negative, got %d", m.MaxMemory)
+		return m, check.BadInput("the memory limit must not be negative, got %d", m.MaxMemory)
 	}
 	m.Tolerance = cmp.Or(m.Tolerance, defaults.Tolerance)
 	m.MaxIterations = cmp.Or(m.MaxIterations, defaults.MaxIterations)
@@ -90,5 +91,5 @@ func (m *Monitor) Finish(status optmath.Status, format string, args ...any) (opt
 // Fits refuses a dense matrix beyond the memory limit. The advice names what
 // would fit, such as "lbfgs needs no such matrix".
 func (m *Monitor) Fits(rows, cols int, advice string) error {
-	return Fits(m.MaxMemory, rows, cols, advice)
+	return check.Fits(m.MaxMemory, rows, cols, advice)
 }

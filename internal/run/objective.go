@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -31,7 +32,7 @@ func NewPoint(n int) Point {
 }
 
 // Finite reports whether the value and the gradient are finite.
-func (p *Point) Finite() bool { return Finite(p.F) && kernel.AllFinite(p.Grad) }
+func (p *Point) Finite() bool { return check.Finite(p.F) && kernel.AllFinite(p.Grad) }
 
 // Objective evaluates a user's function, counts the calls, and supplies missing
 // derivatives from differences. It is not safe for concurrent use.
@@ -65,12 +66,12 @@ func NewObjective(f optmath.Function, x0 []float64) (*Objective, Point, error) {
 // outside bounds, which must not cross. The start is moved into them.
 func NewBoundedObjective(f optmath.Function, x0 []float64, bounds optmath.Bounds) (*Objective, Point, error) {
 	if f.Func == nil && f.FuncGrad == nil {
-		return nil, Point{}, BadInput("the function has no Func")
+		return nil, Point{}, check.BadInput("the function has no Func")
 	}
 	if len(x0) == 0 {
-		return nil, Point{}, BadInput("the start x0 is empty")
+		return nil, Point{}, check.BadInput("the start x0 is empty")
 	}
-	if err := CheckVector("x0", x0, len(x0)); err != nil {
+	if err := check.Vector("x0", x0, len(x0)); err != nil {
 		return nil, Point{}, err
 	}
 	o := &Objective{function: f, bounds: bounds, bounded: bounds.Lower != nil || bounds.Upper != nil}
@@ -84,11 +85,11 @@ func NewBoundedObjective(f optmath.Function, x0 []float64, bounds optmath.Bounds
 	}
 	o.MeasureAgainst(x0)
 	o.Evaluate(&p)
-	if !Finite(p.F) {
-		return nil, Point{}, BadInput("the function is %g at the start x0, but must be finite there", p.F)
+	if !check.Finite(p.F) {
+		return nil, Point{}, check.BadInput("the function is %g at the start x0, but must be finite there", p.F)
 	}
 	if !p.Finite() {
-		return nil, Point{}, BadInput("the gradient is not finite at the start x0")
+		return nil, Point{}, check.BadInput("the gradient is not finite at the start x0")
 	}
 	return o, p, nil
 }
@@ -206,7 +207,7 @@ func (o *Objective) valueAndGradient(grad, x []float64) float64 {
 	}
 	f := o.function.Func(x)
 	switch {
-	case !Finite(f):
+	case !check.Finite(f):
 		grad[0] = math.NaN()
 	case o.function.Grad != nil:
 		o.Gradient(grad, x)

@@ -3,6 +3,7 @@ package run
 import (
 	"math"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -121,7 +122,7 @@ func (d *Descent) walk() (best, rise float64) {
 		// The terms of f, and so its rounding, grow with the square of x.
 		rounding := d.search.Rounding(d.F) + ValueRounding*d.auditor.terms*(1+step)*(1+step)
 		switch {
-		case !Finite(f) || f > lowest+rounding || best > 0 && f >= lowest:
+		case !check.Finite(f) || f > lowest+rounding || best > 0 && f >= lowest:
 			return best, step
 		case f < lowest-rounding:
 			best, lowest = step, f
@@ -148,7 +149,7 @@ func (d *Descent) fadesAway(rise float64) bool {
 	for range bisections {
 		middle := (level + rise) / 2
 		switch change, slope := d.tryStep(middle); {
-		case !Finite(change) || math.Abs(slope) >= underflow:
+		case !check.Finite(change) || math.Abs(slope) >= underflow:
 			rise = middle
 		case slope == 0:
 			level = middle
@@ -173,7 +174,7 @@ func (d *Descent) bendsDown(curvature float64) float64 {
 
 // leave moves the given step along Direction, if the gradient is finite there.
 func (d *Descent) leave(step float64, note string) bool {
-	if change, _ := d.tryStep(step); !Finite(change) {
+	if change, _ := d.tryStep(step); !check.Finite(change) {
 		return false
 	}
 	if !d.plan.Unguarded && !d.spent() {

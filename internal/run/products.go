@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -145,7 +146,7 @@ func (o *Objective) differenceGradients(dst []float64, p *Point, step float64, v
 		change += math.Abs(v[i] * dst[i] * step)
 		bend += math.Abs(v[i] * (forward - backward))
 	}
-	return change, Finite(change) && bend <= mostGradientBend*change
+	return change, check.Finite(change) && bend <= mostGradientBend*change
 }
 
 func (o *Objective) fitLengths(x []float64) {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -52,7 +53,7 @@ func (d *Descent) fallsWithoutEnd(through []float64) bool {
 	const nearest, steady, margin = 0x1p-8, 1.25, 1e4
 	kernel.Sub(d.Direction, through, d.Objective.start)
 	lift, fall := margin*Epsilon*Epsilon*d.wallTerms(), 0.0
-	for step := nearest; Finite(step); step *= 2 {
+	for step := nearest; check.Finite(step); step *= 2 {
 		d.Objective.move(d.Previous.X, d.Objective.start, step, d.Direction)
 		next := d.startF - d.Objective.Value(d.Previous.X)
 		if !(next > steady*fall) {

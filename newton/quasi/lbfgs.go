@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lbfgs"
 	"github.com/optmath/optmath/internal/run"
@@ -33,7 +34,7 @@ type LBFGS struct {
 // Minimize implements [optmath.Method].
 func (m LBFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	if m.Memory < 0 {
-		return nil, run.BadInput("the memory of L-BFGS must be positive, got %d", m.Memory)
+		return nil, check.BadInput("the memory of L-BFGS must be positive, got %d", m.Memory)
 	}
 	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Bounds: m.Bounds})
 	if err != nil {

@@ -1,4 +1,5 @@
-package run
+// Package check refuses bad input, with errors that name the cause.
+package check
 
 import (
 	"cmp"
@@ -21,8 +22,8 @@ func BadInput(format string, args ...any) error {
 // Finite reports whether v is neither NaN nor infinite.
 func Finite(v float64) bool { return v*0 == 0 }
 
-// CheckVector refuses a vector that has not n entries, all finite.
-func CheckVector(name string, v []float64, n int) error {
+// Vector refuses a vector that has not n entries, all finite.
+func Vector(name string, v []float64, n int) error {
 	if len(v) != n {
 		return BadInput("%s has %d entries, but %d are expected", name, len(v), n)
 	}
@@ -34,9 +35,9 @@ func CheckVector(name string, v []float64, n int) error {
 	return nil
 }
 
-// CheckBounds refuses bounds that have not n entries a side, or hold NaN.
+// Bounds refuses bounds that have not n entries a side, or hold NaN.
 // Bounds that cross are left to the solver, for which they are infeasible.
-func CheckBounds(name string, b optmath.Bounds, n int) error {
+func Bounds(name string, b optmath.Bounds, n int) error {
 	for _, side := range [][]float64{b.Lower, b.Upper} {
 		if side != nil && len(side) != n {
 			return BadInput("the bounds of %s have %d entries, but %d are expected", name, len(side), n)
