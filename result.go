@@ -51,6 +51,9 @@ type Outcome struct {
 	Status     Status `json:"status"`
 	Message    string `json:"message"` // the evidence for Status, in plain words
 	Iterations int    `json:"iterations"`
+	// Proved says that Infeasible or Unbounded rests on a certificate that was
+	// checked as a proof, and not only on what the run saw.
+	Proved bool `json:"proved"`
 }
 
 // Err returns nil if the run converged or stopped as asked, and otherwise the
