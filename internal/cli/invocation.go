@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/report"
+)
+
+// invocation is one use of a command: the flags that all of them share, and
+// the ways out for a result.
+type invocation struct {
+	ctx context.Context
+
+	json, verbose, quiet bool
+	tracePath, plotPath  string
+	timeout              duration
+	maxMemory            byteSize
+
+	trace    *trace    // nil without --trace
+	progress *progress // nil unless a person is watching
+	undrawn  bool      // the picture was given up
+}
+
+// action is a command's own work. It ends in inv.finish, or with an error that
+// means bad input.
+type action func(inv *invocation, args []string) error
+
+// solver completes a command that iterates: it has --trace and --plot as well.
+func solver(cmd *cobra.Command, act action) *cobra.Command {
+	inv := attach(cmd, act)
+	cmd.Flags().StringVar(&inv.tracePath, "trace", "", "write every iteration to this CSV `file`")
+	cmd.Flags().StringVar(&inv.plotPath, "plot", "", "draw the result in this PNG, SVG, PDF or GIF `file`")
+	cobra.CheckErr(cmd.MarkFlagFilename("plot", pictureFormats...))
+	return cmd
+}
+
+// attach gives a command its action and the shared flags. Call it after adding
+// the command's own flags, which then come first in the help.
+func attach(cmd *cobra.Command, act action) *invocation {
+	inv := &invocation{maxMemory: byteSize(optmath.DefaultMaxMemory)}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&inv.json, "json", false, "print the result as one JSON object")
+	flags.BoolVar(&inv.verbose, "verbose", false, "print every row of long tables")
+	flags.BoolVar(&inv.quiet, "quiet", false, "print only the verdict")
+	flags.Var(&inv.timeout, "timeout", "stop after this long, such as 30s, and print the best point so far")
+	flags.Var(&inv.maxMemory, "max-memory", "refuse a dense matrix or unpacked input above this size")
+	if cmd.Args == nil {
+		cmd.Args = atMostOneOperand
+	}
+	cmd.Args = cobra.MatchAll(noMistypedFlag, cmd.Args)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return inv.run(cmd, args, act) }
+	return inv
+}
+
+func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err error) {
+	if err := checkOutputs(cmd.Flags(), args); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(outputFlags, cmd.Flags().Changed) {
+		signal.Ignore(syscall.SIGPIPE) // the files are still wanted when head has read enough
+	}
+	var stop context.CancelFunc
+	if inv.timeout > 0 {
+		inv.ctx, stop = context.WithTimeout(cmd.Context(), time.Duration(inv.timeout))
+	} else {
+		inv.ctx, stop = context.WithCancel(cmd.Context())
+	}
+	defer stop()
+	if inv.tracePath != "" {
+		if inv.trace, err = newTrace(inv.tracePath, stop); err != nil {
+			return err
+		}
+		defer inv.trace.file.Discard()
+	}
+	if !inv.quiet && term.IsTerminal(int(os.Stderr.Fd())) {
+		inv.progress = new(progress)
+		defer inv.progress.clear()
+	}
+	err = act(inv, args)
+	if cause := inv.ctx.Err(); cause != nil && errors.Is(err, cause) {
+		reason := "interrupted"
+		if errors.Is(cause, context.DeadlineExceeded) {
+			reason = "time ran out"
+		}
+		outcome := optmath.Outcome{Status: optmath.Canceled, Message: reason + " before there was anything to report"}
+		return inv.finish(outcome, outcomeJSON(outcome, 0))
+	}
+	return err
+}
+
+// settings returns what the shared flags ask of a solver. The history may be nil.
+func (inv *invocation) settings(h *history) optmath.Settings {
+	s := optmath.Settings{MaxMemory: int64(inv.maxMemory)}
+	// Unwatched, a solver skips the work that only an observer needs.
+	if h != nil && (inv.readable() || inv.progress != nil || inv.trace != nil || inv.plotPath != "") {
+		s.Observer = h.observe
+	}
+	return s
+}
+
+// readable reports whether the full report for people is wanted.
+func (inv *invocation) readable() bool { return !inv.json && !inv.quiet }
+
+// printf adds to the report for people. Nothing in it can control the terminal.
+func (inv *invocation) printf(format string, args ...any) {
+	if inv.readable() {
+		inv.progress.clear()
+		fmt.Print(report.Lines(fmt.Sprintf(format, args...)))
+	}
+}
+
+// table adds a table to the report, after an empty line.
+func (inv *invocation) table(t *report.Table) { inv.printf("\n%s", t) }
+
+// timed returns the seconds that solve takes.
+func timed(solve func()) float64 {
+	start := time.Now()
+	solve()
+	return time.Since(start).Seconds()
+}
+
+// outcomeJSON returns the keys that every solver reports, apart from "objective".
+func outcomeJSON(outcome optmath.Outcome, seconds float64) report.Object {
+	var o report.Object
+	o.Set("status", outcome.Status)
+	o.Set("message", outcome.Message)
+	o.Set("iterations", outcome.Iterations)
+	o.Set("seconds", seconds)
+	return o
+}
+
+// finish prints the JSON object, or else the outcome's message as the verdict,
+// and turns the status into the exit code.
+func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (err error) {
+	inv.progress.clear()
+	if inv.json {
+		err = object.Write(os.Stdout)
+	} else {
+		inv.printf("\n")
+		_, err = fmt.Println(verdict(outcome))
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		err = nil
+	}
+	if inv.trace != nil {
+		err = errors.Join(err, inv.trace.commit())
+	}
+	if inv.undrawn {
+		fmt.Fprintln(os.Stderr, "optmath: stopped before the picture was drawn")
+	}
+	if err == nil && (outcome.Err() != nil || inv.undrawn) {
+		return errNoAnswer
+	}
+	return err
+}
+
+func verdict(outcome optmath.Outcome) string {
+	const green, red, plain = "\x1b[32m", "\x1b[31m", "\x1b[0m"
+	text, colour := outcome.Message, green
+	if outcome.Err() != nil {
+		colour = red
+		if status := strings.ReplaceAll(string(outcome.Status), "_", " "); !strings.HasPrefix(text, status) {
+			text = status + ": " + text
+		}
+	}
+	text = report.Lines(report.Sentence(text))
+	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stdout.Fd())) {
+		return text
+	}
+	return colour + text + plain
+}

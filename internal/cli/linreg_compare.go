@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/linreg"
+)
+
+// compare prints several fits side by side.
+func (f *linregFlags) compare(inv *invocation, data *regressionData, runs []*regression) error {
+	distances, err := data.distancesFromExact(inv, runs)
+	if err != nil {
+		return err
+	}
+	printRegressionCosts(inv, runs, distances, data.test != nil)
+	printRegressionCoefficients(inv, data.termNames(runs[0].Model), runs)
+
+	var objects []report.Object
+	seconds, objective := 0.0, math.Inf(1)
+	inv.printf("\n")
+	for i, r := range runs {
+		estimates, err := r.Estimates(f.confidence)
+		if err != nil {
+			return err
+		}
+		object := f.regressionJSON(data, r, estimates)
+		object.Set("distance", distances[i])
+		objects, seconds = append(objects, object), seconds+r.seconds
+		if r.Objective < objective {
+			objective = r.Objective
+		}
+		inv.printf("  %s: %s\n", r.name, r.Message)
+	}
+	outcome := regressionsOutcome(runs)
+	o := outcomeJSON(outcome, seconds)
+	o.Set("objective", objective)
+	o.Set("runs", objects)
+	return inv.finish(outcome, o)
+}
+
+// distancesFromExact measures each run against the default fit with its ridge.
+func (d *regressionData) distancesFromExact(inv *invocation, runs []*regression) ([]float64, error) {
+	exact := map[float64]*linreg.Model{}
+	for _, r := range runs {
+		if r.options.Method == linreg.Automatic {
+			exact[r.options.Ridge] = r.Model
+		}
+	}
+	distances := slices.Repeat([]float64{math.NaN()}, len(runs))
+	for i, r := range runs {
+		if exact[r.options.Ridge] == nil {
+			reference := regression{options: r.options}
+			reference.options.Method, reference.options.Settings = linreg.Automatic, optmath.Settings{}
+			if err := d.fit(inv, &reference); err != nil {
+				return nil, fmt.Errorf("the exact fit to compare with: %w", err)
+			}
+			exact[r.options.Ridge] = reference.Model
+		}
+		if reference := exact[r.options.Ridge]; reference.Err() == nil {
+			distances[i] = r.Distance(reference)
+		}
+	}
+	return distances, nil
+}
+
+func printRegressionCosts(inv *invocation, runs []*regression, distances []float64, tested bool) {
+	titles := []string{"method", "status", "ms", "passes", "objective", "R²", "from exact", "test RMSE"}
+	if !tested {
+		titles = titles[:len(titles)-1]
+	}
+	var table report.Table
+	table.Header(titles...)
+	for i, r := range runs {
+		cells := []any{
+			r.name, string(r.Status), milliseconds(r.seconds), r.Passes,
+			figure(r.Objective, 9), figure(r.RSquared, 6), figure(distances[i], 2), figure(r.test.RMSE(), 6),
+		}
+		table.Row(cells[:len(titles)]...)
+	}
+	inv.table(&table)
+}
+
+func milliseconds(seconds float64) report.Numeral {
+	return report.Numeral(fmt.Sprintf("%.2f", 1000*seconds))
+}
+
+func printRegressionCoefficients(inv *invocation, names []string, runs []*regression) {
+	titles, rows := []string{"term"}, make([][]any, inv.shownTerms(len(names)))
+	for _, r := range runs {
+		titles = append(titles, r.name)
+		for j, coefficient := range r.Coefficients()[:len(rows)] {
+			rows[j] = append(rows[j], coefficient)
+		}
+	}
+	var table report.Table
+	table.Header(titles...)
+	for j, row := range rows {
+		table.Row(append([]any{names[j]}, row...)...)
+	}
+	inv.table(&table)
+	inv.printHiddenTerms(len(names) - len(rows))
+}
+
+// regressionsOutcome fails only if the comparison was cut short, or no method
+// has an answer: that one of them fails is a finding.
+func regressionsOutcome(runs []*regression) optmath.Outcome {
+	outcome, answered := optmath.Outcome{Status: optmath.Converged}, 0
+	for _, r := range runs {
+		outcome.Iterations += r.Iterations
+		if r.Status != optmath.Converged {
+			outcome.Status = optmath.Stopped
+		}
+		if r.Err() == nil {
+			answered++
+		}
+	}
+	outcome.Message = fmt.Sprintf("%d of %d methods gave a fit", answered, len(runs))
+	if slices.ContainsFunc(runs, func(r *regression) bool { return r.Status == optmath.Canceled }) {
+		outcome.Status = optmath.Canceled
+	} else if answered == 0 {
+		outcome.Status = runs[0].Status
+	}
+	return outcome
+}

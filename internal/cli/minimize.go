@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/report"
+)
+
+type minimizeCommand struct {
+	problem problemFlags
+	methods []string
+	limits  optmath.Settings
+}
+
+func newMinimize() *cobra.Command {
+	m := &minimizeCommand{problem: problemFlags{fallback: exampleRosenbrock, point: "x0", constrained: true, maximizes: true}}
+	cmd := &cobra.Command{
+		Use:   "minimize [FORMULA]",
+		Short: "Solve a problem to convergence, with or without constraints",
+		Long: `minimize finds a local minimum of a formula, and says how it knows.
+It picks the method from the problem, unless --method names one. Without constraints, the methods are
+` + strings.Join(minimizerNames(), ", ") + ".\nWith --st, they are " + constrainedMethodNames() + ".",
+		Example: `  optmath minimize "100(y - x^2)^2 + (1 - x)^2" --x0 -1.2,1
+  optmath minimize --example rosenbrock --dim 2000 --method lbfgs:memory=5
+  optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1`,
+	}
+	m.problem.register(cmd)
+	cmd.Flags().StringArrayVar(&m.methods, "method", nil, "the `method`, as name or name:key=value; repeat it to compare")
+	cmd.Flags().Float64Var(&m.limits.Tolerance, "tol", 0, "the relative accuracy (default: the method's own)")
+	cmd.Flags().IntVar(&m.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(minimizerNames(), cobra.ShellCompDirectiveNoFileComp)))
+	return solver(cmd, m.run)
+}
+
+func (m *minimizeCommand) run(inv *invocation, args []string) error {
+	p, err := m.problem.load(inv.ctx, args)
+	switch {
+	case err != nil:
+		return err
+	case m.limits.MaxIterations < 1 && m.problem.flags.Changed("max-iter"):
+		return errors.New("--max-iter must be at least 1")
+	case len(p.Constraints) > 0 && len(m.methods) > 1:
+		return errors.New("a problem with constraints takes one --method at a time")
+	case len(p.Constraints) > 0:
+		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits)
+	case len(m.methods) > 1:
+		return (&compareCommand{methods: m.methods, limits: m.limits, rate: defaultRate}).compare(inv, p)
+	}
+	attempts, err := m.solve(inv, p)
+	if err != nil {
+		return err
+	}
+
+	a := bestAttempt(attempts)
+	kind := a.kind(inv)
+	inv.printf("%s\nby %s, from %s\n", p.describe(), a.method, p.describePoint(p.start))
+	for _, other := range attempts {
+		if other != a {
+			inv.printf("(%s was tried too: %s)\n", other.method, other.Message)
+		}
+	}
+	a.printEnd(inv, "iteration", kind)
+	inv.printf("It took %s and %s of f.\n", report.Count(a.Iterations, "iteration"), report.Count(a.Evaluations.Func, "evaluation"))
+	if err := inv.plotAttempts(p, attempts); err != nil {
+		return err
+	}
+	return a.finish(inv, a.json(kind))
+}
+
+// solve tries the candidate methods until one settles the matter.
+func (m *minimizeCommand) solve(inv *invocation, p *problem) ([]*attempt, error) {
+	var attempts []*attempt
+	for _, name := range m.candidates(inv, len(p.start)) {
+		method, err := newMethod(parseSpec(name), defaultRate, 0)
+		if err != nil {
+			return nil, err
+		}
+		a, err := inv.attempt(p, name, method, m.limits, false)
+		if err != nil {
+			return nil, err
+		}
+		attempts = append(attempts, a)
+		if a.Err() == nil || a.Status == optmath.Unbounded || a.Status == optmath.Canceled {
+			break
+		}
+	}
+	return attempts, nil
+}
+
+// candidates prefers Newton's method while its matrix is cheap. From a far start
+// it can lose its way where L-BFGS, which takes another path, does not.
+func (m *minimizeCommand) candidates(inv *invocation, n int) []string {
+	const mostForNewton, newtonMatrices = 300, 2
+	switch {
+	case len(m.methods) > 0:
+		return m.methods
+	case n > mostForNewton || check.Fits(int64(inv.maxMemory), newtonMatrices*n, n, "") != nil:
+		return []string{"lbfgs"}
+	case m.limits.MaxIterations > 0:
+		return []string{"newton"}
+	}
+	return []string{"newton", "lbfgs"}
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/report"
+)
+
+// minimizeConstrained is minimize for a problem with --st. Of the settings, it
+// takes the tolerance and the iteration limit.
+func minimizeConstrained(inv *invocation, p *problem, method string, given optmath.Settings) error {
+	objective := objectiveColumn
+	objective.value = func(it optmath.Iteration) float64 { return p.inUserSense(it.F) }
+	columns := []column{objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), stepColumn.titled("")}
+	if title, weighted := weightTitles[constrained.Method(method)]; weighted {
+		columns = append(columns, rateColumn.titled(title))
+	}
+	h := inv.watch(method, p.Variables, columns...)
+	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
+	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
+
+	var s *constrained.Solution
+	var err error
+	seconds := timed(func() { s, err = constrained.SolveFormula(inv.ctx, p.Problem, p.start, options) })
+	if s == nil {
+		return p.blameStart(err)
+	}
+
+	h.path.Name = string(s.Method)
+	inv.printf("%s\nby %s\n", p.describe(), s.Method)
+	h.print("iteration")
+	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.inUserSense(s.F)))
+	inv.table(constraintTable(p, s, inv.verbose))
+	// Where there is no optimum, the conditions for one say nothing.
+	if !slices.Contains([]optmath.Status{optmath.Infeasible, optmath.Unbounded, optmath.Diverged}, s.Status) {
+		inv.printf("\n%s%s", conditionLines(p, s.KKT, options.Tolerance), describeLICQ(s))
+	}
+
+	outcome := s.Outcome
+	if err == nil {
+		outcome.Message = fmt.Sprintf("converged in %s: %s%s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s))
+	}
+	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
+	o.Set("method", s.Method)
+	if err := inv.plotBalance(p, s.X, s.Lambda, h); err != nil {
+		return err
+	}
+	return inv.finish(outcome, o)
+}
+
+func constrainedMethodNames() string {
+	methods := constrained.Methods()
+	return list(len(methods), func(i int) string { return string(methods[i]) })
+}
+
+// weightTitles names the weight that a textbook method reports as its rate.
+var weightTitles = map[constrained.Method]string{
+	constrained.Penalty: "ρ", constrained.AugmentedLagrangian: "ρ", constrained.Barrier: "μ", constrained.ProjectedGradient: "rate",
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/optmath/optmath/internal/chart"
+	"github.com/optmath/optmath/internal/safefile"
+)
+
+var pictureFormats = []string{"png", "svg", "pdf", "gif"}
+
+func pictureFormat(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+func checkPictureFormat(path string) error {
+	if !slices.Contains(pictureFormats, pictureFormat(path)) {
+		return fmt.Errorf("--plot %s: the name must end in .png, .svg, .pdf or .gif", path)
+	}
+	return nil
+}
+
+// drawingGrace is how long a picture may still take after Ctrl-C or --timeout.
+const drawingGrace = 3 * time.Second
+
+// plot writes the figure that draw makes, if --plot asks for one.
+func (inv *invocation) plot(draw func() (*chart.Figure, error)) error {
+	if inv.plotPath == "" {
+		return nil
+	}
+	var picture bytes.Buffer
+	drawn := make(chan error, 1)
+	go func() {
+		figure, err := draw()
+		if err == nil {
+			err = figure.Write(&picture, pictureFormat(inv.plotPath))
+		}
+		drawn <- err
+	}()
+	late := make(chan struct{})
+	defer context.AfterFunc(inv.ctx, func() { time.AfterFunc(drawingGrace, func() { close(late) }) })()
+
+	select {
+	case <-late:
+		inv.undrawn = true
+		return nil
+	case err := <-drawn:
+		if err != nil {
+			return fmt.Errorf("--plot: %w", err)
+		}
+	}
+	return safefile.Write(inv.plotPath, func(w io.Writer) error {
+		_, err := picture.WriteTo(w)
+		return err
+	})
+}
+
+// plotConvergence draws a run that has no formula.
+func (inv *invocation) plotConvergence(title string, h *history) error {
+	return inv.plot(func() (*chart.Figure, error) { return chart.Convergence(title, h.path), nil })
+}
+
+func pathsOf(histories []*history) (paths []*chart.Path) {
+	for _, h := range histories {
+		paths = append(paths, h.path)
+	}
+	return paths
+}
