@@ -1,6 +1,6 @@
-// Package ldl factorizes symmetric matrices, dense and sparse, without row
-// exchanges: positive definite ones, and the quasi-definite ones that
-// regularized KKT systems give.
+// Package ldl factorizes symmetric matrices, dense and sparse. Positive definite
+// ones, and the quasi-definite ones that regularized KKT systems give, need no
+// row exchanges. [Indefinite] makes them, and so takes any sparse matrix.
 package ldl
 
 import "github.com/optmath/optmath/internal/kernel"

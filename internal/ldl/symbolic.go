@@ -50,7 +50,7 @@ func (p *pattern) analyse(ctx context.Context, triangle *sparse.CSR, maxMemory i
 	if !fits {
 		return ErrTooLarge
 	}
-	room, values := p.partition(t.postordered())
+	room, values := p.partition(t.postordered(), tree.supernodeEndingAt)
 	spare := maxMemory - int64(values)*bytesPerValue - int64(room)*bytesPerRow
 	if spare < 0 || room > math.MaxInt32 {
 		return ErrTooLarge
@@ -71,11 +71,11 @@ func (p *pattern) analyse(ctx context.Context, triangle *sparse.CSR, maxMemory i
 
 // partition groups the tree's columns into supernodes. Their row lists are
 // given room for the most that they can hold, and are still empty.
-func (p *pattern) partition(t tree) (room, values int) {
+func (p *pattern) partition(t tree, endingAt func(t tree, last int32) (first, height int32)) (room, values int) {
 	n := len(t.order)
 	p.order, p.owner, p.nodes = t.order, make([]int32, n), make([]supernode, 0, n)
 	for last := int32(n - 1); last >= 0; {
-		first, height := t.supernodeEndingAt(last)
+		first, height := endingAt(t, last)
 		width := last - first + 1
 		p.nodes = append(p.nodes, supernode{first: first, width: width, end: height - width})
 		last = first - 1
@@ -133,15 +133,18 @@ func (p *pattern) findSlots(triangle *sparse.CSR, position []int32) {
 		for e := triangle.Start[i]; e < triangle.Start[i+1]; e++ {
 			a, b := position[i], position[triangle.Index[e]]
 			column, row := min(a, b), max(a, b)
-			node := &p.nodes[p.owner[column]]
-			place := int(row - node.first)
-			if place >= int(node.width) {
-				place, _ = slices.BinarySearch(p.rows[node.below:node.end], row)
-				place += int(node.width)
-			}
-			p.slot[e] = p.column[column] + place
+			p.slot[e] = p.column[column] + int(p.place(&p.nodes[p.owner[column]], row))
 		}
 	}
+}
+
+// place returns where a row stands among all those of a supernode.
+func (p *pattern) place(node *supernode, row int32) int32 {
+	if row-node.first < node.width {
+		return row - node.first
+	}
+	below, _ := slices.BinarySearch(p.rows[node.below:node.end], row)
+	return node.width + int32(below)
 }
 
 // planUpdates works out where every update lands, so that a factorization has
