@@ -12,7 +12,7 @@ func TestSolversImportNoPlottingCommandLineOrCgo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	output := regexp.MustCompile(`optmath/(cmd|examples|internal/(allocs|chart|cli|report|seeded))`)
+	output := regexp.MustCompile(`optmath/(cmd|examples|internal/(allocs|chart|cli|process|report|seeded))`)
 	unwanted := regexp.MustCompile(`gonum.org/v1/plot|cobra|pflag|progressbar|x/image|runtime/cgo|\btesting\b`)
 	for line := range strings.Lines(string(out)) {
 		name, imports, _ := strings.Cut(line, " ")

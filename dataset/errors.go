@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -82,8 +81,6 @@ func blame(name string, err error) error {
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("reading %s: %w", name, err)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return check.BadInput("%s: the gzip data is cut short, or stray bytes follow it", name)
 	case errors.As(err, &inLine):
 		return check.BadInput("%s, %w", name, inLine)
 	case errors.As(err, &inPath) && inPath.Path == name:

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/internal/safefile"
 )
 
 // Table holds rows of a file.
@@ -21,7 +24,7 @@ type Table struct {
 
 // File is an open data file. It is not safe for concurrent use.
 type File struct {
-	// Name is the path, or "standard input".
+	// Name is what messages call the file, such as its path.
 	Name   string
 	Schema *Schema
 	// Notes says in plain words what was assumed or left out.
@@ -39,22 +42,43 @@ type File struct {
 	libsvm    *sparseRows // or the content of a LIBSVM file
 }
 
-// Open opens the file at path, or standard input if path is "-", and works out
-// how to read it. That takes a pass over a table only if it has text columns.
-// A LIBSVM file is read into memory at once. The options may be nil.
+// Open is Read for the file at path, or for standard input if path is "-".
 func Open(ctx context.Context, path string, o *Options) (*File, error) {
-	f := &File{Name: path}
 	if path == "-" {
-		f.Name = "standard input"
+		return Read(ctx, "standard input", os.Stdin, o)
 	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, blame(path, err)
+	}
+	f, err := Read(ctx, path, file, o)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	f.source.closers = append(f.source.closers, file)
+	return f, nil
+}
+
+// Read works out how to read r, which messages call by the name. That takes a
+// pass over a table only if it has text columns. A LIBSVM file is read into
+// memory at once. The options may be nil.
+//
+// The File reads r until it is closed, and does not close r. A reader that can
+// seek, such as a strings.Reader, is read in place. Any other is kept in
+// Options.Spool as it is read.
+func Read(ctx context.Context, name string, r io.Reader, o *Options) (*File, error) {
+	f := &File{Name: name}
 	if o != nil {
 		f.options = *o
+	}
+	if f.options.Spool == nil {
+		f.options.Spool = safefile.Disk{}.Spool
 	}
 	err := f.options.check()
 	if err != nil {
 		return nil, err
 	}
-	if f.source, err = openSource(ctx, path); err != nil {
+	if f.source, err = newSource(ctx, r, &f.options); err != nil {
 		return nil, blame(f.Name, err)
 	}
 	if err := f.examine(ctx); err != nil {
@@ -107,7 +131,7 @@ func (f *File) examineTable(ctx context.Context, top *sample) (err error) {
 	return err
 }
 
-// blame words an error in reading the open file. If it is gzipped, damage may be what garbled a line.
+// blame words an error in reading the open file. If it is compressed, damage may be what garbled a line.
 func (f *File) blame(ctx context.Context, err error) error {
 	if _, inLine := errors.AsType[*lineError](err); inLine {
 		err = cmp.Or(f.source.damage(ctx, f.options.memoryLimit()), err)

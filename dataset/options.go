@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"io"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
@@ -38,11 +39,20 @@ type Options struct {
 	Missing   []string // words for a missing cell, besides NA, NaN and ?
 
 	// MaxMemory limits, in bytes, a loaded table and the unpacked size of a
-	// gzipped file. Zero is optmath.DefaultMaxMemory.
+	// compressed file. Zero is optmath.DefaultMaxMemory.
 	MaxMemory int64
 	// Progress is told, during each pass, how many of the file's bytes have been
 	// read. The size of a stream is -1.
 	Progress func(read, size int64)
+	// Spool makes the place that keeps a stream for later passes. By default it
+	// is a temporary file.
+	Spool func() (Spool, error)
+}
+
+// Spool keeps what is written to it until it is closed, to be read again.
+type Spool = interface {
+	io.WriteCloser
+	io.ReaderAt
 }
 
 // Header says whether a table's first row names its columns. The zero value

@@ -180,8 +180,8 @@ func TestBadTablesAreRefusedWithTheirCause(t *testing.T) {
 		"unmarked UTF-16":    {"x\x00,\x00y\x00\n\x001\x00,\x002\x00\n\x00", Options{}, []string{"--encoding"}},
 		"unknown encoding":   {clean, Options{Encoding: "klingon"}, []string{"klingon"}},
 		"cut gzip":           {gzipped(clean)[:40], Options{}, []string{"cut short"}},
-		"gzip bomb":          {gzipped(strings.Repeat("1,2\n", 1e5)), Options{MaxMemory: 1e5}, []string{"unpacks", "--max-memory"}},
-		"too large":          {numbered("", 1000), Options{MaxMemory: 4000}, []string{"--max-memory", "blocks"}},
+		"gzip bomb":          {gzipped(strings.Repeat("1,2\n", 1e5)), Options{MaxMemory: 1e5}, []string{"unpacks", "MaxMemory"}},
+		"too large":          {numbered("", 1000), Options{MaxMemory: 4000}, []string{"MaxMemory", "blocks"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := tryLoad(t, c.content, &c.options)
@@ -243,7 +243,7 @@ func TestADamagedSchemaIsRefused(t *testing.T) {
 
 func TestAGzipFileCutAnywhereIsRefused(t *testing.T) {
 	whole := gzipped("x,y\n" + numbered("", 60))
-	for length := len(gzipMagic); length < len(whole); length++ {
+	for length := len("\x1f\x8b"); length < len(whole); length++ {
 		_, _, err := tryLoad(t, whole[:length], &Options{})
 		wantRefusal(t, err, "cut short")
 	}

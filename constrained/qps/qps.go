@@ -1,13 +1,12 @@
 // Package qps reads quadratic and linear programs from QPS and MPS files.
 //
-// A file may be in fixed or free form, and plain or gzipped. Its sections are
+// A file may be in fixed or free form, and plain or compressed by gzip or bzip2. Its sections are
 // NAME, OBJSENSE, OBJNAME, ROWS, COLUMNS, RHS, RANGES, BOUNDS, then QUADOBJ or
 // QSECTION (one triangle of P) or QMATRIX (both), and ENDATA. Integer
 // variables and quadratic constraints are refused.
 package qps
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -16,13 +15,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/text/encoding"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/unpack"
 )
 
 // Model is the content of a file.
@@ -46,7 +44,7 @@ type Options struct {
 // and names the line.
 func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 	limit := cmp.Or(cmp.Or(options, &Options{}).MaxMemory, optmath.DefaultMaxMemory)
-	text, err := unpack(ctx, r, limit)
+	text, err := readText(ctx, r, limit)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
@@ -71,38 +69,23 @@ func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 	return p.model(), nil
 }
 
-// unpack returns the text of a stream that may be gzipped or have a byte-order
-// mark, with LF at the end of each line.
-func unpack(ctx context.Context, origin io.Reader, limit int64) (string, error) {
-	// The pipe lets the context end a read that waits for a silent stream.
-	stream, feed := io.Pipe()
-	go func() {
-		_, err := io.Copy(feed, origin)
-		feed.CloseWithError(err)
-	}()
+// readText returns the text of a stream, with LF at the end of each line.
+func readText(ctx context.Context, r io.Reader, limit int64) (string, error) {
+	stream := unpack.Interruptible(ctx, r)
 	defer func() { _ = stream.Close() }()
-	defer context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })()
-
-	buffered := bufio.NewReader(stream)
-	r := io.Reader(buffered)
-	gzipMagic := []byte{0x1f, 0x8b}
-	if head, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(head, gzipMagic) {
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return "", check.BadInput("cannot unpack the file: %w", err)
-		}
-		r = unzipped
+	decoded, err := unpack.Text(stream, encoding.Nop, limit)
+	if err != nil {
+		return "", check.BadInput("%w", err)
 	}
 	var text shortLines
-	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	size, err := io.Copy(&text, io.LimitReader(decoded, limit))
 	switch {
 	case errors.Is(err, errLongLine):
 		return "", check.BadInput("line %d: %w", strings.Count(text.all.String(), "\n")+1, err)
 	case err != nil:
-		return "", check.BadInput("cannot read the file: %w", err)
+		return "", check.BadInput("%w", err)
 	case size >= limit:
-		return "", check.BadInput("the file unpacks to more than the memory limit (--max-memory) of %d bytes", limit)
+		return "", check.BadInput("it is larger than the memory limit (Options.MaxMemory) of %d bytes", limit)
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text.all.String(), "\r\n", "\n"), "\r", "\n"), nil
 }

@@ -177,7 +177,7 @@ func TestMalformedFileNamesItsLine(t *testing.T) {
 		{sample, "", "line 1: the file ends without ENDATA"},
 		{sample, "a, b\n1, 2\n", `line 1: "A," is not a section`},
 		{sample, "ROWS\nENDATA", "line 2: the problem has no variables"},
-		{sample, "\x1f\x8bnot gzip", "cannot unpack"},
+		{sample, "\x1f\x8bnot gzip", "gzip data is damaged"},
 	} {
 		_, err := qps.Read(t.Context(), strings.NewReader(strings.Replace(sample, c.old, c.changed, 1)), nil)
 		if !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), c.want) {

@@ -61,7 +61,7 @@ func Fits(limit int64, rows, cols int, advice string) error {
 	const bytesPerEntry, gigabyte = 8, 1e9
 	need := bytesPerEntry * float64(rows) * float64(cols)
 	if allowed := float64(cmp.Or(limit, optmath.DefaultMaxMemory)); need > allowed {
-		return BadInput("a dense %d × %d matrix needs %.3g GB, above the memory limit (--max-memory) of %.3g GB; %s",
+		return BadInput("a dense %d × %d matrix needs %.3g GB, above the memory limit (Settings.MaxMemory) of %.3g GB; %s",
 			rows, cols, need/gigabyte, allowed/gigabyte, advice)
 	}
 	return nil

@@ -1,11 +1,12 @@
-// Package cli is the optmath command as a library.
+// Package cli is the optmath command as a library. It knows nothing of the
+// process that runs it, so a web page can call it as a shell does.
 package cli
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"runtime/debug"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/safefile"
 )
 
 const (
@@ -23,19 +25,46 @@ const (
 // errNoAnswer ends a command that has already reported why it has no answer.
 var errNoAnswer = errors.New("no answer")
 
-// Run runs the command that args name, and returns its exit code.
-func Run(ctx context.Context, args []string) int {
+// Output is where a command prints.
+type Output struct {
+	Stdout, Stderr io.Writer
+	// Terminal says that a person reads Stdout, and Colour that it may be coloured.
+	Terminal, Colour bool
+	// Columns returns the width of Stderr. If it is set, long work shows a progress bar there.
+	Columns func() int
+}
+
+// host is all that a command knows of the world outside.
+type host struct {
+	Output
+	stdin    io.Reader
+	files    safefile.FS
+	replaced []replaced
+}
+
+// A command gets its host through its context, which is all that cobra hands on.
+type hostKey struct{}
+
+func hostOf(ctx context.Context) *host { return ctx.Value(hostKey{}).(*host) }
+
+// Run runs the command that args name, and returns its exit code. The files are
+// a safefile.Disk or a safefile.Memory.
+func Run(ctx context.Context, args []string, in io.Reader, out Output, files safefile.FS) int {
 	root := newRoot()
-	root.SetArgs(protectFormulas(root, args))
-	switch err := root.ExecuteContext(ctx); {
+	root.SetArgs(append([]string{}, protectFormulas(root, args)...)) // for nil, cobra would take the process's
+	root.SetOut(out.Stdout)
+	root.SetErr(out.Stderr)
+	switch err := root.ExecuteContext(context.WithValue(ctx, hostKey{}, &host{Output: out, stdin: in, files: files})); {
 	case errors.Is(err, errNoAnswer):
 		return exitNoAnswer
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "optmath:", report.Lines(strings.TrimSpace(err.Error())))
+		fmt.Fprintln(out.Stderr, "optmath:", report.Lines(inFlags(strings.TrimSpace(err.Error()))))
 		return exitBadInput
 	}
 	return 0
 }
+
+func init() { cobra.EnableCommandSorting = false }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -53,8 +82,7 @@ Exit codes: 0 the answer passed its check, 1 there is no answer, 2 bad input.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	cobra.EnableCommandSorting = false // the help lists them as a course meets them
-	root.AddCommand(newGrad(), newGD(), newNewton(), newMinimize(), newCompare(), newKKT(), newDual(), newQP(), newLinreg(), newSVM(), newPredict())
+	root.AddCommand(commands()...)
 	return root
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/firstorder"
 	"github.com/optmath/optmath/inspect"
-	"github.com/optmath/optmath/internal/safefile"
 )
 
 const (
@@ -103,7 +102,7 @@ func (g *gdCommand) run(inv *invocation, args []string) error {
 	inv.printf("%s\nfrom %s\n%s\n", p.describe(), p.describePoint(p.start), g.describe(r))
 	h.print("step")
 	r.printFindings(inv)
-	if err := errors.Join(g.save(r), inv.plotDescent(p, h)); err != nil {
+	if err := errors.Join(g.save(inv, r), inv.plotDescent(p, h)); err != nil {
 		return err
 	}
 	return inv.finish(r.Outcome, r.json(g.methods[0]))
@@ -189,7 +188,7 @@ func (g *gdCommand) loadState(ctx context.Context) (*firstorder.State, error) {
 }
 
 // save leaves an old file alone if the run diverged: that is the state to go back to.
-func (g *gdCommand) save(r *gdRun) error {
+func (g *gdCommand) save(inv *invocation, r *gdRun) error {
 	if g.savePath == "" {
 		return nil
 	}
@@ -197,5 +196,5 @@ func (g *gdCommand) save(r *gdRun) error {
 		r.Message += "; nothing was saved"
 		return nil
 	}
-	return safefile.Write(g.savePath, firstorder.Capture(r.rule, r.X).Save)
+	return inv.writeFile(g.savePath, firstorder.Capture(r.rule, r.X).Save)
 }

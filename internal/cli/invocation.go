@@ -4,23 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // invocation is one use of a command: the flags that all of them share, and
 // the ways out for a result.
 type invocation struct {
+	*host
 	ctx context.Context
 
 	json, verbose, quiet bool
@@ -31,6 +29,7 @@ type invocation struct {
 	trace    *trace    // nil without --trace
 	progress *progress // nil unless a person is watching
 	undrawn  bool      // the picture was given up
+	cleanUps []func()  // to call at the end
 }
 
 // action is a command's own work. It ends in inv.finish, or with an error that
@@ -66,12 +65,15 @@ func attach(cmd *cobra.Command, act action) *invocation {
 }
 
 func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err error) {
-	if err := checkOutputs(cmd.Flags(), args); err != nil {
+	inv.host = hostOf(cmd.Context())
+	if err := inv.checkOutputs(cmd.Flags(), args); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(outputFlags, cmd.Flags().Changed) {
-		signal.Ignore(syscall.SIGPIPE) // the files are still wanted when head has read enough
-	}
+	defer func() {
+		for _, cleanUp := range inv.cleanUps {
+			cleanUp()
+		}
+	}()
 	var stop context.CancelFunc
 	if inv.timeout > 0 {
 		inv.ctx, stop = context.WithTimeout(cmd.Context(), time.Duration(inv.timeout))
@@ -79,14 +81,15 @@ func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err e
 		inv.ctx, stop = context.WithCancel(cmd.Context())
 	}
 	defer stop()
+	inv.ctx = run.Punctual(inv.ctx)
 	if inv.tracePath != "" {
-		if inv.trace, err = newTrace(inv.tracePath, stop); err != nil {
+		if inv.trace, err = newTrace(inv.files, inv.tracePath, stop); err != nil {
 			return err
 		}
 		defer inv.trace.file.Discard()
 	}
-	if !inv.quiet && term.IsTerminal(int(os.Stderr.Fd())) {
-		inv.progress = new(progress)
+	if !inv.quiet && inv.Columns != nil {
+		inv.progress = &progress{out: inv.Output}
 		defer inv.progress.clear()
 	}
 	err = act(inv, args)
@@ -118,7 +121,7 @@ func (inv *invocation) readable() bool { return !inv.json && !inv.quiet }
 func (inv *invocation) printf(format string, args ...any) {
 	if inv.readable() {
 		inv.progress.clear()
-		fmt.Print(report.Lines(fmt.Sprintf(format, args...)))
+		fmt.Fprint(inv.Stdout, report.Lines(fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -136,7 +139,7 @@ func timed(solve func()) float64 {
 func outcomeJSON(outcome optmath.Outcome, seconds float64) report.Object {
 	var o report.Object
 	o.Set("status", outcome.Status)
-	o.Set("message", outcome.Message)
+	o.Set("message", inFlags(outcome.Message))
 	o.Set("iterations", outcome.Iterations)
 	o.Set("seconds", seconds)
 	return o
@@ -147,10 +150,10 @@ func outcomeJSON(outcome optmath.Outcome, seconds float64) report.Object {
 func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (err error) {
 	inv.progress.clear()
 	if inv.json {
-		err = object.Write(os.Stdout)
+		err = object.Write(inv.Stdout)
 	} else {
 		inv.printf("\n")
-		_, err = fmt.Println(verdict(outcome))
+		_, err = fmt.Fprintln(inv.Stdout, inv.verdict(outcome))
 	}
 	if errors.Is(err, syscall.EPIPE) {
 		err = nil
@@ -159,7 +162,7 @@ func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (er
 		err = errors.Join(err, inv.trace.commit())
 	}
 	if inv.undrawn {
-		fmt.Fprintln(os.Stderr, "optmath: stopped before the picture was drawn")
+		fmt.Fprintln(inv.Stderr, "optmath: stopped before the picture was drawn")
 	}
 	if err == nil && (outcome.Err() != nil || inv.undrawn) {
 		return errNoAnswer
@@ -167,9 +170,9 @@ func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (er
 	return err
 }
 
-func verdict(outcome optmath.Outcome) string {
+func (inv *invocation) verdict(outcome optmath.Outcome) string {
 	const green, red, plain = "\x1b[32m", "\x1b[31m", "\x1b[0m"
-	text, colour := outcome.Message, green
+	text, colour := inFlags(outcome.Message), green
 	if outcome.Err() != nil {
 		colour = red
 		if status := strings.ReplaceAll(string(outcome.Status), "_", " "); !strings.HasPrefix(text, status) {
@@ -177,7 +180,7 @@ func verdict(outcome optmath.Outcome) string {
 		}
 	}
 	text = report.Lines(report.Sentence(text))
-	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stdout.Fd())) {
+	if !inv.Colour {
 		return text
 	}
 	return colour + text + plain

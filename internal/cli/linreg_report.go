@@ -42,7 +42,7 @@ func (f *linregFlags) report(inv *invocation, data *regressionData, r *regressio
 		f.printFitStatistics(inv, data, r)
 	}
 	if r.Err() == nil {
-		if err := f.table.save(linregKind, data.schema, r.Model); err != nil {
+		if err := f.table.save(inv, linregKind, data.schema, r.Model); err != nil {
 			return err
 		}
 	} else if f.table.savePath != "" {

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"os"
+	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -14,10 +15,25 @@ import (
 // outputFlags name the files that a command writes.
 var outputFlags = []string{"trace", "plot", "save", "output"}
 
+// replaced is an existing file that an output flag names.
+type replaced struct {
+	flag, path string
+	info       fs.FileInfo
+}
+
+// writeFile replaces a file with what fill writes, whole or not at all.
+func (h *host) writeFile(path string, fill func(io.Writer) error) error {
+	return safefile.WriteTo(h.files, path, fill)
+}
+
+func (h *host) exists(path string) bool {
+	_, err := h.files.Stat(path)
+	return err == nil
+}
+
 // checkOutputs refuses, before any work, an output that cannot be written or
 // that would replace an input or another output.
-func checkOutputs(flags *pflag.FlagSet, operands []string) error {
-	inputs := inputFiles(flags, operands)
+func (h *host) checkOutputs(flags *pflag.FlagSet, operands []string) error {
 	writers := map[string]string{}
 	for _, name := range outputFlags {
 		flag := flags.Lookup(name)
@@ -31,32 +47,45 @@ func checkOutputs(flags *pflag.FlagSet, operands []string) error {
 		if path == "-" {
 			return fmt.Errorf("--%s needs a file's name, as standard output holds the report", name)
 		}
-		if old, err := os.Stat(path); err == nil && !old.IsDir() {
+		if old, err := h.files.Stat(path); err == nil && !old.IsDir() {
 			if !old.Mode().IsRegular() {
 				continue // a pipe or device holds nothing to lose
 			}
-			if slices.ContainsFunc(inputs, func(input os.FileInfo) bool { return os.SameFile(input, old) }) {
-				return fmt.Errorf("--%s %s would overwrite an input file: choose another name", name, path)
-			}
-			if stdout, err := os.Stdout.Stat(); err == nil && os.SameFile(stdout, old) {
+			if stdout := redirection(h.Stdout); stdout != nil && h.files.SameFile(stdout, old) {
 				return fmt.Errorf("--%s %s would replace the file that standard output goes to: choose another name", name, path)
 			}
+			h.replaced = append(h.replaced, replaced{name, path, old})
 		}
-		trial, err := safefile.Create(path)
+		trial, err := h.files.Create(path)
 		if err != nil {
 			return fmt.Errorf("--%s: %w", name, err)
 		}
 		trial.Discard()
-		if other := writers[trial.Target]; other != "" {
+		if other := writers[trial.Target()]; other != "" {
 			return fmt.Errorf("--%s and --%s both name %s", other, name, path)
 		}
-		writers[trial.Target] = name
+		writers[trial.Target()] = name
+	}
+	for _, input := range h.inputFiles(flags, operands) {
+		if err := h.checkInput(input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkInput refuses to read a file that an output will replace.
+func (h *host) checkInput(input fs.FileInfo) error {
+	for _, old := range h.replaced {
+		if h.files.SameFile(input, old.info) {
+			return fmt.Errorf("--%s %s would overwrite an input file: choose another name", old.flag, old.path)
+		}
 	}
 	return nil
 }
 
 // inputFiles returns every file that the command line could have it read.
-func inputFiles(flags *pflag.FlagSet, operands []string) []os.FileInfo {
+func (h *host) inputFiles(flags *pflag.FlagSet, operands []string) (files []fs.FileInfo) {
 	paths := slices.Clone(operands)
 	flags.Visit(func(flag *pflag.Flag) {
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
@@ -65,16 +94,25 @@ func inputFiles(flags *pflag.FlagSet, operands []string) []os.FileInfo {
 			paths = append(paths, value)
 		}
 	})
-	var files []os.FileInfo
-	if info, err := os.Stdin.Stat(); err == nil {
-		files = append(files, info)
+	if stdin := redirection(h.stdin); stdin != nil {
+		files = append(files, stdin)
 	}
 	for _, path := range paths {
 		for _, spelling := range []string{path, strings.TrimPrefix(path, "@")} {
-			if info, err := os.Stat(spelling); err == nil {
+			if info, err := h.files.Stat(spelling); err == nil {
 				files = append(files, info)
 			}
 		}
 	}
 	return files
+}
+
+// redirection describes the file behind a standard stream, if there is one.
+func redirection(stream any) fs.FileInfo {
+	if file, ok := stream.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			return info
+		}
+	}
+	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/optmath/optmath/internal/chart"
-	"github.com/optmath/optmath/internal/safefile"
 )
 
 var pictureFormats = []string{"png", "svg", "pdf", "gif"}
@@ -56,7 +55,7 @@ func (inv *invocation) plot(draw func() (*chart.Figure, error)) error {
 			return fmt.Errorf("--plot: %w", err)
 		}
 	}
-	return safefile.Write(inv.plotPath, func(w io.Writer) error {
+	return inv.writeFile(inv.plotPath, func(w io.Writer) error {
 		_, err := picture.WriteTo(w)
 		return err
 	})

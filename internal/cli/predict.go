@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -109,9 +108,9 @@ func (p *predictCommand) report(inv *invocation, file *dataset.File, model predi
 	if out.toStandardOutput {
 		inv.progress.clear()
 		if !inv.quiet {
-			_, _ = io.WriteString(os.Stderr, describeTable(file))
+			_, _ = io.WriteString(inv.Stderr, describeTable(file))
 		}
-		_, err := fmt.Fprintln(os.Stderr, report.Sentence(outcome.Message))
+		_, err := fmt.Fprintln(inv.Stderr, report.Sentence(outcome.Message))
 		return err
 	}
 	inv.printf("%s", describeTable(file))

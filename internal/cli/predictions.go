@@ -4,16 +4,12 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"os"
 	"strconv"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/safefile"
 )
 
 // predictions takes one prediction for each row of a file, in order. They are
@@ -44,10 +40,10 @@ func (p *predictions) deliver(inv *invocation, output string, fill func() error)
 	case output == "" && inv.json:
 		return fill()
 	case output == "" || output == "-":
-		p.toStandardOutput, p.toTerminal = true, term.IsTerminal(int(os.Stdout.Fd()))
-		return stream(os.Stdout)
+		p.toStandardOutput, p.toTerminal = true, inv.Terminal
+		return stream(inv.Stdout)
 	}
-	return safefile.Write(output, stream)
+	return inv.writeFile(output, stream)
 }
 
 // add takes the next row. The CSV writer keeps a failure until it is flushed.

@@ -3,12 +3,10 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/rivo/uniseg"
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/report"
@@ -27,6 +25,7 @@ const (
 // progress is a bar on standard error for work that takes a while. A nil
 // progress shows nothing.
 type progress struct {
+	out  Output
 	bar  *progressbar.ProgressBar
 	next time.Time // when to draw again
 }
@@ -61,11 +60,10 @@ func (p *progress) draw(what string, done, total int64) {
 		p.clear()
 	}
 	if p.bar == nil {
-		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr),
+		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out.Stderr),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(barColumns))
 	}
-	columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
-	p.bar.Describe(fitProgress(what, cmp.Or(columns, usualColumns), total))
+	p.bar.Describe(fitProgress(what, cmp.Or(p.out.Columns(), usualColumns), total))
 	_ = p.bar.Set64(done)
 	p.next = time.Now().Add(progressInterval)
 }
@@ -87,6 +85,6 @@ func fitProgress(what string, columns int, total int64) string {
 func (p *progress) clear() {
 	if p != nil && p.bar != nil {
 		_ = p.bar.Clear()
-		*p = progress{}
+		*p = progress{out: p.out}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/constrained/qps"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 )
 
 const textbookQP = `NAME textbook example: min x², x ≥ 1
@@ -41,7 +39,7 @@ func newQP() *cobra.Command {
 		Use:   "qp [FILE]",
 		Short: "Solve a convex quadratic or linear program from a QPS or MPS file",
 		Long: "Solve a convex quadratic or linear program, and show its active constraints and shadow prices.\n" +
-			"FILE is in QPS or MPS format, fixed or free, plain or gzipped; - is standard input.",
+			"FILE is in QPS or MPS format, fixed or free, plain, gzip or bzip2; - is standard input.",
 		Example: "  optmath qp\n  optmath qp portfolio.qps\n  optmath qp model.mps.gz --method interior-point --tol 1e-9",
 	}
 	cmd.Flags().StringVar(&q.method, "method", "", "active-set or interior-point (default: by the problem)")
@@ -89,16 +87,8 @@ func readQP(inv *invocation, args []string) (*qps.Model, error) {
 	decode := func(r io.Reader) (*qps.Model, error) {
 		return qps.Read(inv.ctx, r, &qps.Options{MaxMemory: int64(inv.maxMemory)})
 	}
-	input := io.Reader(os.Stdin)
-	switch {
-	case len(args) == 0:
-		input = strings.NewReader(textbookQP)
-	case args[0] != "-":
-		return readFile(inv.ctx, args[0], decode)
+	if len(args) == 0 {
+		return decode(strings.NewReader(textbookQP))
 	}
-	model, err := run.Await(inv.ctx, func() (*qps.Model, error) { return decode(input) })
-	if err != nil {
-		return nil, fmt.Errorf("standard input: %w", err)
-	}
-	return model, nil
+	return readFile(inv.ctx, args[0], decode)
 }

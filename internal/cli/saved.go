@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"github.com/optmath/optmath/dataset"
-	"github.com/optmath/optmath/internal/safefile"
 )
 
 const (
@@ -26,7 +25,7 @@ type savedModel struct {
 }
 
 // save writes the model if --save asks for it.
-func (t *tableFlags) save(kind string, schema *dataset.Schema, model any) error {
+func (t *tableFlags) save(inv *invocation, kind string, schema *dataset.Schema, model any) error {
 	if t.savePath == "" {
 		return nil
 	}
@@ -34,7 +33,7 @@ func (t *tableFlags) save(kind string, schema *dataset.Schema, model any) error 
 	if err != nil {
 		return fmt.Errorf("--save: the model cannot be saved: %w", err)
 	}
-	return safefile.Write(t.savePath, func(w io.Writer) error {
+	return inv.writeFile(t.savePath, func(w io.Writer) error {
 		return json.NewEncoder(w).Encode(savedModel{modelFormat, modelVersion, kind, schema, encoded})
 	})
 }

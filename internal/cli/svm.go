@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -70,7 +69,7 @@ func (f *svmFlags) run(inv *invocation, args []string) error {
 		}
 		runs = append(runs, run)
 	}
-	if err := f.save(data, runs[0].model); err != nil {
+	if err := f.save(inv, data, runs[0].model); err != nil {
 		return err
 	}
 	if err := inv.plotSVM(data, runs); err != nil {
@@ -93,12 +92,12 @@ func (f *svmFlags) run(inv *invocation, args []string) error {
 }
 
 // save writes even a model that was cut short, as it has its gap, but never over a file.
-func (f *svmFlags) save(data svmData, model *svm.Model) error {
-	if _, err := os.Stat(f.table.savePath); err == nil && model.Err() != nil {
+func (f *svmFlags) save(inv *invocation, data svmData, model *svm.Model) error {
+	if f.table.savePath != "" && inv.exists(f.table.savePath) && model.Err() != nil {
 		model.Message += "; the model is not saved, as it would replace " + f.table.savePath
 		return nil
 	}
-	return f.table.save(svmKind, data.file.Schema, model)
+	return f.table.save(inv, svmKind, data.file.Schema, model)
 }
 
 func (f *svmFlags) load(inv *invocation, args []string) (data svmData, err error) {

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -81,7 +82,14 @@ func (t *tableFlags) openTest(inv *invocation, schema *dataset.Schema) (*dataset
 func (inv *invocation) openData(path string, o dataset.Options) (*dataset.File, error) {
 	o.MaxMemory = int64(inv.maxMemory)
 	o.Progress = func(read, size int64) { inv.progress.advance("reading "+path, read, size) }
-	return dataset.Open(inv.ctx, path, &o)
+	o.Spool = inv.files.Spool
+	file, err := inv.openInput(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w", path, failed.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	return dataset.Read(inv.ctx, inputName(path), file, &o)
 }
 
 // describeTable says how a file was understood, once it has been read. Each
@@ -102,7 +110,10 @@ func describeTable(f *dataset.File) string {
 
 // tableNotes lists what was assumed, left out or encoded.
 func tableNotes(f *dataset.File) []string {
-	notes := append([]string{}, f.Notes...)
+	notes := []string{}
+	for _, note := range f.Notes {
+		notes = append(notes, inFlags(note))
+	}
 	if f.Dropped > 0 {
 		notes = append(notes, fmt.Sprintf("dropped %s with a missing value", report.Count(f.Dropped, "row")))
 	}

@@ -12,14 +12,14 @@ import (
 // trace streams every iteration to a CSV file. The runs of one command share
 // it, and so must watch the same columns.
 type trace struct {
-	file   *safefile.File
+	file   safefile.Draft
 	csv    *csv.Writer
 	record []string // nil until the header is written
 	stop   func()   // ends a run whose trace cannot be written
 }
 
-func newTrace(path string, stop func()) (*trace, error) {
-	file, err := safefile.Create(path)
+func newTrace(files safefile.FS, path string, stop func()) (*trace, error) {
+	file, err := files.Create(path)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type Monitor struct {
 
 // NewMonitor checks s, which may be nil, and fills its zero fields from defaults.
 func NewMonitor(ctx context.Context, s *optmath.Settings, defaults optmath.Settings) (Monitor, error) {
-	m := Monitor{ctx: ctx}
+	m := Monitor{ctx: Punctual(ctx)}
 	if s != nil {
 		m.Settings = *s
 	}

@@ -50,7 +50,7 @@ func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
 	if err := os.WriteFile(path, []byte("old"), 0o444); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Create(path); err == nil || !strings.Contains(err.Error(), "read-only") {
+	if _, err := (Disk{}).Create(path); err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Fatalf("got %v", err)
 	}
 }
