@@ -32,6 +32,7 @@ type Iteration struct {
 	Rate          float64 // the learning rate, or the multiple of the search direction taken
 	Infeasibility float64 // the largest constraint violation
 	Gap           float64 // the relative duality gap
+	Mu            float64 // the weight of the barrier, in an interior-point method
 	Validation    float64 // the loss on held-out samples
 	Note          string  // what a safeguard did in this iteration, if anything
 	Method        string  // the one that took this step, where the solver can choose it
