@@ -87,3 +87,14 @@ func Zeros(n int) []*big.Rat {
 	}
 	return zeros
 }
+
+// Text writes r as a decimal if it is one that a float64 holds, such as 0.25, and
+// otherwise as a fraction, such as 1/3.
+func Text(r *big.Rat) string {
+	if v := Float(r); !r.IsInt() && !math.IsInf(v, 0) {
+		if decimal, _ := Decimal(v); decimal.Cmp(r) == 0 {
+			return strconv.FormatFloat(v, 'g', -1, 64)
+		}
+	}
+	return r.RatString()
+}

@@ -1,0 +1,111 @@
+package constrained
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/fraction"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/internal/simplex"
+)
+
+// solveBySimplex returns neither a solution nor an error if the problem is for
+// another method.
+func (d *qpData) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSolution, error) {
+	asked := options.Method == Simplex
+	if !asked && (options.Method != "" || d.m*(d.m+d.n) > smallTableau || d.n > smallTableau) {
+		return nil, nil
+	}
+	for j := range d.n {
+		if _, entries := d.p.Row(j); slices.ContainsFunc(entries, func(v float64) bool { return v != 0 }) {
+			if asked {
+				return nil, check.BadInput("%s takes only a linear program, and the objective is quadratic in %s", Simplex, d.VarName(j))
+			}
+			return nil, nil
+		}
+	}
+	lp := d.exactLP()
+	r, err := lp.solve(ctx, &options.Settings, asked, options.OnTableau)
+	if r == nil {
+		return nil, err
+	}
+	multipliers := lp.multipliers(r, d.m+d.n)
+	s := &QPSolution{
+		Outcome: r.outcome, Method: Simplex, X: fraction.Floats(r.X), F: fraction.Float(lp.Objective(r.X)),
+		Y: multipliers[:d.m:d.m], Z: multipliers[d.m:], RowValues: make([]float64, d.m), KKT: lp.kkt(r),
+		Dual: math.Inf(-1), Gap: math.Inf(1), Vertex: r.vertex,
+	}
+	for i := range s.RowValues {
+		s.RowValues[i] = fraction.Float(simplex.Constraint{Terms: d.exactTerms(new(exactLP), i)}.Value(r.X))
+	}
+	switch r.Status {
+	case simplex.Optimal:
+		s.Dual, s.Gap = s.F, 0
+		lp.keepNearestSides(r, d.m+d.n)
+	case simplex.Infeasible:
+		s.Conflict = lp.conflict(r.Result)
+	case simplex.Unbounded:
+		s.Ray = fraction.Floats(r.Ray)
+	}
+	return s, r.err
+}
+
+// exactLP makes a constraint of each finite side, or an equality of two that meet.
+func (d *qpData) exactLP() *exactLP {
+	lp := &exactLP{name: d.constraintName}
+	lp.Offset = lp.exact(d.Constant)
+	for j, cost := range d.Q {
+		lp.Variables, lp.Cost = append(lp.Variables, d.VarName(j)), append(lp.Cost, lp.exact(cost))
+	}
+	for k := range d.m + d.n {
+		terms := d.exactTerms(lp, k)
+		add := func(relation simplex.Relation, side float64) {
+			if !math.IsInf(side, 0) {
+				lp.Constraints = append(lp.Constraints, simplex.Constraint{Terms: terms, Relation: relation, Constant: lp.exact(side)})
+				lp.origin = append(lp.origin, k)
+			}
+		}
+		if lower, upper := d.interval(k); lower == upper {
+			add(simplex.Equal, lower)
+		} else {
+			add(simplex.AtLeast, lower)
+			add(simplex.AtMost, upper)
+		}
+	}
+	return lp
+}
+
+func (d *qpData) exactTerms(lp *exactLP, k int) (terms []simplex.Term) {
+	if k >= d.m {
+		return []simplex.Term{{Variable: k - d.m, Coefficient: big.NewRat(1, 1)}}
+	}
+	index, coefficients := d.a.Row(k)
+	for i, coefficient := range coefficients {
+		if coefficient != 0 {
+			terms = append(terms, simplex.Term{Variable: rows.Column(index, i), Coefficient: lp.exact(coefficient)})
+		}
+	}
+	return terms
+}
+
+// keepNearestSides renumbers a sensitivity by the count two-sided constraints that
+// were given. One with no side can change without limit, and to no effect.
+func (lp *exactLP) keepNearestSides(r *simplexRun, count int) {
+	s := r.vertex.Sensitivity
+	if s == nil {
+		return
+	}
+	ranges := slices.Repeat([]simplex.Range{simplex.Everything()}, count)
+	up, down := fractions(fraction.Zeros(count)), fractions(fraction.Zeros(count))
+	distances := make([]*big.Rat, count)
+	for i, k := range lp.origin {
+		distance := lp.excess(i, r.X)
+		if distance.Abs(distance); distances[k] == nil || distance.Cmp(distances[k]) < 0 {
+			distances[k], ranges[k], up[k], down[k] = distance, s.ConstantRanges[i], s.PricesUp[i], s.PricesDown[i]
+		}
+	}
+	s.ConstantRanges, s.PricesUp, s.PricesDown = ranges, up, down
+}
