@@ -26,6 +26,9 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 	if err := check.Vector("x0", x0, len(typed.Variables)); err != nil {
 		return nil, err
 	}
+	if solution, err := solveFormulaBySimplex(ctx, typed, options); solution != nil || err != nil {
+		return solution, err
+	}
 	qp, isQP := asQP(typed)
 	method := QPMethod(options.Method)
 	if forQP := method == ActiveSet || method == InteriorPoint; forQP && !isQP {
@@ -83,7 +86,7 @@ func asQP(typed *formula.Problem) (qp QP, ok bool) {
 func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution, tolerance float64) *Solution {
 	s := &Solution{
 		Outcome: answer.Outcome, Method: Method(answer.Method), X: answer.X, F: answer.F,
-		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true,
+		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true, Ray: answer.Ray,
 	}
 	typed.Objective.Function().Grad(s.Gradient, s.X)
 	length, rows := max(kernel.MaxAbs(s.X), 1), qp.A.(*sparse.CSR)

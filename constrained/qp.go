@@ -63,6 +63,8 @@ type QPOptions struct {
 	// WarmStart is the solution of a similar problem of the same shape. The
 	// active-set method begins with its active constraints.
 	WarmStart *QPSolution
+	// OnTableau is called with each tableau of the [Simplex] method.
+	OnTableau func(*Tableau)
 }
 
 // QPSolution is where [SolveQP] ended, with the evidence for it.
@@ -95,6 +97,8 @@ type QPSolution struct {
 	// Ray is, if the status is unbounded, a direction from the feasible point X
 	// that keeps every constraint and lowers the objective at a constant rate.
 	Ray []float64
+	// Vertex is the exact optimum with its ranges, if the simplex method found it.
+	Vertex *Vertex
 }
 
 // SolveQP solves a convex quadratic or linear program. The options may be nil.
@@ -106,8 +110,8 @@ func SolveQP(ctx context.Context, problem QP, options *QPOptions) (*QPSolution, 
 	if options == nil {
 		options = &QPOptions{}
 	}
-	if m := options.Method; m != "" && m != ActiveSet && m != InteriorPoint {
-		return nil, check.BadInput("%w", names.Unknown("method", string(m), []string{string(ActiveSet), string(InteriorPoint)}))
+	if m := options.Method; m != "" && m != ActiveSet && m != InteriorPoint && m != Simplex {
+		return nil, check.BadInput("%w", names.Unknown("method", string(m), []string{string(ActiveSet), string(InteriorPoint), string(Simplex)}))
 	}
 	p := qpWorkspaces.Get().(*qpWorkspace)
 	defer qpWorkspaces.Put(p)
@@ -119,6 +123,9 @@ func SolveQP(ctx context.Context, problem QP, options *QPOptions) (*QPSolution, 
 	}
 	if k, crossed := p.crossedBounds(); crossed {
 		return p.crossedSolution(k)
+	}
+	if solution, err := p.solveBySimplex(ctx, options); solution != nil || err != nil {
+		return solution, err
 	}
 	if options.Method == ActiveSet || options.Method == "" && p.suitsActiveSet(options) {
 		solution, err := p.solveByActiveSet(ctx, options)

@@ -117,7 +117,7 @@ func (lp *exactLP) watcher(monitor *run.Monitor, onTableau func(*Tableau)) func(
 		}
 		x := step.X()
 		it := optmath.Iteration{X: fraction.Floats(x), F: fraction.Float(lp.Objective(x)), Gradient: cost, Method: string(Simplex)}
-		it.Infeasibility = lp.violation(x).Absolute
+		it.Infeasibility, it.GradNorm = lp.violation(x).Absolute, fraction.Float(step.Gain())
 		for j := range previous {
 			it.StepLength = math.Hypot(it.StepLength, it.X[j]-previous[j])
 		}

@@ -16,7 +16,7 @@ import (
 // another method.
 func (d *qpData) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSolution, error) {
 	asked := options.Method == Simplex
-	if !asked && (options.Method != "" || d.m*(d.m+d.n) > smallTableau || d.n > smallTableau) {
+	if !asked && (options.Method != "" || (d.m+1)*(d.m+d.n) > smallTableau) {
 		return nil, nil
 	}
 	for j := range d.n {

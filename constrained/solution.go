@@ -34,4 +34,9 @@ type Solution struct {
 	// FirstOrderOnly says that LICQ and Kind were not examined, because the
 	// run was canceled, or the problem is a QP that is large or has no solution.
 	FirstOrderOnly bool
+
+	// Vertex is the exact optimum with its ranges, if the simplex method found it.
+	Vertex *Vertex
+	// Ray is, for an unbounded LP or QP, a feasible direction from X along which f falls.
+	Ray []float64
 }

@@ -65,6 +65,8 @@ type Options struct {
 	optmath.Settings
 	// Method is by default SQP if all Hessians are given, else QuasiNewtonSQP.
 	Method Method
+	// OnTableau is called with each tableau of the [Simplex] method.
+	OnTableau func(*Tableau)
 }
 
 // ErrOutsideDomain marks the bad input of a point where a function of the

@@ -154,9 +154,9 @@ func (s *solver) optimize() Status {
 
 // entering returns the column of the most negative reduced cost, or under
 // Bland's rule the first negative one.
-func (s *solver) entering(bland bool) int {
-	best, costs := none, s.objective.entries
-	for j, c := range s.columns {
+func (t *tableau) entering(bland bool) int {
+	best, costs := none, t.objective.entries
+	for j, c := range t.columns {
 		if c.kind != artificial && costs[j].Sign() < 0 && (best == none || !bland && costs[j].Cmp(&costs[best]) < 0) {
 			best = j
 		}

@@ -36,6 +36,14 @@ func (s *solver) show(i, j int, rule Rule) {
 // X returns the basic solution, which in phase 1 need not be feasible.
 func (s Step) X() []*big.Rat { return s.t.point() }
 
+// Gain returns the most that a unit of any column would lower this phase's objective.
+func (s Step) Gain() *big.Rat {
+	if j := s.t.entering(false); j != none {
+		return times(-1, s.t.objective.at(j))
+	}
+	return new(big.Rat)
+}
+
 // Names returns a name for each column that is shown: those of the variables,
 // s1, s2, … for the slacks and a1, a2, … for the artificial variables, which
 // phase 2 drops.
