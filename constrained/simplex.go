@@ -15,12 +15,11 @@ import (
 
 // Fractions grow, and so does the cost of a pivot. Unless it is asked for, the
 // simplex method gets a tableau of this many entries and this many products of
-// machine words, some milliseconds' worth, before the interior-point method takes
-// over. An optimum's sensitivity is worth a longer wait.
+// machine words, about a tenth of a second's worth, before the interior-point method
+// takes over. The sensitivity, or a shorter conflict, gets as much work again.
 const (
-	smallTableau    = 1 << 16
-	smallWork       = 1 << 21
-	sensitivityWork = 1 << 25
+	smallTableau = 1 << 16
+	smallWork    = 1 << 25
 )
 
 // exactLP is a linear program in fractions.
@@ -62,10 +61,8 @@ func (lp *exactLP) solve(ctx context.Context, settings *optmath.Settings, asked 
 	} else if err != nil {
 		return nil, err
 	}
-	within := func(most int) func(work int) bool {
-		return func(work int) bool { return (asked || work <= most) && !monitor.Canceled() }
-	}
-	options := simplex.Options{Proceed: func(pivots, work int) bool { return pivots < monitor.MaxIterations && within(smallWork)(work) }}
+	affordable := func(work int) bool { return (asked || work <= smallWork) && !monitor.Canceled() }
+	options := simplex.Options{Proceed: func(pivots, work int) bool { return pivots < monitor.MaxIterations && affordable(work) }}
 	var result *simplex.Result
 	if !asked {
 		if result = simplex.Solve(&lp.Problem, options); !lp.settles(result, &monitor) {
@@ -80,10 +77,10 @@ func (lp *exactLP) solve(ctx context.Context, settings *optmath.Settings, asked 
 	r := &simplexRun{Result: result}
 	switch result.Status {
 	case simplex.Infeasible:
-		result.ShortenConflict(&lp.Problem, within(sensitivityWork))
+		result.ShortenConflict(&lp.Problem, affordable)
 	case simplex.Optimal:
 		r.vertex = &Vertex{X: fractions(result.X), F: fraction.Of(lp.Objective(result.X)), Rounded: lp.rounded}
-		if s := result.Analyze(within(sensitivityWork)); s != nil {
+		if s := result.Analyze(affordable); s != nil {
 			r.vertex.Sensitivity = &Sensitivity{s.Costs, s.Constants, s.Up, s.Down, fractions(s.Other)}
 		}
 	}

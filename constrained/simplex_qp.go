@@ -16,7 +16,7 @@ import (
 // another method.
 func (d *qpData) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSolution, error) {
 	asked := options.Method == Simplex
-	if !asked && (options.Method != "" || (d.m+1)*(d.m+d.n) > smallTableau) {
+	if !asked && options.Method != "" {
 		return nil, nil
 	}
 	for j := range d.n {
@@ -26,6 +26,9 @@ func (d *qpData) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSol
 			}
 			return nil, nil
 		}
+	}
+	if !asked && !d.suitsSimplex() {
+		return nil, nil
 	}
 	lp := d.exactLP()
 	r, err := lp.solve(ctx, &options.Settings, asked, options.OnTableau)
@@ -51,6 +54,35 @@ func (d *qpData) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSol
 		s.Ray = fraction.Floats(r.Ray)
 	}
 	return s, r.err
+}
+
+// suitsSimplex reports whether fractions are likely to stay short: in a matrix of
+// 0 and ±1, as that of an assignment or a network, in a textbook's matrix of typed
+// numbers, or in a tiny one. Elsewhere they take a hundred times as long as floats.
+func (d *qpData) suitsSimplex() bool {
+	const textbookOrder, tinyOrder = 24, 3
+	height := d.m + 1
+	for j := 0; j < d.n && height*d.n <= smallTableau; j++ {
+		if _, upper := d.interval(d.m + j); !math.IsInf(upper, 0) {
+			height++
+		}
+	}
+	if height*(height+d.n) > smallTableau {
+		return false
+	}
+	order := min(d.m, d.n)
+	for i := 0; i < d.m && order > tinyOrder; i++ {
+		_, coefficients := d.a.Row(i)
+		for _, v := range coefficients {
+			if v == 0 || math.Abs(v) == 1 {
+				continue
+			}
+			if _, typed := fraction.Decimal(v); !typed || order > textbookOrder {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // exactLP makes a constraint of each finite side, or an equality of two that meet.

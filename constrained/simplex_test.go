@@ -97,7 +97,7 @@ func TestATiedAssignmentIsWhole(t *testing.T) {
 
 // The cube of Klee and Minty takes 2ⁿ − 1 pivots, and has its maximum at 5ⁿ.
 func TestALongSimplexRunIsLeftToTheInteriorPointMethod(t *testing.T) {
-	const n = 14
+	const n = 16
 	p := constrained.QP{Q: make([]float64, n), Rows: optmath.Bounds{Upper: make([]float64, n)}, Vars: optmath.Bounds{Lower: make([]float64, n)}}
 	a := mat.NewDense(n, n, nil)
 	for i := range n {
