@@ -158,8 +158,7 @@ func (l *layout) match(schema *Schema, needTarget bool) (selection, error) {
 	}
 	f := newFinder(l.names)
 	lacks := func(name string) error {
-		return fmt.Errorf("it lacks the column %s, which the model needs; its nearest column is %s",
-			quote(name), quote(names.Nearest(name, l.names)))
+		return fmt.Errorf("it lacks the column %s, which the model needs%s", quote(name), names.Hint(name, l.names))
 	}
 	for _, feature := range schema.Features {
 		j, err := f.named(feature.Name)

@@ -42,7 +42,7 @@ func (p *rowParser) explain(text []byte, fault *cellFault) error {
 		hint = "; correct it, drop such rows with --missing " + quote(fault.cell) + ", or see --categorical, --drop and --header"
 	case errors.Is(fault.err, errUnseen):
 		levels := slices.Sorted(maps.Keys(p.fields[fault.column].codes))
-		hint = "; the nearest that was is " + quote(names.Nearest(string(fault.cell), levels))
+		hint = names.Hint(string(fault.cell), levels)
 	}
 	return errorAt(text, fault.offset, "column %s: %s %v%s", quote(p.names[fault.column]), quote(fault.cell), fault.err, hint)
 }

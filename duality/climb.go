@@ -39,17 +39,17 @@ func (a *analysis) climb(primal optimum, best *Value) (*Result, error) {
 		}
 		switch {
 		case primal.metBy(best, a.Tolerance):
-			return a.finish(primal, best, optmath.Converged, "no λ can give a larger d")
+			return a.finish(primal, best, optmath.Converged)
 		case a.Exhausted():
-			return a.finish(primal, best, optmath.IterationLimit, "")
+			return a.finish(primal, best, optmath.IterationLimit)
 		case check.Finite(best.D) && within(best.Lambda, sizes, radius/2) && !math.IsInf(primal.value, 1):
-			return a.finish(primal, best, optmath.Converged, "the ellipsoid that holds the best λ has shrunk to the tolerance")
+			return a.finish(primal, best, optmath.Converged)
 		}
 	}
 	if math.IsInf(best.D, -1) {
-		return a.finish(primal, best, optmath.Stopped, "the Lagrangian is unbounded at every λ tried")
+		return a.finish(primal, best, optmath.Stopped)
 	}
-	return a.finish(primal, best, optmath.Stopped, "d was still rising at the largest λ tried")
+	return a.finish(primal, best, optmath.Stopped)
 }
 
 // cutDown shrinks the ellipsoid around the maximum, and returns the best value.

@@ -20,6 +20,9 @@ type Problem struct {
 	constrained.Problem
 	// Start is where the searches over x begin. Its length is that of x.
 	Start []float64
+	// Negated says that the objective is minus one to be maximized, so that the
+	// verdict calls d an upper bound. It changes no number.
+	Negated bool
 
 	source *formula.Problem
 }
@@ -49,6 +52,8 @@ type analysis struct {
 	// starts lie in the domain of every function, the nearest to Start first.
 	starts [][]float64
 	forms  []*quadratic // of f and then each g; nil where one is not quadratic
+
+	lambdaGiven bool // and not searched for
 }
 
 func newAnalysis(ctx context.Context, p Problem, options *Options) (*analysis, error) {

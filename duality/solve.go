@@ -9,12 +9,16 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-// Result sets the dual value beside the primal one.
+// Result sets the dual value beside the primal one. Its Message is the verdict,
+// such as that strong duality holds.
 type Result struct {
 	optmath.Outcome
 	// Primal is the lowest f found at a feasible point: +Inf if the problem is
 	// infeasible, −Inf if it is unbounded, and NaN if the search failed.
 	Primal float64
+	// Infeasible reports that a Primal of +Inf is so because the problem is convex,
+	// and not only because no start led to a feasible point.
+	Infeasible bool
 	// X is the point that attains a finite Primal.
 	X []float64
 	// Optimal reports that Primal is proved to be p*: by convexity, or by a
@@ -49,7 +53,8 @@ func Compare(ctx context.Context, p Problem, lambda []float64, options *Options)
 		return nil, err
 	}
 	a.observe(dual)
-	return a.finish(primal, dual, optmath.Stopped, "d was evaluated at the given λ")
+	a.lambdaGiven = true
+	return a.finish(primal, dual, optmath.Stopped)
 }
 
 // Maximize solves the primal problem and the dual: to maximize d(λ), with no
@@ -72,7 +77,7 @@ func Maximize(ctx context.Context, p Problem, options *Options) (*Result, error)
 	}
 	a.observe(dual)
 	if primal.metBy(dual, a.Tolerance) || len(p.Constraints) == 0 {
-		return a.finish(primal, dual, optmath.Converged, "no λ can give a larger d")
+		return a.finish(primal, dual, optmath.Converged)
 	}
 	return a.climb(primal, dual)
 }
@@ -101,13 +106,14 @@ func withoutSpecks(lambda []float64) []float64 {
 
 func (a *analysis) observe(v *Value) { a.Observe(optmath.Iteration{X: v.Lambda, F: v.D}) }
 
-func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status, message string) (*Result, error) {
+func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status) (*Result, error) {
 	r := &Result{Primal: primal.value, X: primal.x, Attained: primal.converged, Dual: dual, Gap: primal.value - dual.D}
 	if !dual.Feasible {
 		r.Gap = math.NaN()
 	} else if dual.D >= primal.value { // above it only by rounding
 		r.Gap = 0
 	}
+	r.Infeasible = a.Convex && math.IsInf(r.Primal, 1)
 	r.Closed = dual.Feasible && primal.metBy(dual, closedGap)
 	r.Optimal = a.Convex && primal.converged || r.Closed && dual.Certified()
 
@@ -115,7 +121,7 @@ func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status, me
 	if a.Canceled() || status == optmath.IterationLimit {
 		r.Outcome, err = a.GiveUp("the search for the best d is incomplete")
 	} else {
-		r.Outcome, err = a.Finish(status, "%s", message)
+		r.Outcome, err = a.Finish(status, "%s", a.verdict(r, status))
 	}
 	return r, err
 }

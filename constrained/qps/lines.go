@@ -34,6 +34,9 @@ func freeFields(fields []string, line string) []string {
 // fixedColumns are the places where the fields of a fixed-form line begin.
 var fixedColumns = [maxFields + 1]int{0, 4, 14, 24, 39, 49, 72}
 
+// blankName starts a fixed-form line that leaves out its first name.
+const blankName = "            "
+
 func fixedFields(fields []string, line string) []string {
 	for k := range maxFields {
 		from, to := min(fixedColumns[k], len(line)), min(fixedColumns[k+1], len(line))
@@ -44,7 +47,7 @@ func fixedFields(fields []string, line string) []string {
 	return fields
 }
 
-// parse reads lines up to ENDATA, or to the first that is wrong.
+// parse reads all lines, or up to the first that is wrong.
 func (p *parser) parse(ctx context.Context, text string) error {
 	for p.line = 1; text != ""; p.line++ {
 		var line string
@@ -52,24 +55,33 @@ func (p *parser) parse(ctx context.Context, text string) error {
 		if err := cmp.Or(ctx.Err(), p.readLine(line)); err != nil {
 			return err
 		}
-		if p.ended {
-			return nil
-		}
+	}
+	if p.ended {
+		return nil
 	}
 	p.line = max(1, p.line-1)
 	return errors.New("the file ends without ENDATA, so it may have been cut short")
 }
 
 func (p *parser) readLine(line string) error {
-	if trimmed := strings.TrimSpace(line); trimmed == "" || line[0] == '*' || strings.HasPrefix(line, "# ") {
+	const padding = " \t\x00\x1a" // old systems fill a file's last block with NUL or Ctrl-Z
+	if strings.Trim(line, padding) == "" || strings.HasPrefix(line, "# ") {
 		return nil
 	}
+	if line[0] == '*' {
+		p.readComment(line[1:])
+		return nil
+	}
+	p.nameIsBlank = strings.HasPrefix(line, blankName)
 	// Free-form data need not be indented, but has two fields or more.
 	if line[0] != ' ' && line[0] != '\t' {
 		words := freeFields(p.fields[:0], line)
 		if len(words) > 0 && (len(words) == 1 && !p.awaitsArgument || p.section == nil || takesArgument(words)) {
 			return p.beginSection(strings.ToUpper(words[0]), words[1:])
 		}
+	}
+	if p.ended {
+		return errAfterEnd
 	}
 	if p.section == nil {
 		return errors.New("expected a section such as NAME or ROWS; is this a QPS or MPS file?")
@@ -79,6 +91,13 @@ func (p *parser) readLine(line string) error {
 	}
 	p.awaitsArgument = false
 	return p.section(p.fields)
+}
+
+// readComment finds the sense where PuLP puts it. OBJSENSE overrides that.
+func (p *parser) readComment(comment string) {
+	if key, sense, _ := strings.Cut(comment, ":"); !p.senseGiven && strings.EqualFold(strings.TrimSpace(key), "SENSE") {
+		p.maximize = strings.HasPrefix(strings.ToUpper(strings.TrimSpace(sense)), "MAX")
+	}
 }
 
 // takesArgument reports whether two words are a section and its argument.

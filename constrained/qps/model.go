@@ -7,6 +7,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -18,6 +19,7 @@ type content struct {
 	objective         int // −1 if there is none
 	columns           []column
 	linear, quadratic []entry
+	onlyBounded       []string // columns that occur only in BOUNDS
 	notes             []string
 }
 
@@ -38,6 +40,7 @@ type row struct {
 	name       string
 	kind       byte
 	rhs, span  float64
+	rhsGiven   bool
 	ranged     bool
 	lastColumn int
 }
@@ -69,7 +72,10 @@ type column struct {
 	lowerGiven   bool
 }
 
-func (c *column) bound(kind string, value float64) {
+// bound applies a line of BOUNDS. It may narrow an infinite side, as UP does
+// after FR, but not change a finite one that was given.
+func (c *column) bound(kind string, value float64) error {
+	before := *c
 	switch kind {
 	case "LO":
 		c.lower = value
@@ -85,6 +91,10 @@ func (c *column) bound(kind string, value float64) {
 		c.upper = math.Inf(1)
 	}
 	c.lowerGiven = c.lowerGiven || kind != "UP" && kind != "PL"
+	if before.lowerGiven && check.Finite(before.lower) && c.lower != before.lower || check.Finite(before.upper) && c.upper != before.upper {
+		return fmt.Errorf("column %.40q already has another bound on that side", c.name)
+	}
+	return nil
 }
 
 // model turns the content into a minimization.
@@ -140,6 +150,10 @@ func (c *content) variables() (names []string, bounds optmath.Bounds) {
 	if len(lifted) > 0 {
 		c.notes = append(c.notes, fmt.Sprintf(
 			"a negative UP bound with no LO, as on %.40q, leaves its column free below", lifted[0]))
+	}
+	if len(c.onlyBounded) > 0 {
+		c.notes = append(c.notes, fmt.Sprintf("a column that occurs only in BOUNDS, as %.40q does, is a variable without coefficients (%d in all)",
+			c.onlyBounded[0], len(c.onlyBounded)))
 	}
 	return names, bounds
 }

@@ -3,7 +3,8 @@
 // A file may be in fixed or free form, and plain or compressed by gzip or bzip2. Its sections are
 // NAME, OBJSENSE, OBJNAME, ROWS, COLUMNS, RHS, RANGES, BOUNDS, then QUADOBJ or
 // QSECTION (one triangle of P) or QMATRIX (both), and ENDATA. Integer
-// variables and quadratic constraints are refused.
+// variables and quadratic constraints are refused. The comment *SENSE:Maximize,
+// as PuLP writes it, and a quadratic section after ENDATA, as COIN-OR does, are read.
 package qps
 
 import (
@@ -38,12 +39,16 @@ type Model struct {
 type Options struct {
 	// MaxMemory is the most bytes of unpacked text, [optmath.DefaultMaxMemory] if 0.
 	MaxMemory int64
+	// Maximize overrides the file's sense. Some programs write a maximization
+	// without saying so.
+	Maximize bool
 }
 
 // Read parses a file. An error in its content matches [optmath.ErrBadInput]
 // and names the line.
 func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
-	limit := cmp.Or(cmp.Or(options, &Options{}).MaxMemory, optmath.DefaultMaxMemory)
+	options = cmp.Or(options, &Options{})
+	limit := cmp.Or(options.MaxMemory, optmath.DefaultMaxMemory)
 	text, err := readText(ctx, r, limit)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -66,6 +71,7 @@ func Read(ctx context.Context, r io.Reader, options *Options) (*Model, error) {
 	case err != nil:
 		return nil, check.BadInput("line %d: %w", p.line, err)
 	}
+	p.maximize = p.maximize || options.Maximize
 	return p.model(), nil
 }
 

@@ -94,18 +94,22 @@ func TestOtherSpellingsReadAlike(t *testing.T) {
 	_ = w.Close()
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
 	for name, text := range map[string]string{
-		"gzip":             zipped.String(),
-		"CRLF":             strings.ReplaceAll(sample, "\n", "\r\n"),
-		"CR":               strings.ReplaceAll(sample, "\n", "\r"),
-		"byte-order mark":  "\ufeff" + sample,
-		"UTF-16":           utf16,
-		"tabs":             strings.ReplaceAll(sample, "  ", "\t"),
-		"not indented":     strings.NewReplacer("\n    ", "\n", "\n ", "\n").Replace(sample),
-		"blank set's name": strings.ReplaceAll(sample, "    RHS", "       "),
-		"trailing comment": strings.Replace(sample, "SUM       3", "SUM       3 $ the total", 1),
-		"QMATRIX":          strings.Replace(sample, "QUADOBJ", "QMATRIX\n Y X -1", 1),
-		"QSECTION":         strings.Replace(sample, "QUADOBJ", "QSECTION COST", 1),
-		"no last newline":  strings.TrimSpace(sample),
+		"gzip":              zipped.String(),
+		"CRLF":              strings.ReplaceAll(sample, "\n", "\r\n"),
+		"CR":                strings.ReplaceAll(sample, "\n", "\r"),
+		"byte-order mark":   "\ufeff" + sample,
+		"UTF-16":            utf16,
+		"tabs":              strings.ReplaceAll(sample, "  ", "\t"),
+		"not indented":      strings.NewReplacer("\n    ", "\n", "\n ", "\n").Replace(sample),
+		"blank set's name":  strings.ReplaceAll(sample, "    RHS", "       "),
+		"trailing comment":  strings.Replace(sample, "SUM       3", "SUM       3 $ the total", 1),
+		"QMATRIX":           strings.Replace(sample, "QUADOBJ", "QMATRIX\n Y X -1", 1),
+		"QSECTION":          strings.Replace(sample, "QUADOBJ", "QSECTION COST", 1),
+		"blank column name": strings.Replace(sample, "X         SUM", "          SUM", 1),
+		"a column resumed":  strings.NewReplacer("    X         SUM       1\n", "", "RHS\n", " X SUM 1\nRHS\n").Replace(sample),
+		"after ENDATA":      strings.Replace(sample, "QUADOBJ", "ENDATA\nNAME SAMPLE\nQUADOBJ", 1),
+		"padded end":        sample + "* the end\n\x1a",
+		"no last newline":   strings.TrimSpace(sample),
 	} {
 		if got := read(t, text); !reflect.DeepEqual(got, read(t, sample)) {
 			t.Errorf("%s: got %+v", name, got)
@@ -121,11 +125,18 @@ func TestFixedFormAllowsSpacesInNames(t *testing.T) {
 }
 
 func TestMaximumIsNegated(t *testing.T) {
-	for _, sense := range []string{"OBJSENSE MAX\n", "OBJSENSE\n    MAXIMIZE\n", "OBJSENSE\nMAX\n"} {
+	for _, sense := range []string{"OBJSENSE MAX\n", "OBJSENSE\n    MAXIMIZE\n", "OBJSENSE\nMAX\n", "*SENSE:Maximize\n", "OBJSENSE MAX\n*SENSE:Minimize\n"} {
 		model := read(t, strings.Replace(sample, "ROWS\n", sense+"ROWS\n", 1))
 		if qp := model.QP; !model.Maximize || qp.Constant != -7 || qp.Q[0] != -1.5 || qp.P.At(1, 1) != -4 {
 			t.Errorf("%q: got %+v", sense, model)
 		}
+	}
+}
+
+func TestAVariableMayOccurOnlyInBounds(t *testing.T) {
+	model := read(t, "ROWS\n N f\nCOLUMNS\n x f 1\nBOUNDS\n LO b z 2\n UP b z 3\nENDATA")
+	if lower, upper := model.QP.Vars.At(1); lower != 2 || upper != 3 || len(model.QP.Q) != 2 || len(model.Notes) != 1 {
+		t.Errorf("got %+v", model)
 	}
 }
 
@@ -143,7 +154,7 @@ func TestRangeDependsOnTheRowType(t *testing.T) {
 func TestBoundTypes(t *testing.T) {
 	for lines, want := range map[string][2]float64{
 		"UP b x 0": {0, 0}, "UP x 3": {0, 3}, "LO b x -1": {-1, inf}, "FX b x 2": {2, 2},
-		"FR b x": {-inf, inf}, "FR x": {-inf, inf}, "MI b x 0": {-inf, inf}, "UP b x 1\n PL b x": {0, inf},
+		"FR b x": {-inf, inf}, "FR x": {-inf, inf}, "MI b x 0": {-inf, inf}, "LO b x 1\n PL b x": {1, inf}, "FR b x\n UP b x 2": {-inf, 2}, "FR x 0": {-inf, inf},
 		"UP b x -1": {-inf, -1}, "UP b x -1\n LO b x 0": {0, -1}, "LO b x -1e30": {-inf, inf},
 		"UP b x 1\n UP other x 2": {0, 1},
 	} {
@@ -173,6 +184,16 @@ func TestMalformedFileNamesItsLine(t *testing.T) {
 		{"QUADOBJ", "SOS", "line 14: the section SOS is not supported"},
 		{"QUADOBJ", "QUADOBJ\n    Y         X         -1", "line 17: the term of \"X\" and \"Y\" is given twice"},
 		{"Y         Y", "Y         Z", `line 17: column "Z" is not declared`},
+		{"SUM       3", "CAP       3", `line 13: row "CAP" has two entries in RHS`},
+		{"QUADOBJ", "RANGES\n R CAP 1 CAP 1\nQUADOBJ", `line 15: row "CAP" has two entries in RANGES`},
+		{"RHS\n", " X COST 5\nRHS\n", `line 11: column "X" has two entries`},
+		{"QUADOBJ", "BOUNDS\n UP B X 1\n UP B X 2\nQUADOBJ", `line 16: column "X" already has`},
+		{"QUADOBJ", "BOUNDS\n LO B X 1\n FR B X\nQUADOBJ", `line 16: column "X" already has`},
+		{"QUADOBJ", "BOUNDS\n UP B 1\nQUADOBJ", `line 15: column "B" is not declared`},
+		{"ROWS", "OBJSENSE MAX\nOBJSENSE MIN\nROWS", "line 4: the objective's sense is given as both"},
+		{"ENDATA\n", "ENDATA\nBOUNDS\n UP B X 1\nENDATA", "line 19: this comes after ENDATA"},
+		{"ENDATA\n", "ENDATA\n UP B X 1\n", "line 19: this comes after ENDATA"},
+		{"ENDATA\n", "ENDATA\n" + sample, "line 21: this comes after ENDATA"},
 		{"ENDATA\n", "", "line 17: the file ends without ENDATA"},
 		{sample, "", "line 1: the file ends without ENDATA"},
 		{sample, "a, b\n1, 2\n", `line 1: "A," is not a section`},

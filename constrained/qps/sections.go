@@ -1,15 +1,16 @@
 package qps
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 )
 
-var errInteger = errors.New("integer variables are not supported: only continuous problems are solved")
+var (
+	errInteger  = errors.New("integer variables are not supported: only continuous problems are solved")
+	errAfterEnd = errors.New("this comes after ENDATA, where only a quadratic section may: move it up, or remove it")
+)
 
 // parser collects what the lines of a file say.
 type parser struct {
@@ -18,7 +19,11 @@ type parser struct {
 	line    int
 	fields  []string
 	section func(fields []string) error
-	ended   bool
+	ended   bool // by ENDATA, and no section has begun since
+	// complete says that the linear part has had its ENDATA.
+	complete    bool
+	nameIsBlank bool // on this line
+	senseGiven  bool
 	// awaitsArgument says that the next line is data, even if it is one word.
 	awaitsArgument bool
 
@@ -26,8 +31,10 @@ type parser struct {
 	recent                int // the column last found
 	objectiveName         string
 	terms                 map[int64]bool // the entries of P so far
+	entries               map[int64]bool // those of COLUMNS, once a column has come up again
 	bothTriangles         bool
 	set                   string // the section's first set of values, the one in use
+	lastSet               string
 	ignoredSet            bool
 }
 
@@ -41,7 +48,10 @@ func newParser(split splitter) *parser {
 }
 
 func (p *parser) beginSection(keyword string, arguments []string) error {
-	p.section, p.set, p.ignoredSet = nil, "", false
+	if p.complete && !slices.Contains([]string{"NAME", "QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX", "ENDATA"}, keyword) {
+		return errAfterEnd
+	}
+	p.section, p.set, p.lastSet, p.ignoredSet, p.ended = nil, "", "", false, false
 	switch keyword {
 	case "NAME":
 		p.name = strings.Clone(strings.Join(arguments, " "))
@@ -63,7 +73,7 @@ func (p *parser) beginSection(keyword string, arguments []string) error {
 	case "QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX":
 		return p.beginQuadratic(keyword, arguments)
 	case "ENDATA":
-		p.ended = true
+		p.ended, p.complete = true, true
 		return p.checkComplete()
 	case "SOS", "CSECTION", "INDICATORS", "GENCONS", "PWLOBJ":
 		return fmt.Errorf("the section %s is not supported: only linear constraints are solved", keyword)
@@ -86,8 +96,12 @@ func (p *parser) beginQuadratic(keyword string, arguments []string) error {
 
 func (p *parser) readSense(fields []string) error {
 	switch sense := strings.ToUpper(strings.Join(fields, " ")); sense {
-	case "MAX", "MAXIMIZE", "MIN", "MINIMIZE":
-		p.maximize = strings.HasPrefix(sense, "MAX")
+	case "MAX", "MAXIMIZE", "MAXIMISE", "MIN", "MINIMIZE", "MINIMISE":
+		maximize := strings.HasPrefix(sense, "MAX")
+		if p.senseGiven && maximize != p.maximize {
+			return errors.New("the objective's sense is given as both MAX and MIN")
+		}
+		p.maximize, p.senseGiven = maximize, true
 		return nil
 	default:
 		return fmt.Errorf("the objective's sense is %.40q, but must be MAX or MIN", sense)
@@ -118,171 +132,6 @@ func (p *parser) readRow(fields []string) error {
 	}
 	p.rowIndex[name] = len(p.rows)
 	p.rows = push(p.rows, row{name: name, kind: kind[0], lastColumn: -1})
-	return nil
-}
-
-func (p *parser) readColumn(fields []string) error {
-	if slices.Contains(fields, "'MARKER'") || slices.Contains(fields, "INTORG") {
-		return errInteger
-	}
-	if len(fields) != 3 && len(fields) != 5 {
-		return errors.New("expected a column, then one or two pairs of a row and a value")
-	}
-	j, known := p.column(fields[0])
-	if !known {
-		name := strings.Clone(fields[0])
-		j, p.columnIndex[name] = len(p.columns), len(p.columns)
-		p.columns = push(p.columns, column{name: name, upper: math.Inf(1)})
-	}
-	return p.eachPair(fields[1:], func(i int, field string) error {
-		if p.rows[i].lastColumn == j {
-			return fmt.Errorf("column %.40q has two entries in row %.40q", fields[0], p.rows[i].name)
-		}
-		value, err := parseCoefficient(field)
-		p.rows[i].lastColumn, p.linear = j, push(p.linear, entry{i, j, value})
-		return err
-	})
-}
-
-// eachPair hands over each pair of a row and a number.
-func (p *parser) eachPair(fields []string, use func(i int, field string) error) error {
-	for ; len(fields) > 0; fields = fields[2:] {
-		i, known := p.rowIndex[fields[0]]
-		if !known {
-			return fmt.Errorf("row %.40q is not declared in ROWS", fields[0])
-		}
-		if err := use(i, fields[1]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readRowValues reads a line of RHS or RANGES, whose set's name may be blank.
-func (p *parser) readRowValues(fields []string, use func(i int, field string) error) error {
-	if len(fields) < 2 || len(fields) > 5 {
-		return errors.New("expected a set's name, then one or two pairs of a row and a value")
-	}
-	named := len(fields) % 2
-	if named == 1 && !p.inUse(fields[0]) {
-		use = func(int, string) error { return nil }
-	}
-	return p.eachPair(fields[named:], use)
-}
-
-// inUse reports whether a set of values is its section's first. The others are
-// alternatives to it.
-func (p *parser) inUse(set string) bool {
-	if p.set == "" {
-		p.set = set
-	}
-	if set != p.set && !p.ignoredSet {
-		p.ignoredSet = true
-		p.note("only the section's first set, %.40q, is used; %.40q is not", p.set, set)
-	}
-	return set == p.set
-}
-
-func (p *parser) note(format string, args ...any) {
-	p.notes = append(p.notes, fmt.Sprintf("line %d: ", p.line)+fmt.Sprintf(format, args...))
-}
-
-func (p *parser) setRHS(i int, field string) (err error) {
-	if i == p.objective {
-		p.rows[i].rhs, err = parseCoefficient(field)
-	} else {
-		p.rows[i].rhs, err = parseBound(field)
-	}
-	return err
-}
-
-func (p *parser) setRange(i int, field string) (err error) {
-	p.rows[i].ranged = true
-	p.rows[i].span, err = parseBound(field)
-	return err
-}
-
-// column finds a name. Files mostly keep to one column, or go on to the next.
-func (p *parser) column(name string) (j int, known bool) {
-	for j = p.recent; j < min(p.recent+2, len(p.columns)); j++ {
-		if p.columns[j].name == name {
-			p.recent = j
-			return j, true
-		}
-	}
-	if j, known = p.columnIndex[name]; known {
-		p.recent = j
-	}
-	return j, known
-}
-
-func (p *parser) findColumn(name string) (int, error) {
-	j, known := p.column(name)
-	if !known {
-		return 0, fmt.Errorf("column %.40q is not declared in COLUMNS", name)
-	}
-	return j, nil
-}
-
-func (p *parser) readBound(fields []string) error {
-	kind, fields := strings.ToUpper(fields[0]), fields[1:]
-	switch kind {
-	case "LO", "UP", "FX":
-	case "FR", "MI", "PL":
-		if len(fields) < 3 {
-			fields = append(fields, "0") // these need no value
-		}
-	case "BV", "LI", "UI", "SC", "SI":
-		return errInteger
-	default:
-		return fmt.Errorf("the bound type is %.40q, but must be LO, UP, FX, FR, MI or PL", kind)
-	}
-	if len(fields) != 2 && len(fields) != 3 {
-		return errors.New("expected a bound's type, a set's name, a column and a value")
-	}
-	named := len(fields) - 2
-	value, err := parseBound(fields[named+1])
-	if err != nil {
-		return err
-	}
-	j, err := p.findColumn(fields[named])
-	if err == nil && (named == 0 || p.inUse(fields[0])) {
-		p.columns[j].bound(kind, value)
-	}
-	return err
-}
-
-func (p *parser) readQuadratic(fields []string) error {
-	if len(fields) != 3 && len(fields) != 5 {
-		return errors.New("expected two columns and a value")
-	}
-	for rest := fields[1:]; len(rest) > 0; rest = rest[2:] {
-		if err := p.addQuadratic(fields[0], rest[0], rest[1]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *parser) addQuadratic(first, second, field string) error {
-	i, errFirst := p.findColumn(first)
-	j, errSecond := p.findColumn(second)
-	value, errValue := parseCoefficient(field)
-	if err := cmp.Or(errFirst, errSecond, errValue); err != nil {
-		return err
-	}
-	entries := []entry{{i, j, value}}
-	if i != j && !p.bothTriangles {
-		entries = append(entries, entry{j, i, value})
-	}
-	for _, e := range entries {
-		key := int64(e.i)<<32 | int64(e.j)
-		if p.terms[key] {
-			return fmt.Errorf("the term of %.40q and %.40q is given twice; only QMATRIX lists both triangles", first, second)
-		}
-		p.terms[key] = true
-		p.quadratic = push(p.quadratic, e)
-	}
 	return nil
 }
 

@@ -79,7 +79,10 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		}
 		var known []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
-		return names.Unknown("flag", name, known)
+		if hint := names.Hint(name, known); hint != "" {
+			return fmt.Errorf("unknown flag %q%s", name, hint)
+		}
+		return fmt.Errorf("unknown flag %q; %s --help lists its flags", name, cmd.CommandPath())
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && errors.Is(err, strconv.ErrSyntax) {
 		flag, kind := invalid.GetFlag(), "a whole number in digits, such as 1000"

@@ -9,13 +9,14 @@ import (
 
 // describe states the problem as it was understood.
 func (p *problem) describe() string {
+	const mostStated = 10 // the table of constraints has the rest
 	text := "minimize "
 	if p.maximize {
 		text = "maximize "
 	}
 	text += shorten(p.typed.String())
 	if m := len(p.Constraints); m > 0 {
-		text += "  subject to  " + list(m, func(i int) string { return shorten(p.Constraints[i].Text) })
+		text += "  subject to  " + listUpTo(mostStated, m, func(i int) string { return shorten(p.Constraints[i].Text) })
 	}
 	return text + p.describeExample()
 }
@@ -46,7 +47,11 @@ func (p *problem) describeLagrangian() string {
 
 // describePoint names each coordinate, as in "x = 1, y = 2".
 func (p *problem) describePoint(x []float64) string {
-	return list(len(x), func(i int) string { return p.Variables[i] + " = " + report.Number(x[i]) })
+	coordinate := func(i int) string { return p.Variables[i] + " = " + report.Number(x[i]) }
+	if p.verbose {
+		return listUpTo(len(x), len(x), coordinate)
+	}
+	return list(len(x), coordinate)
 }
 
 // multiplierName is λ for a lone constraint, and otherwise λ₁, λ₂ and so on.
@@ -58,8 +63,10 @@ func (p *problem) multiplierName(i int) string {
 }
 
 // list joins n items with commas, and leaves out the middle of a long list.
-func list(n int, item func(i int) string) string {
-	const longest, first = 10, 4
+func list(n int, item func(i int) string) string { return listUpTo(report.SmallAnswer, n, item) }
+
+func listUpTo(longest, n int, item func(i int) string) string {
+	const first = 4
 	var items []string
 	for i := range n {
 		if n <= longest || i < first || i == n-1 {

@@ -46,7 +46,7 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 	}
 	m := len(p.Constraints)
 	r := dualReport{problem: p, primal: duality.FromFormula(p.Problem), given: d.lambda != nil}
-	r.primal.Start = p.start
+	r.primal.Start, r.primal.Negated = p.start, p.maximize
 
 	multipliers := make([]string, m)
 	for i := range multipliers {
@@ -79,11 +79,7 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 	if err := inv.plotDual(&r); err != nil {
 		return err
 	}
-	outcome := r.Outcome
-	if outcome.Err() == nil {
-		outcome.Message = r.verdict()
-	}
-	return inv.finish(outcome, r.json(outcome, seconds))
+	return inv.finish(r.Outcome, r.json(seconds))
 }
 
 // dualReport is what dual found. It prints values in the user's own sense.
@@ -174,7 +170,7 @@ func (r *dualReport) describePrimal() string {
 		return "the solver found no feasible point"
 	case math.IsInf(r.Primal, -1):
 		return "the problem is unbounded"
-	case math.IsInf(r.Primal, 1) && r.primal.Convex:
+	case r.Infeasible:
 		return "the problem is infeasible"
 	case math.IsInf(r.Primal, 1):
 		return "no start led to a feasible point"
@@ -202,44 +198,9 @@ func (r *dualReport) describeDual() string {
 	return "at λ = " + report.Vector(r.Dual.Lambda) + ", " + how
 }
 
-func (r *dualReport) verdict() string {
-	bound, gap := "lower bound", report.Number(r.Gap)
-	if r.problem.maximize {
-		bound = "upper bound"
-	}
-	switch unbounded := math.IsInf(r.Dual.D, -1); {
-	case !r.Dual.Feasible:
-		return "an inequality has a negative multiplier, so λ fails dual feasibility and d(λ) is no bound"
-	case math.IsInf(r.Primal, -1):
-		return "the problem is unbounded, so by weak duality no λ gives a finite " + bound
-	case unbounded && r.given:
-		return "the Lagrangian is unbounded at this λ, so d(λ) says nothing about p*"
-	case unbounded:
-		return "the Lagrangian is unbounded at every λ tried, so the dual says nothing about p*"
-	case !r.Dual.Certified() && r.Closed:
-		return "no gap was found, but d(λ) is not a certified " + bound + ": the searches may have missed a lower value of L"
-	case !r.Dual.Certified():
-		return "the gap appears to be " + gap + ", but d(λ) is not a certified " + bound + ": the searches may have missed a lower value of L"
-	case r.Closed && (r.strictPoint == nil || !r.Attained):
-		return "strong duality holds: d(λ) is a certified " + bound + " and meets p* within the tolerance"
-	case r.Closed:
-		return "strong duality holds: d(λ) is a certified " + bound + " and meets p*, so both are optimal"
-	case math.IsNaN(r.Primal):
-		return "d(λ) is a certified " + bound + " on p*, which the solver did not find"
-	case r.given:
-		return "weak duality holds: d(λ) is a certified " + bound + " on p*, with a gap of " + gap
-	case r.Status == optmath.Stopped && math.IsInf(r.Primal, 1) && r.primal.Convex:
-		return "the problem is infeasible, and d(λ) was still improving at the largest λ tried"
-	case r.Status == optmath.Stopped:
-		return "d(λ) is a certified " + bound + " on p*, and was still improving at the largest λ tried"
-	default:
-		return "a duality gap of " + gap + " remains between the best certified " + bound + " and the best point found"
-	}
-}
-
-func (r *dualReport) json(outcome optmath.Outcome, seconds float64) report.Object {
+func (r *dualReport) json(seconds float64) report.Object {
 	sign := r.problem.sign()
-	o := outcomeJSON(outcome, seconds)
+	o := outcomeJSON(r.Outcome, seconds)
 	o.Set("objective", sign*r.Primal)
 	o.Set("variables", r.problem.Variables)
 	o.Set("x", r.X)

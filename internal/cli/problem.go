@@ -46,6 +46,7 @@ type problem struct {
 	typed     *formula.Expr // the objective in the user's own sense
 	example   string        // its name, if it is one
 	pointFlag string
+	verbose   bool
 }
 
 func (f *problemFlags) register(cmd *cobra.Command) {
@@ -85,6 +86,7 @@ func (f *problemFlags) load(ctx context.Context, args []string) (*problem, error
 	}
 
 	p := &problem{Problem: parsed, start: f.start, maximize: f.maximize, typed: parsed.Objective, example: name, pointFlag: "--" + f.point}
+	p.verbose, _ = f.flags.GetBool("verbose")
 	if p.maximize {
 		p.Objective = p.typed.Negate()
 	}
@@ -106,6 +108,9 @@ func (f *problemFlags) choose(ctx context.Context, args []string) (name string, 
 		}
 		texts.objective, err = readFormula(ctx, args[0])
 		return "", texts, err
+	}
+	if f.constraints != nil && f.example == "" {
+		return "", texts, errors.New(`--st needs an objective: give a formula, such as "0" for any feasible point, or --example`)
 	}
 	name = strings.ToLower(cmp.Or(f.example, f.fallback))
 	if texts, err = lookUp("example", name, examples); err == nil && scales {

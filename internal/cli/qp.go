@@ -29,8 +29,9 @@ QUADOBJ
 ENDATA`
 
 type qpCommand struct {
-	method string
-	limits optmath.Settings
+	method   string
+	maximize bool
+	limits   optmath.Settings
 }
 
 func newQP() *cobra.Command {
@@ -42,6 +43,7 @@ func newQP() *cobra.Command {
 			"FILE is in QPS or MPS format, fixed or free, plain, gzip or bzip2; - is standard input.",
 		Example: "  optmath qp\n  optmath qp portfolio.qps\n  optmath qp model.mps.gz --method interior-point --tol 1e-9",
 	}
+	cmd.Flags().BoolVar(&q.maximize, "maximize", false, "maximize the objective, whatever the file says")
 	cmd.Flags().StringVar(&q.method, "method", "", "active-set or interior-point (default: by the problem)")
 	cmd.Flags().Float64Var(&q.limits.Tolerance, "tol", constrained.DefaultTolerance, "the largest relative KKT residual and duality gap")
 	cmd.Flags().IntVar(&q.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
@@ -49,7 +51,7 @@ func newQP() *cobra.Command {
 }
 
 func (q *qpCommand) run(inv *invocation, args []string) error {
-	model, err := readQP(inv, args)
+	model, err := q.read(inv, args)
 	if err != nil {
 		return err
 	}
@@ -83,9 +85,9 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	return inv.finish(outcome, r.object(outcome, seconds, options.Tolerance))
 }
 
-func readQP(inv *invocation, args []string) (*qps.Model, error) {
+func (q *qpCommand) read(inv *invocation, args []string) (*qps.Model, error) {
 	decode := func(r io.Reader) (*qps.Model, error) {
-		return qps.Read(inv.ctx, r, &qps.Options{MaxMemory: int64(inv.maxMemory)})
+		return qps.Read(inv.ctx, r, &qps.Options{MaxMemory: int64(inv.maxMemory), Maximize: q.maximize})
 	}
 	if len(args) == 0 {
 		return decode(strings.NewReader(textbookQP))

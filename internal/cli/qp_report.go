@@ -140,7 +140,7 @@ func printLongTable(inv *invocation, titles []string, shown []int, weight []floa
 	if total == 0 {
 		return
 	}
-	if total > mostRows && !inv.verbose {
+	if total > report.SmallAnswer && !inv.verbose {
 		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b int) int {
 			return cmp.Compare(math.Abs(weight[b]), math.Abs(weight[a]))
 		})[:firstRows+lastRows]

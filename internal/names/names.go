@@ -1,24 +1,43 @@
-// Package names answers a mistyped name with the nearest known one.
+// Package names answers a mistyped name with a known one that is near it.
 package names
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Longer names are compared by their start, which keeps the cost bounded.
 const longestCompared = 64
 
-// Nearest returns the known name that the fewest edits turn name into,
-// whatever its case. The first wins a tie. It returns "" if known is empty.
+// Nearest returns the known name that the fewest edits turn name into, whatever
+// its case, or "" if none is near. The first wins a tie.
 func Nearest(name string, known []string) string {
-	nearest, fewest := "", 0
-	for i, candidate := range known {
-		if edits := editDistance(letters(name), letters(candidate)); i == 0 || edits < fewest {
+	typed, nearest, fewest := letters(name), "", 0
+	for _, candidate := range known {
+		other := letters(candidate)
+		if edits := editDistance(typed, other); isNear(typed, other, edits) && (nearest == "" || edits < fewest) {
 			nearest, fewest = candidate, edits
 		}
 	}
 	return nearest
+}
+
+// isNear holds for a slip in up to a third of the letters, and for a name that
+// is the start of the other, as tol is of tolerance, or x of x0.
+func isNear(a, b []rune, edits int) bool {
+	const shortestAbbreviation = 3
+	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+	abbreviates := shorter > 0 && slices.Equal(a[:shorter], b[:shorter])
+	return 3*edits <= longer || abbreviates && (shorter >= shortestAbbreviation || edits == 1)
+}
+
+// Hint returns `: did you mean "adam"?`, or "" if no known name is near.
+func Hint(name string, known []string) string {
+	if nearest := Nearest(name, known); nearest != "" {
+		return fmt.Sprintf(": did you mean %q?", nearest)
+	}
+	return ""
 }
 
 // Unknown words the refusal of a name, as in `unknown method "adan": did you
@@ -29,34 +48,38 @@ func Unknown(kind, name string, known []string) error {
 		return fmt.Errorf("unknown %s %q: there are none to choose from", kind, name)
 	}
 	choices := ""
-	if len(known) > 1 && len(known) <= mostListed {
+	if len(known) <= mostListed {
 		choices = " (known: " + strings.Join(known, ", ") + ")"
 	}
-	return fmt.Errorf("unknown %s %q: did you mean %q?%s", kind, name, Nearest(name, known), choices)
+	return fmt.Errorf("unknown %s %q%s%s", kind, name, Hint(name, known), choices)
 }
 
+// letters leaves out the hyphens of a flag, which all flags share.
 func letters(name string) []rune {
-	runes := []rune(strings.ToLower(name))
+	runes := []rune(strings.ToLower(strings.TrimPrefix(name, "--")))
 	return runes[:min(len(runes), longestCompared)]
 }
 
-// editDistance counts insertions, deletions and substitutions (Levenshtein).
+// editDistance counts insertions, deletions, substitutions and swaps of
+// neighbours (the optimal string alignment distance).
 func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
+	before, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range last {
+		last[j] = j
 	}
 	for i := range a {
-		diagonal := row[0]
 		row[0] = i + 1
 		for j := range b {
-			substitution := diagonal
+			substitution := last[j]
 			if a[i] != b[j] {
 				substitution++
 			}
-			diagonal = row[j+1]
-			row[j+1] = min(substitution, row[j]+1, row[j+1]+1)
+			row[j+1] = min(substitution, row[j]+1, last[j+1]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], before[j-1]+1)
+			}
 		}
+		before, last, row = last, row, before
 	}
-	return row[len(b)]
+	return last[len(b)]
 }

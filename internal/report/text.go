@@ -32,15 +32,18 @@ func Digits(v float64, digits int) string {
 	return mantissa + "e" + strconv.Itoa(power)
 }
 
+// SmallAnswer is the most numbers of an answer that a report shows whole.
+const SmallAnswer = 50
+
 // Vector formats a point as 2 or (2, 3), and leaves out the middle of a long one.
 func Vector(v []float64) string {
-	const longest, first = 10, 6
+	const first = 6
 	if len(v) == 1 {
 		return Number(v[0])
 	}
 	var entries []string
 	for i, entry := range v {
-		if len(v) <= longest || i < first || i == len(v)-1 {
+		if len(v) <= SmallAnswer || i < first || i == len(v)-1 {
 			entries = append(entries, Number(entry))
 		} else if i == first {
 			entries = append(entries, "…")
