@@ -3,6 +3,7 @@ package constrained
 import (
 	"math"
 
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -160,23 +161,23 @@ func (e *examination) measure() {
 	e.at.lagrangianGradient(e.residual, lambda)
 	kernel.AddScaled(e.residual, 1, boundLambda)
 	for j, r := range e.residual {
-		e.kkt.Stationarity.record(j, r, e.sizes[j])
+		judge.Record(&e.kkt.Stationarity, j, r, 0, e.sizes[j])
 	}
 	for k := range e.limits {
 		l := &e.limits[k]
 		if l.equality || l.value > 0 {
-			e.kkt.PrimalFeasibility.record(l.index, l.value, l.size)
+			judge.Record(&e.kkt.PrimalFeasibility, l.index, l.value, 0, l.size)
 		}
 		if l.equality || l.lambda == 0 {
 			continue
 		}
 		weight := e.weight(l)
 		if l.lambda < 0 {
-			e.kkt.DualFeasibility.record(l.index, l.lambda, -l.lambda/weight)
+			judge.Record(&e.kkt.DualFeasibility, l.index, l.lambda, 0, -l.lambda/weight)
 		}
 		// One factor of λg has to be negligible, and so has the product.
 		size := max(math.Abs(l.lambda)*l.size, math.Abs(l.value)*math.Abs(l.lambda)/weight)
-		e.kkt.Complementarity.record(l.index, l.lambda*l.value, min(size, e.objectiveSize))
+		judge.Record(&e.kkt.Complementarity, l.index, l.lambda*l.value, 0, min(size, e.objectiveSize))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 )
@@ -112,7 +113,7 @@ func (d *qpData) examineStationarity(p *qpPoint, floor float64) {
 		if cost != 0 && widestSpread*cost < floor {
 			least = widestSpread * cost
 		}
-		p.KKT.Stationarity.record(j, residual[j], terms[j]+math.Abs(z[j])+cost+math.Abs(curvature[j]*x)+least)
+		judge.Record(&p.KKT.Stationarity, j, residual[j], 0, terms[j]+math.Abs(z[j])+cost+math.Abs(curvature[j]*x)+least)
 	}
 }
 
@@ -143,7 +144,7 @@ func (d *qpData) examineFeasibility(p *qpPoint, length float64) {
 		if lower <= value && value <= upper {
 			continue
 		}
-		p.KKT.PrimalFeasibility.record(k, max(lower-value, value-upper), d.constraintSize(k, p.X, length))
+		judge.Record(&p.KKT.PrimalFeasibility, k, max(lower-value, value-upper), 0, d.constraintSize(k, p.X, length))
 	}
 }
 
@@ -198,7 +199,7 @@ func (d *qpData) examineGap(p *qpPoint, size float64) {
 	for k, multiplier := range p.multipliers {
 		if multiplier != 0 {
 			term := multiplier * (d.side(k, multiplier) - p.values[k])
-			p.KKT.Complementarity.record(k, term, size)
+			judge.Record(&p.KKT.Complementarity, k, term, 0, size)
 			gap, magnitudes = gap+term, magnitudes+math.Abs(term)
 		}
 	}

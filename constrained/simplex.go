@@ -8,6 +8,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/fraction"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/internal/simplex"
@@ -133,7 +134,7 @@ func (lp *exactLP) violation(x []*big.Rat) (worst Residual) {
 	for i, c := range lp.Constraints {
 		if excess := lp.excess(i, x); excess.Sign() != -int(c.Relation) {
 			size := math.Abs(fraction.Float(excess))
-			worst.record(lp.origin[i], size, size+math.Abs(fraction.Float(c.Constant)))
+			judge.Record(&worst, lp.origin[i], size, 0, size+math.Abs(fraction.Float(c.Constant)))
 		}
 	}
 	return worst
@@ -144,7 +145,7 @@ func (lp *exactLP) kkt(r *simplexRun) (k KKT) {
 	if r.outcome.Status != optmath.Converged {
 		k.PrimalFeasibility = lp.violation(r.X)
 		for j, cost := range fraction.Floats(lp.Cost) { // with no multipliers to balance it
-			k.Stationarity.record(j, cost, math.Abs(cost))
+			judge.Record(&k.Stationarity, j, cost, 0, math.Abs(cost))
 		}
 	}
 	return k

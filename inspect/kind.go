@@ -15,27 +15,15 @@ import (
 )
 
 // PointKind is what the second-derivative test proves about a point.
-type PointKind string
+type PointKind = optmath.PointKind
 
 // A point that is not stationary is Inconclusive.
 const (
-	Minimum      PointKind = "minimum"
-	Maximum      PointKind = "maximum"
-	Saddle       PointKind = "saddle"
-	Inconclusive PointKind = "inconclusive"
+	Minimum      = optmath.Minimum
+	Maximum      = optmath.Maximum
+	Saddle       = optmath.Saddle
+	Inconclusive = optmath.Inconclusive
 )
-
-// Negated returns the kind of the same point for −f.
-func (k PointKind) Negated() PointKind {
-	switch k {
-	case Minimum:
-		return Maximum
-	case Maximum:
-		return Minimum
-	default:
-		return k
-	}
-}
 
 const (
 	stationaryStep = 1e-6  // the longest Newton step from a stationary point, relative to x
