@@ -127,7 +127,10 @@ func wholeRecords(text []byte, separator byte) int {
 			}
 		}
 		c.at = opening + 1
-		if c.startsCell(opening) {
+		if isRemark(text[whole:], separator) {
+			c.at = nextLine(c.text, opening)
+			whole = c.at
+		} else if c.startsCell(opening) {
 			if c.at = closingQuote(c.text, opening) + 1; c.at == 0 {
 				return whole
 			}

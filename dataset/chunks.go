@@ -56,7 +56,7 @@ func checkDecoded(text []byte, encoding string) error {
 		encoding = "UTF-8"
 	}
 	return errorAt(text, bytes.IndexRune(text, utf8.RuneError),
-		"this is not %s text; name its encoding with --encoding, such as --encoding windows-1252", encoding)
+		"this is not %s text; name its encoding with Options.Encoding, such as Options.Encoding windows-1252", encoding)
 }
 
 // chunker cuts text into chunks of whole records.

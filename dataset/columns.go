@@ -33,17 +33,20 @@ func newFinder(names []string) finder {
 	f := finder{names, map[string][]int{}, map[string][]int{}}
 	for j, name := range names {
 		f.exact[name] = append(f.exact[name], j)
-		f.folded[strings.ToLower(name)] = append(f.folded[strings.ToLower(name)], j)
+		f.folded[fold(name)] = append(f.folded[fold(name)], j)
 	}
 	return f
 }
+
+// fold forgets case, and the # that starts a commented header.
+func fold(name string) string { return strings.ToLower(strings.TrimPrefix(name, "#")) }
 
 // named finds a column by its name, or failing that, by its name in another case.
 func (f finder) named(name string) (int, error) {
 	name = canonical(trim([]byte(name)))
 	found := f.exact[name]
 	if len(found) == 0 {
-		found = f.folded[strings.ToLower(name)]
+		found = f.folded[fold(name)]
 	}
 	switch len(found) {
 	case 0:
@@ -55,12 +58,12 @@ func (f finder) named(name string) (int, error) {
 }
 
 func repeatedName(name string, first, second int) error {
-	return fmt.Errorf("columns %d and %d are both named %s; rename one, or leave it out by its position, as in --drop %d",
+	return fmt.Errorf("columns %d and %d are both named %s; rename one, or leave it out by its position, as in Options.Drop %d",
 		first+1, second+1, quote(name), second+1)
 }
 
-// find takes names, or positions from 1, that were given with a flag.
-func (f finder) find(flag string, wanted ...string) ([]int, error) {
+// find takes names, or positions from 1, that were given in an option.
+func (f finder) find(option string, wanted ...string) ([]int, error) {
 	var found []int
 	for _, name := range wanted {
 		j, err := f.named(name)
@@ -71,19 +74,19 @@ func (f finder) find(flag string, wanted ...string) ([]int, error) {
 			j = position - 1
 		}
 		if j == absent {
-			return nil, fmt.Errorf("%s: %w", flag, names.Unknown("column", name, f.names))
+			return nil, fmt.Errorf("%s: %w", option, names.Unknown("column", name, f.names))
 		}
 		found = append(found, j)
 	}
 	return found, nil
 }
 
-// findOne is find for a flag that takes one name, or none.
-func (f finder) findOne(flag, name string) (int, error) {
+// findOne is find for an option that takes one name, or none.
+func (f finder) findOne(option, name string) (int, error) {
 	if name == "" {
 		return absent, nil
 	}
-	found, err := f.find(flag, name)
+	found, err := f.find(option, name)
 	if err != nil {
 		return absent, err
 	}
@@ -94,11 +97,11 @@ func (f finder) findOne(flag, name string) (int, error) {
 // are to be categories.
 func (l *layout) choose(o *Options) (s selection, categorical []int, err error) {
 	f := newFinder(l.names)
-	target, targetErr := f.findOne("--target", o.Target)
-	weights, weightsErr := f.findOne("--weights", o.Weights)
-	features, featuresErr := f.find("--features", o.Features...)
-	dropped, dropErr := f.find("--drop", o.Drop...)
-	categorical, categoricalErr := f.find("--categorical", o.Categorical...)
+	target, targetErr := f.findOne("Options.Target", o.Target)
+	weights, weightsErr := f.findOne("Options.Weights", o.Weights)
+	features, featuresErr := f.find("Options.Features", o.Features...)
+	dropped, dropErr := f.find("Options.Drop", o.Drop...)
+	categorical, categoricalErr := f.find("Options.Categorical", o.Categorical...)
 	if err := errors.Join(targetErr, weightsErr, featuresErr, dropErr, categoricalErr); err != nil {
 		return s, nil, err
 	}
@@ -112,7 +115,7 @@ func (l *layout) choose(o *Options) (s selection, categorical []int, err error) 
 		}
 	}
 	if target == absent || isDropped[target] {
-		return s, nil, errors.New("--drop leaves out the target")
+		return s, nil, errors.New("Options.Drop leaves out the target")
 	}
 	if len(features) == 0 {
 		features = l.otherColumns(target, weights)
@@ -125,8 +128,10 @@ func (l *layout) otherColumns(target, weights int) (others []int) {
 	for j := range l.names {
 		switch {
 		case j == target || j == weights:
-		case j == 0 && l.hasIndex:
+		case j == 0 && l.unnamedFirst:
 			l.notef("left out the unnamed first column, as an index")
+		case indexName.MatchString(l.names[j]):
+			l.notef("left out column %s, as an index", quote(l.names[j]))
 		default:
 			others = append(others, j)
 		}
@@ -139,7 +144,7 @@ func (l *layout) checkDistinct(s selection) error {
 	for _, j := range s.all() {
 		name := l.names[j]
 		if earlier, repeated := used[name]; repeated && earlier == j {
-			return fmt.Errorf("column %s is used twice among --features, --target (by default the last column) and --weights", quote(name))
+			return fmt.Errorf("column %s is used twice among Options.Features, Options.Target (by default the last column) and Options.Weights", quote(name))
 		} else if repeated {
 			return repeatedName(name, earlier, j)
 		}

@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -59,14 +60,18 @@ func (f *File) schemaParser() *rowParser {
 // eachRow calls use with every parsed row of the file's part.
 func (f *File) eachRow(ctx context.Context, use func(row []float64) error) error {
 	parser, belongs := f.schemaParser(), f.part.members()
-	f.Rows, f.Dropped = 0, 0
+	f.Rows, f.Dropped, f.Comments = 0, 0, 0
+	label, numericLabels := len(f.selection.features), f.options.Labels && f.selection.target != absent && !f.Schema.Target.isText()
 	err := f.parseRows(ctx, parser, func(rows *parsedRows) error {
-		f.Dropped += rows.dropped
+		f.Dropped, f.Comments = f.Dropped+rows.dropped, f.Comments+rows.comments
 		for row := range slices.Chunk(rows.values, parser.width) {
 			if !belongs() {
 				continue
 			}
-			f.Rows++
+			if f.Rows++; numericLabels && isLongLabel(row[label]) {
+				return fmt.Errorf("the label %g has more digits than a number holds; train with Options.Categorical %s to read labels as text",
+					row[label], quote(f.Schema.Target.Name))
+			}
 			if err := use(row); err != nil {
 				return err
 			}
@@ -190,16 +195,14 @@ func (d *denseRows) addEncoded(values []float64) {
 	d.x = append(d.x, make([]float64, d.width)...)
 	entries, at := d.x[start:], 0
 	for i, value := range values {
-		switch feature := &d.features[i]; {
-		case math.IsNaN(value):
+		if math.IsNaN(value) {
 			for j := range entries {
 				entries[j] = value
 			}
 			return
-		case !feature.isText():
-			entries[at] = value
-		case value > 0:
-			entries[at+int(value)-1] = 1
+		}
+		if j, entry := d.features[i].entry(value); entry != 0 {
+			entries[at+j] = entry
 		}
 		at += d.features[i].width()
 	}

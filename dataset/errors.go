@@ -15,7 +15,7 @@ import (
 
 var (
 	errNoRows         = errors.New("it has no rows of data")
-	errNoCompleteRows = errors.New("every row misses a value in a used column; leave the emptiest columns out with --drop")
+	errNoCompleteRows = errors.New("every row misses a value in a used column; leave the emptiest columns out with Options.Drop")
 )
 
 // The faults of a cell. Each completes a sentence that starts with the cell.
@@ -24,8 +24,8 @@ var (
 	errInfinite  = errors.New("is not finite")
 	errNegative  = errors.New("is a negative weight")
 	errUnseen    = errors.New("is a category that was not seen in training")
-	errOtherMark = errors.New("has another decimal mark than the rest of the file; correct it, or give --decimal")
-	errAmbiguous = errors.New("may have a decimal comma or a thousands comma; say which mark is decimal with --decimal")
+	errOtherMark = errors.New("has another decimal mark than the rest of the file; correct it, or give Options.Decimal")
+	errAmbiguous = errors.New("has a mark that may be decimal or stand between thousands; say which mark is decimal with Options.Decimal")
 )
 
 // cellFault is a cell that cannot be read.
@@ -39,7 +39,7 @@ func (p *rowParser) explain(text []byte, fault *cellFault) error {
 	hint := ""
 	switch {
 	case errors.Is(fault.err, errWord):
-		hint = "; correct it, drop such rows with --missing " + quote(fault.cell) + ", or see --categorical, --drop and --header"
+		hint = "; correct it, drop such rows with Options.Missing " + quote(fault.cell) + ", or see Options.Categorical, Options.Drop and Options.Header"
 	case errors.Is(fault.err, errUnseen):
 		levels := slices.Sorted(maps.Keys(p.fields[fault.column].codes))
 		hint = names.Hint(string(fault.cell), levels)

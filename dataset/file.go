@@ -14,7 +14,7 @@ import (
 
 // Table holds rows of a file.
 type Table struct {
-	// X is a *mat.Dense, or for a LIBSVM file a *sparse.CSR.
+	// X is a *mat.Dense, or a *sparse.CSR for a LIBSVM file and with Options.Compact.
 	X mat.Matrix
 	// Y is the target. It is nil only if Options.KeepIncomplete let it be absent.
 	Y []float64
@@ -30,8 +30,9 @@ type File struct {
 	// Notes says in plain words what was assumed or left out.
 	Notes []string
 	// Rows were read in the last pass, and Dropped were left out of it because
-	// they miss a used cell.
-	Rows, Dropped int
+	// they miss a used cell. Comments counts the lines below the header that were skipped
+	// for their #.
+	Rows, Dropped, Comments int
 
 	options Options
 	source  *source
@@ -111,23 +112,28 @@ func (f *File) examineTable(ctx context.Context, top *sample) (err error) {
 	if f.layout, err = findLayout(top, &f.options); err != nil {
 		return err
 	}
-	defer func() { f.Notes = f.layout.notes }()
+	defer func() { f.Notes, f.layout.sampled = f.layout.notes, nil }()
 	if f.Schema != nil {
 		f.selection, err = f.layout.match(f.Schema, !f.options.KeepIncomplete)
+		f.layout.checkThousands(f.selection)
 		return err
 	}
 	if !f.layout.hasHeader {
-		f.layout.notef("no header: the columns are named column1, column2, … (see --header)")
+		f.layout.notef("no header: the columns are named column1, column2, … (see Options.Header)")
 	}
 	var categorical []int
 	if f.selection, categorical, err = f.layout.choose(&f.options); err != nil {
 		return err
 	}
+	if target := f.selection.target; f.options.Labels && hasLongLabel(f.layout.columnOf(f.layout.sampled, target)) {
+		categorical = append(categorical, target)
+	}
+	f.layout.checkThousands(f.selection)
 	doubtful, err := f.survey(ctx, f.selection, categorical)
 	if err != nil {
 		return err
 	}
-	f.Schema, err = f.layout.settle(&f.selection, doubtful, f.options.Labels)
+	f.Schema, err = f.layout.settle(&f.selection, doubtful, &f.options)
 	return err
 }
 
@@ -160,6 +166,8 @@ func (f *File) Load(ctx context.Context) (*Table, error) {
 	load := f.loadDense
 	if f.Sparse() {
 		load = f.loadSparse
+	} else if f.options.Compact && !f.options.KeepIncomplete && f.Schema.isMostlyZeros() {
+		load = f.loadLevels
 	}
 	table, err := load(ctx)
 	if err != nil {

@@ -3,34 +3,49 @@ package dataset
 import (
 	"bytes"
 	"slices"
-	"strconv"
 )
 
 // findTop returns the record at which the table starts, below any titles, and
 // whether that record is a header.
-func (l *layout) findTop(records []record, o *Options) (top int, isHeader bool) {
-	if o.Header != "" {
-		return 0, o.Header == WithHeader
+func (l *layout) findTop(records []record, numeric []bool, o *Options) (top int, _ verdict) {
+	switch o.Header {
+	case WithHeader:
+		return 0, isHeader
+	case NoHeader:
+		return 0, isData
 	}
-	// The lower half of the sample is taken to be data, and shows what data looks like.
-	body := records[len(records)/2:]
-	width := usualWidth(body)
-	numeric := l.numericColumns(body, width)
+	width := len(numeric)
 	if top = slices.IndexFunc(records, namesAll(o.knownNames())); top >= 0 && !l.anyData(records[:top], numeric) {
-		return top, true
+		return top, isHeader
 	}
 	if top = l.bestHeading(records, numeric); top >= 0 {
-		return top, true
+		return top, isHeader
 	}
 	isTitle := func(r record) bool {
 		return width > 1 && r.filled() == 1 && len(r.cells[0]) > 0 && !isNumber(r.cells[0]) &&
 			!slices.ContainsFunc(bytes.Fields(r.cells[0]), isNumber) && (numeric[0] || len(r.cells) < width)
 	}
 	top = max(0, slices.IndexFunc(records, func(r record) bool { return !isTitle(r) }))
-	if !slices.Contains(numeric, true) {
-		return top, headsText(records[top], records[top+1:])
+	first, rest := records[top], records[top+1:]
+	switch hasNumbers := slices.Contains(numeric, true); {
+	case !hasNumbers && headsText(first, rest), o.Schema != nil && o.Schema.isHeadedBy(first):
+		return top, isHeader
+	case !hasNumbers:
+		return top, isData
 	}
-	return top, countsColumns(records[top])
+	return top, l.judgeNumberedTop(first, rest, numeric)
+}
+
+// isHeadedBy reports whether a record names all the features, if they are several.
+func (s *Schema) isHeadedBy(r record) bool {
+	return len(s.Features) > 1 && namesAll(s.featureNames())(r)
+}
+
+func (s *Schema) featureNames() (names []string) {
+	for _, feature := range s.Features {
+		names = append(names, feature.Name)
+	}
+	return names
 }
 
 // knownNames are those that the header must hold, if there is one.
@@ -39,10 +54,7 @@ func (o *Options) knownNames() []string {
 		names := append(slices.Clone(o.Features), o.Target)
 		return slices.DeleteFunc(names, func(name string) bool { return name == "" || isNumber([]byte(name)) })
 	}
-	var names []string
-	for _, feature := range o.Schema.Features {
-		names = append(names, feature.Name)
-	}
+	names := o.Schema.featureNames()
 	if !slices.ContainsFunc(names, func(name string) bool { return !isNumber([]byte(name)) }) {
 		names = append(names, o.Schema.Target.Name) // numbers alone could be a row of data
 	}
@@ -114,22 +126,4 @@ func headsText(first record, rest []record) bool {
 		}
 	}
 	return true
-}
-
-// countsColumns recognizes the header 0, 1, 2, … of an unnamed pandas frame. In
-// a narrow table, that could as well be data.
-func countsColumns(r record) bool {
-	const fewestConvincing = 5
-	cells := r.cells
-	if len(cells[0]) == 0 {
-		cells = cells[1:]
-	} else if len(cells) < fewestConvincing {
-		return false
-	}
-	for j, cell := range cells {
-		if string(cell) != strconv.Itoa(j) {
-			return false
-		}
-	}
-	return len(cells) > 1
 }

@@ -1,8 +1,8 @@
 package dataset
 
 import (
-	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,20 +11,23 @@ import (
 // layout is the shape of a table, as its sample shows it.
 type layout struct {
 	notation
-	names     []string // one for each column
-	numeric   []bool   // whether the sample shows a column to hold numbers
-	hasHeader bool
-	hasIndex  bool // the first column numbers the rows, and has no name
-	offset    int  // where the data starts in the file's text
-	line      int  // the number of that line
-	rowBytes  int  // the usual length of a row
-	notes     []string
+	names        []string // one for each column
+	numeric      []bool   // whether the sample shows a column to hold numbers
+	hasHeader    bool
+	unnamedFirst bool // the header has no name for the first column
+	offset       int  // where the data starts in the file's text
+	line         int  // the number of that line
+	rowBytes     int  // the usual length of a row
+	notes        []string
+	sampled      []record // the first rows of data, until the columns are chosen
 }
 
 func findLayout(s *sample, o *Options) (*layout, error) {
 	l := &layout{notation: notation{separator: separatorsByName[o.Separator], missing: o.Missing}}
 	if l.separator == 0 {
-		l.separator = s.separator()
+		if l.separator = s.separator(); l.separator == ',' && o.Schema != nil && s.isColumnOfDecimalCommas(o.Schema) {
+			l.separator = ';'
+		}
 	}
 	records, err := s.records(l.separator)
 	if err != nil && len(records) < 2 {
@@ -33,36 +36,71 @@ func findLayout(s *sample, o *Options) (*layout, error) {
 	if len(records) == 0 {
 		return nil, errNoRows
 	}
-	top, hasHeader := l.findTop(records, o)
-	if top > 0 {
-		l.notef("skipped the lines above line %d, where the table starts", s.lineAt(records[top].start))
-	}
+	records, numeric := l.withoutComments(s, records)
+	top, verdict := l.findTop(records, numeric, o)
 	var header [][]byte
 	data := records[top:]
 	start := data[0].start
-	if l.hasHeader = hasHeader; hasHeader {
+	if top > 0 {
+		l.notef("skipped the lines above line %d, where the table starts", s.lineAt(start))
+	}
+	if o.Header == WithHeader && l.anyData(data[:1], numeric) || o.Header == "" && verdict != isHeader {
+		header = l.commentedHeader(s.text[:start], numeric, o.knownNames())
+	}
+	switch {
+	case header != nil:
+	case verdict == inDoubt:
+		return nil, below(s.line, errorAt(s.text, start, "%s may be the header or a row of data; say which with Options.Header yes or no",
+			quote(trim(s.text[start:data[0].end]))))
+	case verdict == isHeader:
+		if numbers, words := l.tally(data[0], numeric); o.Header == "" && numbers >= max(words, 1) {
+			l.notef("took the numbers in line %d for the names of the columns (see Options.Header)", s.lineAt(start))
+		}
 		header, start, data = data[0].cells, data[0].end, data[1:]
 	}
+	l.hasHeader = header != nil
 	if len(data) == 0 {
 		return nil, errNoRows
 	}
 	l.offset, l.line = s.offset+start, s.lineAt(start)
 	l.rowBytes = (data[len(data)-1].end - start) / len(data)
-	if hasHeader && s.hasRowNames(header, data) {
+	if l.hasHeader && s.hasRowNames(header, data, l.separator) {
 		header = slices.Concat([][]byte{nil}, header)
 	}
 	l.nameColumns(header, data)
 	l.numeric = l.numericColumns(data, len(l.names))
 	l.findDecimal(data, o)
+	l.sampled = data
 	return l, nil
 }
 
-// hasRowNames recognizes R's write.table, which starts each row with its quoted
-// name and gives those no cell in the header.
-func (s *sample) hasRowNames(header [][]byte, data []record) bool {
+// withoutComments drops the records that are comments, and returns which columns
+// hold numbers. The lower half of the sample is taken to be data, and shows that.
+func (l *layout) withoutComments(s *sample, records []record) (_ []record, numeric []bool) {
+	shape := func(records []record) []bool {
+		body := records[len(records)/2:]
+		return l.numericColumns(body, usualWidth(body))
+	}
+	hashed := func(r record) bool { return s.text[r.start] == '#' }
+	plain := slices.DeleteFunc(slices.Clone(records), hashed)
+	if len(plain) > 0 && len(plain) < len(records) {
+		numeric = shape(plain)
+		records = slices.DeleteFunc(records, func(r record) bool { return hashed(r) && isComment(r.cells, numeric) })
+	}
+	return records, shape(records)
+}
+
+// hasRowNames recognizes R's write.table, which starts each row with its name and
+// gives those no cell in the header. Between commas, a bare number is no name: a
+// decimal comma is the likelier cause of one more cell.
+func (s *sample) hasRowNames(header [][]byte, data []record, separator byte) bool {
+	isName := func(r record) bool {
+		_, whole := wholeNumber(r.cells[0])
+		return s.text[r.start] == '"' || !isNumber(r.cells[0]) || whole && separator != ','
+	}
 	names, overhangs := map[string]bool{}, false
-	for _, r := range data[:max(len(data)-1, 1)] { // the sample may end within its last record
-		if len(r.cells) != len(header)+1 || s.text[r.start] != '"' || names[string(r.cells[0])] {
+	for _, r := range data[:max(len(data)-1, min(len(data), 2))] { // the sample may end within its last record
+		if len(r.cells) != len(header)+1 || !isName(r) || names[string(r.cells[0])] {
 			return false
 		}
 		names[string(r.cells[0])], overhangs = true, overhangs || len(r.cells[len(header)]) > 0
@@ -72,24 +110,6 @@ func (s *sample) hasRowNames(header [][]byte, data []record) bool {
 
 func (l *layout) notef(format string, args ...any) {
 	l.notes = append(l.notes, fmt.Sprintf(format, args...))
-}
-
-func (l *layout) findDecimal(data []record, o *Options) {
-	if o.Decimal != "" {
-		l.decimal = o.Decimal[0]
-		return
-	}
-	l.decimal = decimalMark(data)
-	hasComma := func(r record) bool {
-		return slices.ContainsFunc(r.cells, func(cell []byte) bool { return bytes.IndexByte(cell, ',') >= 0 && isNumber(cell) })
-	}
-	switch {
-	case !slices.ContainsFunc(data, hasComma):
-	case l.decimal == ',' || l.decimal == 0 && l.separator == ';':
-		l.notef("read the commas in numbers as decimal marks (see --decimal)")
-	default:
-		l.notef("read the commas in numbers as marks between thousands (see --decimal)")
-	}
 }
 
 // numericColumns reports which columns hold at least as many numbers as words.
@@ -117,9 +137,6 @@ func (l *layout) numericColumns(records []record, width int) []bool {
 // separator makes.
 func (l *layout) nameColumns(header [][]byte, data []record) {
 	width := usualWidth(data)
-	if len(header) == width+1 && string(header[0]) == "#" {
-		header = header[1:] // as NumPy writes a header
-	}
 	if l.hasHeader {
 		width = len(header)
 	}
@@ -133,11 +150,16 @@ func (l *layout) nameColumns(header [][]byte, data []record) {
 			l.names[j] = canonical(header[j])
 		}
 	}
-	l.names[0] = strings.TrimPrefix(l.names[0], "# ")
-	l.hasIndex = l.hasHeader && width > 1 && (l.names[0] == "" || l.names[0] == "Unnamed: 0")
+	if l.separator == ' ' && len(l.names[0]) > 1 {
+		l.names[0] = strings.TrimPrefix(l.names[0], "#") // as gnuplot's files have it
+	}
+	l.unnamedFirst = l.hasHeader && width > 1 && l.names[0] == ""
 	for j, name := range l.names {
 		if name == "" {
 			l.names[j] = "column" + strconv.Itoa(j+1)
 		}
 	}
 }
+
+// indexName is what pandas and R's readr call a column of row numbers that they read back.
+var indexName = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|\.\.\.1)$`)

@@ -138,3 +138,31 @@ func sortPairs(indices []int32, values []float64) error {
 	}
 	return nil
 }
+
+// checkIndexBase refuses a file whose indices count from 0 where training's count
+// from 1, or the other way round, as scikit-learn's and LIBSVM's do. A rare first
+// feature looks the same, but then moving the indices makes fewer of them known.
+func (s *Schema) checkIndexBase(occurring []int) error {
+	if len(occurring) == 0 {
+		return nil
+	}
+	gain := func(shift int) (known int) {
+		for _, index := range occurring {
+			if _, found := slices.BinarySearch(s.Indices, index+shift); found {
+				known++
+			}
+			if _, found := slices.BinarySearch(s.Indices, index); found {
+				known--
+			}
+		}
+		return known
+	}
+	const advice = "; give Options.IndexShift %d to move them, or 0 to read them as they are"
+	switch hasZero, hadZero := occurring[0] == 0, s.Indices[0] == 0; {
+	case hasZero && !hadZero && (gain(1) > 0 || gain(1) == 0 && s.FromOne):
+		return fmt.Errorf("its indices start at 0, but the training file had no index 0"+advice, 1)
+	case hadZero && !hasZero && gain(-1) > 0:
+		return fmt.Errorf("its indices seem to start at 1, but the training file's start at index 0"+advice, -1)
+	}
+	return nil
+}

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -16,6 +15,7 @@ type notation struct {
 	decimal   byte // 0 while no cell has shown which mark it is
 	separator byte
 	missing   []string
+	undecided bool // the evidence conflicts, so no cell may have two readings
 }
 
 func (n *notation) isMissing(cell []byte) bool {
@@ -28,18 +28,18 @@ func (n *notation) isMissing(cell []byte) bool {
 
 // number reads a cell that is not missing.
 func (n *notation) number(cell []byte) (float64, error) {
-	mark := cmp.Or(n.decimal, '.')
+	mark := n.likelyDecimal()
 	value, ok := parseNumber(cell, mark)
-	if !ok || n.decimal == 0 && bytes.IndexByte(cell, ',') >= 0 {
+	if !ok || n.decimal == 0 && bytes.ContainsAny(cell, ".,") {
 		other, otherOK := parseNumber(cell, otherMark(mark))
 		switch {
 		case !ok && !otherOK:
 			return 0, errWord
 		case n.decimal != 0:
 			return 0, errOtherMark
-		case !ok, otherOK && n.separator == ';': // semicolons are used where the comma is taken
+		case !ok:
 			value = other
-		case otherOK && n.separator != ',':
+		case otherOK && !n.goesWithoutSaying(cell):
 			return 0, errAmbiguous
 		}
 	}
@@ -47,6 +47,13 @@ func (n *notation) number(cell []byte) (float64, error) {
 		return 0, errInfinite
 	}
 	return value, nil
+}
+
+// goesWithoutSaying reports whether a cell such as 1.234 or 1,234 has its usual
+// reading, where no cell has shown the decimal mark.
+func (n *notation) goesWithoutSaying(cell []byte) bool {
+	hasLikelyMark := bytes.IndexByte(cell, n.likelyDecimal()) >= 0
+	return !n.undecided && (hasLikelyMark || n.separator == ',')
 }
 
 func otherMark(mark byte) byte { return '.' + ',' - mark }
@@ -58,27 +65,6 @@ func isNumber(cell []byte) bool {
 		_, ok = parseNumber(cell, ',')
 	}
 	return ok
-}
-
-// decimalMark returns the mark that most cells need, or 0 if none needs either.
-func decimalMark(records []record) byte {
-	const decisiveLead = 200
-	pointLead := 0
-	for _, r := range records {
-		if max(pointLead, -pointLead) >= decisiveLead {
-			break
-		}
-		for _, cell := range r.cells {
-			_, withPoint := parseNumber(cell, '.')
-			_, withComma := parseNumber(cell, ',')
-			if withPoint && !withComma {
-				pointLead++
-			} else if withComma && !withPoint {
-				pointLead--
-			}
-		}
-	}
-	return [...]byte{',', 0, '.'}[1+cmp.Compare(pointLead, 0)]
 }
 
 // parseNumber reads a decimal number, whose thousands may be grouped.

@@ -18,6 +18,12 @@ type Options struct {
 	Weights     string   // a column of row weights
 	Categorical []string // columns to one-hot encode, whatever they hold
 	Labels      bool     // the target holds class labels, so it may be text
+	// NoBaseline gives every level of the first text column an indicator, as a
+	// model without an intercept needs.
+	NoBaseline bool
+	// Compact lets Load return a *sparse.CSR for a table whose text columns have
+	// so many levels that X is mostly zeros.
+	Compact bool
 
 	// Schema reads the file as an earlier one was read. Columns are matched by
 	// name, and the choices above are ignored.
@@ -30,6 +36,9 @@ type Options struct {
 	// Euclidean norm of each row's features that the schema does not know.
 	// Distances between rows need it.
 	KeepUnseen bool
+	// IndexShift is added to the indices of a LIBSVM file that is read by a
+	// Schema. If it is nil, a file whose indices seem shifted by one is refused.
+	IndexShift *int
 
 	Encoding  string   // such as "windows-1252"; by default UTF-8, or UTF-16 by its mark
 	Separator string   // one of , ; | tab space
@@ -72,13 +81,15 @@ var separatorsByName = map[string]byte{
 func (o *Options) check() error {
 	switch {
 	case o.Separator != "" && separatorsByName[o.Separator] == 0:
-		return check.BadInput("the separator (--separator) must be one of , ; | tab space, got %q", o.Separator)
+		return check.BadInput("Options.Separator must be one of , ; | tab space, got %q", o.Separator)
 	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":
-		return check.BadInput(`the decimal mark (--decimal) must be "." or ",", got %q`, o.Decimal)
+		return check.BadInput(`Options.Decimal must be "." or ",", got %q`, o.Decimal)
 	case o.Header != "" && o.Header != WithHeader && o.Header != NoHeader:
-		return check.BadInput("the header choice (--header) must be yes or no, got %q", o.Header)
+		return check.BadInput("Options.Header must be yes or no, got %q", o.Header)
 	case o.Skip < 0:
-		return check.BadInput("the number of lines to skip (--skip) must not be negative, got %d", o.Skip)
+		return check.BadInput("Options.Skip must not be negative, got %d", o.Skip)
+	case o.IndexShift != nil && max(*o.IndexShift, -*o.IndexShift) > 1:
+		return check.BadInput("Options.IndexShift must be -1, 0 or 1, got %d", *o.IndexShift)
 	case o.MaxMemory < 0:
 		return check.BadInput("the memory limit must not be negative, got %d", o.MaxMemory)
 	case o.Schema != nil:

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -37,15 +36,15 @@ type rowParser struct {
 
 // parsedRows is what a chunk holds. A missing cell is NaN.
 type parsedRows struct {
-	values  []float64
-	dropped int
-	words   []map[string]int // by slot, the collected cells and their numbers
+	values            []float64
+	dropped, comments int
+	words             []map[string]int // by slot, the collected cells and their numbers
 }
 
 func newRowParser(l *layout, used []int) *rowParser {
 	p := &rowParser{layout: l, fields: make([]field, len(l.names)), width: len(used)}
 	// The fast path knows neither a mark that needs quotes, nor -999 for a missing cell.
-	p.slow = l.decimal == l.separator || slices.ContainsFunc(l.missing, func(word string) bool { return isNumber([]byte(word)) })
+	p.slow = l.decimal == l.separator || l.undecided || slices.ContainsFunc(l.missing, func(word string) bool { return isNumber([]byte(word)) })
 	for slot, j := range used {
 		p.fields[j] = field{treatment: asNumber, slot: slot}
 	}
@@ -53,9 +52,13 @@ func newRowParser(l *layout, used []int) *rowParser {
 }
 
 func (p *rowParser) parse(text []byte, out *parsedRows) error {
-	out.values, out.dropped = out.values[:0], 0
+	out.values, out.dropped, out.comments = out.values[:0], 0, 0
 	clear(out.words)
 	for c := (cursor{text: text, separator: p.separator}); c.at < len(text); {
+		if text[c.at] == '#' && p.skipComment(&c) {
+			out.comments++
+			continue
+		}
 		filled := len(out.values)
 		out.values = slices.Grow(out.values, p.width)
 		missing, empty, err := p.parseRow(&c, out.values[filled:filled+p.width], out)
@@ -121,7 +124,7 @@ func (p *rowParser) isQuick(j int) bool {
 // parsePlainNumbers is the fast path. It reads cells from column j on while they
 // are plain numbers, stops at the end of the last, and returns the next column.
 func (p *rowParser) parsePlainNumbers(c *cursor, row []float64, j int) int {
-	text, separator, point := c.text, c.separator, cmp.Or(p.decimal, '.')
+	text, separator, point := c.text, c.separator, p.likelyDecimal()
 	for at := c.at; j < len(p.fields) && p.fields[j].treatment == asNumber; {
 		value, end, ok := scanDecimal(text, at, point)
 		if !ok {

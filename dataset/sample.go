@@ -45,7 +45,7 @@ func readSample(ctx context.Context, text io.Reader, o *Options) (*sample, error
 		return nil, below(s.line, err)
 	}
 	if 3*bytes.Count(s.text, []byte{0}) > len(s.text) {
-		return nil, errors.New("it is full of NUL bytes, so it is not UTF-8 text; name its encoding with --encoding")
+		return nil, errors.New("it is full of NUL bytes, so it is not UTF-8 text; name its encoding with Options.Encoding")
 	}
 	if len(trim(s.text)) == 0 {
 		return nil, errors.New("it is empty")
@@ -71,11 +71,15 @@ func (r record) filled() int {
 	return countFunc(r.cells, func(cell []byte) bool { return len(cell) > 0 })
 }
 
-// records splits the sample. With an error, it returns the records before the fault.
+// records splits the sample, less its remarks. With an error, it returns the records before the fault.
 func (s *sample) records(separator byte) ([]record, error) {
 	var records []record
 	c := cursor{text: s.text, separator: separator}
 	for gap, width := false, 0; c.at < len(c.text) && len(records) < sampleRecords; {
+		if isRemark(c.text[c.at:], separator) {
+			c.at = nextLine(c.text, c.at)
+			continue
+		}
 		r := record{cells: make([][]byte, 0, width), start: c.at, afterGap: gap}
 		for more := true; more; more = c.advance() {
 			cell, err := c.cell()

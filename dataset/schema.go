@@ -20,6 +20,12 @@ type Schema struct {
 	// Columns names every column of a table, used or not, so that a later file
 	// without a header can be matched by position.
 	Columns []string `json:"columns,omitempty"`
+	// Decimal is the table's decimal mark, if that was known, and Separator its
+	// separator. They settle a later file whose own cells leave the mark open.
+	Decimal   string `json:"decimal,omitempty"`
+	Separator string `json:"separator,omitempty"`
+	// FromOne says that the LIBSVM file had no index 0, chosen or not.
+	FromOne bool `json:"from_one,omitempty"`
 }
 
 // Column is a column of a table. One with Levels holds text. As a feature, it
@@ -28,6 +34,8 @@ type Schema struct {
 type Column struct {
 	Name   string   `json:"name"`
 	Levels []string `json:"levels,omitempty"` // sorted
+	// NoBaseline gives the first level an indicator too.
+	NoBaseline bool `json:"no_baseline,omitempty"`
 }
 
 func (c Column) isText() bool { return len(c.Levels) > 0 }
@@ -35,9 +43,27 @@ func (c Column) isText() bool { return len(c.Levels) > 0 }
 // width is the number of columns that a feature gives X.
 func (c Column) width() int {
 	if c.isText() {
-		return len(c.Levels) - 1
+		return len(c.Levels) - c.baselines()
 	}
 	return 1
+}
+
+func (c Column) baselines() int {
+	if c.NoBaseline {
+		return 0
+	}
+	return 1
+}
+
+// entry returns the one entry that a parsed cell gives the feature's columns of X.
+func (c Column) entry(cell float64) (j int, value float64) {
+	if !c.isText() {
+		return 0, cell
+	}
+	if j = int(cell) - c.baselines(); j < 0 {
+		return 0, 0
+	}
+	return j, 1
 }
 
 func (s *Schema) isSparse() bool { return len(s.Indices) > 0 }
@@ -62,7 +88,7 @@ func (s *Schema) Terms() []string {
 			terms = append(terms, feature.Name)
 			continue
 		}
-		for _, level := range feature.Levels[1:] {
+		for _, level := range feature.Levels[feature.baselines():] {
 			terms = append(terms, feature.Name+"="+level)
 		}
 	}
@@ -101,6 +127,9 @@ func (s *Schema) Validate() error {
 	}
 	if !ascending(s.Indices) || s.isSparse() && (s.Indices[0] < 0 || slices.Max(s.Indices) > largestIndex) {
 		return check.BadInput("the schema's indices must ascend within 0 to %d", largestIndex)
+	}
+	if s.Decimal != "" && s.Decimal != "." && s.Decimal != "," {
+		return check.BadInput("the schema's decimal mark is %s", quote(s.Decimal))
 	}
 	seen := map[string]bool{}
 	for _, column := range append([]Column{s.Target}, s.Features...) {

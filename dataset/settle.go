@@ -18,14 +18,18 @@ const (
 
 // settle makes the schema from the survey, and takes the columns that tell
 // nothing out of the selection.
-func (l *layout) settle(s *selection, doubtful map[int]*census, labels bool) (*Schema, error) {
+func (l *layout) settle(s *selection, doubtful map[int]*census, o *Options) (*Schema, error) {
 	schema := &Schema{Target: l.column(s.target, doubtful), Columns: l.names}
 	if c := doubtful[s.target]; c != nil {
-		if err := c.checkTarget(schema.Target.Levels, labels); err != nil {
+		if err := c.checkTarget(schema.Target.Levels, o.Labels); err != nil {
 			return nil, err
 		}
 	}
+	if l.decimal != 0 {
+		schema.Decimal, schema.Separator = string(l.decimal), string(l.separator)
+	}
 	var kept []int
+	noBaseline := o.NoBaseline
 	for _, j := range s.features {
 		column, c := l.column(j, doubtful), doubtful[j]
 		if c != nil && c.isEmpty() {
@@ -36,11 +40,12 @@ func (l *layout) settle(s *selection, doubtful map[int]*census, labels bool) (*S
 			if err := c.checkCategories(column.Levels); err != nil {
 				return nil, err
 			}
+			column.NoBaseline, noBaseline = noBaseline, false
 		}
 		kept, schema.Features = append(kept, j), append(schema.Features, column)
 	}
 	if s.features = kept; schema.Width() == 0 {
-		return nil, fmt.Errorf("it has no column to predict %s from; see --separator, --features and --drop", quote(schema.Target.Name))
+		return nil, fmt.Errorf("it has no column to predict %s from; see Options.Separator, Options.Features and Options.Drop", quote(schema.Target.Name))
 	}
 	return schema, nil
 }
@@ -71,12 +76,12 @@ func (c *census) checkTarget(levels []string, labels bool) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("the target %s %s; choose another column with --target", quote(c.name), fault)
+	return fmt.Errorf("the target %s %s; choose another column with Options.Target", quote(c.name), fault)
 }
 
 // checkCategories refuses text that is unlikely to be meant as categories.
 func (c *census) checkCategories(levels []string) error {
-	advice := fmt.Sprintf("leave it out with --drop %s, or encode it as it is with --categorical %[1]s", quote(c.name))
+	advice := fmt.Sprintf("leave it out with Options.Drop %s, or encode it as it is with Options.Categorical %[1]s", quote(c.name))
 	switch n := len(levels); {
 	case n == 0:
 		return errNoCompleteRows

@@ -20,18 +20,27 @@ type sparseRows struct {
 func (f *File) readLIBSVM(ctx context.Context, top *sample) error {
 	o := &f.options
 	if f.Schema == nil && (o.Target != "" || o.Weights != "" || len(o.Categorical) > 0) {
-		return errors.New("a LIBSVM file starts each line with its target, and takes no --target, --weights or --categorical")
+		return errors.New("a LIBSVM file starts each line with its target, and takes no Options.Target, Options.Weights or Options.Categorical")
 	}
 	rows, err := f.gatherLIBSVM(ctx, top)
 	if err != nil {
 		return err
 	}
+	if k := slices.IndexFunc(rows.labels, isLongLabel); o.Labels && k >= 0 {
+		return fmt.Errorf("the label %g has more digits than a number holds; use shorter labels", rows.labels[k])
+	}
 	occurring := rows.renumber()
 	if f.Schema == nil {
-		f.Schema = &Schema{Target: Column{Name: "label"}}
+		f.Schema = &Schema{Target: Column{Name: "label"}, FromOne: len(occurring) > 0 && occurring[0] > 0}
 		if f.Schema.Indices, err = chooseIndices(occurring, o); err != nil {
 			return err
 		}
+	} else if o.IndexShift != nil {
+		for k := range occurring {
+			occurring[k] += *o.IndexShift
+		}
+	} else if err := f.Schema.checkIndexBase(occurring); err != nil {
+		return err
 	}
 	unseen := rows.keepColumns(occurring, f.Schema.Indices, o.KeepUnseen && o.Schema != nil)
 	if unseen > 0 && o.Schema != nil {
@@ -43,7 +52,6 @@ func (f *File) readLIBSVM(ctx context.Context, top *sample) error {
 
 // gatherLIBSVM reads the file's rows, with the file's own indices.
 func (f *File) gatherLIBSVM(ctx context.Context, top *sample) (*sparseRows, error) {
-	const bytesPerEntry, bytesPerRow = 12, 16
 	chunks, err := f.chunks(top.offset, top.line, wholeLines)
 	if err != nil {
 		return nil, err
@@ -59,11 +67,7 @@ func (f *File) gatherLIBSVM(ctx context.Context, top *sample) (*sparseRows, erro
 		}
 		all.labels = append(all.labels, chunk.labels...)
 		indices, values = append(indices, slices.Clone(chunk.Index)), append(values, slices.Clone(chunk.Value))
-		size := bytesPerEntry*int64(before+len(chunk.Index)) + bytesPerRow*int64(len(all.labels))
-		if limit := f.options.memoryLimit(); size > limit {
-			return fmt.Errorf("its entries need more than the memory limit (--max-memory) of %.3g GB", float64(limit)/1e9)
-		}
-		return nil
+		return f.options.fitsSparse(len(all.labels), before+len(chunk.Index))
 	})
 	if err != nil {
 		return nil, err
@@ -122,8 +126,8 @@ func (r *sparseRows) renumberScattered() (occurring []int) {
 
 // chooseIndices applies Features and Drop to the indices that occur.
 func chooseIndices(occurring []int, o *Options) ([]int, error) {
-	wanted, featuresErr := indexSet("--features", o.Features, occurring)
-	dropped, dropErr := indexSet("--drop", o.Drop, occurring)
+	wanted, featuresErr := indexSet("Options.Features", o.Features, occurring)
+	dropped, dropErr := indexSet("Options.Drop", o.Drop, occurring)
 	chosen := slices.DeleteFunc(slices.Clone(occurring), func(index int) bool {
 		return dropped[index] || len(wanted) > 0 && !wanted[index]
 	})
@@ -136,12 +140,12 @@ func chooseIndices(occurring []int, o *Options) ([]int, error) {
 	return chosen, nil
 }
 
-func indexSet(flag string, names []string, occurring []int) (map[int]bool, error) {
+func indexSet(option string, names []string, occurring []int) (map[int]bool, error) {
 	set := map[int]bool{}
 	for _, name := range names {
 		index, err := strconv.Atoi(name)
 		if _, occurs := slices.BinarySearch(occurring, index); err != nil || !occurs {
-			return nil, fmt.Errorf("%s: %s is not an index that occurs in the file", flag, quote(name))
+			return nil, fmt.Errorf("%s: %s is not an index that occurs in the file", option, quote(name))
 		}
 		set[index] = true
 	}

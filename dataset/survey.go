@@ -119,9 +119,9 @@ func (c *census) isText() bool {
 }
 
 func (c *census) tooManyLevels(isTarget bool) error {
-	advice := "leave it out with --drop " + quote(c.name)
+	advice := "leave it out with Options.Drop " + quote(c.name)
 	if isTarget {
-		advice = "choose another column with --target"
+		advice = "choose another column with Options.Target"
 	}
 	return fmt.Errorf("column %s has more than %d different texts, which is the limit; %s", quote(c.name), mostLevels, advice)
 }

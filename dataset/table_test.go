@@ -74,7 +74,7 @@ func TestAWorkbookIsNotBlamedOnItsEncoding(t *testing.T) {
 
 func TestAStrayWordComesWithTheFlagThatMakesItMissing(t *testing.T) {
 	_, _, err := tryLoad(t, "a,y\n1,2\n3,4\n#N/A,5\n", nil)
-	wantRefusal(t, err, "line 4", `--missing "#N/A"`)
+	wantRefusal(t, err, "line 4", `Options.Missing "#N/A"`)
 }
 
 func TestTheFirstRowIsDataUnlessItNamesColumns(t *testing.T) {
@@ -157,27 +157,27 @@ func TestBadTablesAreRefusedWithTheirCause(t *testing.T) {
 		"stray, no header":   {"oops,1\n2,3\n4,5\n", Options{}, []string{"line 1", "oops"}},
 		"stray far down":     {"x,y\n" + numbered("", 90_000) + "oops,1\n", Options{}, []string{"line 90002", "oops"}},
 		"words, then digits": {"x,y\n" + strings.Repeat("tbd,1\n", 600) + numbered("", 2000), Options{}, []string{"line 2:", "tbd"}},
-		"mostly one word":    {"x,y\n" + strings.Repeat("n/a,1\n", 9) + numbered("", 5), Options{}, []string{"line 2:", "n/a", "--missing"}},
+		"mostly one word":    {"x,y\n" + strings.Repeat("n/a,1\n", 9) + numbered("", 5), Options{}, []string{"line 2:", "n/a", "Options.Missing"}},
 		"a class a row":      {"k,y\n" + numbered("id", 12), Options{Target: "k", Labels: true}, []string{"no classes"}},
 		"units row":          {"x,y\nm,kg\n1,2\n3,4\n", Options{}, []string{"line 2", `"m"`}},
 		"infinity":           {"x,y\n1,2\n-Inf,3\n", Options{}, []string{"line 3", "not finite"}},
 		"overflow":           {"x,y\n1,1e999\n", Options{}, []string{"line 2", "not finite"}},
 		"open quote":         {"x,y\n1,2\n\"3,4\n5,6\n", Options{}, []string{"line 3", "quote"}},
-		"text target":        {"x,y\n1,a\n2,b\n", Options{}, []string{`"y"`, "--target"}},
+		"text target":        {"x,y\n1,a\n2,b\n", Options{}, []string{`"y"`, "Options.Target"}},
 		"empty target":       {"x,y\n1,\n2,\n", Options{}, []string{`"y"`, "no values"}},
 		"unknown target":     {clean, Options{Target: "prize"}, []string{"prize", `"price"`}},
 		"target as feature":  {clean, Options{Features: []string{"price"}}, []string{"used twice"}},
-		"repeated name":      {"x,x,y\n1,2,3\n", Options{}, []string{"1 and 2", "--drop 2"}},
-		"names":              {"name,y\n" + numbered("id", 30), Options{}, []string{`"name"`, "IDs", "--drop"}},
-		"too many levels":    {"k,y\n" + strings.Repeat(numbered("k", 1001), 3), Options{}, []string{"1000", "--drop"}},
+		"repeated name":      {"x,x,y\n1,2,3\n", Options{}, []string{"1 and 2", "Options.Drop 2"}},
+		"names":              {"name,y\n" + numbered("id", 30), Options{}, []string{`"name"`, "IDs", "Options.Drop"}},
+		"too many levels":    {"k,y\n" + strings.Repeat(numbered("k", 1001), 3), Options{}, []string{"1000", "Options.Drop"}},
 		"units":              {"m,y\n1 kg,1\n2 kg,2\n3 kg,3\n1 kg,4\n", Options{}, []string{"unit", "1 kg"}},
 		"no complete row":    {"a,b,y\n1,,1\n,2,2\n", Options{}, []string{"every row misses"}},
-		"ambiguous comma":    {"x\ty\n1,234\t1\n", Options{}, []string{"line 2", "1,234", "--decimal"}},
-		"two marks":          {"x;y\n1,5;2,5\n3.5;4\n", Options{}, []string{"line 3", "3.5", "--decimal"}},
+		"ambiguous comma":    {"x\ty\n1,234\t1\n", Options{}, []string{"line 2", "1,234", "Options.Decimal"}},
+		"two marks":          {"x;y\n1,5;2,5\n3.5;4\n", Options{}, []string{"line 3", "3.5", "Options.Decimal"}},
 		"negative weight":    {"x,y,w\n1,2,-1\n", Options{Weights: "w"}, []string{"line 2", "negative"}},
-		"not UTF-8":          {"x,y\n1,2\ncaf\xe9,3\n", Options{}, []string{"line 3", "--encoding"}},
-		"not as named":       {"x,y\n\xff\xff,3\n", Options{Encoding: "shift_jis"}, []string{"line 2", "--encoding"}},
-		"unmarked UTF-16":    {"x\x00,\x00y\x00\n\x001\x00,\x002\x00\n\x00", Options{}, []string{"--encoding"}},
+		"not UTF-8":          {"x,y\n1,2\ncaf\xe9,3\n", Options{}, []string{"line 3", "Options.Encoding"}},
+		"not as named":       {"x,y\n\xff\xff,3\n", Options{Encoding: "shift_jis"}, []string{"line 2", "Options.Encoding"}},
+		"unmarked UTF-16":    {"x\x00,\x00y\x00\n\x001\x00,\x002\x00\n\x00", Options{}, []string{"Options.Encoding"}},
 		"unknown encoding":   {clean, Options{Encoding: "klingon"}, []string{"klingon"}},
 		"cut gzip":           {gzipped(clean)[:40], Options{}, []string{"cut short"}},
 		"gzip bomb":          {gzipped(strings.Repeat("1,2\n", 1e5)), Options{MaxMemory: 1e5}, []string{"unpacks", "MaxMemory"}},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,11 @@ func (t *tableFlags) registerFormat(cmd *cobra.Command) {
 	flags.StringVar((*string)(&o.Header), "header", "", "whether the first row names the columns: `yes|no` (default: as the file shows)")
 	flags.IntVar(&o.Skip, "skip", 0, "skip this many `lines` at the top of the file")
 	flags.Var((*nameList)(&o.Missing), "missing", "`words` for a missing cell, besides NA, NaN and ?")
+	flags.Func("index-shift", "add this `number`, -1, 0 or 1, to the indices of a LIBSVM file to score or predict", func(text string) error {
+		shift, err := strconv.Atoi(text)
+		o.IndexShift = &shift
+		return err
+	})
 }
 
 // nameList is a flag's list of names, with commas between them. It grows if the
@@ -46,7 +52,7 @@ func (l *nameList) String() string { return strings.Join(*l, ",") }
 func (inv *invocation) openData(path string, o dataset.Options) (*dataset.File, error) {
 	o.MaxMemory = int64(inv.maxMemory)
 	o.Progress = func(read, size int64) { inv.progress.advance("reading "+path, read, size) }
-	o.Spool = inv.files.Spool
+	o.Spool, o.Compact = inv.files.Spool, true
 	file, err := inv.openInput(path)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", path, failed.Err)
@@ -81,8 +87,13 @@ func tableNotes(f *dataset.File) []string {
 	if f.Dropped > 0 {
 		notes = append(notes, fmt.Sprintf("dropped %s with a missing value", report.Count(f.Dropped, "row")))
 	}
+	if f.Comments > 0 {
+		notes = append(notes, fmt.Sprintf("skipped %s among the rows", report.Count(f.Comments, "# comment")))
+	}
 	for _, feature := range f.Schema.Features {
-		if len(feature.Levels) > 0 {
+		if feature.NoBaseline {
+			notes = append(notes, fmt.Sprintf("column %q is one-hot encoded: %s, with no baseline", feature.Name, report.Count(len(feature.Levels), "level")))
+		} else if len(feature.Levels) > 0 {
 			notes = append(notes, fmt.Sprintf("column %q is one-hot encoded: %s, with %q as the baseline",
 				feature.Name, report.Count(len(feature.Levels), "level"), feature.Levels[0]))
 		}
