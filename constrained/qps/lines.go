@@ -76,7 +76,7 @@ func (p *parser) readLine(line string) error {
 	// Free-form data need not be indented, but has two fields or more.
 	if line[0] != ' ' && line[0] != '\t' {
 		words := freeFields(p.fields[:0], line)
-		if len(words) > 0 && (len(words) == 1 && !p.awaitsArgument || p.section == nil || takesArgument(words)) {
+		if len(words) > 0 && (len(words) == 1 && !p.awaitsArgument || p.section == nil || p.takesArgument(words)) {
 			return p.beginSection(strings.ToUpper(words[0]), words[1:])
 		}
 	}
@@ -100,9 +100,11 @@ func (p *parser) readComment(comment string) {
 	}
 }
 
-// takesArgument reports whether two words are a section and its argument.
-func takesArgument(words []string) bool {
+// takesArgument reports whether the words are a section and its argument.
+func (p *parser) takesArgument(words []string) bool {
 	switch strings.ToUpper(words[0]) {
+	case "NAME":
+		return len(p.rows) == 0 // later, it may be the name of a column
 	case "OBJSENSE", "OBJNAME", "QSECTION", "QCMATRIX":
 		return len(words) == 2
 	}

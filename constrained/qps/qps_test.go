@@ -125,7 +125,7 @@ func TestFixedFormAllowsSpacesInNames(t *testing.T) {
 }
 
 func TestMaximumIsNegated(t *testing.T) {
-	for _, sense := range []string{"OBJSENSE MAX\n", "OBJSENSE\n    MAXIMIZE\n", "OBJSENSE\nMAX\n", "*SENSE:Maximize\n", "OBJSENSE MAX\n*SENSE:Minimize\n"} {
+	for _, sense := range []string{"OBJSENSE MAX\n", "OBJSENSE\n    MAXIMIZE\n", "OBJSENSE\nMAX\nNAME after it\n", "*SENSE:Maximize\n", "OBJSENSE MAX\n*SENSE:Minimize\n"} {
 		model := read(t, strings.Replace(sample, "ROWS\n", sense+"ROWS\n", 1))
 		if qp := model.QP; !model.Maximize || qp.Constant != -7 || qp.Q[0] != -1.5 || qp.P.At(1, 1) != -4 {
 			t.Errorf("%q: got %+v", sense, model)
