@@ -38,7 +38,7 @@ func (f *File) schemaParser() *rowParser {
 			return
 		}
 		field := &parser.fields[j]
-		field.treatment, field.codes = how, map[string]int{}
+		field.treatment, field.codes, field.respelt = how, map[string]int{}, respellings(column.Levels)
 		for code, level := range column.Levels {
 			field.codes[level] = code
 		}

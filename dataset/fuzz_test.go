@@ -32,7 +32,7 @@ func readsOrRefuses(t *testing.T, content string) {
 }
 
 func FuzzTable(f *testing.F) {
-	for _, seed := range []string{clean, "Title\n\n;a;b\r0;1,5;\"x\"\"\"\r1;NA;y;\r", "sep=|\n1 | 2\n", "1  2\n3  4\n"} {
+	for _, seed := range []string{clean, "Title\n\n;a;b\r0;1,5;\"x\"\"\"\r1;NA;y;\r", "sep=|\n1 | 2\n", "1  2\n3  4\n", "# x (m) y\n0 1\n#2 3\n1.500 840\n#"} {
 		f.Add(seed)
 	}
 	f.Fuzz(readsOrRefuses)

@@ -41,6 +41,12 @@ func (s *Schema) isHeadedBy(r record) bool {
 	return len(s.Features) > 1 && namesAll(s.featureNames())(r)
 }
 
+// knowsAny reports whether one of the cells names a column of the schema's own file.
+func (s *Schema) knowsAny(cells [][]byte) bool {
+	columns := newFinder(append(s.featureNames(), s.Columns...))
+	return slices.ContainsFunc(cells, func(cell []byte) bool { return columns.folded[fold(canonical(cell))] != nil })
+}
+
 func (s *Schema) featureNames() (names []string) {
 	for _, feature := range s.Features {
 		names = append(names, feature.Name)

@@ -44,8 +44,11 @@ func findLayout(s *sample, o *Options) (*layout, error) {
 	if top > 0 {
 		l.notef("skipped the lines above line %d, where the table starts", s.lineAt(start))
 	}
-	if o.Header == WithHeader && l.anyData(data[:1], numeric) || o.Header == "" && verdict != isHeader {
+	if o.Header != NoHeader && (verdict != isHeader || l.anyData(data[:1], numeric)) {
 		header = l.commentedHeader(s.text[:start], numeric, o.knownNames())
+	}
+	if header != nil && o.Schema != nil && !o.Schema.knowsAny(header) {
+		header = nil // it is just a comment of as many words
 	}
 	switch {
 	case header != nil:

@@ -21,8 +21,8 @@ const (
 // field is a column of the file, as a pass treats it.
 type field struct {
 	treatment
-	slot  int // its place in a parsed row
-	codes map[string]int
+	slot           int // its place in a parsed row
+	codes, respelt map[string]int
 }
 
 // rowParser turns text into rows that hold one number for each used column.
@@ -174,6 +174,9 @@ func (f *field) level(cell []byte) (float64, error) {
 	code, known := f.codes[string(cell)]
 	if !known {
 		code, known = f.codes[canonical(cell)]
+	}
+	if !known {
+		code, known = f.respelt[spelling(string(cell))]
 	}
 	if known {
 		return float64(code), nil

@@ -54,15 +54,14 @@ func (l *layout) column(j int, doubtful map[int]*census) Column {
 	column := Column{Name: l.names[j]}
 	if c := doubtful[j]; c != nil && c.isText() {
 		column.Levels = slices.Sorted(maps.Keys(c.levels))
-		if first, second, found := lookAlikes(column.Levels); found {
-			l.notef("column %s has both %s and %s, which are read as different categories",
-				quote(column.Name), quote(first), quote(second))
-		}
 	}
 	return column
 }
 
 func (c *census) checkTarget(levels []string, labels bool) error {
+	if err := c.checkSpelling(levels); err != nil && labels {
+		return err
+	}
 	var fault string
 	switch {
 	case c.isEmpty():
@@ -85,15 +84,16 @@ func (c *census) checkCategories(levels []string) error {
 	switch n := len(levels); {
 	case n == 0:
 		return errNoCompleteRows
-	case c.forced || n < fewestTelling:
+	case c.forced:
 		return nil
+	case n < fewestTelling:
 	case shareUnit(levels):
 		return fmt.Errorf("column %s holds numbers with a unit, such as %s; remove the unit, %s", quote(c.name), quote(levels[0]), advice)
 	case n == c.rows || n >= manyLevels && 2*n > c.rows:
 		return fmt.Errorf("column %s looks like names or IDs, with %d different texts in %d rows, such as %s; %s",
 			quote(c.name), n, c.rows, quote(levels[0]), advice)
 	}
-	return nil
+	return c.checkSpelling(levels)
 }
 
 // shareUnit reports whether the levels are numbers with one currency sign before
@@ -111,15 +111,36 @@ func shareUnit(levels []string) bool {
 	return len(units) == 1
 }
 
-// lookAlikes finds two levels that differ only in case, width or a last period.
-func lookAlikes(levels []string) (first, second string, found bool) {
+// checkSpelling refuses two levels that may be one category, spelt in two ways.
+func (c *census) checkSpelling(levels []string) error {
 	seen := map[string]string{}
 	for _, level := range levels {
-		folded := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(level), "."))
-		if earlier, repeated := seen[folded]; repeated {
-			return earlier, level, true
+		if earlier, repeated := seen[spelling(level)]; repeated && !c.forced {
+			return fmt.Errorf("column %s has both %s and %s; spell them alike, or keep them apart with Options.Categorical %[1]s",
+				quote(c.name), quote(earlier), quote(level))
 		}
-		seen[folded] = level
+		seen[spelling(level)] = level
 	}
-	return "", "", false
+	return nil
+}
+
+// spelling forgets a level's case, the width of its letters and a last period.
+func spelling(level string) string {
+	return strings.ToLower(strings.TrimSuffix(norm.NFKC.String(level), "."))
+}
+
+// respellings maps the spelling of each level to its code, for a later file that
+// has "Yes." for "yes". It leaves out short codes among many, in which case often has a meaning,
+// and is nil if the levels themselves differ only in spelling.
+func respellings(levels []string) map[string]int {
+	const shortestWord = 3
+	codes := map[string]int{}
+	for code, level := range levels {
+		if _, repeated := codes[spelling(level)]; repeated {
+			return nil
+		}
+		codes[spelling(level)] = code
+	}
+	maps.DeleteFunc(codes, func(word string, _ int) bool { return len(word) < shortestWord && len(levels) > 2 })
+	return codes
 }

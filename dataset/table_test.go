@@ -198,9 +198,13 @@ func TestAColumnThatStartsLateIsNotLeftOut(t *testing.T) {
 	}
 }
 
-func TestLevelsThatLookAlikeAreNoted(t *testing.T) {
-	if f, _ := load(t, clean+"5,Flat,7\n", nil); len(f.Notes) != 1 || !strings.Contains(f.Notes[0], `"Flat" and "flat"`) {
-		t.Errorf("notes = %q", f.Notes)
+func TestLevelsThatLookAlikeAreRefusedUnlessMeant(t *testing.T) {
+	_, _, err := tryLoad(t, clean+"5,Flat,7\n", nil)
+	wantRefusal(t, err, `"Flat" and "flat"`, "Options.Categorical")
+	_, _, err = tryLoad(t, "x,y\n1,yes\n2,no\n3,yes.\n", &Options{Labels: true})
+	wantRefusal(t, err, `"yes" and "yes."`)
+	if f, _ := load(t, clean+"5,Flat,7\n", &Options{Categorical: []string{"kind"}}); f.Schema.Width() != 3 {
+		t.Errorf("terms = %q", f.Schema.Terms())
 	}
 }
 
@@ -211,6 +215,9 @@ func TestASchemaReadsAnotherFileInTheSameWay(t *testing.T) {
 		"price,extra,Kind,size\n9,x,house,7\n": {{7, 1, 9}},
 		"kind,size\nhouse,7\n,8\nflat,9\n":     {{7, 1}, {nan, nan}, {9, 0}},
 		"7,house,9\n8,flat,\n":                 {{7, 1, 9}, {8, 0, nan}},
+		"7,House.\n":                           {{7, 1}},
+		"# new rows\n7,house\n":                {{7, 1}},
+		"# Kind,Size\nhouse,7\n":               {{7, 1}},
 		"7,house\n":                            {{7, 1}},
 	} {
 		_, table := load(t, content, &Options{Schema: training.Schema, KeepIncomplete: true})

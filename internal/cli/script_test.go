@@ -8,8 +8,10 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -25,8 +27,10 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:  "testdata/script",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "near": near},
+		Dir: "testdata/script",
+		// Under nohup, the command would rightly ignore SIGHUP.
+		Condition: func(name string) (bool, error) { return name == "hangup" && !signal.Ignored(syscall.SIGHUP), nil },
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "near": near},
 	})
 }
 

@@ -45,6 +45,19 @@ func TestReplacingThroughALinkKeepsTheLinkAndAPrivateMode(t *testing.T) {
 	}
 }
 
+func TestAReplacedFileKeepsBitsThatTheUmaskWouldClear(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "shared")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Chmod(path, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if err := Write(path, func(io.Writer) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := os.Stat(path); after.Mode() != 0o666 {
+		t.Errorf("the mode is %v", after.Mode())
+	}
+}
+
 func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "kept")
 	if err := os.WriteFile(path, []byte("old"), 0o444); err != nil {
