@@ -17,9 +17,12 @@ type sparseRows struct {
 	labels []float64
 }
 
+// libsvmTarget names the first number of each line. Calling it categorical changes nothing here.
+const libsvmTarget = "label"
+
 func (f *File) readLIBSVM(ctx context.Context, top *sample) error {
 	o := &f.options
-	if f.Schema == nil && (o.Target != "" || o.Weights != "" || len(o.Categorical) > 0) {
+	if f.Schema == nil && (o.Target != "" || o.Weights != "" || len(o.Categorical) > 0 && !slices.Equal(o.Categorical, []string{libsvmTarget})) {
 		return errors.New("a LIBSVM file starts each line with its target, and takes no Options.Target, Options.Weights or Options.Categorical")
 	}
 	rows, err := f.gatherLIBSVM(ctx, top)
@@ -31,7 +34,7 @@ func (f *File) readLIBSVM(ctx context.Context, top *sample) error {
 	}
 	occurring := rows.renumber()
 	if f.Schema == nil {
-		f.Schema = &Schema{Target: Column{Name: "label"}, FromOne: len(occurring) > 0 && occurring[0] > 0}
+		f.Schema = &Schema{Target: Column{Name: libsvmTarget}, FromOne: len(occurring) > 0 && occurring[0] > 0}
 		if f.Schema.Indices, err = chooseIndices(occurring, o); err != nil {
 			return err
 		}

@@ -30,10 +30,14 @@ func NewAccumulator(features int, options *Options) (*Accumulator, error) {
 	if f.Method != Automatic {
 		return nil, check.BadInput("an accumulator has only the automatic method, not %s", f.Method)
 	}
+	if f.Errors != Classical {
+		return nil, check.BadInput("Options.Errors needs a second pass over the rows: use FitStream")
+	}
 	if err := f.fitsSquare(f.terms.Count); err != nil {
 		return nil, err
 	}
 	f.Indicators = slices.Clone(f.Indicators)
+	f.survey = newSurvey(&f.Options)
 	return &Accumulator{template: *f, moments: lsq.NewMoments(f.terms, !f.NoIntercept)}, nil
 }
 
@@ -47,6 +51,7 @@ func (a *Accumulator) Add(x mat.Matrix, y, weights []float64) error {
 	if err := a.template.terms.CheckFinite(block); err != nil {
 		return err
 	}
+	a.template.survey.add(block)
 	return a.moments.Add(context.Background(), block.Scan)
 }
 
@@ -56,6 +61,7 @@ func (a *Accumulator) Merge(other *Accumulator) error {
 		return check.BadInput("accumulators can be merged only if they have the same terms and intercept")
 	}
 	a.moments.Merge(other.moments)
+	a.template.survey.merge(other.template.survey)
 	return nil
 }
 
@@ -68,6 +74,7 @@ func (a *Accumulator) Fit(ctx context.Context) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.survey = a.template.survey
 	return f.direct(func(route lsq.Route) (*lsq.Solution, error) {
 		return f.problem(route).SolveMoments(ctx, &f.monitor, a.moments)
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/internal/run"
 )
 
 const defaultBatchSize = 32
@@ -138,7 +139,7 @@ func (f *fitter) planStochastic(o *firstorder.Options, loss *lsq.Loss, rate floa
 	})
 }
 
-func (f *fitter) requestedEpochs() int { return cmp.Or(f.Epochs, f.MaxIterations) }
+func (f *fitter) requestedEpochs() int { return run.Epochs(f.Epochs, f.MaxIterations) }
 
 // The default length of a run is bounded in epochs, and in entries of X read.
 const (
@@ -198,6 +199,6 @@ func (f *fitter) modelAt(loss *lsq.Loss, data lsq.Block, theta []float64, value 
 	m := f.newModel()
 	m.Intercept, m.Passes = loss.Unscale(m.Coef, theta), loss.Passes()
 	residualNorm, totalNorm := loss.Norms(theta, value)
-	m.summarize(data.Counted(), loss.Unknowns, residualNorm, totalNorm, f.Ridge)
+	f.summarize(m, data.Counted(), loss.Unknowns, residualNorm, totalNorm)
 	return m
 }

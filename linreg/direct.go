@@ -25,7 +25,7 @@ var routes = map[Method]lsq.Route{Automatic: lsq.Automatic, Normal: lsq.Normal, 
 type solver func(lsq.Route) (*lsq.Solution, error)
 
 func (f *fitter) problem(route lsq.Route) lsq.Problem {
-	return lsq.Problem{Terms: f.terms, Intercept: !f.NoIntercept, Ridge: f.Ridge, Route: route}
+	return lsq.Problem{Terms: f.terms, Intercept: !f.NoIntercept, Ridge: f.Ridge, Route: route, WantRoot: f.Covariance || f.Errors != Classical}
 }
 
 func (f *fitter) fitsSquare(size int) error {
@@ -33,7 +33,7 @@ func (f *fitter) fitsSquare(size int) error {
 		return nil
 	}
 	return f.monitor.Fits(squareMatrices*size, size,
-		fmt.Sprintf("that is the room to factorize %d × %d, and the method cg needs none", size, size))
+		fmt.Sprintf("that is the room to factorize %d × %d, and Options.Method cg needs none", size, size))
 }
 
 func (f *fitter) wide(samples int) bool { return f.terms.Count > max(samples, fewTerms) }
@@ -71,6 +71,7 @@ func (f *fitter) fitsTerms(data lsq.Block) error {
 }
 
 func (f *fitter) scanning(scan lsq.Scan, slowScan bool) solver {
+	f.scan = scan
 	return func(route lsq.Route) (*lsq.Solution, error) {
 		if err := f.fitsSquare(f.terms.Count); err != nil {
 			return nil, err
@@ -126,8 +127,13 @@ func (f *fitter) judge(s *lsq.Solution, preamble string) (*Model, error) {
 	if !kernel.AllFinite(m.Coef) || !check.Finite(m.Intercept) {
 		return nil, check.BadInput("a coefficient is too large for float64: rescale the target or the features")
 	}
+	if f.Errors != Classical && m.root != nil && m.ResidualSD > 0 {
+		if err := f.sandwich(m, s.Root); err != nil {
+			return f.interrupted(s, err)
+		}
+	}
 	subject := "the coefficients"
-	if len(s.Dependent) > 0 && f.Ridge == 0 {
+	if len(s.Dependent) > len(s.Constant) && f.Ridge == 0 {
 		subject = fmt.Sprintf("the rank is %d of %d, and the coefficients of least norm", s.Rank, s.Rank+len(s.Dependent))
 	}
 	const evidence = "%s%s have an estimated relative error of %.1g, %s %g"
@@ -166,11 +172,15 @@ func (f *fitter) modelOf(s *lsq.Solution) *Model {
 	m := f.modelWith(s.Coef)
 	m.Intercept, m.Passes = s.Intercept, s.Passes
 	m.Rank, m.Dependent, m.Condition, m.SingularValues = s.Rank, s.Dependent, s.Condition, s.SingularValues
-	m.Digits = digits(s.Error)
-	m.summarize(s.Rows, s.Rank, s.ResidualNorm, s.TotalNorm, f.Ridge)
+	m.Constant, m.Digits = s.Constant, digits(s.Error)
+	f.summarize(m, s.Rows, s.Rank, s.ResidualNorm, s.TotalNorm)
 	if s.Sensitivity != nil {
 		kernel.Scale(s.Sensitivity, m.ResidualSD, s.Sensitivity)
 		m.StandardErrors = s.Sensitivity[len(s.Sensitivity)-m.unknowns():]
+	}
+	if s.Root != nil && m.DegreesOfFreedom > 0 {
+		m.root = &lsq.Root{Shift: s.Root.Shift, T: kernel.NewMatrix(s.Root.T.Rows, s.Root.T.Cols)}
+		kernel.Scale(m.root.T.Data, m.ResidualSD, s.Root.T.Data)
 	}
 	if s.Rescaled {
 		m.Note = "the columns differ too much in size for a least norm in their own units, so it is that of columns scaled to one size"

@@ -28,7 +28,7 @@ func ExampleModel_Predict() {
 		log.Fatal(err)
 	}
 	fmt.Println(model.Names([]string{"x"}), model.Coef)
-	fmt.Println(model.Predict(mat.NewDense(1, 1, []float64{10})))
+	fmt.Println(model.Predict(context.Background(), mat.NewDense(1, 1, []float64{10})))
 	// Output:
 	// [x x^2] [0 1]
 	// [101] <nil>

@@ -28,18 +28,29 @@ func Fit(ctx context.Context, x mat.Matrix, y []float64, options *Options) (*Mod
 	if err != nil {
 		return nil, err
 	}
-	samples, features := data.Dims()
+	_, features := data.Dims()
 	f, err := newFitter(ctx, features, o)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case o.Method == Automatic && data.X.Sparse != nil && min(samples, f.terms.Count) > largestSparseFactor:
+	}
+	f.survey.add(data)
+	if o.Standardize && o.Ridge > 0 {
+		return f.standardized(data)
+	}
+	return f.fit(data)
+}
+
+func (f *fitter) fit(data lsq.Block) (*Model, error) {
+	samples, _ := data.Dims()
+	size, mayIterate := min(samples, f.terms.Count), f.Method == Automatic && data.X.Sparse != nil && f.Errors == Classical
+	switch {
+	case mayIterate && size > largestSparseFactor:
 		return f.sparseByCG(data, "too large to factorize")
-	case o.Method == Automatic && data.X.Sparse != nil && min(samples, f.terms.Count) > largestCheapFactor && f.ridgeIsFirm(data):
+	case mayIterate && size > largestCheapFactor && f.ridgeIsFirm(data):
 		return f.sparseByCG(data, "the ridge keeps it well conditioned")
-	case o.Method.Direct():
+	case f.Method.Direct():
 		return f.direct(f.inMemory(data))
-	case o.Method == CG:
+	case f.Method == CG:
 		return f.conjugateGradients(data, f.scaling())
 	}
 	return f.descend(data)
@@ -51,6 +62,8 @@ type fitter struct {
 	ctx     context.Context
 	monitor run.Monitor
 	terms   lsq.Terms
+	survey  survey
+	scan    lsq.Scan // of the rows of a direct fit
 }
 
 // The limits of each kind of method, unless the options have their own.
@@ -81,7 +94,7 @@ func newFitter(ctx context.Context, features int, o Options) (*fitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &fitter{Options: o, ctx: ctx, monitor: monitor, terms: lsq.NewTerms(features, o.Degree, o.Indicators)}, nil
+	return &fitter{Options: o, ctx: ctx, monitor: monitor, terms: lsq.NewTerms(features, o.Degree, o.Indicators), survey: newSurvey(&o)}, nil
 }
 
 // newModel returns the model whose coefficients are all 0, with no statistics.

@@ -1,6 +1,8 @@
 package linreg
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -12,10 +14,11 @@ import (
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/model"
 )
 
 // Model is a fitted function b + Σ βⱼ·termⱼ(x), with the evidence for it. Its
-// JSON form holds only the function.
+// JSON form holds only the function, and what [Model.Intervals] needs.
 type Model struct {
 	Intercept float64
 	// Coef has one for each term: a feature, then its powers, then the next feature.
@@ -37,6 +40,13 @@ type Model struct {
 	Rate float64
 	// Note says where the fit departs from what is usually promised, if anywhere.
 	Note string
+
+	root *lsq.Root // of the covariance matrix, or nil
+}
+
+// Signature implements [model.Model].
+func (m *Model) Signature() model.Signature {
+	return model.Signature{Kind: "linreg", Features: m.Features}
 }
 
 func (m *Model) terms() lsq.Terms { return lsq.NewTerms(m.Features, m.Degree, m.Indicators) }
@@ -69,14 +79,18 @@ func (m *Model) Names(features []string) []string {
 
 // Predict returns the model's value for each row of x, which has the columns
 // that the model was fitted to. It adds their powers itself.
-func (m *Model) Predict(x mat.Matrix) ([]float64, error) {
-	if err := m.validate(); err != nil {
+func (m *Model) Predict(ctx context.Context, x mat.Matrix) ([]float64, error) {
+	if err := cmp.Or(m.validate(), model.Canceled(ctx)); err != nil {
 		return nil, err
 	}
 	data, err := samplesOf(x, 0)
 	if err != nil {
 		return nil, err
 	}
+	return m.predict(data)
+}
+
+func (m *Model) predict(data lsq.Block) ([]float64, error) {
 	samples, features := data.Dims()
 	if features != m.Features {
 		return nil, check.BadInput("X has %d columns, but the model has %d features", features, m.Features)
@@ -122,13 +136,15 @@ type savedModel struct {
 	NoIntercept  bool       `json:"no_intercept,omitempty"`
 	Intercept    *float64   `json:"intercept"` // pointers, or null would load as 0
 	Coefficients []*float64 `json:"coefficients"`
+
+	Covariance *savedCovariance `json:"covariance,omitempty"`
 }
 
 // MarshalJSON implements [json.Marshaler].
 func (m Model) MarshalJSON() ([]byte, error) {
 	saved := savedModel{
 		Features: m.Features, Degree: m.Degree, NoIntercept: m.NoIntercept,
-		Intercept: &m.Intercept, Coefficients: make([]*float64, len(m.Coef)),
+		Intercept: &m.Intercept, Coefficients: make([]*float64, len(m.Coef)), Covariance: m.saveCovariance(),
 	}
 	for j := range m.Coef {
 		saved.Coefficients[j] = &m.Coef[j]
@@ -156,7 +172,7 @@ func (m *Model) UnmarshalJSON(text []byte) error {
 	for _, coefficient := range saved.Coefficients {
 		loaded.Coef = append(loaded.Coef, *coefficient)
 	}
-	if err := loaded.validate(); err != nil {
+	if err := cmp.Or(loaded.validate(), saved.Covariance.restore(&loaded)); err != nil {
 		return err
 	}
 	*m = loaded

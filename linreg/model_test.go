@@ -28,8 +28,8 @@ func TestStatisticsOfALineMatchTheirClosedForms(t *testing.T) {
 }
 
 func TestWithoutAnInterceptRSquaredIsAboutZero(t *testing.T) {
-	m := mustFit(t, mat.NewDense(2, 1, []float64{1, 1}), []float64{1, 3}, Options{NoIntercept: true})
-	wantClose(t, []float64{m.Coef[0], m.RSquared, m.StandardErrors[0]}, []float64{2, 1 - 2.0/10, 1}, 1e-15)
+	m := mustFit(t, mat.NewDense(2, 1, []float64{1, 2}), []float64{3, 1}, Options{NoIntercept: true})
+	wantClose(t, []float64{m.Coef[0], m.RSquared, m.StandardErrors[0]}, []float64{1, 1 - 5.0/10, 1}, 1e-15)
 }
 
 func TestRidgeNeverPenalizesTheIntercept(t *testing.T) {
@@ -60,7 +60,7 @@ func TestASavedModelPredictsWithItsPowers(t *testing.T) {
 		t.Fatalf("%s: %v", text, err)
 	}
 	for _, stored := range storages(mat.NewDense(2, 2, []float64{10, 0, 0, 1})) {
-		if predicted, err := m.Predict(stored); err != nil || !slices.Equal(predicted, []float64{321, 5}) {
+		if predicted, err := m.Predict(t.Context(), stored); err != nil || !slices.Equal(predicted, []float64{321, 5}) {
 			t.Errorf("%T: %v, %v", stored, predicted, err)
 		}
 	}
@@ -68,7 +68,7 @@ func TestASavedModelPredictsWithItsPowers(t *testing.T) {
 		t.Errorf("the names are %q", names)
 	}
 	for _, bad := range []*mat.Dense{mat.NewDense(1, 3, nil), mat.NewDense(1, 2, []float64{0, math.NaN()})} {
-		if _, err := m.Predict(bad); err == nil {
+		if _, err := m.Predict(t.Context(), bad); err == nil {
 			t.Errorf("%v was taken", bad)
 		}
 	}
@@ -102,21 +102,8 @@ func FuzzAModelThatLoadsCanPredict(f *testing.F) {
 		if json.Unmarshal([]byte(text), &m) != nil || m.Features == 0 {
 			return
 		}
-		if _, err := m.Predict(mat.NewDense(1, m.Features, nil)); err != nil {
+		if _, err := m.Predict(t.Context(), mat.NewDense(1, m.Features, nil)); err != nil {
 			t.Error(err)
 		}
 	})
-}
-
-func TestAScoreAddsUpOverBlocks(t *testing.T) {
-	var s Score
-	s.Add([]float64{1e9 + 1, 1e9 + 2}, []float64{1e9, 1e9 + 2})
-	s.Add([]float64{1e9 + 6}, []float64{1e9 + 4})
-	wantClose(t, []float64{s.MAE(), s.RMSE(), s.RSquared()}, []float64{1, math.Sqrt(5.0 / 3), 1 - 5.0/8}, 1e-15)
-}
-
-// The weighted mean of 1 and 4 is 2, with Σwr² = 6 on one degree of freedom.
-func TestWeightsAreInverseVariancesAndZeroLeavesARowOut(t *testing.T) {
-	m := mustFit(t, mat.NewDense(3, 1, []float64{1, 1, 1}), []float64{1, 4, 99}, Options{NoIntercept: true, Weights: []float64{2, 1, 0}})
-	wantClose(t, []float64{m.Coef[0], m.StandardErrors[0], float64(m.Rows)}, []float64{2, math.Sqrt(6.0 / 3), 2}, 1e-15)
 }

@@ -48,6 +48,9 @@ type Options struct {
 	NoIntercept bool
 	// Ridge is the weight of the penalty ‖β‖².
 	Ridge float64
+	// Standardize makes the penalty and the objective refer to terms of deviation 1.
+	// The coefficients stay in the user's units. Without a penalty it changes nothing.
+	Standardize bool
 	// Weights has one for each row, or is nil. A row of weight 0 is left out.
 	Weights []float64
 	// Degree, from 2 to 100, adds the powers x², …, of each feature after it.
@@ -56,11 +59,18 @@ type Options struct {
 	// It has an entry for each feature, or is nil.
 	Indicators []bool
 
+	// Covariance keeps what [Model.Covariance] and [Model.Intervals] need: a square matrix.
+	Covariance bool
+	// Errors chooses robust standard errors, which take another pass over the rows.
+	// They need a direct method and no penalty.
+	Errors Errors
+
 	// Rate is the learning rate of a descent on half the mean squared error. By
 	// default it is a safe one. MiniBatch and SGD lower it linearly to 0.
 	Rate float64
 	// Epochs is the number of passes of a descent. By default Batch runs until it
-	// converges, and MiniBatch and SGD choose by the rate and the data's size.
+	// converges, and MiniBatch and SGD choose by the rate and the data's size. If
+	// MaxIterations is set too, the smaller holds.
 	Epochs int
 	// BatchSize is the number of rows in a step of MiniBatch, 32 by default.
 	BatchSize int
@@ -79,12 +89,27 @@ func (o *Options) validate(features int) error {
 		}
 		return check.BadInput("%w", names.Unknown("method", string(o.Method), known))
 	}
+	if err := o.checkErrors(); err != nil {
+		return err
+	}
 	if features <= 0 && (o.NoIntercept || features < 0) {
 		return check.BadInput("there is nothing to fit: %d features and no intercept", features)
 	}
 	return cmp.Or(checkTerms(features, o.Degree, o.Indicators),
 		notNegative("the ridge", o.Ridge), notNegative("the learning rate", o.Rate),
 		notNegative("the number of epochs", float64(o.Epochs)), notNegative("the batch size", float64(o.BatchSize)))
+}
+
+func (o *Options) checkErrors() error {
+	switch {
+	case o.Errors == Classical:
+		return nil
+	case !slices.Contains(RobustErrors(), o.Errors):
+		return check.BadInput("Options.Errors must be hc0, hc1, hc2 or hc3, got %q", o.Errors)
+	case o.Ridge > 0 || !o.Method.Direct():
+		return check.BadInput("Options.Errors needs a fit that has standard errors: a direct method, and no penalty")
+	}
+	return nil
 }
 
 func checkTerms(features, degree int, indicators []bool) error {

@@ -2,11 +2,13 @@ package linreg
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/model"
 )
 
 // UnknownRank is the rank reported by a method that does not find it.
@@ -17,8 +19,11 @@ const UnknownRank = -1
 type Statistics struct {
 	Rows      int     // without those of weight 0
 	Objective float64 // the residual sum of squares, and the ridge's penalty
-	// RSquared is 1 − RSS/Σ(y − ȳ)², or 1 − RSS/Σy² with no intercept.
+	// RSquared is 1 − RSS/Σ(y − ȳ)² if Centred, and otherwise 1 − RSS/Σy².
 	RSquared, AdjustedRSquared float64
+	// Centred says that the fit has an intercept. That may be the caller's own: a
+	// constant column, or a first group of indicators of which each row has one.
+	Centred bool
 	// DegreesOfFreedom is Rows less the rank. Where that is unknown, every
 	// coefficient counts.
 	DegreesOfFreedom int
@@ -30,9 +35,18 @@ type Statistics struct {
 	Rank int
 	// Dependent holds the places in Coef of the terms that the others span.
 	Dependent []int
+	// Constant holds those of them that only repeat the intercept. They are left out, with the coefficient 0.
+	Constant []int
 	// StandardErrors matches [Model.Coefficients]. It is NaN for a coefficient
 	// that the data do not determine, and nil with a ridge.
 	StandardErrors []float64
+	// Errors is the kind of those standard errors.
+	Errors Errors
+	// FStatistic tests whether all coefficients but the intercept are 0, and FP is
+	// its p-value. With robust errors it is Wald's. Like LogLikelihood, AIC and BIC,
+	// it is defined as in statsmodels, and is NaN with a ridge.
+	FStatistic, FP          float64
+	LogLikelihood, AIC, BIC float64
 	// Digits estimates how many digits of the coefficients are the exact solution's.
 	Digits int
 	// Condition estimates the condition number of the independent columns, each
@@ -45,56 +59,95 @@ type Statistics struct {
 
 func unknownStatistics() Statistics {
 	nan := math.NaN()
-	return Statistics{Objective: nan, RSquared: nan, AdjustedRSquared: nan, ResidualSD: nan, Rank: UnknownRank, Condition: nan}
+	return Statistics{
+		Objective: nan, RSquared: nan, AdjustedRSquared: nan, ResidualSD: nan, Rank: UnknownRank, Condition: nan,
+		FStatistic: nan, FP: nan, LogLikelihood: nan, AIC: nan, BIC: nan,
+	}
 }
 
 // summarize sets the statistics that follow from the norm of the residuals and
 // from that of the residuals with no terms.
-func (m *Model) summarize(rows, parameters int, residualNorm, totalNorm, ridge float64) {
-	m.Rows, m.DegreesOfFreedom = rows, max(rows-parameters, 0)
+func (f *fitter) summarize(m *Model, rows, parameters int, residualNorm, totalNorm float64) {
+	m.Rows, m.DegreesOfFreedom, m.Centred = rows, max(rows-parameters, 0), !f.NoIntercept
+	if own := f.survey.own; own.possible() && own.constants != nil {
+		m.Centred, totalNorm = true, math.Sqrt(own.variation)
+	}
 	m.Objective = residualNorm * residualNorm
-	if ridge > 0 {
-		penalty := math.Sqrt(ridge) * kernel.Norm(m.Coef)
+	if f.Ridge > 0 {
+		penalty := math.Sqrt(f.Ridge) * kernel.Norm(m.Coef)
 		m.Objective += penalty * penalty
 	}
 	unexplained := (residualNorm / totalNorm) * (residualNorm / totalNorm)
 	if totalNorm > 0 {
 		m.RSquared = 1 - unexplained
 	}
-	if freedom := float64(m.DegreesOfFreedom); freedom > 0 {
-		totalFreedom := float64(rows - (m.unknowns() - len(m.Coef)))
-		m.AdjustedRSquared = 1 - (1-m.RSquared)*totalFreedom/freedom
-		m.ResidualSD = residualNorm / math.Sqrt(freedom)
+	freedom := float64(m.DegreesOfFreedom)
+	if freedom == 0 {
+		return
+	}
+	m.AdjustedRSquared = 1 - (1-m.RSquared)*float64(rows-m.intercepts())/freedom
+	m.ResidualSD = residualNorm / math.Sqrt(freedom)
+	if m.Rank == UnknownRank || f.Ridge > 0 {
+		return
+	}
+	m.LogLikelihood = model.GaussianLogLikelihood(residualNorm, rows, f.survey.logWeights)
+	m.AIC, m.BIC = model.InformationCriteria(m.LogLikelihood, m.Rank, rows)
+	if tested := m.TestedTerms(); tested > 0 && totalNorm > 0 {
+		m.setF(max(1/unexplained-1, 0) * freedom / float64(tested))
 	}
 }
 
-// Estimate is what the data say of one coefficient, if the errors are
-// independent and normal, with variances in inverse proportion to the weights.
-type Estimate struct {
-	Value, StandardError float64
-	T, P                 float64 // Student's two-sided test of a zero coefficient
-	Low, High            float64 // the confidence interval
+func (s *Statistics) intercepts() int {
+	if s.Centred {
+		return 1
+	}
+	return 0
 }
+
+// TestedTerms returns the first degrees of freedom of FStatistic: the rank, less the intercept.
+func (s *Statistics) TestedTerms() int { return s.Rank - s.intercepts() }
+
+func (s *Statistics) setF(statistic float64) {
+	s.FStatistic, s.FP = statistic, math.NaN()
+	if tested, freedom := float64(s.TestedTerms()), float64(s.DegreesOfFreedom); statistic >= 0 {
+		s.FP = mathext.RegIncBeta(freedom/2, tested/2, freedom/(freedom+tested*statistic))
+	}
+}
+
+// Estimate is what the data say of one coefficient.
+type Estimate = model.Estimate
 
 // Estimates returns one for each of [Model.Coefficients], with intervals at a
 // confidence level such as 0.95. All but Value are NaN without a standard error.
 func (m *Model) Estimates(confidence float64) ([]Estimate, error) {
-	if !(0 < confidence && confidence < 1) {
-		return nil, check.BadInput("the confidence level must lie between 0 and 1, got %g", confidence)
+	table, err := m.Table(nil, confidence)
+	if err != nil {
+		return nil, err
 	}
-	student := distuv.StudentsT{Sigma: 1, Nu: float64(max(m.DegreesOfFreedom, 1))}
-	reach := -student.Quantile((1 - confidence) / 2)
-	var estimates []Estimate
-	for j, value := range m.Coefficients() {
-		e := Estimate{Value: value, StandardError: math.NaN(), P: math.NaN()}
-		if j < len(m.StandardErrors) {
-			e.StandardError = m.StandardErrors[j]
-		}
-		e.T, e.Low, e.High = value/e.StandardError, value-reach*e.StandardError, value+reach*e.StandardError
-		if !math.IsNaN(e.T) {
-			e.P = 2 * student.CDF(-math.Abs(e.T))
-		}
-		estimates = append(estimates, e)
+	return table.Estimates, nil
+}
+
+// Table returns the estimates as the command prints them. It takes the names of
+// the features, or nil for x1, x2, …
+func (m *Model) Table(features []string, confidence float64) (*model.Table, error) {
+	if features == nil {
+		features = model.FeatureNames(m.Features)
 	}
-	return estimates, nil
+	if len(features) != m.Features {
+		return nil, check.BadInput("there are %d names for %d features", len(features), m.Features)
+	}
+	names := m.Names(features)
+	if !m.NoIntercept {
+		names = slices.Insert(names, 0, "intercept")
+	}
+	p := model.Parameters{Names: names, Values: m.Coefficients(), StandardErrors: m.StandardErrors, DegreesOfFreedom: m.testFreedom()}
+	return p.Table(confidence)
+}
+
+// testFreedom follows statsmodels: robust errors hold only for large samples, so they are tested by z.
+func (m *Model) testFreedom() int {
+	if m.Errors != Classical {
+		return model.Normal
+	}
+	return m.DegreesOfFreedom
 }

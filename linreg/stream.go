@@ -31,14 +31,23 @@ func FitStream(ctx context.Context, features int, source Source, options *Option
 	if source == nil {
 		return nil, check.BadInput("the source is nil")
 	}
+	surveyed := false
 	scan := func(visit func(lsq.Block) error) error {
-		return source(func(x mat.Matrix, y, weights []float64) error {
+		if !surveyed {
+			f.survey = newSurvey(&f.Options)
+		}
+		err := source(func(x mat.Matrix, y, weights []float64) error {
 			block, err := f.nextBlock(x, y, weights)
 			if err != nil {
 				return err
 			}
+			if !surveyed {
+				f.survey.add(block)
+			}
 			return visit(block)
 		})
+		surveyed = surveyed || err == nil
+		return err
 	}
 	if f.wide(1) {
 		if data, err := f.collectIfWide(scan); err == nil {
@@ -57,6 +66,8 @@ func newStreamFitter(ctx context.Context, features int, options *Options) (*fitt
 		return nil, err
 	case !f.Method.Direct():
 		return nil, check.BadInput("the method %s needs its rows in memory: use Fit", f.Method)
+	case f.Standardize && f.Ridge > 0:
+		return nil, check.BadInput("Options.Standardize needs its rows in memory: use Fit")
 	case f.Weights != nil:
 		return nil, check.BadInput("weights come with each block of rows, not in the options")
 	}

@@ -77,7 +77,7 @@ func TestTheRankOfAWideDesignDoesNotDependOnUnits(t *testing.T) {
 			return v
 		}, x)
 		m := mustFit(t, x, y, Options{})
-		predicted, _ := m.Predict(x)
+		predicted, _ := m.Predict(t.Context(), x)
 		wantClose(t, predicted, y, 1e-11)
 		if m.Rank != 8 || (m.Note != "") != (unit == 1e20) {
 			t.Errorf("unit %g: rank %d, note %q", unit, m.Rank, m.Note)

@@ -3,13 +3,24 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath"
 )
 
 // Predictor returns a value, or the label of a class, for each row of x.
 type Predictor interface {
 	Predict(ctx context.Context, x mat.Matrix) ([]float64, error)
+}
+
+// Canceled returns the error with which a prediction ends once its context has, and nil before.
+func Canceled(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("%w (%w)", optmath.ErrCanceled, err)
+	}
+	return nil
 }
 
 // Model is a predictor that can be saved. UnmarshalJSON must refuse a damaged

@@ -53,13 +53,16 @@ func Columns(features []string, target string) *dataset.Schema {
 	return s
 }
 
-func unnamedColumns(features int) *dataset.Schema {
+// FeatureNames returns x1, x2, …, which stand for features that have no names.
+func FeatureNames(features int) []string {
 	names := make([]string, features)
 	for j := range names {
 		names[j] = fmt.Sprint("x", j+1)
 	}
-	return Columns(names, "y")
+	return names
 }
+
+func unnamedColumns(features int) *dataset.Schema { return Columns(FeatureNames(features), "y") }
 
 // Save writes a model as the file that optmath predict reads. The schema comes
 // from the [dataset.File] that the model was fitted to, or from [Columns]. If it

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
@@ -132,8 +131,8 @@ func (v *validator) try(ctx context.Context, candidates int, path Path) error {
 		trials[k].Score.Classifier = v.Metric.OfClasses()
 	}
 	for fold := range v.Folds {
-		if err := ctx.Err(); err != nil {
-			return fmt.Errorf("%w (%w)", optmath.ErrCanceled, err)
+		if err := Canceled(ctx); err != nil {
+			return err
 		}
 		if err := v.holdOut(ctx, fold, path, trials); err != nil {
 			return err

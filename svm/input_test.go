@@ -12,10 +12,9 @@ import (
 	"github.com/optmath/optmath"
 )
 
-func TestOptionsWithoutCNameTheirConstructor(t *testing.T) {
-	_, err := Train(t.Context(), mat.NewDense(2, 1, []float64{1, 3}), []float64{-1, 1}, &Options{Kernel: RBF})
-	if !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), "NewOptions") {
-		t.Errorf("got %v", err)
+func TestOptionsWithoutCHaveTheDefault(t *testing.T) {
+	if m := mustTrain(t, mat.NewDense(2, 1, []float64{1, 3}), []float64{-1, 1}, &Options{Kernel: RBF}); m.C != 1 {
+		t.Errorf("C = %g", m.C)
 	}
 }
 

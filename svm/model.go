@@ -5,6 +5,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/model"
 )
 
 // Evidence brackets the optimum: Dual ≤ optimum ≤ Primal.
@@ -73,6 +74,11 @@ type Model struct {
 	scaling *rows.Standardization
 
 	prepared *decider
+}
+
+// Signature implements [model.Model].
+func (m *Model) Signature() model.Signature {
+	return model.Signature{Kind: "svm", Features: m.Features, Classes: m.Classes}
 }
 
 // Weights returns w, with an entry for each feature, for a linear model of two

@@ -42,7 +42,7 @@ const (
 	largestMagnitude = 1e100
 )
 
-// Options controls [Train]. Start from [NewOptions], which fills in C.
+// Options controls [Train]. The zero value, or nil, is a linear model with C = 1.
 //
 // Tolerance is the relative duality gap, (primal − dual)/primal, and is 1e-6 by
 // default. An iteration is a round of steps after which that gap is computed.
@@ -50,10 +50,13 @@ const (
 // sees one iteration for each pair that is done.
 type Options struct {
 	optmath.Settings
-	// C is the cost of a margin violation. It must be positive.
+	// C is the cost of a margin violation. It is 1 by default, and +Inf is a
+	// hard margin, which no sample may violate.
 	C float64
 	// ClassWeights multiplies C for the labels that it names. See [BalancedWeights].
 	ClassWeights map[float64]float64
+	// Categorical says that the labels are classes, even if they look like measurements.
+	Categorical bool
 	// NoIntercept keeps b at 0.
 	NoIntercept bool
 	// Standardize gives each feature a deviation of 1 before training, which
@@ -75,6 +78,7 @@ type Options struct {
 
 	// Rate, Epochs and BatchSize belong to SGD. The rate falls from Rate to 0.
 	// By default there are 100 epochs of single samples, at a rate that suits the data.
+	// If MaxIterations is set too, the smaller holds.
 	Rate      float64
 	Epochs    int
 	BatchSize int
@@ -87,16 +91,13 @@ func NewOptions() *Options { return &Options{C: 1} }
 // what does not depend on the data.
 func (o *Options) withDefaults() (*Options, error) {
 	c := *cmp.Or(o, NewOptions())
-	if c.C == 0 {
-		return nil, check.BadInput("C must be positive, got 0; svm.NewOptions sets it to 1")
-	}
-	c.Kernel, c.Method = cmp.Or(c.Kernel, Linear), cmp.Or(c.Method, Exact)
+	c.C, c.Kernel, c.Method = cmp.Or(c.C, 1), cmp.Or(c.Kernel, Linear), cmp.Or(c.Method, Exact)
 	c.CacheBytes = cmp.Or(c.CacheBytes, defaultCacheBytes)
 	if c.Kernel == Polynomial {
 		c.Degree = cmp.Or(c.Degree, defaultDegree)
 	}
 	return &c, cmp.Or(
-		checkCost("C", c.C), checkName("method", c.Method, Exact, SGD),
+		checkC(c.C), checkName("method", c.Method, Exact, SGD),
 		checkKernel(c.Kernel, c.Gamma, c.Coef0, c.Degree), c.checkMethod(),
 	)
 }
@@ -132,6 +133,10 @@ func checkKernel(kernel Kernel, gamma, coef0 float64, degree int) error {
 		return check.BadInput("coef0 must be finite and not negative, or the problem is not convex; got %g", coef0)
 	}
 	return nil
+}
+
+func checkC(c float64) error {
+	return checkCost("C", c)
 }
 
 func checkCost(name string, cost float64) error {

@@ -14,9 +14,9 @@ import (
 // trainPair separates two of the classes, on their samples and on the columns
 // that those use.
 func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monitor) (m Machine, err error) {
-	m.Negative, m.Positive = t.labels[classes.negative], t.labels[classes.positive]
-	x, members := t.x, merge(t.members[classes.negative], t.members[classes.positive])
-	if len(t.labels) > 2 {
+	m.Negative, m.Positive = t.Labels[classes.negative], t.Labels[classes.positive]
+	x, members := t.x, merge(t.Members[classes.negative], t.Members[classes.positive])
+	if len(t.Labels) > 2 {
 		x = x.Subset(members)
 	}
 	x, columns := x.Compact()

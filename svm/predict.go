@@ -3,15 +3,14 @@ package svm
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/model"
 )
 
 // Predict returns the label of each row of x: the class with the most votes of
@@ -115,8 +114,8 @@ func (m *Model) decide(ctx context.Context, d *decider, x *rows.Matrix, from, to
 	}
 	intercepts = slices.Repeat(intercepts, values.Rows)
 	for first := from; first < to; first += values.Rows {
-		if err := ctx.Err(); err != nil {
-			return fmt.Errorf("%w (%w)", optmath.ErrCanceled, err)
+		if err := model.Canceled(ctx); err != nil {
+			return err
 		}
 		values.Rows = min(values.Rows, to-first)
 		d.scores(values, terms, x, first)

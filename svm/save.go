@@ -9,11 +9,9 @@ import (
 
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/model"
 	"github.com/optmath/optmath/sparse"
 )
-
-// formatVersion changes when an older reader would misread a saved model.
-const formatVersion = 1
 
 // modelFields is a Model without its methods for JSON.
 type modelFields Model
@@ -39,7 +37,7 @@ type savedVector struct {
 
 // MarshalJSON implements [json.Marshaler].
 func (m Model) MarshalJSON() ([]byte, error) {
-	saved := savedModel{Version: formatVersion, modelFields: modelFields(m), Scaling: m.scaling}
+	saved := savedModel{Version: model.Version, modelFields: modelFields(m), Scaling: m.scaling}
 	for _, machine := range m.Machines {
 		saved.Machines = append(saved.Machines, savedMachine{machine, &machine.Intercept})
 	}
@@ -59,8 +57,8 @@ func (m Model) MarshalJSON() ([]byte, error) {
 func (m *Model) UnmarshalJSON(data []byte) error {
 	var saved savedModel
 	err := json.Unmarshal(data, &saved)
-	if saved.Version > formatVersion {
-		return check.BadInput("the SVM is saved in format %d, but this version reads only format %d", saved.Version, formatVersion)
+	if err == nil || saved.Version > model.Version {
+		err = model.CheckVersion(saved.Version)
 	}
 	if err == nil && listsNull(data) {
 		err = errors.New("it has null in place of a number")
@@ -103,15 +101,13 @@ func (s *savedModel) restore() error {
 		vectors.Start = append(vectors.Start, len(vectors.Index))
 	}
 	s.vectors, s.scaling = &rows.Matrix{Rows: vectors.Rows, Cols: vectors.Cols, Sparse: vectors}, s.Scaling
-	model := (*Model)(&s.modelFields)
-	return cmp.Or(s.checkShape(), checkWidth(0, s.Features), checkKernel(s.Kernel, s.Gamma, s.Coef0, s.Degree), vectors.Validate(), model.checkMachines())
+	m := (*Model)(&s.modelFields)
+	return cmp.Or(s.checkShape(), checkWidth(0, s.Features), checkKernel(s.Kernel, s.Gamma, s.Coef0, s.Degree), vectors.Validate(), m.checkMachines())
 }
 
 func (s *savedModel) checkShape() error {
 	k := len(s.Classes)
 	switch {
-	case s.Version != formatVersion:
-		return check.BadInput("it has no format version")
 	case k < 2 || !slices.IsSorted(s.Classes) || len(slices.Compact(slices.Clone(s.Classes))) != k:
 		return check.BadInput("it needs two or more classes, in ascending order")
 	case len(s.Machines) != k*(k-1)/2:

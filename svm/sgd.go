@@ -122,7 +122,7 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 
 func (t *trainer) descentOptions(h *hingeLoss) *firstorder.Options {
 	n, size := float64(h.x.Rows), cmp.Or(t.BatchSize, 1)
-	options := &firstorder.Options{Epochs: cmp.Or(t.Epochs, t.MaxIterations), BatchSize: size, Seed: t.Seed}
+	options := &firstorder.Options{Epochs: run.Epochs(t.Epochs, t.MaxIterations), BatchSize: size, Seed: t.Seed}
 	// At the default rate, a sample moves its own decision value by about 1.
 	meanSquare := kernel.Sum(h.x.SquaredNorms())/n + 1
 	rate := cmp.Or(t.Rate, min(math.Sqrt(float64(size))/meanSquare, 1/h.lambda))

@@ -19,10 +19,13 @@ type solver struct {
 	spent   float64 // by the coordinate method, in the units of feature.Space
 }
 
+// With more classes than this, the pairs are too many to polish.
+const polishedClasses = 20
+
 func (t *trainer) newSolver(p *problem, space feature.Space, monitor *run.Monitor) *solver {
 	return &solver{
 		problem: p, point: newPoint(len(p.y), space.Size()), space: space, best: newProof(p, space),
-		monitor: monitor, polish: len(t.labels) <= fewClasses,
+		monitor: monitor, polish: len(t.Labels) <= polishedClasses,
 	}
 }
 

@@ -265,7 +265,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{mat.NewDense(2, 1, []float64{0, math.NaN()}), y[1:3], nil, "X[1, 0] is NaN"},
 		{mat.NewDense(2, 1, []float64{0, 1e200}), y[1:3], nil, "too large"},
 		{nil, nil, nil, "X is nil"},
-		{x, y, &Options{}, "C must be positive"},
+		{x, y, &Options{C: -1}, "C must be positive"},
 		{x, y, &Options{C: math.NaN()}, "C must be positive"},
 		{x, y, &Options{C: 1, Kernel: "rfb"}, `did you mean "rbf"`},
 		{x, y, &Options{C: 1, Gamma: 2}, "the kernel is linear"},

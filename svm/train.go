@@ -15,6 +15,7 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/model"
 )
 
 // Train fits a support vector machine to the rows of x and their labels y. Of
@@ -42,7 +43,7 @@ func checkInput(x mat.Matrix, y []float64, options *Options) (*rows.Matrix, *Opt
 	if err := cmp.Or(check.Vector("y", y, samples.Rows), samples.CheckFinite(), checkWidth(o.MaxMemory, samples.Cols)); err != nil {
 		return nil, nil, err
 	}
-	return samples, o, groupByLabel(y).check(len(y), o.ClassWeights)
+	return samples, o, o.checkClasses(model.GroupByLabel(y))
 }
 
 // checkWidth refuses so many features that one vector of weights would not fit.
@@ -53,7 +54,7 @@ func checkWidth(maxMemory int64, features int) error {
 // trainer holds what the pairs of classes share.
 type trainer struct {
 	*Options
-	classes
+	model.Classes
 	x       *rows.Matrix // after scaling
 	y       []float64
 	scaling *rows.Standardization // nil if x is as it was given
@@ -67,26 +68,26 @@ func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{Options: &o, classes: groupByLabel(y), x: x, y: y, monitor: monitor, workers: 1}
+	t := &trainer{Options: &o, Classes: model.GroupByLabel(y), x: x, y: y, monitor: monitor, workers: 1}
 	if err := t.prepareFeatures(); err != nil {
 		return nil, err
 	}
-	model := &Model{
-		Classes: t.labels, Features: x.Cols, C: o.C,
+	m := &Model{
+		Classes: t.Labels, Features: x.Cols, C: o.C,
 		Kernel: o.Kernel, Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree, prepared: new(decider),
 	}
 	var errs []error
-	model.Machines, errs = t.trainPairs(ctx)
+	m.Machines, errs = t.trainPairs(ctx)
 	for _, err := range errs {
 		if errors.Is(err, optmath.ErrBadInput) {
 			return nil, err
 		}
 	}
-	worst := model.summarize()
+	worst := m.summarize()
 	if o.Kernel != Linear {
-		model.keepSupportVectors(t.x, t.scaling)
+		m.keepSupportVectors(t.x, t.scaling)
 	}
-	return model, errs[worst]
+	return m, errs[worst]
 }
 
 // prepareFeatures standardizes if asked to, and chooses gamma. Distances do not
@@ -115,7 +116,7 @@ func (t *trainer) prepareFeatures() error {
 
 // trainPairs returns a machine for each pair of classes, and its error.
 func (t *trainer) trainPairs(ctx context.Context) ([]Machine, []error) {
-	list := pairs(len(t.labels))
+	list := pairs(len(t.Labels))
 	machines, errs := make([]Machine, len(list)), make([]error, len(list))
 	if len(list) == 1 {
 		machines[0], errs[0] = t.trainPair(ctx, list[0], t.monitor)

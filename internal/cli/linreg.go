@@ -1,23 +1,27 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath/linreg"
+	"github.com/optmath/optmath/model"
 )
 
 // defaultFit is what the automatic method is called on the command line.
 const defaultFit = "default"
 
 type linregFlags struct {
-	table               tableFlags
-	options             linreg.Options
-	methods             []string
-	holdout, confidence float64
+	trainingFlags
+	fitOptions     linreg.Options
+	methods        []string
+	confidence     float64
+	showCovariance bool
 }
 
 func newLinreg() *cobra.Command {
@@ -30,16 +34,17 @@ The default method keeps at least 13 digits, and streams a table of any length.
 Repeat --method to compare methods. With no file, four are compared on synthetic data.`,
 		Example: `  optmath linreg
   optmath linreg houses.csv --target price --holdout 0.2 --save model.json
+  optmath linreg houses.csv --standardize --ridge 0.1,1,10,100
   optmath linreg curve.csv --degree 10 --method default --method normal
   optmath linreg houses.csv --method batch --method batch:scaling=false`,
 	}
-	f.table.register(cmd)
-	flags, o := cmd.Flags(), &f.options
-	flags.StringVar(&f.table.options.Weights, "weights", "", "a `column` of row weights")
+	f.register(cmd, regressionMetrics)
+	flags, o := cmd.Flags(), &f.fitOptions
+	flags.StringVar(&f.options.Weights, "weights", "", "a `column` of row weights")
 	flags.IntVar(&o.Degree, "degree", 1, "add each numeric column's powers up to this one")
-	flags.BoolVar(&o.NoIntercept, "no-intercept", false, "fix b = 0")
-	flags.Float64Var(&o.Ridge, "ridge", 0, "the weight of the penalty ‖w‖²")
-	flags.Float64Var(&f.holdout, "holdout", 0, "keep this `share` of the rows out of the fit, and score the model on them")
+	f.addAxis(cmd, axis{name: "ridge", usage: "the weight of the penalty ‖w‖²", values: []float64{0}, penalty: true})
+	flags.StringVar((*string)(&o.Errors), "errors", "", "robust standard errors of this `kind`: hc0, hc1, hc2 or hc3")
+	flags.BoolVar(&f.showCovariance, "covariance", false, "print the covariance matrix of the coefficients, and keep it whatever its size")
 	flags.Float64Var(&f.confidence, "confidence", 0.95, "the `level` of the confidence intervals")
 	flags.StringArrayVar(&f.methods, "method", nil,
 		"default, normal, qr, svd, cg, batch, minibatch or sgd, as `name:key=value`; keys: ridge, lr, epochs, batch_size, scaling")
@@ -52,7 +57,6 @@ Repeat --method to compare methods. With no file, four are compared on synthetic
 	flags.IntVar(&o.Epochs, "epochs", 0, "a descent's passes over the rows (default: by the data)")
 	flags.IntVar(&o.BatchSize, "batch-size", 0, "the rows in a step of minibatch (default 32)")
 	flags.BoolVar(&o.NoScaling, "no-scaling", false, "let an iterative method work on the columns as they are")
-	flags.Uint64Var(&o.Seed, "seed", 0, "fixes the order of the rows and the hold-out set")
 	flags.Float64Var(&o.Tolerance, "tol", 0, "the relative error, or for cg and batch the gradient, that counts as converged")
 	flags.IntVar(&o.MaxIterations, "max-iter", 0, "give up after this many iterations")
 	return solver(cmd, func(inv *invocation, args []string) error {
@@ -71,25 +75,21 @@ func (f *linregFlags) check(cmd *cobra.Command, hasFile bool) error {
 			return fmt.Errorf("--%s must be positive", name)
 		}
 	}
-	for _, name := range []string{"target", "features", "drop", "categorical", "weights", "holdout"} {
-		if flags.Changed(name) && !hasFile {
-			return fmt.Errorf("--%s needs a data file", name)
-		}
-	}
 	if !hasFile && f.methods == nil {
 		f.methods = []string{"normal", "batch", "minibatch", "sgd"}
 	}
 	switch {
 	case !(0 < f.confidence && f.confidence < 1):
 		return fmt.Errorf("--confidence must lie between 0 and 1, such as 0.95; got %g", f.confidence)
-	case !(0 <= f.holdout && f.holdout < 1):
-		return fmt.Errorf("--holdout must be a share below 1, such as 0.2; got %g", f.holdout)
-	case f.holdout > 0 && f.table.testPath != "":
-		return errors.New("give either --holdout or --test")
-	case len(f.methods) > 1 && f.table.savePath != "":
+	case len(f.methods) > 1 && f.savePath != "":
 		return errors.New("--save needs a single --method")
 	}
-	return nil
+	o := &f.fitOptions
+	if o.Errors = linreg.Errors(strings.ToLower(string(o.Errors))); o.Errors == "classical" {
+		o.Errors = linreg.Classical
+	}
+	o.NoIntercept, o.Standardize, o.Seed = f.noIntercept, f.standardize, f.seed
+	return f.trainingFlags.check(hasFile)
 }
 
 // regression is one method's fit.
@@ -100,14 +100,15 @@ type regression struct {
 
 	*linreg.Model
 	seconds float64
-	test    linreg.Score
+	test    *model.Score // nil if there is none
 }
 
-func anyIterative(runs []*regression) bool {
-	return slices.ContainsFunc(runs, func(r *regression) bool { return !r.options.Method.Direct() })
+func (r *regression) needsRowsInMemory() bool {
+	return !r.options.Method.Direct() || r.options.Standardize && r.options.Ridge > 0
 }
 
-func (f *linregFlags) regressions() ([]*regression, error) {
+// regressions returns a run for each --method, at a point of the grid.
+func (f *linregFlags) regressions(at gridPoint) ([]*regression, error) {
 	methods := map[string]linreg.Method{defaultFit: linreg.Automatic}
 	for _, method := range linreg.Methods() {
 		methods[string(method)] = method
@@ -117,7 +118,8 @@ func (f *linregFlags) regressions() ([]*regression, error) {
 	}
 	var runs []*regression
 	for _, text := range f.methods {
-		s, o, scaling := parseSpec(text), f.options, !f.options.NoScaling
+		s, o, scaling := parseSpec(text), f.fitOptions, !f.fitOptions.NoScaling
+		o.Ridge = at["ridge"]
 		method, err := lookUp("method", s.name, methods)
 		if err != nil {
 			return nil, err
@@ -135,35 +137,63 @@ func (f *linregFlags) regressions() ([]*regression, error) {
 	return runs, nil
 }
 
-func (f *linregFlags) run(inv *invocation, args []string) error {
-	runs, err := f.regressions()
+// chooseRegressions cross-validates the grid by the first method.
+func (f *linregFlags) chooseRegressions(inv *invocation, data *trainingData) (*choice, []*regression, error) {
+	chosen, err := f.choose(inv, data, func(ctx context.Context, train model.Data, at gridPoint) (model.Predictor, error) {
+		runs, err := f.regressions(at)
+		if err != nil {
+			return nil, err
+		}
+		o := runs[0].options
+		o.MaxMemory, o.Indicators, o.Weights, o.Errors = int64(inv.maxMemory), data.schema.Indicators(), train.Weights, linreg.Classical
+		return linreg.Fit(ctx, train.X, train.Y, &o)
+	})
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	data, err := f.open(inv, args, runs)
-	if err != nil {
-		return err
+	runs, err := f.regressions(chosen.at)
+	if err == nil && (slices.ContainsFunc(runs, (*regression).needsRowsInMemory) || data.train != nil && data.train.Sparse()) {
+		_, err = data.load(inv)
 	}
-	defer data.close()
+	return chosen, runs, err
+}
 
+func (f *linregFlags) run(inv *invocation, args []string) error {
+	if _, err := f.regressions(nil); err != nil { // before a long file is read
+		return err
+	}
+	data, err := f.open(inv, args, syntheticHouses)
+	if err != nil {
+		return err
+	}
+	const mostKeptTerms = 100
+	f.fitOptions.Covariance = f.showCovariance || data.schema.Width()*f.fitOptions.Degree <= mostKeptTerms
+	chosen, runs, err := f.chooseRegressions(inv, data)
+	if err != nil {
+		return err
+	}
 	for _, r := range runs {
 		// A table of iterations is shown only for one iterative method, and watching slows a descent.
 		if len(runs) == 1 && !r.options.Method.Direct() || inv.trace != nil || inv.plotPath != "" {
 			r.history = inv.watch(r.name, nil, objectiveColumn.titled("objective"), gradNormColumn, rateColumn)
 		}
-		if err := data.fit(inv, r); err != nil {
+		if err := r.fit(inv, data); err != nil {
 			return err
 		}
+		chosen.qualify(&r.Outcome)
 	}
-	if err := data.score(inv, runs); err != nil {
+	if err := f.score(inv, data, runs); err != nil {
 		return err
 	}
-	inv.printf("%s%s\n", data.describe(), describeRegression(f.options))
+	shared := f.fitOptions
+	shared.Ridge = chosen.at["ridge"]
+	inv.printf("%s%s\n", data.describe(), describeRegression(shared))
+	chosen.print(inv)
 	if err := inv.plotRegression(data, runs); err != nil {
 		return err
 	}
 	if len(runs) > 1 {
-		return f.compare(inv, data, runs)
+		return f.compare(inv, data, chosen, runs)
 	}
-	return f.report(inv, data, runs[0])
+	return f.report(inv, data, chosen, runs[0])
 }

@@ -11,23 +11,25 @@ import (
 )
 
 // compare prints several fits side by side.
-func (f *linregFlags) compare(inv *invocation, data *regressionData, runs []*regression) error {
-	distances, err := data.distancesFromExact(inv, runs)
+func (f *linregFlags) compare(inv *invocation, data *trainingData, chosen *choice, runs []*regression) error {
+	distances, err := distancesFromExact(inv, data, runs)
 	if err != nil {
 		return err
 	}
-	printRegressionCosts(inv, runs, distances, data.test != nil)
-	printRegressionCoefficients(inv, data.termNames(runs[0].Model), runs)
+	printRegressionCosts(inv, runs, distances, runs[0].test != nil)
 
 	var objects []report.Object
-	seconds, objective := 0.0, math.Inf(1)
-	inv.printf("\n")
+	seconds, objective := chosen.seconds, math.Inf(1)
 	for i, r := range runs {
-		estimates, err := r.Estimates(f.confidence)
+		estimates, err := r.Table(data.schema.Terms(), f.confidence)
 		if err != nil {
 			return err
 		}
-		object := f.regressionJSON(data, r, estimates)
+		if i == 0 {
+			printRegressionCoefficients(inv, estimates.Estimates, runs)
+			inv.printf("\n")
+		}
+		object := regressionJSON(data, r, estimates)
 		object.Set("distance", distances[i])
 		objects, seconds = append(objects, object), seconds+r.seconds
 		if r.Objective < objective {
@@ -39,11 +41,12 @@ func (f *linregFlags) compare(inv *invocation, data *regressionData, runs []*reg
 	o := outcomeJSON(outcome, seconds)
 	o.Set("objective", objective)
 	o.Set("runs", objects)
+	chosen.setJSON(&o)
 	return inv.finish(outcome, o)
 }
 
 // distancesFromExact measures each run against the default fit with its ridge.
-func (d *regressionData) distancesFromExact(inv *invocation, runs []*regression) ([]float64, error) {
+func distancesFromExact(inv *invocation, d *trainingData, runs []*regression) ([]float64, error) {
 	exact := map[float64]*linreg.Model{}
 	for _, r := range runs {
 		if r.options.Method == linreg.Automatic {
@@ -55,7 +58,7 @@ func (d *regressionData) distancesFromExact(inv *invocation, runs []*regression)
 		if exact[r.options.Ridge] == nil {
 			reference := regression{options: r.options}
 			reference.options.Method, reference.options.Settings = linreg.Automatic, optmath.Settings{}
-			if err := d.fit(inv, &reference); err != nil {
+			if err := reference.fit(inv, d); err != nil {
 				return nil, fmt.Errorf("the exact fit to compare with: %w", err)
 			}
 			exact[r.options.Ridge] = reference.Model
@@ -77,9 +80,12 @@ func printRegressionCosts(inv *invocation, runs []*regression, distances []float
 	for i, r := range runs {
 		cells := []any{
 			r.name, string(r.Status), milliseconds(r.seconds), r.Passes,
-			figure(r.Objective, 9), figure(r.RSquared, 6), figure(distances[i], 2), figure(r.test.RMSE(), 6),
+			figure(r.Objective, 9), figure(r.RSquared, 6), figure(distances[i], 2),
 		}
-		table.Row(cells[:len(titles)]...)
+		if tested {
+			cells = append(cells, figure(r.test.Errors.RMSE(), 6))
+		}
+		table.Row(cells...)
 	}
 	inv.table(&table)
 }
@@ -88,8 +94,8 @@ func milliseconds(seconds float64) report.Numeral {
 	return report.Numeral(fmt.Sprintf("%.2f", 1000*seconds))
 }
 
-func printRegressionCoefficients(inv *invocation, names []string, runs []*regression) {
-	titles, rows := []string{"term"}, make([][]any, inv.shownTerms(len(names)))
+func printRegressionCoefficients(inv *invocation, terms []linreg.Estimate, runs []*regression) {
+	titles, rows := []string{"term"}, make([][]any, inv.shownTerms(len(terms)))
 	for _, r := range runs {
 		titles = append(titles, r.name)
 		for j, coefficient := range r.Coefficients()[:len(rows)] {
@@ -99,10 +105,10 @@ func printRegressionCoefficients(inv *invocation, names []string, runs []*regres
 	var table report.Table
 	table.Header(titles...)
 	for j, row := range rows {
-		table.Row(append([]any{names[j]}, row...)...)
+		table.Row(append([]any{terms[j].Name}, row...)...)
 	}
 	inv.table(&table)
-	inv.printHiddenTerms(len(names) - len(rows))
+	inv.printHiddenTerms(len(terms) - len(rows))
 }
 
 // regressionsOutcome fails only if the comparison was cut short, or no method

@@ -1,59 +1,17 @@
 package cli
 
 import (
-	"errors"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/linreg"
+	"github.com/optmath/optmath/model"
 )
 
-// regressionData is the rows that linreg fits, and those that it scores.
-type regressionData struct {
-	schema *dataset.Schema
-	train  *dataset.File  // nil for the synthetic example
-	table  *dataset.Table // nil if the rows are streamed
-	test   *dataset.File  // nil without --test or --holdout
-	opened []*dataset.File
-}
-
-func (f *linregFlags) open(inv *invocation, args []string, runs []*regression) (d *regressionData, err error) {
-	if len(args) == 0 {
-		d = syntheticHouses()
-	} else {
-		file, err := f.table.open(inv, args[0])
-		if err != nil {
-			return nil, err
-		}
-		d = &regressionData{schema: file.Schema, train: file, opened: []*dataset.File{file}}
-	}
-	if f.holdout > 0 {
-		d.train, d.test, err = d.train.Split(f.holdout, f.options.Seed)
-	} else if d.test, err = f.table.openTest(inv, d.schema); d.test != nil {
-		d.opened = append(d.opened, d.test)
-	}
-	if err == nil && d.table == nil && (anyIterative(runs) || d.train.Sparse()) {
-		d.table, err = d.train.Load(inv.ctx)
-	}
-	if err != nil {
-		d.close()
-	}
-	return d, err
-}
-
-func (d *regressionData) close() {
-	for _, file := range d.opened {
-		_ = file.Close() // it was only read
-	}
-}
-
-const syntheticDescription = "synthetic houses: 1000 rows, price = 50 + 0.1·area + 10·bedrooms − 0.5·age + noise\n"
-
 // syntheticHouses has features of very different sizes, so that scaling matters.
-func syntheticHouses() *regressionData {
+func syntheticHouses() *trainingData {
 	const rows = 1000
 	random := rand.New(rand.NewPCG(1, 2))
 	x, y := mat.NewDense(rows, 3, nil), make([]float64, rows)
@@ -63,22 +21,14 @@ func syntheticHouses() *regressionData {
 		x.SetRow(i, []float64{area, bedrooms, age})
 		y[i] = 50 + 0.1*area + 10*bedrooms - 0.5*age + 15*random.NormFloat64()
 	}
-	schema := &dataset.Schema{
-		Features: []dataset.Column{{Name: "area"}, {Name: "bedrooms"}, {Name: "age"}}, Target: dataset.Column{Name: "price"},
-		Columns: []string{"area", "bedrooms", "age", "price"},
+	return &trainingData{
+		schema: model.Columns([]string{"area", "bedrooms", "age"}, "price"), table: &dataset.Table{X: x, Y: y},
+		example: "synthetic houses: 1000 rows, price = 50 + 0.1·area + 10·bedrooms − 0.5·age + noise",
 	}
-	return &regressionData{schema: schema, table: &dataset.Table{X: x, Y: y}}
-}
-
-func (d *regressionData) describe() string {
-	if d.train == nil {
-		return syntheticDescription
-	}
-	return describeTable(d.train)
 }
 
 // fit gives r its model. It returns an error only if there is none.
-func (d *regressionData) fit(inv *invocation, r *regression) (err error) {
+func (r *regression) fit(inv *invocation, d *trainingData) (err error) {
 	o, shared := r.options, inv.settings(r.history)
 	o.MaxMemory, o.Observer, o.Indicators = shared.MaxMemory, shared.Observer, d.schema.Indicators()
 	if d.table != nil {
@@ -96,7 +46,7 @@ func (d *regressionData) fit(inv *invocation, r *regression) (err error) {
 }
 
 // source streams the training rows, and adds up the seconds spent waiting for them.
-func (d *regressionData) source(inv *invocation, reading *float64) linreg.Source {
+func (d *trainingData) source(inv *invocation, reading *float64) linreg.Source {
 	return func(visit func(mat.Matrix, []float64, []float64) error) (err error) {
 		var solving float64
 		*reading += timed(func() {
@@ -110,28 +60,16 @@ func (d *regressionData) source(inv *invocation, reading *float64) linreg.Source
 	}
 }
 
-// score scores every run on the test rows, in one pass. If time runs out, the
-// fits are still reported, with no scores.
-func (d *regressionData) score(inv *invocation, runs []*regression) error {
-	if d.test == nil {
-		return nil
+// score scores every run on the test rows.
+func (f *linregFlags) score(inv *invocation, d *trainingData, runs []*regression) error {
+	var models []model.Predictor
+	for _, r := range runs {
+		models = append(models, r.Model)
 	}
-	err := d.test.Scan(inv.ctx, func(block *dataset.Table) error {
-		for _, r := range runs {
-			predicted, err := r.Predict(block.X)
-			if err != nil {
-				return err
-			}
-			r.test.Add(predicted, block.Y)
-		}
-		return nil
-	})
-	if cause := inv.ctx.Err(); cause != nil && errors.Is(err, cause) {
-		d.test = nil
-		for _, r := range runs {
-			r.Status, r.Message = optmath.Canceled, "stopped before the test rows were scored; "+r.Message
-		}
-		return nil
+	scores, err := f.scoreTest(inv.ctx, d, models...)
+	for k, r := range runs {
+		r.test = scores[k]
+		d.noteUnscored(&r.Outcome, r.test)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,9 +9,8 @@ import (
 
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/linreg"
+	"github.com/optmath/optmath/model"
 )
-
-const mostShownTerms = 40
 
 func describeRegression(o linreg.Options) string {
 	text := "minimize ‖y − Xw − b‖²"
@@ -23,12 +23,15 @@ func describeRegression(o linreg.Options) string {
 	if o.Degree > 1 {
 		text += fmt.Sprintf(", with powers up to %d", o.Degree)
 	}
+	if o.Standardize {
+		text += ", x standardized"
+	}
 	return text
 }
 
 // report prints and saves a single fit.
-func (f *linregFlags) report(inv *invocation, data *regressionData, r *regression) error {
-	estimates, err := r.Estimates(f.confidence)
+func (f *linregFlags) report(inv *invocation, data *trainingData, chosen *choice, r *regression) error {
+	estimates, err := r.Table(data.schema.Terms(), f.confidence)
 	if err != nil {
 		return err
 	}
@@ -38,160 +41,136 @@ func (f *linregFlags) report(inv *invocation, data *regressionData, r *regressio
 		inv.printf("  --lr, --epochs, --batch-size and --no-scaling have no effect on a direct method\n")
 	}
 	if r.Rows > 0 && inv.readable() {
-		f.printCoefficients(inv, data.termNames(r.Model), r.Model, estimates)
-		f.printFitStatistics(inv, data, r)
+		inv.printEstimates(estimates)
+		f.printCovariance(inv, r, estimates)
+		printFitStatistics(inv, r)
+		printRank(inv, data, r)
+		f.printTest(inv, data, r.test)
 	}
 	if r.Err() == nil {
-		if err := f.table.save(inv, linregKind, data.schema, r.Model); err != nil {
+		if err := f.save(inv, data.schema, r.Model); err != nil {
 			return err
 		}
-	} else if f.table.savePath != "" {
+	} else if f.savePath != "" {
 		r.Message += "; the model is not saved"
 	}
-	return inv.finish(r.Outcome, f.regressionJSON(data, r, estimates))
+	r.seconds += chosen.seconds
+	object := regressionJSON(data, r, estimates)
+	chosen.setJSON(&object)
+	return inv.finish(r.Outcome, object)
 }
 
-// termNames matches the model's Coefficients.
-func (d *regressionData) termNames(m *linreg.Model) []string {
-	names := m.Names(d.schema.Terms())
-	if m.NoIntercept {
-		return names
+func (f *linregFlags) printCovariance(inv *invocation, r *regression, estimates *model.Table) {
+	if !f.showCovariance {
+		return
 	}
-	return slices.Insert(names, 0, "intercept")
-}
-
-func (d *regressionData) dependentNames(m *linreg.Model) []string {
-	names, dependent := m.Names(d.schema.Terms()), []string{}
-	for _, j := range m.Dependent {
-		dependent = append(dependent, names[j])
-	}
-	return dependent
-}
-
-func (f *linregFlags) printCoefficients(inv *invocation, names []string, m *linreg.Model, estimates []linreg.Estimate) {
-	titles := []string{"term", "coefficient"}
-	if slices.ContainsFunc(m.StandardErrors, func(e float64) bool { return !math.IsNaN(e) }) {
-		titles = append(titles, "std. error", "t", "p", report.Number(100*f.confidence)+"% from", "to")
-	}
-	var table report.Table
-	table.Header(titles...)
-	shown := inv.shownTerms(len(names))
-	for j, e := range estimates[:shown] {
-		cells := []any{names[j], e.Value, figure(e.StandardError, 4), figure(e.T, 3), figure(e.P, 2), figure(e.Low, 4), figure(e.High, 4)}
-		if inv.verbose {
-			cells[1] = figure(e.Value, 16)
-		}
-		table.Row(cells[:len(titles)]...)
-	}
-	inv.table(&table)
-	inv.printHiddenTerms(len(names) - shown)
-}
-
-func (inv *invocation) shownTerms(count int) int {
-	if inv.verbose {
-		return count
-	}
-	return min(count, mostShownTerms)
-}
-
-func (inv *invocation) printHiddenTerms(count int) {
-	if count > 0 {
-		inv.printf("  and %s; --verbose shows all\n", report.Count(count, "more term"))
+	if covariance := r.Covariance(); covariance != nil {
+		inv.printMatrix("covariance", estimates, covariance)
+	} else {
+		inv.printf("  this fit has no standard errors, and so no covariance matrix\n")
 	}
 }
 
-// figure rounds v to some digits, and shows a dash where it is not defined.
-func figure(v float64, digits int) report.Numeral {
-	if math.IsNaN(v) {
-		return "–"
+func printFitStatistics(inv *invocation, r *regression) {
+	about := ""
+	if !r.Centred {
+		about = " (about 0, with no intercept)"
 	}
-	return report.Numeral(report.Digits(v, digits))
+	inv.printf("\n  R² %s%s, adjusted %s; residual deviation %s on %s of freedom\n",
+		figure(r.RSquared, 6), about, figure(r.AdjustedRSquared, 6), figure(r.ResidualSD, 6), report.Count(r.DegreesOfFreedom, "degree"))
+	var parts []string
+	if !math.IsNaN(r.FStatistic) {
+		parts = append(parts, fmt.Sprintf("F(%d, %d) %s, p %s", r.TestedTerms(), r.DegreesOfFreedom, figure(r.FStatistic, 6), model.FormatP(r.FP)))
+	}
+	if !math.IsNaN(r.AIC) {
+		parts = append(parts, fmt.Sprintf("log-likelihood %s, AIC %s, BIC %s", figure(r.LogLikelihood, 6), figure(r.AIC, 6), figure(r.BIC, 6)))
+	}
+	if parts != nil {
+		inv.printf("  %s\n", strings.Join(parts, "; "))
+	}
+	if r.Errors != linreg.Classical {
+		inv.printf("  the standard errors are robust (%s)\n", strings.ToUpper(string(r.Errors)))
+	}
 }
 
-func (f *linregFlags) printFitStatistics(inv *invocation, data *regressionData, r *regression) {
-	inv.printf("\n  R² %s, adjusted %s; residual deviation %s on %s of freedom\n",
-		figure(r.RSquared, 6), figure(r.AdjustedRSquared, 6), figure(r.ResidualSD, 6), report.Count(r.DegreesOfFreedom, "degree"))
+func printRank(inv *invocation, data *trainingData, r *regression) {
 	if r.Rank != linreg.UnknownRank {
-		inv.printf("  rank %d of %d, condition number about %s\n", r.Rank, r.Rank+len(r.Dependent), figure(r.Condition, 2))
+		inv.printf("  rank %d of %d; condition number about %s, with each column scaled to length 1\n", r.Rank, r.Rank+len(r.Dependent), figure(r.Condition, 2))
 	}
-	if dependent := data.dependentNames(r.Model); len(dependent) > 0 {
-		const mostNamed = 10
-		if hidden := len(dependent) - mostNamed; hidden > 0 && !inv.verbose {
-			dependent = append(dependent[:mostNamed], fmt.Sprintf("and %d more", hidden))
-		}
-		inv.printf("  dependent on the other terms: %s\n", report.Line(strings.Join(dependent, ", ")))
+	isConstant := func(j int) bool { return slices.Contains(r.Constant, j) }
+	if others := slices.DeleteFunc(slices.Clone(r.Dependent), isConstant); len(others) > 0 {
+		inv.printf("  dependent on the other terms: %s\n", inv.listTerms(termNames(data, r, others)))
 	}
 	if r.SingularValues != nil {
 		inv.printf("  singular values of the scaled columns: %s\n", report.Vector(r.SingularValues))
 	}
+	if note := regressionNote(data, r, inv.listTerms); note != "" {
+		inv.printf("  %s\n", report.Line(note))
+	}
+}
+
+func regressionNote(data *trainingData, r *regression, list func([]string) string) string {
+	var notes []string
+	if len(r.Constant) > 0 {
+		notes = append(notes, "left out as constant, and so a second intercept: "+list(termNames(data, r, r.Constant)))
+	}
+	if r.NoIntercept && r.Centred {
+		notes = append(notes, "the columns hold an intercept of their own, so R² is measured from the mean")
+	}
 	if r.Note != "" {
-		inv.printf("  %s\n", r.Note)
+		notes = append(notes, inFlags(r.Note))
 	}
-	if data.test != nil {
-		inv.printf("  test: %s\n", describeScore(&r.test))
-	}
-	if f.table.testPath != "" && data.test != nil && data.test.Dropped > 0 {
-		inv.printf("  dropped %s with a missing value\n", report.Count(data.test.Dropped, "test row"))
-	}
+	return strings.Join(notes, "; ")
 }
 
-func describeScore(s *linreg.Score) string {
-	return fmt.Sprintf("R² %s, RMSE %s, MAE %s on %s",
-		figure(s.RSquared(), 6), figure(s.RMSE(), 6), figure(s.MAE(), 6), report.Count(s.Rows, "row"))
+// termNames names some places in the model's Coef.
+func termNames(data *trainingData, r *regression, places []int) []string {
+	all, names := r.Names(data.schema.Terms()), []string{}
+	for _, j := range places {
+		names = append(names, all[j])
+	}
+	return names
 }
 
-func scoreJSON(s *linreg.Score) report.Object {
-	var o report.Object
-	o.Set("rows", s.Rows)
-	o.Set("r_squared", s.RSquared())
-	o.Set("rmse", s.RMSE())
-	o.Set("mae", s.MAE())
-	return o
+func (inv *invocation) listTerms(names []string) string {
+	const mostNamed = 10
+	if hidden := len(names) - mostNamed; hidden > 0 && !inv.verbose {
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", hidden))
+	}
+	return report.Line(joinNames(names))
 }
 
-func (f *linregFlags) regressionJSON(data *regressionData, r *regression, estimates []linreg.Estimate) report.Object {
+func joinNames(names []string) string { return strings.Join(names, ", ") }
+
+func regressionJSON(data *trainingData, r *regression, estimates *model.Table) report.Object {
 	o := outcomeJSON(r.Outcome, r.seconds)
 	o.Set("objective", r.Objective)
 	o.Set("method", r.name)
-	if data.train != nil {
-		setTableJSON(&o, data.train)
-	}
+	data.setJSON(&o)
 	o.Set("rows", r.Rows)
-	o.Set("terms", data.termNames(r.Model))
-	o.Set("coefficients", r.Coefficients())
-	setEstimates := func(key string, field func(linreg.Estimate) float64) {
-		values := make([]float64, len(estimates))
-		for j, e := range estimates {
-			values[j] = field(e)
-		}
-		o.Set(key, orNull(values, r.StandardErrors != nil))
-	}
-	setEstimates("standard_errors", func(e linreg.Estimate) float64 { return e.StandardError })
-	setEstimates("t_values", func(e linreg.Estimate) float64 { return e.T })
-	setEstimates("p_values", func(e linreg.Estimate) float64 { return e.P })
-	setEstimates("confidence_low", func(e linreg.Estimate) float64 { return e.Low })
-	setEstimates("confidence_high", func(e linreg.Estimate) float64 { return e.High })
-	o.Set("confidence", f.confidence)
+	o.Set("ridge", r.options.Ridge)
+	setEstimatesJSON(&o, estimates)
+	covariance := r.Covariance()
+	o.Set("errors", cmp.Or(r.Errors, "classical"))
+	o.Set("covariance", orNull(covariance, covariance != nil))
 	o.Set("r_squared", r.RSquared)
 	o.Set("adjusted_r_squared", r.AdjustedRSquared)
 	o.Set("residual_sd", r.ResidualSD)
 	o.Set("degrees_of_freedom", r.DegreesOfFreedom)
+	o.Set("f_statistic", r.FStatistic)
+	o.Set("f_p_value", r.FP)
+	o.Set("log_likelihood", r.LogLikelihood)
+	o.Set("aic", r.AIC)
+	o.Set("bic", r.BIC)
 	direct := r.Rank != linreg.UnknownRank
 	o.Set("rank", orNull(r.Rank, direct))
-	o.Set("dependent", orNull(data.dependentNames(r.Model), direct))
+	o.Set("dependent", orNull(termNames(data, r, r.Dependent), direct))
 	o.Set("condition", orNull(r.Condition, direct))
 	o.Set("digits", orNull(r.Digits, direct))
 	o.Set("singular_values", orNull(r.SingularValues, r.SingularValues != nil))
 	o.Set("passes", r.Passes)
 	o.Set("rate", orNull(r.Rate, r.Rate > 0))
-	o.Set("note", r.Note)
-	o.Set("test", orNull(scoreJSON(&r.test), data.test != nil))
+	o.Set("note", regressionNote(data, r, joinNames))
+	o.Set("test", testJSON(r.test, data.schema))
 	return o
-}
-
-func orNull(value any, known bool) any {
-	if !known {
-		return nil
-	}
-	return value
 }

@@ -54,7 +54,7 @@ func (s *rowSampler) describe() string {
 }
 
 // plotRegression draws the best of the fits, and the loss of each.
-func (inv *invocation) plotRegression(data *regressionData, runs []*regression) error {
+func (inv *invocation) plotRegression(data *trainingData, runs []*regression) error {
 	return inv.plot(func() (*chart.Figure, error) {
 		best := runs[0]
 		for _, r := range runs {
@@ -62,7 +62,7 @@ func (inv *invocation) plotRegression(data *regressionData, runs []*regression) 
 				best = r
 			}
 		}
-		fit, err := data.sampleFit(inv, best)
+		fit, err := best.sampleFit(inv, data)
 		for _, r := range runs {
 			if len(runs) > 1 || !r.options.Method.Direct() {
 				fit.Losses = append(fit.Losses, chart.Loss{Path: r.history.path, Direct: r.options.Method.Direct(), Final: r.Objective})
@@ -72,14 +72,15 @@ func (inv *invocation) plotRegression(data *regressionData, runs []*regression) 
 	})
 }
 
-func (d *regressionData) sampleFit(inv *invocation, r *regression) (fit chart.Fit, err error) {
+func (r *regression) sampleFit(inv *invocation, d *trainingData) (fit chart.Fit, err error) {
+	ctx := context.WithoutCancel(inv.ctx) // the rows are few
 	sampler := rowSampler{total: r.Rows}
 	add := func(block *dataset.Table) error {
 		x, picked, err := sampler.pick(block)
 		if x == nil {
 			return err
 		}
-		predicted, err := r.Predict(x)
+		predicted, err := r.Predict(ctx, x)
 		for k, value := range predicted {
 			fit.Predicted, fit.Actual, fit.X = append(fit.Predicted, value), append(fit.Actual, block.Y[picked[k]]), append(fit.X, x.At(k, 0))
 		}
@@ -95,7 +96,7 @@ func (d *regressionData) sampleFit(inv *invocation, r *regression) (fit chart.Fi
 	if r.Features == 1 {
 		fit.Feature = d.schema.Terms()[0]
 		fit.Model = func(x float64) float64 {
-			if predicted, err := r.Predict(mat.NewDense(1, 1, []float64{x})); err == nil {
+			if predicted, err := r.Predict(ctx, mat.NewDense(1, 1, []float64{x})); err == nil {
 				return predicted[0]
 			}
 			return math.NaN()
@@ -106,24 +107,24 @@ func (d *regressionData) sampleFit(inv *invocation, r *regression) (fit chart.Fi
 
 // plotSVM draws the first model, and where the descent is at work, the duality
 // gap of each.
-func (inv *invocation) plotSVM(data svmData, runs []*svmRun) error {
+func (inv *invocation) plotSVM(data *trainingData, runs []*svmRun) error {
 	return inv.plot(func() (*chart.Figure, error) {
 		ctx := context.WithoutCancel(inv.ctx) // the rows and the grid are few
-		model, schema := runs[0].model, data.file.Schema
+		model, schema := runs[0].model, data.schema
 		c := chart.Classifier{Features: schema.Terms()}
 		for _, class := range model.Classes {
 			c.Classes = append(c.Classes, schema.Label(class))
 		}
 		if runs[0].train != nil {
-			c.Confusion = runs[0].train.Matrix()
+			c.Confusion = runs[0].train.Confusion.Matrix()
 		}
-		sampler := rowSampler{total: len(data.train.Y)}
+		sampler := rowSampler{total: len(data.table.Y)}
 		c.Title = fmt.Sprintf("%s SVM for %s, C = %g", model.Kernel, schema.Target.Name, model.C)
 		if c.ShowsRows() {
 			c.Title += sampler.describe()
 		}
 		var err error
-		if c.Rows, err = sampleClassified(ctx, model, data.train, &sampler); err != nil {
+		if c.Rows, err = sampleClassified(ctx, model, data.table, &sampler); err != nil {
 			return nil, err
 		}
 		c.Decide = func(grid *mat.Dense) ([]float64, error) { return decide(ctx, model, grid) }

@@ -4,11 +4,14 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -16,12 +19,14 @@ import (
 // streamed as CSV, or listed for the JSON object.
 type predictions struct {
 	schema        *dataset.Schema
+	further       *furtherColumns // may be nil
 	rows, skipped int
 
 	csv              *csv.Writer
 	toStandardOutput bool
 	toTerminal       bool
 	list             []any
+	furtherList      [][]float64
 }
 
 // deliver sends what fill adds to the place that --output and --json choose.
@@ -46,26 +51,49 @@ func (p *predictions) deliver(inv *invocation, output string, fill func() error)
 	return inv.writeFile(output, stream)
 }
 
-// add takes the next row. The CSV writer keeps a failure until it is flushed.
-func (p *predictions) add(value float64, known bool) {
+// add takes the next row, with its further figures. The CSV writer keeps a failure until it is flushed.
+func (p *predictions) add(value float64, figures []float64, known bool) {
 	if p.rows++; !known {
 		p.skipped++
 	}
 	if p.csv == nil {
-		p.list = append(p.list, p.jsonValue(value, known))
+		if !known {
+			kernel.Scale(figures, math.NaN(), figures)
+		}
+		if p.list = append(p.list, p.jsonValue(value, known)); p.further != nil {
+			p.furtherList = append(p.furtherList, slices.Clone(figures))
+		}
 		return
 	}
 	if p.rows == 1 {
-		_ = p.csv.Write([]string{"row", "prediction"})
+		titles := []string{"row", "prediction"}
+		if p.further != nil {
+			titles = append(titles, p.further.titles...)
+		}
+		p.write(titles)
 	}
-	cell := ""
+	cells := append(make([]string, 0, 2+len(figures)), strconv.Itoa(p.rows))
 	if known {
-		cell = report.Cell(p.schema.Label(value))
+		cells = append(cells, report.Cell(p.schema.Label(value)))
+		for _, v := range figures {
+			cells = append(cells, strconv.FormatFloat(v, 'g', -1, 64))
+		}
 	}
-	if p.toTerminal {
-		cell = report.Line(cell)
+	p.write(cells[:cap(cells)])
+}
+
+func (p *predictions) write(cells []string) {
+	for k := 0; k < len(cells) && p.toTerminal; k++ {
+		cells[k] = report.Line(cells[k])
 	}
-	_ = p.csv.Write([]string{strconv.Itoa(p.rows), cell})
+	_ = p.csv.Write(cells)
+}
+
+func (p *predictions) setJSON(o *report.Object) {
+	if o.Set("predictions", p.list); p.further != nil {
+		o.Set("columns", p.further.titles)
+		o.Set(p.further.key, p.furtherList)
+	}
 }
 
 func (p *predictions) jsonValue(value float64, known bool) any {

@@ -2,103 +2,123 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/linreg"
-	"github.com/optmath/optmath/svm"
+	"github.com/optmath/optmath/dataset"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/rows"
+	"github.com/optmath/optmath/model"
 )
 
-// The kinds of saved model.
-const linregKind, svmKind = "linreg", "svm"
-
-// predictor is a loaded model, with the score of its predictions so far.
-type predictor interface {
-	predict(ctx context.Context, x mat.Matrix) ([]float64, error)
-	score(predicted, actual float64)
-	// scores returns JSON keys and a clause, both empty if no row was scored.
-	scores() (report.Object, string)
+// furtherColumns are what --interval or --probability add to each prediction.
+type furtherColumns struct {
+	key    string // in JSON, of a list for each row
+	titles []string
+	of     func(ctx context.Context, x mat.Matrix) (*mat.Dense, error)
 }
 
-var errSchemaMismatch = errors.New("it does not fit its schema")
+// furtherColumns returns nil if none are asked for.
+func (p *predictCommand) furtherColumns(saved *model.Saved) (*furtherColumns, error) {
+	kind := saved.Model.Signature().Kind
+	intervals, hasIntervals := saved.Model.(model.IntervalModel)
+	classifier, hasProbabilities := saved.Model.(model.ProbabilityModel)
+	switch {
+	case p.interval != 0 && !hasIntervals:
+		return nil, fmt.Errorf("--interval: a model of %s has no intervals", kind)
+	case p.probability && !hasProbabilities:
+		return nil, fmt.Errorf("--probability: a model of %s gives no probabilities; one of logreg does", kind)
+	case p.interval != 0:
+		return intervalColumns(intervals, p.interval), nil
+	case p.probability:
+		columns := &furtherColumns{key: "probabilities", of: classifier.Probabilities}
+		for _, class := range classifier.Signature().Classes {
+			columns.titles = append(columns.titles, "p("+saved.Schema.Label(class)+")")
+		}
+		return columns, nil
+	}
+	return nil, nil
+}
 
-// predictor decodes the model, and checks it against its schema.
-func (s *savedModel) predictor() (predictor, error) {
-	levels := float64(len(s.Schema.Target.Levels))
-	switch s.Kind {
-	case linregKind:
-		var r regressor
-		if err := json.Unmarshal(s.Model, &r.model); err != nil {
+// intervalColumns gives a classifier the interval of its probability, and a
+// regression those of a new observation and of the mean.
+func intervalColumns(m model.IntervalModel, confidence float64) *furtherColumns {
+	titles, isClassifier := []string{"low", "high", "mean_low", "mean_high"}, m.Signature().Classes != nil
+	if isClassifier {
+		titles = []string{"probability", "low", "high"}
+	}
+	return &furtherColumns{key: "intervals", titles: titles, of: func(ctx context.Context, x mat.Matrix) (*mat.Dense, error) {
+		intervals, err := m.Intervals(ctx, x, confidence)
+		if err != nil {
 			return nil, err
 		}
-		if r.model.Features != s.Schema.Width() || levels > 0 {
-			return nil, errSchemaMismatch
+		columns := mat.NewDense(len(intervals), len(titles), nil)
+		for i, interval := range intervals {
+			if isClassifier {
+				columns.SetRow(i, []float64{interval.Value, interval.MeanLow, interval.MeanHigh})
+			} else {
+				columns.SetRow(i, []float64{interval.Low, interval.High, interval.MeanLow, interval.MeanHigh})
+			}
 		}
-		return &r, nil
-	case svmKind:
-		var c classifier
-		if err := c.model.UnmarshalJSON(s.Model); err != nil { // which spares a large model two scans
-			return nil, err
+		return columns, nil
+	}}
+}
+
+// predictBlock predicts and scores the rows of a block, apart from incomplete ones.
+func predictBlock(ctx context.Context, m model.Model, block *dataset.Table, out *predictions, score *model.Score) error {
+	incomplete, err := fillIncomplete(block.X)
+	if err != nil {
+		return err
+	}
+	predicted, err := m.Predict(ctx, block.X)
+	if err != nil {
+		return err
+	}
+	var further *mat.Dense
+	if out.further != nil {
+		if further, err = out.further.of(ctx, block.X); err != nil {
+			return err
 		}
-		isNoLevel := func(class float64) bool { return class < 0 || class >= levels || class != math.Floor(class) }
-		if c.model.Features != s.Schema.Width() || levels > 0 && slices.ContainsFunc(c.model.Classes, isNoLevel) {
-			return nil, errSchemaMismatch
+	}
+	var known model.Predictions
+	for i, value := range predicted {
+		if !incomplete[i] && block.Y != nil && !math.IsNaN(block.Y[i]) {
+			known.Truth, known.Predicted = append(known.Truth, block.Y[i]), append(known.Predicted, value)
 		}
-		return &c, nil
+		var figures []float64
+		if further != nil {
+			figures = further.RawRowView(i)
+		}
+		out.add(value, figures, !incomplete[i])
 	}
-	return nil, fmt.Errorf("its kind is %q, not %s or %s", s.Kind, linregKind, svmKind)
+	score.Add(known)
+	return nil
 }
 
-type regressor struct {
-	model  linreg.Model
-	errors linreg.Score
-}
-
-func (r *regressor) predict(_ context.Context, x mat.Matrix) ([]float64, error) {
-	return r.model.Predict(x)
-}
-
-func (r *regressor) score(predicted, actual float64) {
-	r.errors.Add([]float64{predicted}, []float64{actual})
-}
-
-func (r *regressor) scores() (report.Object, string) {
-	if r.errors.Rows == 0 {
-		return nil, ""
+// fillIncomplete marks the rows that miss a value. As models take only finite
+// rows, it overwrites each with a complete one, or with ones if there is none.
+func fillIncomplete(x mat.Matrix) ([]bool, error) {
+	samples, err := rows.Of(x, 0)
+	if err != nil {
+		return nil, err
 	}
-	var o report.Object
-	o.Set("scored_rows", r.errors.Rows)
-	o.Set("r_squared", r.errors.RSquared())
-	o.Set("rmse", r.errors.RMSE())
-	o.Set("mae", r.errors.MAE())
-	return o, describeScore(&r.errors)
-}
-
-type classifier struct {
-	model     svm.Model
-	confusion svm.Confusion
-}
-
-func (c *classifier) predict(ctx context.Context, x mat.Matrix) ([]float64, error) {
-	return c.model.Predict(ctx, x)
-}
-
-func (c *classifier) score(predicted, actual float64) {
-	c.confusion.Add([]float64{actual}, []float64{predicted})
-}
-
-func (c *classifier) scores() (o report.Object, clause string) {
-	s := &c.confusion
-	if s.Rows == 0 {
-		return nil, ""
+	incomplete, complete := make([]bool, samples.Rows), -1
+	for i := range incomplete {
+		_, value := samples.Row(i)
+		if incomplete[i] = !kernel.AllFinite(value); !incomplete[i] {
+			complete = i
+		}
 	}
-	o.Set("scored_rows", s.Rows)
-	o.Set("accuracy", s.Accuracy())
-	return o, fmt.Sprintf("accuracy %s on %s", percent(s), report.Count(s.Rows, "row"))
+	for i := range incomplete {
+		if index, value := samples.Row(i); incomplete[i] && index == nil && complete >= 0 {
+			samples.CopyRow(value, complete)
+		} else if incomplete[i] {
+			for k := range value {
+				value[k] = 1
+			}
+		}
+	}
+	return incomplete, nil
 }

@@ -6,11 +6,24 @@ import (
 	"github.com/optmath/optmath/svm"
 )
 
-func (r *svmRun) json(data svmData) report.Object {
-	model, schema := r.model, data.file.Schema
+func svmJSON(data *trainingData, chosen *choice, deciding *svmRun, runs []*svmRun) report.Object {
+	object := deciding.json(data)
+	chosen.setJSON(&object)
+	if len(runs) > 1 {
+		var objects []report.Object
+		for _, run := range runs {
+			objects = append(objects, run.json(data))
+		}
+		object.Set("runs", objects)
+	}
+	return object
+}
+
+func (r *svmRun) json(data *trainingData) report.Object {
+	model, schema := r.model, data.schema
 	o := outcomeJSON(model.Outcome, r.seconds)
 	setEvidenceJSON(&o, model.Evidence)
-	setTableJSON(&o, data.file)
+	data.setJSON(&o)
 	o.Set("method", r.method)
 	o.Set("c", model.C)
 	o.Set("kernel", model.Kernel)
@@ -30,16 +43,11 @@ func (r *svmRun) json(data svmData) report.Object {
 		o.Set("weights", weights)
 	}
 	if r.train != nil {
-		setConfusionJSON(&o, r.train, schema)
+		setScoreJSON(&o, r.train)
+		o.Set("confusion", confusionJSON(&r.train.Confusion, schema))
 	}
 	if r.test != nil {
-		var test report.Object
-		test.Set("rows", r.test.Rows)
-		setConfusionJSON(&test, r.test, schema)
-		o.Set("test", test)
-	}
-	if r.trials != nil {
-		o.Set("cv", trialsJSON(r.trials))
+		o.Set("test", testJSON(r.test, schema))
 	}
 	return o
 }
@@ -88,33 +96,4 @@ func featuresJSON(schema *dataset.Schema) []any {
 		}
 	}
 	return features
-}
-
-// labelsJSON returns labels as the file has them: numbers, or words.
-func labelsJSON(labels []float64, schema *dataset.Schema) any {
-	if schema.Target.Levels == nil {
-		return labels
-	}
-	words := make([]string, len(labels))
-	for k, label := range labels {
-		words[k] = schema.Label(label)
-	}
-	return words
-}
-
-func setConfusionJSON(o *report.Object, c *svm.Confusion, schema *dataset.Schema) {
-	var confusion report.Object
-	confusion.Set("labels", labelsJSON(c.Labels(), schema))
-	confusion.Set("counts", c.Matrix())
-	o.Set("accuracy", c.Accuracy())
-	o.Set("confusion", confusion)
-}
-
-func trialsJSON(trials []svm.Trial) []report.Object {
-	objects := make([]report.Object, len(trials))
-	for k, trial := range trials {
-		objects[k].Set("c", trial.C)
-		objects[k].Set("accuracy", trial.Accuracy())
-	}
-	return objects
 }

@@ -9,26 +9,20 @@ import (
 
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/model"
 	"github.com/optmath/optmath/svm"
 )
 
 // Longer tables of weights, pairs or classes are cut, unless --verbose is given.
 const mostSVMRows = 15
 
-func (f *svmFlags) print(inv *invocation, data svmData, runs []*svmRun, example bool) {
-	schema, first := data.file.Schema, runs[0]
-	if example {
-		inv.printf("the textbook's four points: (1, 1) and (2, 3) against (−1, −1) and (−3, −2)\n")
-	} else {
-		inv.printf("%s", describeTable(data.file))
-	}
-	inv.printf("%s", f.describe(first.model, schema))
+func (f *svmFlags) print(inv *invocation, data *trainingData, chosen *choice, runs []*svmRun) {
+	schema, first := data.schema, runs[0]
+	inv.printf("%s%s", data.describe(), f.describe(first.model, schema))
+	chosen.print(inv)
 	if len(runs) > 1 {
 		inv.table(svmComparison(runs))
 		return
-	}
-	if len(first.trials) > 0 {
-		inv.table(f.trialsTable(first))
 	}
 	if len(first.model.Machines) == 1 {
 		first.history.print("iteration")
@@ -36,11 +30,12 @@ func (f *svmFlags) print(inv *invocation, data svmData, runs []*svmRun, example 
 	} else {
 		printPairs(inv, first.model, schema)
 	}
-	inv.table(first.evidenceTable())
+	inv.table(first.evidenceTable(f.metric))
 	if first.test != nil {
-		printConfusion(inv, "test", first.test, schema)
+		printConfusion(inv, "test", &first.test.Confusion, schema)
+		data.printDropped(inv)
 	} else if first.train != nil {
-		printConfusion(inv, "training", first.train, schema)
+		printConfusion(inv, "training", &first.train.Confusion, schema)
 	}
 }
 
@@ -54,7 +49,7 @@ func (f *svmFlags) describe(model *svm.Model, schema *dataset.Schema) string {
 		decision, notes = "w·φ(x)", append(notes, fmt.Sprintf("φ(x)·φ(z) = (%s x·z + %s)^%d", report.Number(model.Gamma), report.Number(model.Coef0), model.Degree))
 	case svm.Linear:
 	}
-	if !f.options.NoIntercept {
+	if !f.noIntercept {
 		decision = "(" + decision + " + b)"
 	} else {
 		decision = " " + decision
@@ -62,7 +57,7 @@ func (f *svmFlags) describe(model *svm.Model, schema *dataset.Schema) string {
 	if f.classWeights != nil {
 		notes = append(notes, "class weights "+report.Line(f.classWeights.String()))
 	}
-	if f.options.Standardize {
+	if f.standardize {
 		notes = append(notes, "x standardized")
 	}
 	classes := fmt.Sprintf("%d classes, one against one", len(model.Classes))
@@ -72,11 +67,11 @@ func (f *svmFlags) describe(model *svm.Model, schema *dataset.Schema) string {
 	return fmt.Sprintf("minimize ½‖w‖² + C Σ max(0, 1 − y%s)    %s\n%s\n", decision, strings.Join(notes, ", "), classes)
 }
 
-func percent(c *svm.Confusion) report.Numeral {
-	if c == nil {
+func percent(s *model.Score) report.Numeral {
+	if s == nil {
 		return ""
 	}
-	return report.Numeral(fmt.Sprintf("%.2f%%", 100*c.Accuracy()))
+	return metricFigure(model.Accuracy, s.Confusion.Accuracy(), 0)
 }
 
 func shortGap(gap float64) report.Numeral { return report.Numeral(report.Digits(gap, 2)) }
@@ -91,19 +86,6 @@ func svmComparison(runs []*svmRun) *report.Table {
 	for _, r := range runs {
 		table.Row(r.method, r.model.C, r.model.Iterations, milliseconds(r.seconds),
 			r.model.Primal, shortGap(r.model.RelativeGap), percent(r.train), percent(r.test))
-	}
-	return &table
-}
-
-func (f *svmFlags) trialsTable(r *svmRun) *report.Table {
-	var table report.Table
-	table.Header("C", fmt.Sprintf("%d-fold accuracy", f.folds))
-	for _, trial := range r.trials {
-		mark := ""
-		if len(r.trials) > 1 && trial.C == r.model.C {
-			mark = "chosen"
-		}
-		table.Row(trial.C, percent(&trial.Confusion), mark)
 	}
 	return &table
 }
@@ -144,51 +126,33 @@ func printPairs(inv *invocation, model *svm.Model, schema *dataset.Schema) {
 	inv.table(&table)
 }
 
-func (r *svmRun) evidenceTable() *report.Table {
+func (r *svmRun) evidenceTable(asked model.Metric) *report.Table {
 	var table report.Table
-	model, m, summed, worst := r.model, &r.model.Machines[0], "", "(primal − dual)/primal"
-	if len(model.Machines) > 1 {
+	trained, m, summed, worst := r.model, &r.model.Machines[0], "", "(primal − dual)/primal"
+	if len(trained.Machines) > 1 {
 		summed, worst = "summed over the pairs", "of the worst pair"
 	} else {
 		table.Row("intercept", m.Intercept)
 		table.Row("margin", m.Margin(), "1/‖w‖, on each side")
 	}
-	table.Row("primal", report.Numeral(report.Digits(model.Primal, objectiveDigits)), summed)
-	table.Row("dual", report.Numeral(report.Digits(model.Dual, objectiveDigits)), summed)
-	table.Row("relative gap", shortGap(model.RelativeGap), worst)
-	if support := len(model.Support()); support > 0 && len(model.Machines) == 1 {
+	table.Row("primal", report.Numeral(report.Digits(trained.Primal, objectiveDigits)), summed)
+	table.Row("dual", report.Numeral(report.Digits(trained.Dual, objectiveDigits)), summed)
+	table.Row("relative gap", shortGap(trained.RelativeGap), worst)
+	if support := len(trained.Support()); support > 0 && len(trained.Machines) == 1 {
 		table.Row("support vectors", support, fmt.Sprintf("%d on the margin (0 < α < C), %d inside it (α = C)", m.OnMargin, m.InsideMargin))
 	} else if support > 0 {
 		table.Row("support vectors", support, "in any pair")
 	}
 	if r.train != nil {
-		table.Row("accuracy", percent(r.train), fmt.Sprintf("%d of %d training rows", r.train.Correct, r.train.Rows))
+		table.Row("accuracy", percent(r.train), fmt.Sprintf("%d of %d training rows", r.train.Confusion.Correct, r.train.Rows()))
 	}
 	if r.test != nil {
-		table.Row("test accuracy", percent(r.test), fmt.Sprintf("%d of %d test rows", r.test.Correct, r.test.Rows))
+		table.Row("test accuracy", percent(r.test), fmt.Sprintf("%d of %d test rows", r.test.Confusion.Correct, r.test.Rows()))
+	}
+	if asked != model.Accuracy && r.test != nil {
+		table.Row("test "+metricTitles[asked], metricFigure(asked, r.test.Value(asked), 6))
+	} else if asked != model.Accuracy && r.train != nil {
+		table.Row(metricTitles[asked], metricFigure(asked, r.train.Value(asked), 6), "on the training rows")
 	}
 	return &table
-}
-
-// printConfusion shows the confusion matrix of a set of rows, such as "test".
-func printConfusion(inv *invocation, set string, c *svm.Confusion, schema *dataset.Schema) {
-	labels := c.Labels()
-	if len(labels) > mostSVMRows && !inv.verbose {
-		inv.printf("\n  --verbose shows the confusion matrix of the %d classes.\n", len(labels))
-		return
-	}
-	var table report.Table
-	titles := []string{set + ` \ predicted`}
-	for _, label := range labels {
-		titles = append(titles, schema.Label(label))
-	}
-	table.Header(titles...)
-	for i, counts := range c.Matrix() {
-		cells := []any{titles[1+i]}
-		for _, count := range counts {
-			cells = append(cells, count)
-		}
-		table.Row(cells...)
-	}
-	inv.table(&table)
 }

@@ -12,6 +12,8 @@ import (
 type tableFlags struct {
 	options            dataset.Options
 	testPath, savePath string
+	// measuresDistances keeps a trace of the features that only the test file has.
+	measuresDistances bool
 }
 
 // register adds the flags of a command that trains a model.
@@ -26,12 +28,12 @@ func (t *tableFlags) register(cmd *cobra.Command) {
 	t.registerFormat(cmd)
 }
 
-// open opens the training file.
+// open opens the training file, until the command ends.
 func (t *tableFlags) open(inv *invocation, path string) (*dataset.File, error) {
 	if path == "-" && t.testPath == "-" {
 		return nil, errors.New("standard input cannot be both the training file and --test")
 	}
-	return inv.openData(path, t.options)
+	return inv.keepOpen(inv.openData(path, t.options))
 }
 
 // openTest opens the file of --test, to be read as the training file was. It
@@ -41,6 +43,13 @@ func (t *tableFlags) openTest(inv *invocation, schema *dataset.Schema) (*dataset
 		return nil, nil
 	}
 	o := t.options
-	o.Schema, o.KeepUnseen = schema, o.Labels // only a classifier measures distances
-	return inv.openData(t.testPath, o)
+	o.Schema, o.KeepUnseen = schema, t.measuresDistances
+	return inv.keepOpen(inv.openData(t.testPath, o))
+}
+
+func (inv *invocation) keepOpen(file *dataset.File, err error) (*dataset.File, error) {
+	if err == nil {
+		inv.cleanUps = append(inv.cleanUps, func() { _ = file.Close() }) // it was only read
+	}
+	return file, err
 }

@@ -51,6 +51,18 @@ func (b *Block) ByRows() *rows.Matrix {
 	return b.X
 }
 
+// Row returns the stored entries of sample i. A transposed one is copied into the buffer.
+func (b *Block) Row(i int, buffer *[]float64) (index []int32, value []float64) {
+	if !b.Transposed {
+		return b.X.Row(i)
+	}
+	*buffer = (*buffer)[:0]
+	for j := range b.X.Rows {
+		*buffer = append(*buffer, b.X.Dense.Row(j)[i])
+	}
+	return nil, *buffer
+}
+
 // columns returns the block whose samples are b's features.
 func (b *Block) columns() Block {
 	if b.X.Sparse != nil {

@@ -13,6 +13,7 @@ type nullSpace struct {
 	*dd.Projector
 	relativeError float64       // of the directions
 	moves         []bool        // for each coefficient, whether the data leave it open
+	constant      []int         // the terms that are multiples of the ones
 	shaken        *dd.Projector // on directions moved by their errors; nil if those cannot matter
 }
 
@@ -48,9 +49,7 @@ func (s *system) findNullSpace(ctx context.Context, scan Scan) (_ *nullSpace, er
 			null.relativeError = max(null.relativeError, v.relativeError)
 		}
 		s.clearRoundingOf(*v, sensitivity)
-		for j, entry := range v.Hi {
-			null.moves[j] = null.moves[j] || entry != 0
-		}
+		null.note(v)
 		fragile = fragile || s.isFragile(v)
 		if least, most := s.unitsOf(v.Vector); most-least > widestSpan && len(directions) > 1 {
 			null.relativeError = 1
@@ -63,6 +62,23 @@ func (s *system) findNullSpace(ctx context.Context, scan Scan) (_ *nullSpace, er
 	}
 	null.Projector, err = s.projector(ctx, basis)
 	return null, err
+}
+
+// note records which coefficients a direction moves. A constant column has the
+// coefficient 0 at the least norm, so it counts as left out, and the intercept stays determined.
+func (n *nullSpace) note(v *direction) {
+	terms := 0
+	for j, entry := range v.Hi[1:] {
+		if entry != 0 {
+			n.moves[1+j], terms = true, terms+1
+		}
+	}
+	switch {
+	case v.Hi[0] != 0 && terms == 1:
+		n.constant = append(n.constant, v.dependent-1)
+	case v.Hi[0] != 0:
+		n.moves[0] = true
+	}
 }
 
 // If a direction's entries span more powers of two than this, their products underflow.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/dd"
@@ -178,9 +179,12 @@ func (s *system) solution(e *estimate) *Solution {
 				result.Sensitivity[j] = math.NaN()
 			}
 		}
-		s.clearRounding(user, e)
+		if s.clearRounding(user, e); s.WantRoot && s.plain.Rank > 0 {
+			result.Root = s.root(e.beta)
+		}
 	}
 	if s.null != nil {
+		result.Constant = slices.Sorted(slices.Values(s.null.constant))
 		result.Error = max(result.Error, s.shorten(user, e))
 	}
 	result.Intercept, result.Coef = user.Hi[0], user.Hi[1:]

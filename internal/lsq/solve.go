@@ -26,6 +26,7 @@ type Problem struct {
 	Intercept bool // if not, b = 0
 	Ridge     float64
 	Route     Route
+	WantRoot  bool // see Solution.Root
 }
 
 // Solution is a problem's answer, in the user's units.
@@ -36,12 +37,15 @@ type Solution struct {
 	Rows      int
 	Rank      int   // counting the intercept
 	Dependent []int // the terms that add nothing to the others
+	Constant  []int // those of them that only repeat the intercept
 
 	ResidualNorm float64
 	TotalNorm    float64 // of the residuals with no terms
 	// Sensitivity is the root of the diagonal of (XᵀX)⁻¹, the intercept first. It
 	// is NaN for a coefficient that the data leave open, and nil with a ridge.
 	Sensitivity []float64
+	// Root comes with Sensitivity, if it is wanted.
+	Root *Root
 
 	Error          float64 // an estimate of the coefficients' relative error, from above
 	Condition      float64 // an estimate for the independent columns, each scaled to length 1

@@ -84,6 +84,19 @@ func (t Terms) Expand(x *rows.Matrix) *rows.Matrix {
 	return expanded
 }
 
+// copyRow writes the terms of row i, zeros included, to dst.
+func (t Terms) copyRow(dst []float64, x *rows.Matrix, i int) {
+	if !t.hasPowers() {
+		x.CopyRow(dst, i)
+		return
+	}
+	clear(dst)
+	index, value := x.Row(i)
+	for k, v := range value {
+		t.eachPower(rows.Column(index, k), v, func(term int, power dd.Float) { dst[term] = power.Hi })
+	}
+}
+
 // Polynomials stores in dst each row's terms times coef, by Horner's rule.
 func (t Terms) Polynomials(dst []float64, x *rows.Matrix, coef []float64) {
 	for i := range dst {
