@@ -15,6 +15,8 @@ import (
 const (
 	farthest  = 1e300 // keeps sums and differences of coordinates finite
 	mostSteps = 8     // between the ticks of an axis
+	// A span cannot be drawn if it is finer, beside its ends, or smaller than these.
+	finestSpan, smallestSpan = 1e-12, 1e-290
 )
 
 func drawable(v float64) bool { return math.Abs(v) <= farthest }
@@ -53,12 +55,11 @@ func (s span) widened(length float64) span {
 // padded adds a share of the length at each end, and opens up a span that is too
 // short to be told from a point.
 func (s span) padded(share float64) span {
-	const finest, smallest = 1e-12, 1e-290
 	size := max(-s.low, s.high)
-	if size < smallest {
+	if size < smallestSpan {
 		return s.widened(2)
 	}
-	if s.length() <= finest*size {
+	if s.length() <= finestSpan*size {
 		return s.widened(2 * size)
 	}
 	return s.widened((1 + 2*share) * s.length())
@@ -69,7 +70,7 @@ type axis struct {
 	label string
 	span
 	log   bool
-	whole bool     // it counts, so its ticks are whole numbers
+	whole bool     // it counts: its ticks are whole, and a log scale is that of 1 + the count
 	names []string // if set, it names the places 0, 1, 2, …
 }
 
@@ -77,6 +78,9 @@ type axis struct {
 func (a *axis) place(v float64) float64 {
 	if !a.log {
 		return v
+	}
+	if a.whole {
+		v++
 	}
 	if v <= 0 {
 		return math.NaN()
@@ -86,7 +90,9 @@ func (a *axis) place(v float64) float64 {
 
 // value is the inverse of place.
 func (a *axis) value(place float64) float64 {
-	if a.log {
+	if a.log && a.whole {
+		return math.Pow(10, place) - 1
+	} else if a.log {
 		return math.Pow(10, place)
 	}
 	return place
@@ -98,6 +104,12 @@ func (a *axis) Ticks(low, high float64) (ticks []plot.Tick) {
 	if a.names != nil {
 		for i, name := range a.names {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
+		}
+		return ticks
+	}
+	if a.log && a.whole && high-low >= 1 {
+		for count := 0.0; a.place(count) <= high && drawable(count); count = max(1, 10*count) {
+			ticks = append(ticks, plot.Tick{Value: a.place(count), Label: tickLabel(count, count)})
 		}
 		return ticks
 	}

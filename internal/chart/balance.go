@@ -3,19 +3,26 @@ package chart
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/optmath/optmath/internal/report"
 )
 
 // Forces are the terms of the Lagrangian's gradient at a point. They cancel
 // where it is stationary.
 type Forces struct {
 	At       []float64
-	Gradient []float64
-	pulls    []pull // kept one by one only where they can be drawn so
+	Gradient []float64 // of the objective in the user's own sense
+	// Ray, if set, is a direction along which the objective improves without limit.
+	Ray []float64
+	// Infeasible says that no point meets the constraints, so that no force matters.
+	Infeasible bool
+	pulls      []pull // kept one by one only where they can be drawn so
 }
 
 // pull is λᵢ∇gᵢ, for the constraint i.
@@ -38,31 +45,33 @@ func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
 	f := &Figure{title: problem.Title}
 	if problem.placeable() {
 		p := problem.landscape(paths, forces.At)
+		if forces.Infeasible {
+			p.title, forces.Gradient = "No feasible point was found", make([]float64, len(forces.At))
+			p.entries = slices.DeleteFunc(p.entries, func(e entry) bool { return e.fill != nil })
+		}
+		problem.drawCentralPath(p, paths)
 		for _, t := range problem.tracks(p, paths) {
+			if problem.CentralPath != nil {
+				t.line.Width = 0
+			}
 			p.layers = append(p.layers, t.draw)
 		}
+		problem.drawVertices(p, problem.place(forces.At))
 		problem.drawArrows(p, forces)
 		f.panels = append(f.panels, p)
 	} else {
 		f.panels = append(f.panels, problem.barPanel(forces))
 	}
-	if residuals := residualPanel(paths); residuals != nil {
+	// The simplex method does not converge, but arrives.
+	if residuals := residualPanel(paths); residuals != nil && paths[0].Name == "simplex" {
+		f.spare = append(f.spare, residuals)
+	} else if residuals != nil {
 		f.panels = append(f.panels, residuals)
 	}
 	return f
 }
 
-const (
-	pullName     = "sum of λ × gradient of g"
-	longestArrow = 0.2 // of the frame
-)
-
-func (problem Problem) gradientName() string {
-	if problem.Maximize {
-		return "gradient of −f"
-	}
-	return "gradient of f"
-}
+const longestArrow = 0.18 // of the frame
 
 func (f Forces) totalPull() []float64 {
 	total := make([]float64, len(f.Gradient))
@@ -91,26 +100,82 @@ func (problem Problem) drawArrows(p *panel, forces Forces) {
 	tip := func(force []float64) point {
 		return point{at.x + longestArrow*inPlane(force).x/longest, at.y + longestArrow*inPlane(force).y/longest}
 	}
+	labelled := func(text string, c color.RGBA, tip point) {
+		p.arrow("", c, at, tip)
+		p.labels = append(p.labels, label{text: text, color: darker(c), size: textSize + 1, rank: arrowRank, seats: around(tip, at)})
+	}
+	if forces.Ray != nil {
+		problem.drawRay(p, at, inPlane(forces.Ray))
+	}
 	const invisible = 0.01
-	acting := 0
-	for _, pull := range forces.pulls {
-		if share(pull.vector) > invisible*longest {
-			acting++
-			name := fmt.Sprintf("λ × gradient of g, for %s", problem.Constraints[pull.constraint].Name)
-			p.arrow(name, constraintColor(pull.constraint), at, tip(pull.vector))
+	acting := slices.DeleteFunc(slices.Clone(forces.pulls), func(pull pull) bool { return !(share(pull.vector) > invisible*longest) })
+	// At a maximum the terms add up to ∇f itself, and at a minimum to its opposite.
+	remainder := floats.AddScaledTo(make([]float64, len(total)), total, -1, forces.Gradient)
+	coincide := problem.Maximize && share(remainder) < invisible*longest
+	for _, pull := range acting {
+		name := "λ∇g"
+		if i := subscript(pull.constraint + 1); len(problem.Constraints) > 1 {
+			name = "λ" + i + "∇g" + i
+		}
+		if len(acting) == 1 && coincide {
+			labelled("∇f = "+name, vermilion, tip(forces.Gradient))
+			break
+		}
+		if len(acting) == 2 { // the parallelogram of their sum
+			p.plot("", stroke(grey, thin, 2, 2), tip(pull.vector), tip(total))
+		}
+		labelled(name, constraintColor(pull.constraint), tip(pull.vector))
+	}
+	if len(acting) > 1 && !coincide {
+		labelled("Σλ∇g", ink, tip(total))
+	}
+	if share(forces.Gradient) > invisible*longest && (len(acting) != 1 || !coincide) {
+		labelled("∇f", vermilion, tip(forces.Gradient))
+	}
+	p.mark(marker(ink, dot+1.5, draw.CircleGlyph{}), at)
+	place := p.coordinates(at)
+	if len(forces.At) == 1 {
+		place = problem.Variables[0] + " = " + rounded(at.x, p.x.length())
+	}
+	p.labels = append(p.labels, label{text: place, color: ink, size: textSize, rank: pointRank, seats: around(at, at)})
+}
+
+// drawRay draws a direction from a point to the edge of the frame.
+func (problem Problem) drawRay(p *panel, from, direction point) {
+	scale := 2 / max(math.Abs(direction.x)/p.x.length(), math.Abs(direction.y)/p.y.length())
+	p.arrow("ray along which the objective improves without limit", blue, from, point{from.x + scale*direction.x, from.y + scale*direction.y})
+}
+
+// drawCentralPath draws the curve that a barrier's iterates lie on, and gives the first ones their μ.
+func (problem Problem) drawCentralPath(p *panel, paths []*Path) {
+	if problem.CentralPath == nil || len(problem.Variables) != 2 {
+		return
+	}
+	var points []point
+	for _, x := range problem.CentralPath {
+		points = append(points, problem.place(x))
+	}
+	p.plot("central path", stroke(ink, normal), points...)
+	const apart = 0.04 // of the frame
+	for _, path := range paths {
+		for _, it := range path.stops {
+			if end := path.stops[len(path.stops)-1].X; it.Rate > 0 && distance(it.X, end) > apart*p.x.length() {
+				at := problem.place(it.X)
+				p.labels = append(p.labels, label{text: "μ = " + report.Digits(it.Rate, 2), color: blue, size: textSize - 1,
+					rank: vertexRank, spare: true, seats: around(at, at)})
+			}
 		}
 	}
-	if acting > 1 {
-		p.arrow(pullName, ink, at, tip(total))
-	}
-	p.arrow(problem.gradientName(), vermilion, at, tip(forces.Gradient))
-	p.plot("the point", marker(ink, dot+1, draw.CircleGlyph{}), at)
 }
 
 // barPanel shows the forces on each variable, or on those that bear the most.
 func (problem Problem) barPanel(forces Forces) *panel {
 	const mostBars, barWidth = 12, 0.3
-	total := forces.totalPull()
+	total, pullName := forces.totalPull(), "Σλ∇g"
+	if problem.Maximize {
+		floats.Scale(-1, total)
+		pullName = "−" + pullName
+	}
 	load := func(j int) float64 { return max(math.Abs(forces.Gradient[j]), math.Abs(total[j])) }
 	shown := make([]int, len(total))
 	for j := range shown {
@@ -129,7 +194,7 @@ func (problem Problem) barPanel(forces Forces) *panel {
 		x := float64(i)
 		variables = append(variables, problem.Variables[j])
 		p.y.include(forces.Gradient[j], total[j])
-		p.add(problem.gradientName(), style{fill: vermilion}, func(on surface) { on.box(vermilion, point{x - barWidth, 0}, point{x, forces.Gradient[j]}) })
+		p.add("∇f", style{fill: vermilion}, func(on surface) { on.box(vermilion, point{x - barWidth, 0}, point{x, forces.Gradient[j]}) })
 		p.add(pullName, style{fill: sky}, func(on surface) { on.box(sky, point{x, 0}, point{x + barWidth, total[j]}) })
 		p.plot("what is left", marker(ink, dot, draw.CircleGlyph{}), point{x, forces.Gradient[j] + total[j]})
 	}

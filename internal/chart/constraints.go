@@ -1,18 +1,22 @@
 package chart
 
 import (
-	"cmp"
 	"image/color"
 	"math"
 	"slices"
+
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // Constraint is G(x) ≤ 0, or G(x) = 0.
 type Constraint struct {
-	Name     string
-	G        func(x []float64) float64
-	Equality bool
+	Name             string
+	G                func(x []float64) float64
+	Equality, Linear bool
 }
+
+// More constraints or vertices than this are drawn without their labels.
+const mostLabelled = 40
 
 func (c Constraint) excludes(g float64) bool { return !c.Equality && !(g <= 0) }
 
@@ -39,7 +43,11 @@ func (problem Problem) drawConstraints(p *panel) {
 		for k, g := range values {
 			excluded[k] = excluded[k] || c.excludes(g)
 		}
-		borders.contour(c.Name, stroke(constraintColor(i), normal), values, 0)
+		segments := borders.contour("", stroke(constraintColor(i), normal), values, 0)
+		if len(problem.Constraints) <= mostLabelled {
+			p.labels = append(p.labels, label{text: c.Name, color: darker(constraintColor(i)), size: textSize, rank: borderRank,
+				seats: alongCurve(segments, func(at point) float64 { return problem.labelPenalty(i, at) })})
+		}
 	}
 	if problem.hasInequality() {
 		p.shade(problem.feasibleName(), feasibleColor, func(k int) color.RGBA {
@@ -49,29 +57,72 @@ func (problem Problem) drawConstraints(p *panel) {
 			return feasibleColor
 		})
 	}
-	p.layers, p.entries = append(p.layers, borders.layers...), append(p.entries, borders.entries...)
+	p.layers = append(p.layers, borders.layers...)
 }
 
-// enclosure returns two corners of the region of the plane where every G ≤ 0, if
-// that ends within sight of a point: a polygon, or the inside of a circle.
-func (problem Problem) enclosure(near []float64) [][]float64 {
-	const sight = 8 // times the point's distance from the origin, each way
-	length := 2 * sight * cmp.Or(math.Hypot(near[0], near[1]), 1)
-	view := &panel{x: axis{span: spanOf(near[0]).widened(length)}, y: axis{span: spanOf(near[1]).widened(length)}}
-	var region panel
-	for k := range fieldSize * fieldSize {
-		at := view.gridPoint(k)
-		x := []float64{at.x, at.y}
-		if slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return !(c.G(x) <= 0) }) {
-			continue
+// labelPenalty draws the label of constraint i to the outside of its own edge of the region.
+func (problem Problem) labelPenalty(i int, at point) (penalty float64) {
+	const inside, offTheEdge = 6, 8
+	x := []float64{at.x, at.y}[:len(problem.Variables)]
+	for k, c := range problem.Constraints {
+		if excluded := c.excludes(c.G(x)); k == i && !excluded {
+			penalty += inside
+		} else if k != i && excluded && penalty < offTheEdge {
+			penalty += offTheEdge
 		}
-		if row, column := k/fieldSize, k%fieldSize; min(row, column) == 0 || max(row, column) == fieldSize-1 {
-			return nil
-		}
-		region.frame(at)
 	}
-	if !region.x.used {
+	return penalty
+}
+
+// vertices returns the feasible points where two linear constraints meet.
+func (problem Problem) vertices() (corners []point) {
+	if len(problem.Variables) != 2 || len(problem.Constraints) > mostLabelled {
 		return nil
 	}
-	return [][]float64{{region.x.low, region.y.low}, {region.x.high, region.y.high}}
+	type line struct{ a, b, c float64 } // ax + by + c = 0
+	var lines []line
+	for _, c := range problem.Constraints {
+		if c.Linear {
+			at0 := c.G([]float64{0, 0})
+			unit := 1 + math.Abs(at0) // a step that the constant does not swamp
+			lines = append(lines, line{(c.G([]float64{unit, 0}) - at0) / unit, (c.G([]float64{0, unit}) - at0) / unit, at0})
+		}
+	}
+	const tolerance = 1e-9
+	for i, p := range lines {
+		for _, q := range lines[:i] {
+			determinant := p.a*q.b - p.b*q.a
+			at := point{(p.b*q.c - p.c*q.b) / determinant, (p.c*q.a - p.a*q.c) / determinant}
+			size := tolerance * math.Hypot(at.x, at.y)
+			if math.Abs(determinant) > tolerance*math.Abs(p.a*q.b) && drawable(size) && problem.allows(at, size) &&
+				!slices.ContainsFunc(corners, func(other point) bool { return math.Hypot(other.x-at.x, other.y-at.y) <= size }) {
+				corners = append(corners, at)
+			}
+		}
+	}
+	return corners
+}
+
+// allows reports whether each constraint holds somewhere within a distance of a point.
+func (problem Problem) allows(at point, within float64) bool {
+	return !slices.ContainsFunc(problem.Constraints, func(c Constraint) bool {
+		g := spanOf(c.G([]float64{at.x - within, at.y}), c.G([]float64{at.x + within, at.y}),
+			c.G([]float64{at.x, at.y - within}), c.G([]float64{at.x, at.y + within}))
+		return !g.used || g.low > 0 || c.Equality && g.high < 0
+	})
+}
+
+// drawVertices marks and labels the corners, except one that is at the centre.
+func (problem Problem) drawVertices(p *panel, centre point) {
+	corners := problem.vertices()
+	var middle point
+	for _, at := range corners {
+		middle = point{middle.x + at.x/float64(len(corners)), middle.y + at.y/float64(len(corners))}
+	}
+	for _, at := range corners {
+		p.mark(marker(ink, dot, draw.CircleGlyph{}), at)
+		if text := p.coordinates(at); text != p.coordinates(centre) {
+			p.labels = append(p.labels, label{text: text, color: ink, size: textSize - 1, rank: vertexRank, spare: true, seats: around(at, middle)})
+		}
+	}
 }

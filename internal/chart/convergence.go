@@ -12,17 +12,17 @@ const curvePadding = 0.04
 
 // quantity is something that an iteration reports.
 type quantity struct {
-	name string
-	of   func(optmath.Iteration) float64
+	key, name string // for a view, and for its axis
+	of        func(optmath.Iteration) float64
 }
 
 var (
-	objective     = quantity{"objective", func(it optmath.Iteration) float64 { return it.F }}
-	gradientNorm  = quantity{"gradient norm", func(it optmath.Iteration) float64 { return it.GradNorm }}
-	infeasibility = quantity{"constraint violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
-	dualityGap    = quantity{"duality gap", func(it optmath.Iteration) float64 { return it.Gap }}
-	stepLength    = quantity{"step length", func(it optmath.Iteration) float64 { return it.StepLength }}
-	validation    = quantity{"validation loss", func(it optmath.Iteration) float64 { return it.Validation }}
+	objective     = quantity{"objective", "objective", func(it optmath.Iteration) float64 { return it.F }}
+	gradientNorm  = quantity{"gradient", "gradient norm", func(it optmath.Iteration) float64 { return it.GradNorm }}
+	infeasibility = quantity{"violation", "constraint violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
+	dualityGap    = quantity{"gap", "duality gap", func(it optmath.Iteration) float64 { return it.Gap }}
+	stepLength    = quantity{"step", "step length", func(it optmath.Iteration) float64 { return it.StepLength }}
+	validation    = quantity{"validation", "validation loss", func(it optmath.Iteration) float64 { return it.Validation }}
 )
 
 // reportedBy says whether any path has a value of q to show on a log scale.
@@ -48,7 +48,7 @@ func Convergence(title string, paths ...*Path) *Figure {
 // Training shows each path's loss by epoch, on the training samples and on the
 // held-out ones.
 func Training(title string, paths ...*Path) *Figure {
-	f := &Figure{title: title, panels: []*panel{history(quantity{"training loss", objective.of}, "epoch", paths)}}
+	f := &Figure{title: title, panels: []*panel{history(quantity{"training", "training loss", objective.of}, "epoch", paths)}}
 	if validation.reportedBy(paths) {
 		f.panels = append(f.panels, history(validation, "epoch", paths))
 	}
@@ -69,7 +69,7 @@ func history(q quantity, counter string, paths []*Path) *panel {
 			}
 		}
 	}
-	p := historyPanel(q.name, counter, values.low >= 0 && positive.high > widestLinear*positive.low)
+	p := runsPanel(q, counter, values.low >= 0 && positive.high > widestLinear*positive.low, paths)
 	for i, path := range paths {
 		p.trend(path.Name, series(i), curves[i])
 	}
@@ -84,6 +84,15 @@ func historyPanel(label, counter string, log bool) *panel {
 	return &panel{x: axis{label: counter, whole: true}, y: axis{label: label, log: log}}
 }
 
+// runsPanel counts on a log scale too, if the runs differ much in length.
+func runsPanel(q quantity, counter string, log bool, paths []*Path) *panel {
+	p := historyPanel(q.name, counter, log)
+	if p.name, p.x.log = q.key, unevenlyLong(paths); p.x.log {
+		p.x.label += " (log scale)"
+	}
+	return p
+}
+
 // residualPanel draws what has to vanish: all of it for one path, and the first
 // kind that is reported for several. It returns nil if there is none, or
 // no path took a step.
@@ -96,7 +105,7 @@ func residualPanel(paths []*Path) *panel {
 	if len(reported) == 1 || len(paths) > 1 {
 		return history(reported[0], "iteration", paths)
 	}
-	p := historyPanel("residual", "iteration", true)
+	p := runsPanel(quantity{key: "residuals", name: "residual"}, "iteration", true, paths)
 	for i, q := range reported {
 		p.trend(q.name, series(len(palette)-1-i), paths[0].measure(q.of))
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 const (
@@ -19,22 +18,22 @@ const (
 	shortestRace          = 400    // the same; few frames are shown for longer
 )
 
-func (f *Figure) writeGIF(w io.Writer) error {
+func (f *Figure) writeGIF(w io.Writer, spares *spareFonts) error {
 	if len(f.race) > 0 {
-		return gif.EncodeAll(w, f.animate())
+		return gif.EncodeAll(w, f.animate(spares))
 	}
 	canvas := f.rasterCanvas()
-	f.draw(draw.New(canvas))
+	f.draw(letteredCanvas(canvas, spares, false))
 	return gif.Encode(w, newQuantizer().convert(canvas.Image().(*image.RGBA)), nil)
 }
 
 // animate draws the first panel without its tracks once, and lets them grow on it.
-func (f *Figure) animate() *gif.GIF {
+func (f *Figure) animate(spares *spareFonts) *gif.GIF {
 	stage := *f.panels[0]
 	stage.layers = stage.layers[:len(stage.layers)-len(f.race)]
 	still := &Figure{title: f.title, panels: []*panel{&stage}}
 	canvas := still.rasterCanvas()
-	on := still.draw(draw.New(canvas))
+	on := still.draw(letteredCanvas(canvas, spares, false))
 	picture := canvas.Image().(*image.RGBA)
 	background := slices.Clone(picture.Pix)
 
@@ -44,7 +43,7 @@ func (f *Figure) animate() *gif.GIF {
 		for _, t := range f.race {
 			t.drawUntil(on, moment)
 		}
-		on.FillText(textStyle(textSize), vg.Point{X: on.Max.X + margin, Y: on.Max.Y - margin}, fmt.Sprintf("step %d", moment))
+		on.FillText(textStyle(textSize), vg.Point{X: on.Min.X + margin/2, Y: on.Max.Y - 1.5*margin}, fmt.Sprintf("step %d", moment))
 		animation.Image = append(animation.Image, colors.convert(picture))
 		animation.Delay = append(animation.Delay, max(frameDelay, shortestRace/len(moments)))
 	}

@@ -1,12 +1,8 @@
 package chart
 
 import (
-	"cmp"
-	"image/color"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -23,11 +19,17 @@ type Problem struct {
 	Constraints []Constraint
 	// Start, if set, stays in the frame even where a method picks its own.
 	Start []float64
-	// Maximize says that forces and shading belong to the negated objective.
-	Maximize bool
+	// Maximize says that higher is better, and Linear that the objective is a plane.
+	Maximize, Linear bool
 	// Derivatives, if set for one variable, draws Newton's parabola at the first
 	// iterates.
 	Derivatives func(x float64) (slope, curvature float64)
+	// Optimum, if it is known, is what the errors of a descent are measured from.
+	Optimum *Optimum
+	// CentralPath, if set, holds the minima of the barrier function as μ falls.
+	CentralPath [][]float64
+	// View gives the frame, which has to be known before the function is sampled.
+	View View
 }
 
 // track is a path, as the points at which it is drawn.
@@ -39,18 +41,27 @@ type track struct {
 
 func (t track) draw(on surface) { on.trace(t.style, t.points, 2*dot) }
 
-// Descent shows the paths on the function's curve or contours, beside their
-// convergence. With more than two variables, it is Convergence.
+// Descent shows the paths on the function's curve or contours, if it has one or two
+// variables, beside their errors. With no optimum to measure from, their residuals do.
 func Descent(problem Problem, paths ...*Path) *Figure {
-	if !problem.placeable() {
-		return Convergence(problem.Title, paths...)
+	f := Convergence(problem.Title, paths...)
+	measures, errors := f.panels, problem.errorPanels(paths)
+	if len(measures) > 1 && (problem.placeable() || errors != nil) {
+		measures[0], measures[1] = measures[1], measures[0] // a residual says more than the objective
 	}
-	p := problem.landscape(paths, nil)
-	f := &Figure{title: problem.Title, panels: []*panel{p}, race: problem.tracks(p, paths)}
-	f.panels = append(f.panels, cmp.Or(residualPanel(paths), history(objective, "iteration", paths)))
-	for _, t := range f.race {
-		p.layers = append(p.layers, t.draw)
+	var all []*panel
+	shown := 3
+	if problem.placeable() {
+		p := problem.landscape(paths, nil)
+		all, f.race = append(all, p), problem.tracks(p, paths)
+		for _, t := range f.race {
+			p.layers = append(p.layers, t.draw)
+		}
+		shown = 1 + max(len(errors), 1)
 	}
+	all = slices.Concat(all, errors, measures)
+	shown = min(shown, len(all))
+	f.panels, f.spare = all[:shown:shown], all[shown:]
 	return f
 }
 
@@ -68,8 +79,8 @@ func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 			framed = append(framed, x)
 		}
 	}
-	if centre != nil && dimension == 2 {
-		framed = append(framed, problem.enclosure(centre)...)
+	if centre != nil && len(problem.Constraints) > 0 {
+		framed = problem.withLandmarks(framed, centre)
 	}
 	spans := make([]span, dimension)
 	for _, x := range framed {
@@ -78,13 +89,13 @@ func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 		}
 	}
 	for i, x := range centre {
-		room := 2 * landscapePadding * spans[i].length() // for the arrows
+		room := landscapePadding * spans[i].length() // for the arrows
 		spans[i].include(x-room, x+room)
 	}
 	if dimension == 1 {
 		return problem.curvePanel(spans[0], framed)
 	}
-	return problem.contourPanel(spans[0], spans[1])
+	return problem.contourPanel(spans[0], spans[1], centre)
 }
 
 func (problem Problem) place(x []float64) point {
@@ -120,13 +131,17 @@ func (problem Problem) tracks(p *panel, paths []*Path) (tracks []track) {
 }
 
 func (problem Problem) curvePanel(across span, framed [][]float64) *panel {
-	p := &panel{x: axis{label: problem.Variables[0], span: across.padded(landscapePadding)}, y: axis{label: "objective"}}
+	p := &panel{name: "map", x: axis{label: problem.Variables[0], span: across.padded(landscapePadding)}, y: axis{label: "objective"}}
+	problem.View.reframe(p)
 	values := curve(p.x.span, func(x float64) float64 { return problem.Objective([]float64{x}) })
 	p.y.span = bulk(values)
 	for _, x := range framed {
-		p.y.include(problem.Objective(x))
+		if x[0] >= p.x.low && x[0] <= p.x.high {
+			p.y.include(problem.Objective(x))
+		}
 	}
 	p.y.span = p.y.padded(2 * curvePadding)
+	problem.View.reframe(p)
 	problem.drawConstraints(p)
 	p.plot("objective", stroke(ink, normal), values...)
 	return p
@@ -166,44 +181,4 @@ func (problem Problem) drawParabolas(p *panel, points []point) {
 		p.plot("Newton's parabola", stroke(vermilion, thin, dashed...), curve(reach, model)...)
 		p.plot("its vertex", marker(vermilion, dot, draw.SquareGlyph{}), point{at.x + step, model(at.x + step)})
 	}
-}
-
-func (problem Problem) contourPanel(x, y span) *panel {
-	p := &panel{x: axis{label: problem.Variables[0]}, y: axis{label: problem.Variables[1]}, square: true, plain: true}
-	p.x.span, p.y.span = sameScale(x, y)
-	heights, better := p.sample(problem.Objective), "lower objective"
-	if problem.Maximize {
-		floats.Scale(-1, heights)
-		better = "higher objective"
-	}
-	levels := heights.levels()
-	if len(problem.Constraints) == 0 {
-		const deepest = 0.45
-		p.shade(better, tint(grey, deepest), func(k int) color.RGBA {
-			if !drawable(heights[k]) {
-				return white
-			}
-			band, _ := slices.BinarySearch(levels, heights[k])
-			return tint(grey, deepest*(1-float64(band)/float64(len(levels)+1)))
-		})
-	}
-	problem.drawConstraints(p)
-	p.contour("contours", stroke(grey, hairline), heights, levels...)
-	return p
-}
-
-// sameScale pads two spans to one length, so that angles are true, unless the
-// variables are plainly in different units.
-func sameScale(x, y span) (span, span) {
-	const mostAlike, lone = 100, 1e-6
-	size := func(s span) float64 { return max(math.Abs(s.low), math.Abs(s.high)) }
-	if larger, smaller := max(size(x), size(y)), min(size(x), size(y)); larger > mostAlike*smaller &&
-		min(x.length(), y.length()) > 0 && max(x.length(), y.length()) > mostAlike*min(x.length(), y.length()) {
-		return x.padded(landscapePadding), y.padded(landscapePadding)
-	}
-	length := (1 + 2*landscapePadding) * max(x.length(), y.length())
-	if reach := max(size(x), size(y)); length <= lone*reach || reach == 0 {
-		length = 3 * cmp.Or(reach, 1) // a lone point shows what lies between it and the origin
-	}
-	return x.widened(length).padded(0), y.widened(length).padded(0)
 }

@@ -3,6 +3,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -22,12 +23,14 @@ func zip(xs, ys []float64) []point {
 
 // panel is a pair of axes and what is drawn between them, in order.
 type panel struct {
+	name    string // by which a view asks for it
 	title   string
 	x, y    axis
-	square  bool // the drawing area is a square, so that equal spans keep angles
+	square  bool // it maps a plane: if its spans are alike, they get one scale
 	plain   bool // it has no grid
 	layers  []func(surface)
 	entries []entry
+	labels  []label
 }
 
 // frame grows the axes to hold the points.
@@ -56,6 +59,16 @@ func (p *panel) plot(name string, s style, points ...point) {
 	p.add(name, s, func(on surface) { on.plot(s, points) })
 }
 
+// mark draws a glyph that labels keep clear of.
+func (p *panel) mark(s style, at point) {
+	p.layers = append(p.layers, func(on surface) {
+		if located, ok := on.locate(at); ok && on.Contains(located) {
+			on.DrawGlyph(s.glyph, located)
+			on.crowding.addMark(located)
+		}
+	})
+}
+
 // level draws a line across the panel.
 func (p *panel) level(name string, s style, y float64) {
 	p.add(name, s, func(on surface) { on.plot(s, []point{{p.x.value(p.x.low), y}, {p.x.value(p.x.high), y}}) })
@@ -70,7 +83,7 @@ func (p *panel) arrow(name string, c color.Color, from, to point) {
 func (p *panel) draw(c draw.Canvas) surface {
 	axes := plot.New()
 	axes.BackgroundColor = nil
-	axes.Title.TextStyle.Font = textStyle(textSize + 1).Font
+	restyle(&axes.Title.TextStyle, textSize+1)
 	axes.Title.Text, axes.Title.Padding = fitted(p.title, axes.Title.TextStyle, c.Size().X), margin/3
 	p.x.configure(&axes.X, c.Size().X)
 	p.y.configure(&axes.Y, c.Size().Y)
@@ -81,28 +94,42 @@ func (p *panel) draw(c draw.Canvas) surface {
 		axes.Add(grid)
 	}
 	if area := axes.DataCanvas(c); p.square {
-		excess := area.Size().X - area.Size().Y
-		c = draw.Crop(c, max(excess, 0)/2, -max(excess, 0)/2, max(-excess, 0), 0)
+		const mostOblong = 4
+		aspect := vg.Length(p.x.length() / p.y.length())
+		if aspect > mostOblong || aspect < 1.0/mostOblong {
+			aspect = 1
+		}
+		excess := area.Size().X - aspect*area.Size().Y
+		c = draw.Crop(c, max(excess, 0)/2, -max(excess, 0)/2, max(-excess, 0)/aspect/2, -max(-excess, 0)/aspect/2)
 	}
 	axes.Draw(c)
-	on := surface{axes.DataCanvas(c), &p.x, &p.y}
+	on := surface{axes.DataCanvas(c), &p.x, &p.y, crowding{}}
 	for _, layer := range p.layers {
 		layer(on)
+	}
+	for _, l := range slices.SortedStableFunc(slices.Values(p.labels), func(a, b label) int { return a.rank - b.rank }) {
+		on.drawLabel(l)
 	}
 	return on
 }
 
 func (a *axis) configure(target *plot.Axis, length vg.Length) {
 	target.Min, target.Max, target.Padding = a.low, a.high, 0
-	target.Label.TextStyle.Font, target.Tick.Label.Font = textStyle(textSize).Font, textStyle(textSize-1).Font
+	restyle(&target.Label.TextStyle, textSize)
+	restyle(&target.Tick.Label, textSize-1)
 	target.Label.Text, target.Label.Padding = fitted(a.label, target.Label.TextStyle, 0.8*length), margin/3
 	target.Tick.Marker, target.Tick.Length = a, margin/3
+}
+
+func restyle(look *draw.TextStyle, size vg.Length) {
+	look.Font, look.Handler = textStyle(size).Font, textStyle(size).Handler
 }
 
 // surface is the drawing area of a panel, addressed by values.
 type surface struct {
 	draw.Canvas
-	x, y *axis
+	x, y     *axis
+	crowding crowding
 }
 
 // locate returns where a point is drawn, if it can be. One that lies very far
@@ -127,7 +154,7 @@ func (s surface) plot(look style, points []point) {
 	}
 	for _, piece := range pieces {
 		if look.line.Width > 0 && len(piece) > 1 {
-			s.StrokeLines(look.line, s.ClipLinesXY(piece)...)
+			s.stroke(look.line, s.ClipLinesXY(piece)...)
 		}
 		for _, at := range piece {
 			s.DrawGlyph(look.glyph, at)
@@ -135,11 +162,29 @@ func (s surface) plot(look style, points []point) {
 	}
 }
 
+// stroke draws lines that lie within the frame, and tells the labels of them.
+func (s surface) stroke(look draw.LineStyle, lines ...[]vg.Point) {
+	var path vg.Path
+	for _, line := range lines {
+		for k, at := range line {
+			if k == 0 {
+				path.Move(at)
+			} else {
+				path.Line(at)
+				s.crowding.addLine(line[k-1], at, lineCost*float64(look.Width))
+			}
+		}
+	}
+	s.SetLineStyle(look)
+	s.Stroke(path)
+}
+
 func (s surface) arrow(look style, from, to point) {
 	tail, tailOK := s.locate(from)
 	tip, tipOK := s.locate(to)
-	if tailOK && tipOK {
-		drawArrow(s.Canvas, look.line, tail, tip)
+	if shaft := s.ClipLinesXY([]vg.Point{tail, tip}); tailOK && tipOK && len(shaft) > 0 && len(shaft[0]) == 2 {
+		drawArrow(s.Canvas, look.line, shaft[0][0], shaft[0][1])
+		s.crowding.addLine(shaft[0][0], shaft[0][1], labelCost)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 const (
 	mostStops     = 2000 // that a path keeps
 	mostVariables = 2    // that a picture can place
+	mostKept      = 1000 // variables of a stop, for its distance from the optimum
 )
 
 // Path is the record of a run. Its memory is bounded: a long run keeps its first
@@ -24,7 +25,7 @@ type Path struct {
 // Record is an observer.
 func (p *Path) Record(it optmath.Iteration) {
 	it.Gradient, it.Note = nil, ""
-	if len(it.X) > mostVariables {
+	if len(it.X) > mostKept {
 		it.X = nil
 	}
 	it.X = slices.Clone(it.X)
@@ -36,6 +37,20 @@ func (p *Path) Record(it optmath.Iteration) {
 		p.stops = slices.DeleteFunc(p.stops, p.skips)
 	}
 	p.stops = append(p.stops, it)
+}
+
+// Stop returns an early iteration, if the run reached it.
+func (p *Path) Stop(index int) (it optmath.Iteration, reached bool) {
+	if index >= len(p.stops) {
+		return it, false
+	}
+	return p.stops[index], true
+}
+
+// End returns the last iteration, which is zero if there was none.
+func (p *Path) End() optmath.Iteration {
+	end, _ := p.Stop(max(len(p.stops)-1, 0))
+	return end
 }
 
 func (p *Path) skips(it optmath.Iteration) bool {

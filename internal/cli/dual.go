@@ -70,7 +70,10 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 	r.slaterKnown = err == nil
 
 	inv.printf("%s\n%s\n", p.describe(), p.describeLagrangian())
-	if r.Iterations > 0 {
+	linear := p.linearDual()
+	if linear != nil {
+		inv.printLinearDual(p, linear)
+	} else if r.Iterations > 0 {
 		h.print("trial")
 	} else if inv.readable() && m > 0 {
 		r.printSweep(inv)
@@ -216,5 +219,6 @@ func (r *dualReport) json(seconds float64) report.Object {
 		o.Set("slater", r.strictPoint != nil)
 		o.Set("slater_point", r.strictPoint)
 	}
+	setLinearDualJSON(&o, r.problem.linearDual())
 	return o
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type invocation struct {
 
 	json, verbose, quiet bool
 	tracePath, plotPath  string
+	picture              viewFlags
 	timeout              duration
 	maxMemory            byteSize
 
@@ -41,6 +43,7 @@ func solver(cmd *cobra.Command, act action) *cobra.Command {
 	inv := attach(cmd, act)
 	cmd.Flags().StringVar(&inv.tracePath, "trace", "", "write every iteration to this CSV `file`")
 	cmd.Flags().StringVar(&inv.plotPath, "plot", "", "draw the result in this PNG, SVG, PDF or GIF `file`")
+	inv.picture.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagFilename("plot", pictureFormats...))
 	return cmd
 }
@@ -66,7 +69,7 @@ func attach(cmd *cobra.Command, act action) *invocation {
 
 func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err error) {
 	inv.host = hostOf(cmd.Context())
-	if err := inv.checkOutputs(cmd.Flags(), args); err != nil {
+	if err := cmp.Or(inv.checkOutputs(cmd.Flags(), args), inv.checkView()); err != nil {
 		return err
 	}
 	defer func() {

@@ -76,7 +76,7 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 	} else if _, worst := s.KKT.Worst(); !worst.Within(k.tolerance) && worst.Within(roundedTolerance) {
 		outcome.Message += fmt.Sprintf("; if the numbers were rounded, try --tol %g", roundedTolerance)
 	}
-	if err := inv.plotBalance(p, s.X, s.Lambda); err != nil {
+	if err := inv.plotBalance(p, s); err != nil {
 		return err
 	}
 	return inv.finish(outcome, solutionJSON(p, s, outcome, seconds, k.tolerance))

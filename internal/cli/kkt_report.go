@@ -61,7 +61,7 @@ func conditionLines(p *problem, k constrained.KKT, tolerance float64) string {
 func constraintTable(p *problem, s *constrained.Solution, verbose bool) *report.Table {
 	var table report.Table
 	titles := []string{"constraint", "g", "", "λ"}
-	priced := s.Status == optmath.Converged
+	priced := s.Status == optmath.Converged && !p.vertexReport(s).analyzed()
 	if priced {
 		titles = append(titles, "shadow price")
 	}
@@ -93,7 +93,7 @@ func shadowPrices(p *problem, s *constrained.Solution) []float64 {
 }
 
 func describeLICQ(s *constrained.Solution) string {
-	if s.LICQ || s.FirstOrderOnly {
+	if s.LICQ || s.FirstOrderOnly || s.Vertex != nil && s.Vertex.Sensitivity != nil {
 		return ""
 	}
 	return "\nThe active constraints have dependent gradients (LICQ fails), so a minimum here may have many multipliers, or none.\n"

@@ -23,6 +23,9 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
 
+	tableaus, onTableau := inv.watchTableaus(method, len(p.Variables), p.maximize)
+	options.OnTableau = onTableau
+
 	var s *constrained.Solution
 	var err error
 	seconds := timed(func() { s, err = constrained.SolveFormula(inv.ctx, p.Problem, p.start, options) })
@@ -32,7 +35,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 
 	h.path.Name = string(s.Method)
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
-	h.print("iteration")
+	tableaus.print(inv, h)
 	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.inUserSense(s.F)))
 	inv.table(constraintTable(p, s, inv.verbose))
 	// Where there is no optimum, the conditions for one say nothing.
@@ -40,20 +43,27 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 		inv.printf("\n%s%s", conditionLines(p, s.KKT, options.Tolerance), describeLICQ(s))
 	}
 
+	vertex := p.vertexReport(s)
+	vertex.print(inv)
+
 	outcome := s.Outcome
 	if err == nil {
 		outcome.Message = fmt.Sprintf("converged in %s: %s%s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s))
 	}
 	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
 	o.Set("method", s.Method)
-	if err := inv.plotBalance(p, s.X, s.Lambda, h); err != nil {
+	vertex.setJSON(&o)
+	if s.Ray != nil {
+		o.Set("ray", s.Ray)
+	}
+	if err := inv.plotBalance(p, s, h); err != nil {
 		return err
 	}
 	return inv.finish(outcome, o)
 }
 
 func constrainedMethodNames() string {
-	methods := constrained.Methods()
+	methods := append(constrained.Methods(), constrained.Method(constrained.Simplex))
 	return list(len(methods), func(i int) string { return string(methods[i]) })
 }
 

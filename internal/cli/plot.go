@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/optmath/optmath/internal/chart"
+	"github.com/optmath/optmath/internal/report"
 )
 
 var pictureFormats = []string{"png", "svg", "pdf", "gif"}
@@ -35,10 +36,15 @@ func (inv *invocation) plot(draw func() (*chart.Figure, error)) error {
 		return nil
 	}
 	var picture bytes.Buffer
+	var figure *chart.Figure
 	drawn := make(chan error, 1)
 	go func() {
-		figure, err := draw()
+		var err error
+		if figure, err = draw(); err == nil {
+			err = figure.Show(inv.picture.view())
+		}
 		if err == nil {
+			figure.Fonts = inv.fonts
 			err = figure.Write(&picture, pictureFormat(inv.plotPath))
 		}
 		drawn <- err
@@ -54,6 +60,10 @@ func (inv *invocation) plot(draw func() (*chart.Figure, error)) error {
 		if err != nil {
 			return fmt.Errorf("--plot: %w", err)
 		}
+	}
+	if figure.Missing != "" {
+		fmt.Fprintf(inv.Stderr, "optmath: found no font for %s, so %s shows boxes; install one such as Noto Sans CJK, name one with --font, or draw an SVG\n",
+			report.Line(shorten(figure.Missing)), report.Line(inv.plotPath))
 	}
 	return inv.writeFile(inv.plotPath, func(w io.Writer) error {
 		_, err := picture.WriteTo(w)

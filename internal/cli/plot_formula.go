@@ -1,31 +1,64 @@
 package cli
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/chart"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/newton"
 )
 
 func (p *problem) title() string { return strings.Join(strings.Fields(p.describe()), " ") }
 
-// picture describes the problem to a chart, in the user's own sense.
-func (p *problem) picture() chart.Problem {
-	picture := chart.Problem{Title: p.title(), Variables: p.Variables, Objective: p.typed.Function().Func, Maximize: p.maximize}
+// pictureOf describes a problem to a chart, in the user's own sense.
+func (inv *invocation) pictureOf(p *problem) chart.Problem {
+	picture := chart.Problem{Title: p.title(), Variables: p.Variables, Objective: p.typed.Function().Func,
+		Maximize: p.maximize, Linear: p.typed.Affine(), View: inv.picture.view()}
+	if len(p.Variables) > 2 {
+		return picture
+	}
 	for _, c := range p.Constraints {
-		picture.Constraints = append(picture.Constraints, chart.Constraint{Name: c.Text, G: c.G.Function().Func, Equality: c.Equality})
+		picture.Constraints = append(picture.Constraints, chart.Constraint{Name: c.Text, G: c.G.Function().Func, Equality: c.Equality, Linear: c.G.Affine()})
 	}
 	return picture
 }
 
 // plotDescent draws runs on the problem's curve or contours.
 func (inv *invocation) plotDescent(p *problem, histories ...*history) error {
-	return inv.plot(func() (*chart.Figure, error) { return chart.Descent(p.picture(), pathsOf(histories)...), nil })
+	return inv.plot(func() (*chart.Figure, error) {
+		picture, paths := inv.pictureOf(p), pathsOf(histories)
+		picture.Optimum = inv.optimumNear(p, paths)
+		return chart.Descent(picture, paths...), nil
+	})
+}
+
+// optimumNear returns the optimum that Newton's method finds from the best end of
+// the paths, or nil if it finds none.
+func (inv *invocation) optimumNear(p *problem, paths []*chart.Path) *chart.Optimum {
+	const mostForNewton = 300
+	best := optmath.Iteration{F: p.sign() * math.Inf(1)}
+	for _, path := range paths {
+		if end := path.End(); end.X != nil && p.sign()*end.F < p.sign()*best.F {
+			best = end
+		}
+	}
+	method := optmath.Method(newton.Guarded{})
+	if len(best.X) > mostForNewton {
+		method = newton.CG{}
+	}
+	settings := inv.settings(nil)
+	result, err := method.Minimize(inv.ctx, p.Objective.Function(), best.X, &settings)
+	if err != nil {
+		return nil
+	}
+	return &chart.Optimum{X: result.X, F: p.inUserSense(result.F)}
 }
 
 func (inv *invocation) plotAttempts(p *problem, attempts []*attempt) error {
@@ -57,7 +90,8 @@ func (c *compareCommand) stageRace() {
 // plotNewton is plotDescent with, in one variable, the parabola of each step.
 func (inv *invocation) plotNewton(p *problem, h *history) error {
 	return inv.plot(func() (*chart.Figure, error) {
-		picture, f := p.picture(), p.typed.Function()
+		picture, f := inv.pictureOf(p), p.typed.Function()
+		picture.Optimum = inv.optimumNear(p, []*chart.Path{h.path})
 		picture.Derivatives = func(x float64) (slope, curvature float64) {
 			at, product := []float64{x}, []float64{0}
 			f.HessVec(product, at, []float64{1})
@@ -70,25 +104,9 @@ func (inv *invocation) plotNewton(p *problem, h *history) error {
 // plotGradient draws the gradient at the problem's point.
 func (inv *invocation) plotGradient(p *problem) error {
 	return inv.plot(func() (*chart.Figure, error) {
-		picture := p.picture()
+		picture := inv.pictureOf(p)
 		picture.Title = "f = " + shorten(p.typed.String())
 		return chart.Balance(picture, chart.Forces{At: p.start, Gradient: gradientAt(p.typed, p.start)}), nil
-	})
-}
-
-// plotBalance draws the terms of the Lagrangian's gradient at x, and any runs
-// that led there.
-func (inv *invocation) plotBalance(p *problem, x, lambda []float64, histories ...*history) error {
-	return inv.plot(func() (*chart.Figure, error) {
-		forces := chart.Forces{At: x, Gradient: gradientAt(p.Objective, x)}
-		for i, multiplier := range lambda {
-			if multiplier != 0 {
-				forces.AddPull(i, multiplier, gradientAt(p.Constraints[i].G, x))
-			}
-		}
-		picture := p.picture()
-		picture.Start = p.start
-		return chart.Balance(picture, forces, pathsOf(histories)...), nil
 	})
 }
 
@@ -101,6 +119,11 @@ func gradientAt(e *formula.Expr, x []float64) []float64 {
 // plotDual draws d along the line from 0 through λ.
 func (inv *invocation) plotDual(r *dualReport) error {
 	return inv.plot(func() (*chart.Figure, error) {
+		if dual := r.problem.linearDual(); dual != nil {
+			if figure := inv.drawLinearDual(r, dual); figure != nil {
+				return figure, nil
+			}
+		}
 		const intervals = 64
 		factors := floats.Span(make([]float64, intervals+1), 0, r.pastThePeak(inv))
 		// An interrupted sweep still gives its first values.

@@ -44,7 +44,7 @@ func newQP() *cobra.Command {
 		Example: "  optmath qp\n  optmath qp portfolio.qps\n  optmath qp model.mps.gz --method interior-point --tol 1e-9",
 	}
 	cmd.Flags().BoolVar(&q.maximize, "maximize", false, "maximize the objective, whatever the file says")
-	cmd.Flags().StringVar(&q.method, "method", "", "active-set or interior-point (default: by the problem)")
+	cmd.Flags().StringVar(&q.method, "method", "", "active-set, interior-point or simplex (default: by the problem)")
 	cmd.Flags().Float64Var(&q.limits.Tolerance, "tol", constrained.DefaultTolerance, "the largest relative KKT residual and duality gap")
 	cmd.Flags().IntVar(&q.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
 	return solver(cmd, q.run)
@@ -62,6 +62,9 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	options := &constrained.QPOptions{Settings: inv.settings(h), Method: constrained.QPMethod(q.method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(q.limits.Tolerance, constrained.DefaultTolerance), q.limits.MaxIterations
 
+	tableaus, onTableau := inv.watchTableaus(q.method, len(model.QP.Q), model.Maximize)
+	options.OnTableau = onTableau
+
 	seconds := timed(func() { r.QPSolution, err = constrained.SolveQP(inv.ctx, model.QP, options) })
 	if r.QPSolution == nil {
 		return err
@@ -70,11 +73,12 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	r.active = model.QP.Active(r.QPSolution)
 
 	inv.printf("%s", r.describe())
-	h.print("iteration")
+	tableaus.print(inv, h)
 	if inv.readable() {
 		r.print(inv)
+		r.vertexReport().print(inv)
 	}
-	if err := inv.plotConvergence(cmp.Or(model.Name, "qp"), h); err != nil {
+	if err := inv.plotQP(&r, h); err != nil {
 		return err
 	}
 	outcome := r.Outcome

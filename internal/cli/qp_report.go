@@ -92,8 +92,12 @@ func (r *qpReport) print(inv *invocation) {
 		}
 		inv.printf("\nobjective %s, dual %s\n",
 			report.Digits(r.inUserSense(r.F), objectiveDigits), report.Digits(r.inUserSense(r.Dual), objectiveDigits))
+		rowTitles := []string{"row", "value", "active", "shadow price"}
+		if r.vertexReport().analyzed() { // which gives the price on each side
+			rowTitles = rowTitles[:len(rowTitles)-1]
+		}
 		printLongTable(inv, []string{"variable", "value", "active", "shadow price"}, indices(m, m+len(r.X)), slices.Concat(r.RowValues, r.X), line)
-		printLongTable(inv, []string{"row", "value", "active", "shadow price"}, indices(0, m), prices, line)
+		printLongTable(inv, rowTitles, indices(0, m), prices, func(k int) []any { return line(k)[:len(rowTitles)] })
 		inv.table(r.residuals())
 	}
 }
@@ -176,6 +180,7 @@ func (r *qpReport) object(outcome optmath.Outcome, seconds, tolerance float64) r
 		o.Set("shadow_prices", r.prices(r.Y))
 		o.Set("reduced_costs", r.prices(r.Z))
 		o.Set("active", r.namesByKind(slices.DeleteFunc(indices(0, len(r.active)), func(k int) bool { return !r.active[k] })))
+		r.vertexReport().setJSON(&o)
 		o.Set("dual", r.inUserSense(r.Dual))
 		o.Set("relative_gap", r.Gap)
 		setKKTJSON(&o, r.KKT, r.KKT.Holds(tolerance))

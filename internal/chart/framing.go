@@ -1,0 +1,152 @@
+package chart
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// landmark is some points that belong in the frame together, if they lie within
+// so many times the size of what is in it already.
+type landmark struct {
+	points [][]float64
+	sight  float64
+}
+
+// withLandmarks adds to the framed points what shows the problem around a centre:
+// the corners of its region, and the borders of its constraints.
+func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]float64 {
+	const cornerSight, borderSight = 12, 3
+	reach := func(points [][]float64) (r float64) {
+		for _, x := range points {
+			r = max(r, distance(x, centre))
+		}
+		return r
+	}
+	var landmarks []landmark
+	for _, corner := range problem.vertices() {
+		landmarks = append(landmarks, landmark{[][]float64{{corner.x, corner.y}}, cornerSight})
+	}
+	for _, c := range problem.Constraints[:min(len(problem.Constraints), mostLabelled)] {
+		border, closed := c.borderAround(centre)
+		if len(border) == 0 {
+			continue
+		}
+		nearest := slices.MinFunc(border, func(a, b []float64) int { return cmp.Compare(distance(a, centre), distance(b, centre)) })
+		touches := distance(nearest, centre) < reach(border)/100
+		switch {
+		case closed && (touches || c.excludes(c.G(centre))):
+			framed = append(framed, border...)
+		case closed:
+			landmarks = append(landmarks, landmark{border, 2 * borderSight})
+		case c.excludes(c.G(centre)):
+			framed = append(framed, nearest)
+		default:
+			landmarks = append(landmarks, landmark{[][]float64{nearest}, borderSight})
+		}
+	}
+
+	origin := make([]float64, len(centre))
+	size := max(reach(framed), distance(centre, origin))
+	slices.SortFunc(landmarks, func(a, b landmark) int { return cmp.Compare(reach(a.points), reach(b.points)) })
+	if problem.onlyRounding(size, centre) {
+		i := slices.IndexFunc(landmarks, func(l landmark) bool { return reach(l.points) > rounding })
+		if size = 1; i >= 0 {
+			size = reach(landmarks[i].points)
+		}
+		for j := range centre {
+			further := slices.Clone(centre)
+			further[j] += size
+			framed = append(framed, further)
+		}
+	}
+	for _, l := range landmarks {
+		if r := reach(l.points); r <= l.sight*size {
+			framed, size = append(framed, l.points...), max(size, r)
+		}
+	}
+	if len(centre) == 2 {
+		framed = append(framed, problem.enclosure(centre, size)...)
+	}
+	return framed
+}
+
+// A solver's answer is often this near the origin where the truth is 0.
+const rounding = 1e-5
+
+// onlyRounding reports whether a picture of this size would show nothing but a
+// solver's error. A constraint that sets the centre apart from 0 makes it real.
+func (problem Problem) onlyRounding(size float64, centre []float64) bool {
+	return size < rounding && !slices.ContainsFunc(problem.Constraints, func(c Constraint) bool {
+		return math.Abs(c.G(centre)) < math.Abs(c.G(make([]float64, len(centre))))/2
+	})
+}
+
+// borderAround looks out from a point in all directions and at all scales, and
+// returns the places where G first changes sign. The border is closed, as a
+// circle is, if G has one sign far away on all sides.
+func (c Constraint) borderAround(centre []float64) (border [][]float64, closed bool) {
+	const nearest, farthest, growth, halvings, mostCrossings = 1e-12, 1e12, 1.3, 20, 2
+	directions := 72
+	if len(centre) == 1 {
+		directions = 2
+	}
+	outside := 0
+	for k := range directions {
+		sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(directions))
+		x := slices.Clone(centre)
+		holds := func(r float64) bool {
+			for j := range x {
+				x[j] = centre[j] + r*[]float64{cos, sin}[j]
+			}
+			return c.G(x) <= 0
+		}
+		held, crossings := holds(nearest), 0
+		for r := nearest; r < farthest; r *= growth {
+			if holds(growth*r) == held {
+				continue
+			}
+			low, high := r, growth*r
+			for range halvings {
+				if middle := (low + high) / 2; holds(middle) == held {
+					low = middle
+				} else {
+					high = middle
+				}
+			}
+			if held = !held; crossings < mostCrossings {
+				border = append(border, slices.Clone(x))
+			}
+			if r > rounding*distance(centre, make([]float64, len(centre))) { // nearer ones may be noise
+				crossings++
+			}
+		}
+		if !held {
+			outside++
+		}
+	}
+	return border, !c.Linear && (outside == 0 || outside == directions)
+}
+
+// enclosure returns two corners of the region of the plane where every G ≤ 0, if
+// that ends within sight of a point: the lens between two curves, for one.
+func (problem Problem) enclosure(near []float64, size float64) [][]float64 {
+	const sight = 8
+	view := &panel{x: axis{span: spanOf(near[0]).widened(2 * sight * size)}, y: axis{span: spanOf(near[1]).widened(2 * sight * size)}}
+	var region panel
+	for k := range fieldSize * fieldSize {
+		at := view.gridPoint(k)
+		x := []float64{at.x, at.y}
+		if slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return !(c.G(x) <= 0) }) {
+			continue
+		}
+		if row, column := k/fieldSize, k%fieldSize; min(row, column) == 0 || max(row, column) == fieldSize-1 {
+			return nil
+		}
+		region.frame(at)
+	}
+	if !region.x.used {
+		return nil
+	}
+	return [][]float64{{region.x.low, region.y.low}, {region.x.high, region.y.high}}
+}
