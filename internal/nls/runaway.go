@@ -1,0 +1,146 @@
+package nls
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// A descent also ends where a parameter has run so far that rounding hides its slope. The
+// profile of the cost, with that parameter held and the others fitted again, shows this:
+// it is level on one side, and rises on the other.
+
+// stride is the factor between the values of a profile.
+const stride = 4
+
+// trend is what the cost does along one side of a profile.
+type trend int
+
+const (
+	level trend = iota
+	rises
+	falls
+)
+
+// Runaway is a parameter whose best value is a limit that it cannot reach.
+type Runaway struct {
+	Parameter int
+	Limit     float64 // 0 or ±Inf
+}
+
+// suspects lists the parameters whose size the cost does not pin down to within its rounding.
+// If the descent did not settle, it adds those that have grown far beyond their start.
+func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects []int) {
+	const resolved, far = 1e-3, 100
+	// A dependence that held wherever the descent went belongs to the model, and is no limit.
+	lostRank := spread.Root.Rows+len(s.boundNormals()) < s.mostRank
+	kernel.ColumnSquares(s.scratch, spread.Root)
+	for j, v := range s.at.x {
+		size := math.Abs(v)
+		vague := math.Sqrt(s.scratch[j]*s.costRounding()) > resolved*size
+		idle := s.at.norms[j]*size <= s.residualRounding()
+		if size > 0 && !s.onBound(j) && (vague || idle || lostRank && spread.Undetermined[j] || !settled && size > far*math.Abs(x0[j])) {
+			suspects = append(suspects, j)
+		}
+	}
+	return suspects
+}
+
+// runaways profiles the suspects. If that finds a lower point, it returns that point too.
+func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
+	const outwards, inwards = 2, 40
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	held := *s.Problem
+	p, err := newSolver(s.ctx, &held, s.Monitor)
+	if err != nil {
+		return nil, nil
+	}
+	defer s.addCounts(p)
+	p.Observer, p.MaxIterations = nil, 100
+	for _, j := range suspects {
+		out := s.profile(p, j, stride, outwards)
+		if out == falls {
+			return []Runaway{{j, math.Copysign(math.Inf(1), s.at.x[j])}}, p.at.x
+		}
+		in := s.profile(p, j, 1.0/stride, inwards)
+		switch {
+		case in == falls:
+			return nil, p.at.x
+		case out == level && in == rises:
+			found = append(found, Runaway{j, math.Copysign(math.Inf(1), s.at.x[j])})
+		case in == level && s.fadesTowardsZero(p, j):
+			if out = s.profile(p, j, stride, inwards); out == falls {
+				return nil, p.at.x
+			} else if out == rises {
+				found = append(found, Runaway{j, 0})
+			}
+		}
+	}
+	return found, nil
+}
+
+// profile multiplies parameter j by a factor again and again, and lets p fit the others.
+func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
+	const clearly = 100
+	lower, upper := s.Bounds.At(j)
+	p.Bounds = optmath.Bounds{Lower: make([]float64, s.Parameters), Upper: make([]float64, s.Parameters)}
+	for k := range s.Parameters {
+		p.Bounds.Lower[k], p.Bounds.Upper[k] = s.Bounds.At(k)
+	}
+	x := slices.Clone(s.at.x)
+	for range strides {
+		x[j] = min(max(factor*x[j], lower), upper)
+		p.Bounds.Lower[j], p.Bounds.Upper[j], p.Iterations = x[j], x[j], 0
+		if !p.start(x) {
+			return rises
+		}
+		p.descend()
+		switch change := p.at.cost - s.at.cost; {
+		case change > clearly*s.costRounding():
+			return rises
+		case change < -clearly*s.costRounding():
+			return falls
+		case x[j] == lower || x[j] == upper: // a limit that can be reached
+			return rises
+		}
+		copy(x, p.at.x)
+	}
+	return level
+}
+
+// fadesTowardsZero reports whether a parameter loses its effect faster than any power as
+// it shrinks, as τ does in exp(−t/τ). Any other may as well be 0.
+func (s *solver) fadesTowardsZero(p *solver, j int) bool {
+	const shrinking, fading = 1e-2, 1e-20
+	x := slices.Clone(s.at.x)
+	x[j] *= shrinking
+	p.Bounds = s.Bounds
+	return !p.start(x) || p.at.norms[j] <= fading*s.at.norms[j]
+}
+
+func (s *solver) addCounts(other *solver) {
+	s.counts.Func += other.counts.Func
+	s.counts.Grad += other.counts.Grad
+}
+
+func (p *Problem) name(j int) string {
+	if p.Names == nil {
+		return fmt.Sprintf("x[%d]", j)
+	}
+	return p.Names[j]
+}
+
+func (s *solver) describeRunaways(found []Runaway) string {
+	parts := make([]string, len(found))
+	for i, r := range found {
+		limit := map[float64]string{math.Inf(-1): "−∞", 0: "0", math.Inf(1): "∞"}[r.Limit]
+		parts[i] = fmt.Sprintf("%s runs away towards %s (it is now %.3g)", s.name(r.Parameter), limit, s.at.x[r.Parameter])
+	}
+	return strings.Join(parts, ", and ")
+}
