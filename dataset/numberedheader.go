@@ -59,7 +59,7 @@ func (l *layout) judgeNumberedTop(first record, rest []record, numeric []bool) v
 		return isHeader
 	case newLevel && (fromZero || n > 1):
 		return inDoubt
-	case fromZero && n > 1 && (strangers == n || floats > 0):
+	case fromZero && n > 1 && (n >= fewestLikely || strangers == n || floats > 0):
 		return inDoubt
 	case strangers == n && (n >= fewestLikely || n > 1 && counted[0] > earliestYear):
 		return inDoubt
