@@ -49,9 +49,9 @@ func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
 			p.title, forces.Gradient = "No feasible point was found", make([]float64, len(forces.At))
 			p.entries = slices.DeleteFunc(p.entries, func(e entry) bool { return e.fill != nil })
 		}
-		problem.drawCentralPath(p, paths)
+		problem.drawCentralPath(p)
 		for _, t := range problem.tracks(p, paths) {
-			if problem.CentralPath != nil {
+			if t.line.Width = bold; problem.CentralPath != nil {
 				t.line.Width = 0
 			}
 			p.layers = append(p.layers, t.draw)
@@ -81,7 +81,7 @@ func (f Forces) totalPull() []float64 {
 	return total
 }
 
-// drawArrows draws all forces to one scale, at which the longest fits the frame.
+// drawArrows draws the forces to one scale, at which the longest fits the frame.
 func (problem Problem) drawArrows(p *panel, forces Forces) {
 	at, total := problem.place(forces.At), forces.totalPull()
 	inPlane := func(force []float64) point {
@@ -97,8 +97,14 @@ func (problem Problem) drawArrows(p *panel, forces Forces) {
 	for _, pull := range forces.pulls {
 		longest = max(longest, share(pull.vector))
 	}
+	// Where borders touch, huge multipliers cancel each other and would dwarf the gradient.
+	const mostBeyond = 20
+	if slope := share(forces.Gradient); slope > 0 && longest > mostBeyond*slope {
+		longest = slope
+	}
 	tip := func(force []float64) point {
-		return point{at.x + longestArrow*inPlane(force).x/longest, at.y + longestArrow*inPlane(force).y/longest}
+		scale := longestArrow / max(longest, share(force))
+		return point{at.x + scale*inPlane(force).x, at.y + scale*inPlane(force).y}
 	}
 	labelled := func(text string, c color.RGBA, tip point) {
 		p.arrow("", c, at, tip)
@@ -121,7 +127,9 @@ func (problem Problem) drawArrows(p *panel, forces Forces) {
 			labelled("∇f = "+name, vermilion, tip(forces.Gradient))
 			break
 		}
-		if len(acting) == 2 { // the parallelogram of their sum
+		if share(pull.vector) > longest {
+			name += " (cut short)"
+		} else if len(acting) == 2 { // the parallelogram of their sum
 			p.plot("", stroke(grey, thin, 2, 2), tip(pull.vector), tip(total))
 		}
 		labelled(name, constraintColor(pull.constraint), tip(pull.vector))
@@ -146,26 +154,26 @@ func (problem Problem) drawRay(p *panel, from, direction point) {
 	p.arrow("ray along which the objective improves without limit", blue, from, point{from.x + scale*direction.x, from.y + scale*direction.y})
 }
 
-// drawCentralPath draws the curve that a barrier's iterates lie on, and gives the first ones their μ.
-func (problem Problem) drawCentralPath(p *panel, paths []*Path) {
-	if problem.CentralPath == nil || len(problem.Variables) != 2 {
+// drawCentralPath draws the curve that a barrier's iterates lie on, and marks where
+// μ is a power of ten, as far as those places can be told apart.
+func (problem Problem) drawCentralPath(p *panel) {
+	if problem.CentralPath == nil {
 		return
 	}
+	const apart = 0.03 // of the frame
 	var points []point
-	for _, x := range problem.CentralPath {
-		points = append(points, problem.place(x))
-	}
-	p.plot("central path", stroke(ink, normal), points...)
-	const apart = 0.04 // of the frame
-	for _, path := range paths {
-		for _, it := range path.stops {
-			if end := path.stops[len(path.stops)-1].X; it.Rate > 0 && distance(it.X, end) > apart*p.x.length() {
-				at := problem.place(it.X)
-				p.labels = append(p.labels, label{text: "μ = " + report.Digits(it.Rate, 2), color: blue, size: textSize - 1,
-					rank: vertexRank, spare: true, seats: around(at, at)})
-			}
+	marked := problem.CentralPath[len(problem.CentralPath)-1].X
+	for _, central := range slices.Backward(problem.CentralPath) {
+		at := problem.place(central.X)
+		points = append(points, at)
+		if math.Abs(math.Remainder(math.Log10(central.Mu), 1)) < rounding && distance(central.X, marked) > apart*p.x.length() {
+			marked = central.X
+			p.mark(marker(ink, dot, draw.CircleGlyph{}), at)
+			p.labels = append(p.labels, label{text: "μ = " + report.Number(central.Mu), color: ink, size: textSize - 1,
+				rank: vertexRank, spare: true, seats: around(at, at)})
 		}
 	}
+	p.plot("central path", stroke(ink, normal), points...)
 }
 
 // barPanel shows the forces on each variable, or on those that bear the most.

@@ -15,8 +15,12 @@ type Constraint struct {
 	Equality, Linear bool
 }
 
-// More constraints or vertices than this are drawn without their labels.
+// More constraints than this are drawn without their labels.
 const mostLabelled = 40
+
+// Of more constraints than this, only the region's own edges are drawn in full
+// colour, and its vertices have no labels.
+const fewConstraints = 10
 
 func (c Constraint) excludes(g float64) bool { return !c.Equality && !(g <= 0) }
 
@@ -43,7 +47,16 @@ func (problem Problem) drawConstraints(p *panel) {
 		for k, g := range values {
 			excluded[k] = excluded[k] || c.excludes(g)
 		}
-		segments := borders.contour("", stroke(constraintColor(i), normal), values, 0)
+		look := stroke(constraintColor(i), normal)
+		if len(problem.Constraints) > fewConstraints {
+			look = stroke(tint(constraintColor(i), 0.6), hairline)
+		}
+		segments := borders.contour("", look, values, 0)
+		if len(problem.Constraints) > fewConstraints && len(problem.Variables) == 2 {
+			borders.curves("", stroke(constraintColor(i), bold), slices.DeleteFunc(slices.Clone(segments), func(s [2]point) bool {
+				return !problem.allows(s[0], max(p.x.length(), p.y.length())/fieldSize)
+			}))
+		}
 		if len(problem.Constraints) <= mostLabelled {
 			p.labels = append(p.labels, label{text: c.Name, color: darker(constraintColor(i)), size: textSize, rank: borderRank,
 				seats: alongCurve(segments, func(at point) float64 { return problem.labelPenalty(i, at) })})
@@ -121,7 +134,7 @@ func (problem Problem) drawVertices(p *panel, centre point) {
 	}
 	for _, at := range corners {
 		p.mark(marker(ink, dot, draw.CircleGlyph{}), at)
-		if text := p.coordinates(at); text != p.coordinates(centre) {
+		if text := p.coordinates(at); text != p.coordinates(centre) && len(corners) <= fewConstraints {
 			p.labels = append(p.labels, label{text: text, color: ink, size: textSize - 1, rank: vertexRank, spare: true, seats: around(at, middle)})
 		}
 	}

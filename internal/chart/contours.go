@@ -22,10 +22,13 @@ func (problem Problem) contourPanel(x, y span, centre []float64) *panel {
 		sign, better = -1, "higher objective"
 	}
 	floats.Scale(sign, heights)
-	const openLevels, fencedLevels = 14, 8
-	levels := heights.levels(fencedLevels, problem.Linear)
+	const manyLevels, fewLevels = 14, 8
+	count := manyLevels
+	if len(problem.Constraints) > 0 && !problem.Linear {
+		count = fewLevels
+	}
+	levels := heights.levels(count, problem.Linear)
 	if len(problem.Constraints) == 0 {
-		levels = heights.levels(openLevels, problem.Linear)
 		p.shadeBands(better, heights, levels)
 	}
 	problem.drawConstraints(p)
@@ -34,11 +37,11 @@ func (problem Problem) contourPanel(x, y span, centre []float64) *panel {
 		own = sign * problem.Objective(centre)
 	}
 	for i, l := range levels {
-		if math.Abs(l.height-own) < l.step/4 {
+		if math.Abs(l.height-own) < l.step/8 {
 			continue
 		}
 		segments := p.contour("contours", stroke(grey, hairline), heights, l.height)
-		if len(levels) <= fencedLevels || i%2 == 1 {
+		if len(problem.Constraints) > 0 || len(levels) <= fewLevels || i%2 == 1 {
 			p.labels = append(p.labels, label{text: minusSign(tickLabel(sign*l.height, l.step)), color: darker(darker(grey)),
 				size: textSize - 2, rank: contourRank, spare: true, seats: alongCurve(segments, nil)})
 		}

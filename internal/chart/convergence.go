@@ -134,6 +134,7 @@ func (s surface) trace(look style, points []point, spacing vg.Length) {
 		located, ok := s.locate(at)
 		if ok && (i == 0 || i == len(points)-1 || lengthOf(located.Sub(marked)) >= spacing) {
 			s.DrawGlyph(look.glyph, located)
+			s.crowding.addMark(located)
 			marked = located
 		}
 	}

@@ -83,13 +83,18 @@ func (p *panel) contour(name string, s style, f field, levels ...float64) (segme
 	for _, level := range levels {
 		segments = append(segments, p.crossings(f, level)...)
 	}
+	p.curves(name, s, segments)
+	return segments
+}
+
+// curves draws segments.
+func (p *panel) curves(name string, s style, segments [][2]point) {
 	lines := joined(segments)
 	p.add(name, s, func(on surface) {
 		for _, line := range lines {
 			on.plot(s, line)
 		}
 	})
-	return segments
 }
 
 // joined links segments that share an end, so that dashes can run along them.

@@ -24,6 +24,7 @@ func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]f
 		return r
 	}
 	var landmarks []landmark
+	curved := false // whether a closed border gives the picture its scale
 	for _, corner := range problem.vertices() {
 		landmarks = append(landmarks, landmark{[][]float64{{corner.x, corner.y}}, cornerSight})
 	}
@@ -36,7 +37,7 @@ func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]f
 		touches := distance(nearest, centre) < reach(border)/100
 		switch {
 		case closed && (touches || c.excludes(c.G(centre))):
-			framed = append(framed, border...)
+			framed, curved = append(framed, border...), true
 		case closed:
 			landmarks = append(landmarks, landmark{border, 2 * borderSight})
 		case c.excludes(c.G(centre)):
@@ -49,7 +50,7 @@ func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]f
 	origin := make([]float64, len(centre))
 	size := max(reach(framed), distance(centre, origin))
 	slices.SortFunc(landmarks, func(a, b landmark) int { return cmp.Compare(reach(a.points), reach(b.points)) })
-	if problem.onlyRounding(size, centre) {
+	if !curved && size < 1 && problem.atOrigin(centre) {
 		i := slices.IndexFunc(landmarks, func(l landmark) bool { return reach(l.points) > rounding })
 		if size = 1; i >= 0 {
 			size = reach(landmarks[i].points)
@@ -74,10 +75,10 @@ func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]f
 // A solver's answer is often this near the origin where the truth is 0.
 const rounding = 1e-5
 
-// onlyRounding reports whether a picture of this size would show nothing but a
-// solver's error. A constraint that sets the centre apart from 0 makes it real.
-func (problem Problem) onlyRounding(size float64, centre []float64) bool {
-	return size < rounding && !slices.ContainsFunc(problem.Constraints, func(c Constraint) bool {
+// atOrigin reports whether a point is 0 but for a solver's error, and so says nothing
+// of the problem's scale. A constraint that sets it apart from 0 makes it real.
+func (problem Problem) atOrigin(centre []float64) bool {
+	return distance(centre, make([]float64, len(centre))) < rounding && !slices.ContainsFunc(problem.Constraints, func(c Constraint) bool {
 		return math.Abs(c.G(centre)) < math.Abs(c.G(make([]float64, len(centre))))/2
 	})
 }
@@ -91,7 +92,7 @@ func (c Constraint) borderAround(centre []float64) (border [][]float64, closed b
 	if len(centre) == 1 {
 		directions = 2
 	}
-	outside := 0
+	outside, outsideNearby := 0, 0
 	for k := range directions {
 		sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(directions))
 		x := slices.Clone(centre)
@@ -102,6 +103,9 @@ func (c Constraint) borderAround(centre []float64) (border [][]float64, closed b
 			return c.G(x) <= 0
 		}
 		held, crossings := holds(nearest), 0
+		if !held {
+			outsideNearby++
+		}
 		for r := nearest; r < farthest; r *= growth {
 			if holds(growth*r) == held {
 				continue
@@ -125,7 +129,10 @@ func (c Constraint) borderAround(centre []float64) (border [][]float64, closed b
 			outside++
 		}
 	}
-	return border, !c.Linear && (outside == 0 || outside == directions)
+	if outsideNearby%directions != 0 {
+		border = append(border, centre)
+	}
+	return border, !c.Linear && outside%directions == 0
 }
 
 // enclosure returns two corners of the region of the plane where every G ≤ 0, if

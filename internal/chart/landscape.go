@@ -27,9 +27,15 @@ type Problem struct {
 	// Optimum, if it is known, is what the errors of a descent are measured from.
 	Optimum *Optimum
 	// CentralPath, if set, holds the minima of the barrier function as μ falls.
-	CentralPath [][]float64
+	CentralPath []Central
 	// View gives the frame, which has to be known before the function is sampled.
 	View View
+}
+
+// Central is a point of the central path.
+type Central struct {
+	X  []float64
+	Mu float64
 }
 
 // track is a path, as the points at which it is drawn.
@@ -54,6 +60,9 @@ func Descent(problem Problem, paths ...*Path) *Figure {
 	if problem.placeable() {
 		p := problem.landscape(paths, nil)
 		all, f.race = append(all, p), problem.tracks(p, paths)
+		if problem.Optimum != nil {
+			p.plot("optimum", marker(ink, spot+1, draw.CrossGlyph{}), problem.place(problem.Optimum.X))
+		}
 		for _, t := range f.race {
 			p.layers = append(p.layers, t.draw)
 		}

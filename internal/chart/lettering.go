@@ -1,9 +1,7 @@
 package chart
 
 import (
-	"iter"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -66,65 +64,6 @@ func (t typesetter) Draw(c vg.Canvas, label string, style text.Style, at vg.Poin
 func heading(angle float64) vg.Point {
 	sin, cos := math.Sincos(angle)
 	return vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}
-}
-
-// spareFonts finds letters in other fonts, and reads no more of them than it must.
-type spareFonts struct {
-	next    func() ([]byte, bool)
-	read    []*sfnt.Font
-	missing []rune
-}
-
-func newSpareFonts(files iter.Seq[[]byte]) (spares *spareFonts, stop func()) {
-	if files == nil {
-		files = slices.Values([][]byte{})
-	}
-	spares = new(spareFonts)
-	spares.next, stop = iter.Pull(files)
-	return spares, stop
-}
-
-// find returns a font that has the letter, or nil.
-func (s *spareFonts) find(letter rune) *sfnt.Font {
-	for i := 0; ; i++ {
-		for i == len(s.read) {
-			file, more := s.next()
-			if !more {
-				if !slices.Contains(s.missing, letter) {
-					s.missing = append(s.missing, letter)
-				}
-				return nil
-			}
-			if f, err := parseFont(file); err == nil {
-				s.read = append(s.read, f)
-			}
-		}
-		if glyphOf(s.read[i], letter) != 0 {
-			return s.read[i]
-		}
-	}
-}
-
-// CheckFont refuses a file that is no TrueType or OpenType font.
-func CheckFont(file []byte) error {
-	_, err := parseFont(file)
-	return err
-}
-
-// parseFont takes from a collection the font for Simplified Chinese, or the first.
-func parseFont(file []byte) (*sfnt.Font, error) {
-	collection, err := sfnt.ParseCollection(file)
-	if err != nil {
-		return nil, err
-	}
-	for i := range collection.NumFonts() {
-		if f, err := collection.Font(i); err == nil {
-			if family, _ := f.Name(nil, sfnt.NameIDFamily); strings.HasSuffix(family, " SC") {
-				return f, nil
-			}
-		}
-	}
-	return collection.Font(0)
 }
 
 // lettered is a canvas that draws letters as outlines, from whichever font has them.

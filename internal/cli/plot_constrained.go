@@ -44,18 +44,21 @@ func (p *problem) forces(s *constrained.Solution) chart.Forces {
 }
 
 // centralPath follows the barrier's minima from its first iterate, both ways.
-func (inv *invocation) centralPath(p *problem, run *chart.Path) [][]float64 {
-	const points, reach = 60, 1e4
+func (inv *invocation) centralPath(p *problem, run *chart.Path) (path []chart.Central) {
+	const decades, pointsInEach = 4, 15
 	first, ok := run.Stop(1)
 	if !ok || !(first.Rate > 0) {
 		return nil
 	}
-	follow := func(to float64) [][]float64 {
-		return constrained.CentralPath(inv.ctx, p.Problem, first.X, floats.LogSpan(make([]float64, points), first.Rate, to))
+	from := math.Round(math.Log10(first.Rate))
+	for _, to := range []float64{from + decades, from - decades} {
+		slices.Reverse(path)
+		mus := floats.LogSpan(make([]float64, decades*pointsInEach+1), math.Pow(10, from), math.Pow(10, to))
+		for k, x := range constrained.CentralPath(inv.ctx, p.Problem, first.X, mus) {
+			path = append(path, chart.Central{X: x, Mu: mus[k]})
+		}
 	}
-	inward := follow(first.Rate * reach)
-	slices.Reverse(inward)
-	return append(inward, follow(first.Rate/reach)...)
+	return path
 }
 
 // plotQP maps a problem of two variables, and otherwise draws the run's residuals.

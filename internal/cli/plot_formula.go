@@ -2,8 +2,10 @@ package cli
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,7 +17,28 @@ import (
 	"github.com/optmath/optmath/newton"
 )
 
-func (p *problem) title() string { return strings.Join(strings.Fields(p.describe()), " ") }
+// title states the problem, and counts the constraints if they would not fit.
+func (p *problem) title() string {
+	const longest = 85
+	text := strings.Join(strings.Fields(p.describe()), " ")
+	if objective, _, found := strings.Cut(text, " subject to "); found && utf8.RuneCountInString(text) > longest {
+		text = objective + " subject to " + report.Count(len(p.Constraints), "constraint")
+	}
+	return p.subscripted(text)
+}
+
+var numberedName = regexp.MustCompile(`\pL+[0-9]+`)
+
+// subscripted writes the variable x2 as x₂, since 2x2 on a slide is a product.
+func (p *problem) subscripted(text string) string {
+	return numberedName.ReplaceAllStringFunc(text, func(name string) string {
+		if !slices.Contains(p.Variables, name) {
+			return name
+		}
+		letters := strings.TrimRight(name, "0123456789")
+		return letters + strings.Map(func(digit rune) rune { return digit - '0' + '₀' }, name[len(letters):])
+	})
+}
 
 // pictureOf describes a problem to a chart, in the user's own sense.
 func (inv *invocation) pictureOf(p *problem) chart.Problem {
@@ -24,8 +47,12 @@ func (inv *invocation) pictureOf(p *problem) chart.Problem {
 	if len(p.Variables) > 2 {
 		return picture
 	}
+	picture.Variables = nil
+	for _, name := range p.Variables {
+		picture.Variables = append(picture.Variables, p.subscripted(name))
+	}
 	for _, c := range p.Constraints {
-		picture.Constraints = append(picture.Constraints, chart.Constraint{Name: c.Text, G: c.G.Function().Func, Equality: c.Equality, Linear: c.G.Affine()})
+		picture.Constraints = append(picture.Constraints, chart.Constraint{Name: p.subscripted(c.Text), G: c.G.Function().Func, Equality: c.Equality, Linear: c.G.Affine()})
 	}
 	return picture
 }
