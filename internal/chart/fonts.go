@@ -95,4 +95,3 @@ func realigned(file []byte) []byte {
 	}
 	return font
 }
-
