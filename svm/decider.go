@@ -13,9 +13,10 @@ import (
 // decider is a model's coefficients, laid out for prediction. That takes far
 // longer than predicting a row, so it is done once, on first use.
 type decider struct {
-	once      sync.Once
-	weights   *feature.Weights
-	basis     *feature.Basis // nil for a linear model
+	once    sync.Once
+	weights *feature.Weights
+	// expand sets terms to those of some rows. It is nil for a linear model.
+	expand    func(terms, x *rows.Matrix)
 	scaling   *rows.Standardization
 	blockRows int
 }
@@ -25,9 +26,13 @@ func (m *Model) decider() *decider {
 	d.once.Do(func() {
 		d.weights, d.scaling = feature.NewWeights(m.coefficients()), m.scaling
 		values := len(m.Machines)
-		if m.Kernel != Linear {
-			d.basis = feature.NewBasis(feature.Function{Gamma: m.Gamma, Coef0: m.Coef0, Degree: m.Degree}, m.vectors)
-			values += m.vectors.Rows
+		if function, features := m.function(), m.Features; m.Expanded {
+			d.expand = func(terms, x *rows.Matrix) { *terms = *function.Expand(x, features) }
+		} else if m.Kernel != Linear {
+			d.expand = feature.NewBasis(function, m.vectors).Expand
+		}
+		if d.expand != nil {
+			values += m.terms()
 		}
 		d.blockRows = blockRows(values, m.Features)
 	})
@@ -61,7 +66,7 @@ func (m *Model) coefficients() *sparse.CSR {
 // scores sets row k of dst to each machine's w·x for row first+k of x. A kernel
 // model uses terms as work space.
 func (d *decider) scores(dst kernel.Matrix, terms, x *rows.Matrix, first int) {
-	if d.basis == nil {
+	if d.expand == nil {
 		d.weights.Scores(dst, x, first)
 		return
 	}
@@ -69,6 +74,6 @@ func (d *decider) scores(dst kernel.Matrix, terms, x *rows.Matrix, first int) {
 	if d.scaling != nil {
 		x = x.Standardized(*d.scaling)
 	}
-	d.basis.Expand(terms, x)
+	d.expand(terms, x)
 	d.weights.Scores(dst, terms, 0)
 }

@@ -51,14 +51,19 @@ func newProof(p *problem, space feature.Space) *proof {
 }
 
 // relativeGap counts a dual above the primal too, which only rounding can cause.
-func (p *proof) relativeGap() float64 { return math.Abs(p.primal-p.dual) / p.primal }
+func (p *proof) relativeGap() float64 {
+	if math.IsInf(p.primal, 1) {
+		return 1
+	}
+	return math.Abs(p.primal-p.dual) / p.primal
+}
 
 // consider evaluates a point from the data alone, trusting none of a method's
 // running sums, and keeps what improves the proof.
 func (p *proof) consider(at *point) {
 	at.squaredNorm, _ = p.space.Scores(at.scores, p.all, at.w, at.w)
 	p.considerHyperplane(at, 1)
-	p.considerHyperplane(at, p.stretch(at))
+	p.considerHyperplane(at, p.marginScale(at))
 	p.considerMultipliers(at)
 }
 
@@ -74,10 +79,10 @@ func (p *proof) considerHyperplane(at *point, scale float64) float64 {
 	return primal
 }
 
-// stretch returns the factor that moves out of the margin every sample that
+// marginScale returns the factor that moves out of the margin every sample that
 // should not be inside it. Where C is large, their tiny violations cost far
 // more than a slightly longer w.
-func (p *proof) stretch(at *point) float64 {
+func (p *proof) marginScale(at *point) float64 {
 	const smallestMargin = 0.5
 	margin := 1.0
 	for i, score := range at.scores {

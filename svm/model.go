@@ -2,8 +2,11 @@ package svm
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/model"
 )
@@ -32,7 +35,7 @@ type Machine struct {
 
 	// The decision value of x is Intercept + Σ Coefficients[k]·(term Terms[k] of x).
 	// A linear model's terms are the columns of x, and a kernel model's are the
-	// kernel of x with each of the model's support vectors.
+	// kernel of x with each of the model's support vectors, unless it is Expanded.
 	Intercept    float64   `json:"intercept"`
 	Terms        []int32   `json:"terms"`
 	Coefficients []float64 `json:"coefficients"`
@@ -42,6 +45,8 @@ type Machine struct {
 	// multipliers. They are not saved, and SGD has none.
 	Support []int     `json:"-"`
 	Alpha   []float64 `json:"-"`
+	// Conflict lists training rows that no boundary separates, if a hard margin is infeasible.
+	Conflict []int `json:"-"`
 	// By complementary slackness, a support vector with α < C lies on the
 	// margin, and only one with α = C can lie inside it or beyond.
 	OnMargin     int `json:"on_margin"`
@@ -68,6 +73,8 @@ type Model struct {
 	Gamma  float64 `json:"gamma,omitempty"`
 	Coef0  float64 `json:"coef0,omitempty"`
 	Degree int     `json:"degree,omitempty"`
+	// Expanded says that a polynomial model's terms are the monomials of its feature map.
+	Expanded bool `json:"expanded,omitempty"`
 
 	// A kernel model's support vectors, and the scaling that they have had.
 	vectors *rows.Matrix
@@ -118,19 +125,28 @@ func (m *Model) Support() (support []int) {
 
 // summarize gives the model the outcome of its worst machine, whose place it
 // returns: the one with the widest gap, among those that failed if any did.
-func (m *Model) summarize() (worst int) {
+func (m *Model) summarize(errs []error) (worst int) {
 	iterations := 0
 	for k := range m.Machines {
 		machine := &m.Machines[k]
 		m.add(machine.Evidence)
 		iterations += machine.Iterations
-		failed, worstFailed := machine.Err() != nil, m.Machines[worst].Err() != nil
-		if failed && !worstFailed || failed == worstFailed && machine.RelativeGap > m.Machines[worst].RelativeGap {
+		failed, worstFailed := errs[k] != nil, errs[worst] != nil
+		if m.Machines[worst].Status == optmath.Infeasible {
+			continue
+		}
+		if machine.Status == optmath.Infeasible || failed && !worstFailed || failed == worstFailed && machine.RelativeGap > m.Machines[worst].RelativeGap {
 			worst = k
 		}
 	}
 	m.Outcome = m.Machines[worst].Outcome
-	if m.Iterations = iterations; len(m.Machines) > 1 {
+	switch m.Iterations = iterations; {
+	case len(m.Machines) == 1:
+	case m.Status == optmath.Canceled:
+		reason, _, _ := strings.Cut(m.Message, " after ")
+		unfinished := len(slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return err == nil }))
+		m.Message = fmt.Sprintf("%s with %d of %d pairs of classes unfinished", reason, unfinished, len(m.Machines))
+	default:
 		m.Message += fmt.Sprintf(", in the worst of %d pairs of classes", len(m.Machines))
 	}
 	return worst
@@ -138,7 +154,7 @@ func (m *Model) summarize() (worst int) {
 
 // keepSupportVectors copies the rows of x that the machines' terms name, and
 // renumbers the terms to match.
-func (m *Model) keepSupportVectors(x *rows.Matrix, scaling *rows.Standardization) {
+func (m *Model) keepSupportVectors(x *rows.Matrix) {
 	var kept []int
 	place := make([]int32, x.Rows) // from 1
 	for k := range m.Machines {
@@ -151,12 +167,19 @@ func (m *Model) keepSupportVectors(x *rows.Matrix, scaling *rows.Standardization
 			terms[t] = place[i] - 1
 		}
 	}
-	m.vectors, m.scaling = x.Subset(kept), scaling
+	m.vectors = x.Subset(kept)
 }
 
 func (m *Model) terms() int {
-	if m.Kernel == Linear {
+	switch {
+	case m.Kernel == Linear:
 		return m.Features
+	case m.Expanded:
+		return int(m.function().Monomials(m.Features))
 	}
 	return m.vectors.Rows
+}
+
+func (m *Model) function() feature.Function {
+	return feature.Function{Gamma: m.Gamma, Coef0: m.Coef0, Degree: m.Degree}
 }

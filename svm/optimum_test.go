@@ -223,8 +223,8 @@ func TestTheGapIsRealWhenKernelRowsComeInBatches(t *testing.T) {
 }
 
 func TestAKernelLostToRoundingIsNotCalledConverged(t *testing.T) {
-	x, y := blobs(14, 40, 1, 2)
-	x = mapped(x, func(_, _ int, v float64) float64 { return v + 1e4 })
+	x, y := blobs(14, 40, 30, 2) // too many monomials to write out
+	x = mapped(x, func(_, _ int, v float64) float64 { return v + 1e7 })
 	model, err := Train(t.Context(), x, y, &Options{C: 1, Kernel: Polynomial, Gamma: 1})
 	if !errors.Is(err, optmath.ErrStalled) || model.Dual > model.Primal {
 		t.Errorf("%+v, error = %v; want a stall", model.Evidence, err)

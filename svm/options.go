@@ -7,6 +7,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/names"
 )
 
@@ -108,12 +109,18 @@ func (o *Options) checkMethod() error {
 		return check.BadInput("the cache's size must not be negative, got %d", o.CacheBytes)
 	case o.Method == SGD && o.Kernel != Linear:
 		return check.BadInput("sgd trains linear models only, not the %s kernel", o.Kernel)
+	case o.Method == SGD && math.IsInf(o.C, 1):
+		return check.BadInput("sgd needs a finite Options.C")
 	case o.Method != SGD && (o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0):
 		return check.BadInput("a rate, epochs and a batch size belong to the method sgd")
 	case !(o.Rate >= 0) || math.IsInf(o.Rate, 1) || o.Epochs < 0 || o.BatchSize < 0:
 		return check.BadInput("the rate, epochs and batch size must be finite and positive, got %g, %d and %d", o.Rate, o.Epochs, o.BatchSize)
 	}
 	return nil
+}
+
+func (o *Options) function() feature.Function {
+	return feature.Function{Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree}
 }
 
 func checkKernel(kernel Kernel, gamma, coef0 float64, degree int) error {
@@ -136,6 +143,9 @@ func checkKernel(kernel Kernel, gamma, coef0 float64, degree int) error {
 }
 
 func checkC(c float64) error {
+	if math.IsInf(c, 1) {
+		return nil
+	}
 	return checkCost("C", c)
 }
 

@@ -6,37 +6,68 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
 )
 
-// trainPair separates two of the classes, on their samples and on the columns
-// that those use.
+// pairSolver separates two of the classes, on their samples and on the columns that those use.
+type pairSolver struct {
+	*trainer
+	members   []int
+	x         *rows.Matrix
+	y         []float64 // ±1
+	centering rows.Standardization
+}
+
 func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monitor) (m Machine, err error) {
 	m.Negative, m.Positive = t.Labels[classes.negative], t.Labels[classes.positive]
-	x, members := t.x, merge(t.Members[classes.negative], t.Members[classes.positive])
-	if len(t.Labels) > 2 {
-		x = x.Subset(members)
-	}
-	x, columns := x.Compact()
-	p := t.problem(members, m.Negative, m.Positive)
-
+	s, columns := t.newPairSolver(classes)
 	var best *proof
-	if t.Kernel == Linear {
-		best, err = t.trainLinear(ctx, &m, p, x, &monitor)
-		m.Terms = columns
-		t.unscale(&m)
+	if math.IsInf(t.C, 1) {
+		best, err = s.hardMargin(ctx, &m, monitor)
 	} else {
-		best, err = t.trainKernel(&m, p, x, &monitor)
+		p := newProblem(s.y, t.cost(m.Negative), t.cost(m.Positive), !t.NoIntercept)
+		best, m.Outcome, err = s.softMargin(ctx, p, &monitor)
+	}
+	if m.Intercept = best.b; t.linear() {
+		m.Terms, m.Coefficients = columns, best.w
+		s.unscale(&m)
+	} else {
 		for i, coefficient := range best.w {
 			if coefficient != 0 {
-				m.Terms, m.Coefficients = append(m.Terms, int32(members[i])), append(m.Coefficients, coefficient)
+				m.Terms, m.Coefficients = append(m.Terms, int32(s.members[i])), append(m.Coefficients, coefficient)
 			}
 		}
 	}
-	m.record(best, members)
+	if m.record(best, s.members); math.IsInf(t.C, 1) {
+		m.OnMargin, m.InsideMargin = len(m.Support), 0
+	}
 	return m, err
+}
+
+func (t *trainer) cost(label float64) float64 { return t.C * cmp.Or(t.ClassWeights[label], 1) }
+
+func (t *trainer) newPairSolver(classes pair) (s *pairSolver, columns []int32) {
+	s = &pairSolver{trainer: t, x: t.x, members: merge(t.Members[classes.negative], t.Members[classes.positive])}
+	if len(t.Labels) > 2 {
+		s.x = s.x.Subset(s.members)
+	}
+	s.x, columns = s.x.Compact()
+	s.y = make([]float64, len(s.members))
+	for k, i := range s.members {
+		if s.y[k] = -1; t.y[i] == t.Labels[classes.positive] {
+			s.y[k] = 1
+		}
+	}
+	// An intercept absorbs any move of the origin, so centring the data leaves
+	// the problem as it is, and makes it far better conditioned.
+	if t.linear() && !t.NoIntercept {
+		s.centering = s.x.Centering()
+		s.x = s.x.Standardized(s.centering)
+	}
+	return s, columns
 }
 
 // merge joins two ascending lists into one.
@@ -51,49 +82,26 @@ func merge(a, b []int) []int {
 	return append(merged, b...)
 }
 
-func (t *trainer) problem(members []int, negative, positive float64) *problem {
-	y := make([]float64, len(members))
-	for k, i := range members {
-		y[k] = -1
-		if t.y[i] == positive {
-			y[k] = 1
+// softMargin solves a problem by the method that suits its kernel.
+func (s *pairSolver) softMargin(ctx context.Context, p *problem, monitor *run.Monitor) (*proof, optmath.Outcome, error) {
+	var exact *solver
+	var first method
+	if s.linear() {
+		space := feature.NewLinear(s.x, p.intercept, s.largestOrder(s.x))
+		if space.Graded = s.expanded; s.Method == SGD {
+			return s.descend(ctx, p, space, monitor)
 		}
-	}
-	return newProblem(y, t.C*cmp.Or(t.ClassWeights[negative], 1), t.C*cmp.Or(t.ClassWeights[positive], 1), !t.NoIntercept)
-}
-
-func (t *trainer) trainLinear(ctx context.Context, m *Machine, p *problem, x *rows.Matrix, monitor *run.Monitor) (best *proof, err error) {
-	// An intercept absorbs any move of the origin, so centring the data leaves
-	// the problem as it is, and makes it far better conditioned.
-	var centering rows.Standardization
-	if p.intercept {
-		centering = x.Centering()
-		x = x.Standardized(centering)
-	}
-	space := feature.NewLinear(x, p.intercept, t.largestOrder(x))
-	if t.Method == SGD {
-		best, m.Outcome, err = t.descend(ctx, p, space, monitor)
+		exact = s.newSolver(p, space, monitor)
+		first = newCoordinateDescent(exact, space, s.Seed)
 	} else {
-		s := t.newSolver(p, space, monitor)
-		m.Outcome, err = s.solve(newCoordinateDescent(s, space, t.Seed))
-		best = s.best
+		space := feature.NewKernel(s.function(), s.x, p.intercept, s.largestOrder(s.x))
+		cache := space.NewCache(min(s.CacheBytes, monitor.MaxMemory) / int64(s.workers))
+		defer cache.Release()
+		exact = s.newSolver(p, space, monitor)
+		first = newSMO(exact, space, cache)
 	}
-	m.Coefficients, m.Intercept = best.w, best.b
-	if p.intercept {
-		m.Intercept = centering.Unscale(best.w, best.b)
-	}
-	return best, err
-}
-
-func (t *trainer) trainKernel(m *Machine, p *problem, x *rows.Matrix, monitor *run.Monitor) (best *proof, err error) {
-	function := feature.Function{Gamma: t.Gamma, Coef0: t.Coef0, Degree: t.Degree}
-	space := feature.NewKernel(function, x, p.intercept, t.largestOrder(x))
-	s := t.newSolver(p, space, monitor)
-	cache := space.NewCache(min(t.CacheBytes, monitor.MaxMemory) / int64(t.workers))
-	defer cache.Release()
-	m.Outcome, err = s.solve(newSMO(s, space, cache))
-	m.Intercept = s.best.b
-	return s.best, err
+	outcome, err := exact.solve(first)
+	return exact.best, outcome, err
 }
 
 // largestOrder bounds the matrices of Newton's method, so that memory stays in
@@ -104,14 +112,17 @@ func (t *trainer) largestOrder(x *rows.Matrix) int {
 	return int(math.Sqrt(float64(min(bytes, t.monitor.MaxMemory) / bytesPerEntry)))
 }
 
-// unscale rewrites a linear machine for samples that are not standardized.
-func (t *trainer) unscale(m *Machine) {
-	if t.scaling == nil {
+// unscale rewrites a linear machine for samples that are neither centred nor standardized.
+func (s *pairSolver) unscale(m *Machine) {
+	if !s.NoIntercept {
+		m.Intercept = s.centering.Unscale(m.Coefficients, m.Intercept)
+	}
+	if s.scaling == nil || s.expanded {
 		return
 	}
 	var used rows.Standardization
 	for _, j := range m.Terms {
-		used.Shift, used.Scale = append(used.Shift, t.scaling.Shift[j]), append(used.Scale, t.scaling.Scale[j])
+		used.Shift, used.Scale = append(used.Shift, s.scaling.Shift[j]), append(used.Scale, s.scaling.Scale[j])
 	}
 	m.Intercept = used.Unscale(m.Coefficients, m.Intercept)
 }

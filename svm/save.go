@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/optmath/optmath/internal/check"
@@ -19,6 +20,7 @@ type modelFields Model
 type savedModel struct {
 	Version int `json:"version"`
 	modelFields
+	Hard     bool                  `json:"hard_margin,omitempty"` // in place of a C that JSON cannot hold
 	Machines []savedMachine        `json:"machines"`
 	Vectors  []savedVector         `json:"support_vectors,omitempty"`
 	Scaling  *rows.Standardization `json:"scaling,omitempty"`
@@ -38,6 +40,9 @@ type savedVector struct {
 // MarshalJSON implements [json.Marshaler].
 func (m Model) MarshalJSON() ([]byte, error) {
 	saved := savedModel{Version: model.Version, modelFields: modelFields(m), Scaling: m.scaling}
+	if saved.Hard = math.IsInf(m.C, 1); saved.Hard {
+		saved.C = 0
+	}
 	for _, machine := range m.Machines {
 		saved.Machines = append(saved.Machines, savedMachine{machine, &machine.Intercept})
 	}
@@ -70,7 +75,9 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 		return check.BadInput("the saved SVM is not valid: %w", err)
 	}
 	*m = Model(saved.modelFields)
-	m.prepared = new(decider)
+	if m.prepared = new(decider); saved.Hard {
+		m.C = math.Inf(1)
+	}
 	return nil
 }
 
@@ -114,6 +121,8 @@ func (s *savedModel) checkShape() error {
 		return check.BadInput("it has %d machines for %d classes", len(s.Machines), k)
 	case s.Kernel != Linear && s.Gamma == 0:
 		return check.BadInput("its kernel has no gamma")
+	case s.Expanded && (s.Kernel != Polynomial || s.Degree > highestDegree || (*Model)(&s.modelFields).function().Monomials(s.Features) > mostMonomials):
+		return check.BadInput("it is expanded, but is no polynomial of at most %d monomials", mostMonomials)
 	case s.Scaling != nil && (len(s.Scaling.Shift) != s.Features || len(s.Scaling.Scale) != s.Features || slices.Contains(s.Scaling.Scale, 0)):
 		return check.BadInput("its scaling does not fit its %d features", s.Features)
 	}

@@ -92,7 +92,7 @@ func (s *solver) verdict() (optmath.Outcome, error) {
 	case s.monitor.Exhausted():
 		return s.monitor.GiveUp(above, gap, tolerance)
 	}
-	return s.monitor.Finish(optmath.Stalled, above+", and rounding errors keep it there; standardizing the features may help", gap, tolerance)
+	return s.monitor.Finish(optmath.Stalled, above+", and rounding errors keep it there; Options.Standardize may help", gap, tolerance)
 }
 
 func (s *solver) newtonCost() float64 {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
@@ -51,15 +53,21 @@ func checkWidth(maxMemory int64, features int) error {
 	return check.Fits(maxMemory, 1, features, "leave out the columns that are empty")
 }
 
+// A polynomial's feature map is written out if it has few entries. If the
+// kernel's values lose the gap to rounding, it may have the most.
+const fewMonomials, mostMonomials = 200, 3000
+
 // trainer holds what the pairs of classes share.
 type trainer struct {
 	*Options
 	model.Classes
-	x       *rows.Matrix // after scaling
-	y       []float64
-	scaling *rows.Standardization // nil if x is as it was given
-	monitor run.Monitor
-	workers int
+	given    *rows.Matrix
+	x        *rows.Matrix // after scaling
+	expanded bool         // x holds a polynomial kernel's feature map
+	y        []float64
+	scaling  *rows.Standardization // nil if x is as it was given
+	monitor  run.Monitor
+	workers  int
 }
 
 func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (*Model, error) {
@@ -68,13 +76,40 @@ func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{Options: &o, Classes: model.GroupByLabel(y), x: x, y: y, monitor: monitor, workers: 1}
+	t := &trainer{Options: &o, Classes: model.GroupByLabel(y), given: x, x: x, y: y, monitor: monitor, workers: 1}
 	if err := t.prepareFeatures(); err != nil {
 		return nil, err
 	}
+	t.expand(fewMonomials)
+	m, err := t.model(ctx)
+	if errors.Is(err, optmath.ErrStalled) && t.expand(mostMonomials) {
+		t.monitor.Iterations = 0
+		return t.model(ctx)
+	}
+	return m, err
+}
+
+// expand replaces the rows by their polynomial feature map, if that has at most so many entries.
+func (t *trainer) expand(most float64) bool {
+	if t.Kernel != Polynomial || t.expanded {
+		return false
+	}
+	const copies = 3 // a pair's rows, and those centred
+	count := t.function().Monomials(t.x.Cols)
+	if count > most || count == 0 || t.monitor.Fits(copies*t.x.Rows, int(count), "") != nil {
+		return false
+	}
+	t.x, t.expanded = t.function().Expand(t.x, t.x.Cols), true
+	return true
+}
+
+// linear reports whether the machines are linear in the rows of t.x.
+func (t *trainer) linear() bool { return t.Kernel == Linear || t.expanded }
+
+func (t *trainer) model(ctx context.Context) (*Model, error) {
 	m := &Model{
-		Classes: t.Labels, Features: x.Cols, C: o.C,
-		Kernel: o.Kernel, Gamma: o.Gamma, Coef0: o.Coef0, Degree: o.Degree, prepared: new(decider),
+		Classes: t.Labels, Features: t.given.Cols, C: t.C,
+		Kernel: t.Kernel, Gamma: t.Gamma, Coef0: t.Coef0, Degree: t.Degree, Expanded: t.expanded, prepared: new(decider),
 	}
 	var errs []error
 	m.Machines, errs = t.trainPairs(ctx)
@@ -83,9 +118,15 @@ func train(ctx context.Context, x *rows.Matrix, y []float64, options *Options) (
 			return nil, err
 		}
 	}
-	worst := m.summarize()
-	if o.Kernel != Linear {
-		m.keepSupportVectors(t.x, t.scaling)
+	worst := m.summarize(errs)
+	if t.Kernel != Linear {
+		m.scaling = t.scaling
+	}
+	if !t.linear() {
+		m.keepSupportVectors(t.x)
+	}
+	if m.Status == optmath.Canceled {
+		return m, fmt.Errorf("%w (%w)", m.Err(), cmp.Or(ctx.Err(), context.DeadlineExceeded))
 	}
 	return m, errs[worst]
 }
@@ -128,12 +169,17 @@ func (t *trainer) trainPairs(ctx context.Context) ([]Machine, []error) {
 	const batchesWanted = 1000
 	batches := slices.Collect(slices.Chunk(count(0, len(list)), 1+len(list)/batchesWanted))
 	var claimed atomic.Int64
+	skipped := sync.OnceValues(func() (optmath.Outcome, error) { return unwatched.GiveUp("training did not begin") })
 	done := make(chan []int, len(batches))
 	for range t.workers {
 		go func() {
 			for b := int(claimed.Add(1)) - 1; b < len(batches); b = int(claimed.Add(1)) - 1 {
 				for _, k := range batches[b] {
-					machines[k], errs[k] = t.trainPair(ctx, list[k], unwatched)
+					if unwatched.Canceled() {
+						machines[k], errs[k] = t.untrained(list[k], skipped)
+					} else {
+						machines[k], errs[k] = t.trainPair(ctx, list[k], unwatched)
+					}
 				}
 				done <- batches[b]
 			}
@@ -142,10 +188,20 @@ func (t *trainer) trainPairs(ctx context.Context) ([]Machine, []error) {
 	var total Evidence
 	for range batches {
 		for _, k := range <-done {
-			total.add(machines[k].Evidence)
-			t.monitor.Iterations++
-			t.monitor.Observe(optmath.Iteration{F: total.Primal, Gap: total.RelativeGap})
+			if total.add(machines[k].Evidence); machines[k].Iterations > 0 {
+				t.monitor.Iterations++
+				t.monitor.Observe(optmath.Iteration{F: total.Primal, Gap: total.RelativeGap})
+			}
 		}
 	}
 	return machines, errs
+}
+
+// untrained returns the machine w = 0, b = 0 for a pair that there was no time for.
+func (t *trainer) untrained(classes pair, outcome func() (optmath.Outcome, error)) (m Machine, err error) {
+	m.Negative, m.Positive = t.Labels[classes.negative], t.Labels[classes.positive]
+	m.Primal = t.cost(m.Negative)*float64(len(t.Members[classes.negative])) + t.cost(m.Positive)*float64(len(t.Members[classes.positive]))
+	m.RelativeGap = 1
+	m.Outcome, err = outcome()
+	return m, err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -39,6 +40,7 @@ type svmRun struct {
 	model       *svm.Model
 	history     *history
 	seconds     float64
+	samples     []svm.Sample // nil with more than two classes
 	train, test *model.Score // nil if there is no such score
 }
 
@@ -93,12 +95,19 @@ func (f *svmFlags) run(inv *invocation, args []string) error {
 
 // saveUnlessWorse writes even a model that was cut short, as it has its gap, but never over a file.
 func (f *svmFlags) saveUnlessWorse(inv *invocation, data *trainingData, m *svm.Model) error {
+	if f.savePath != "" && (math.IsInf(m.Primal, 1) || len(m.Machines) > 1 && notBegun(&m.Machines[len(m.Machines)-1])) {
+		m.Message += "; the model is not saved"
+		return nil
+	}
 	if f.savePath != "" && m.Err() != nil && inv.exists(f.savePath) {
 		m.Message += "; the model is not saved, as it would replace " + f.savePath
 		return nil
 	}
 	return f.save(inv, data.schema, m)
 }
+
+// notBegun reports whether time ran out before a pair of classes had its turn.
+func notBegun(m *svm.Machine) bool { return m.Status == optmath.Canceled && m.Iterations == 0 }
 
 // train trains on all rows, and scores the model.
 func (f *svmFlags) train(inv *invocation, data *trainingData, method svmMethod, chosen *choice) (_ *svmRun, err error) {
@@ -116,7 +125,7 @@ func (f *svmFlags) score(ctx context.Context, data *trainingData, r *svmRun) err
 	if r.model.Kernel == svm.Linear && len(r.model.Machines) == 1 {
 		ctx = context.WithoutCancel(ctx) // one pass is worth it, even after time has run out
 	}
-	p, err := model.Predict(ctx, r.model, dataOf(data.table))
+	p, err := r.predict(ctx, dataOf(data.table))
 	if errors.Is(err, optmath.ErrCanceled) {
 		if r.model.Err() == nil {
 			r.model.Status, r.model.Message = optmath.Canceled, r.model.Message+", but the run ended before the model was scored"
@@ -131,4 +140,19 @@ func (f *svmFlags) score(ctx context.Context, data *trainingData, r *svmRun) err
 	r.test = scores[0]
 	data.noteUnscored(&r.model.Outcome, r.test)
 	return err
+}
+
+// predict applies the model to its training rows. With two classes, the same pass gives each row's margin.
+func (r *svmRun) predict(ctx context.Context, data model.Data) (p model.Predictions, err error) {
+	if len(r.model.Classes) > 2 {
+		return model.Predict(ctx, r.model, data)
+	}
+	r.samples, err = r.model.Samples(ctx, data.X, data.Y)
+	p = model.Predictions{Truth: data.Y, Predicted: slices.Repeat(r.model.Classes[:1], len(data.Y))}
+	for i, sample := range r.samples {
+		if sample.Decision > 0 {
+			p.Predicted[i] = r.model.Classes[1]
+		}
+	}
+	return p, err
 }

@@ -42,6 +42,7 @@ func (r *svmRun) json(data *trainingData) report.Object {
 	if weights := model.Weights(); weights != nil {
 		o.Set("weights", weights)
 	}
+	r.setSamplesJSON(&o)
 	if r.train != nil {
 		setScoreJSON(&o, r.train)
 		o.Set("confusion", confusionJSON(&r.train.Confusion, schema))
@@ -50,6 +51,22 @@ func (r *svmRun) json(data *trainingData) report.Object {
 		o.Set("test", testJSON(r.test, schema))
 	}
 	return o
+}
+
+func (r *svmRun) setSamplesJSON(o *report.Object) {
+	if conflict := conflictingRows(r.model); conflict != nil {
+		o.Set("conflict", conflict)
+	}
+	if r.samples == nil {
+		return
+	}
+	var alpha, slack, margins []float64
+	for _, s := range r.samples {
+		alpha, slack, margins = append(alpha, s.Alpha), append(slack, s.Slack), append(margins, s.Margin)
+	}
+	o.Set("alpha", orNull(alpha, len(r.model.Machines[0].Support) > 0))
+	o.Set("slack", slack)
+	o.Set("row_margins", margins)
 }
 
 func setEvidenceJSON(o *report.Object, e svm.Evidence) {
@@ -65,10 +82,14 @@ func setMachineJSON(o *report.Object, m *svm.Machine) {
 	o.Set("inside_margin", m.InsideMargin)
 }
 
-// pairsJSON lists for each machine only the features that its classes use.
+// pairsJSON lists for each machine only the features that its classes use. It
+// leaves out the pairs that there was no time to begin.
 func pairsJSON(model *svm.Model, schema *dataset.Schema, features []any) (pairs []report.Object) {
 	for k := range model.Machines {
 		m := &model.Machines[k]
+		if notBegun(m) {
+			continue
+		}
 		var o report.Object
 		o.Set("classes", labelsJSON([]float64{m.Negative, m.Positive}, schema))
 		o.Set("status", m.Status)

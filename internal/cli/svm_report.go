@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/optmath/optmath/dataset"
@@ -24,9 +25,18 @@ func (f *svmFlags) print(inv *invocation, data *trainingData, chosen *choice, ru
 		inv.table(svmComparison(runs))
 		return
 	}
+	if conflict := conflictingRows(first.model); conflict != nil {
+		var numbers []string
+		for _, row := range conflict {
+			numbers = append(numbers, strconv.Itoa(row))
+		}
+		inv.printf("\n  no boundary separates these training rows: %s\n", inv.listTerms(numbers))
+		return
+	}
 	if len(first.model.Machines) == 1 {
 		first.history.print("iteration")
 		printWeights(inv, first.model, schema)
+		first.printSamples(inv, data)
 	} else {
 		printPairs(inv, first.model, schema)
 	}
@@ -64,7 +74,11 @@ func (f *svmFlags) describe(model *svm.Model, schema *dataset.Schema) string {
 	if len(model.Classes) == 2 {
 		classes = fmt.Sprintf("y = +1 for class %s, and −1 for class %s", report.Line(schema.Label(model.Classes[1])), report.Line(schema.Label(model.Classes[0])))
 	}
-	return fmt.Sprintf("minimize ½‖w‖² + C Σ max(0, 1 − y%s)    %s\n%s\n", decision, strings.Join(notes, ", "), classes)
+	problem := "minimize ½‖w‖² + C Σ max(0, 1 − y%s)"
+	if math.IsInf(model.C, 1) {
+		problem = "minimize ½‖w‖² subject to y%s ≥ 1"
+	}
+	return fmt.Sprintf(problem+"    %s\n%s\n", decision, strings.Join(notes, ", "), classes)
 }
 
 func percent(s *model.Score) report.Numeral {
@@ -110,6 +124,41 @@ func printWeights(inv *invocation, model *svm.Model, schema *dataset.Schema) {
 	if inv.table(&table); cut {
 		inv.printf("  These are the largest of %d; --verbose shows all.\n", len(weights))
 	}
+}
+
+// printSamples shows each row's part in a model of two classes, if the rows are few or --verbose asks.
+func (r *svmRun) printSamples(inv *invocation, data *trainingData) {
+	const mostShown = 30
+	if len(r.model.Machines[0].Support) == 0 || r.samples == nil || len(r.samples) > mostShown && !inv.verbose {
+		return
+	}
+	// The gap proves the margins to about this, so smaller figures are noise.
+	round := func(v float64) float64 { return math.Round(v*1e6) / 1e6 }
+	var table report.Table
+	table.Header("row", "class", "α", "y·f(x)", "slack")
+	for i, s := range r.samples {
+		role := ""
+		switch margin := round(s.Margin); {
+		case margin <= 0:
+			role = "misclassified"
+		case s.Alpha >= r.model.C*cmp.Or(data.classWeights[data.table.Y[i]], 1) && margin < 1:
+			role = "inside the margin"
+		case s.Alpha > 0:
+			role = "on the margin"
+		}
+		table.Row(i+1, data.schema.Label(data.table.Y[i]), s.Alpha, round(s.Margin), round(s.Slack), role)
+	}
+	inv.table(&table)
+}
+
+// conflictingRows returns the numbers, from 1, of training rows that a hard margin cannot separate, or nil.
+func conflictingRows(m *svm.Model) (numbers []int) {
+	for k := 0; k < len(m.Machines) && numbers == nil; k++ {
+		for _, i := range m.Machines[k].Conflict {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
 }
 
 func printPairs(inv *invocation, model *svm.Model, schema *dataset.Schema) {

@@ -12,6 +12,9 @@ import (
 type Linear struct {
 	*rows.Matrix
 	system
+	// Graded says that the columns differ hugely in size, so that only a system among them keeps its digits.
+	Graded bool
+
 	moments   moments
 	direction []float64 // (dw, db)
 
@@ -106,7 +109,7 @@ func (l *Linear) factorCost(order int, products float64) float64 {
 func (l *Linear) Direction(dw []float64, free []int, sigma float64, g []float64, gb float64) (db float64) {
 	const fewFeatures = 200
 	direct, iterative := l.samplesCost(len(free)), l.iterativeCost(len(free))
-	if l.Cols <= min(fewFeatures, l.maxOrder) || l.featuresCost(len(free)) < 2*min(direct, iterative) {
+	if l.Cols <= l.maxOrder && (l.Graded || l.Cols <= fewFeatures) || l.featuresCost(len(free)) < 2*min(direct, iterative) {
 		return l.solveAmongFeatures(dw, free, sigma, g, gb)
 	}
 	x, u := l.Subset(free), make([]float64, len(free))
