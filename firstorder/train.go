@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/run"
 )
 
 const (
@@ -45,7 +46,7 @@ type Options struct {
 	Schedule Schedule
 	// Clip, if positive, is the largest norm of a batch's gradient.
 	Clip float64
-	// Epochs is the number of passes, 100 by default. MaxIterations overrides it.
+	// Epochs is the number of passes, 100 by default. If MaxIterations is set too, the smaller holds.
 	Epochs int
 	// BatchSize is 1 for single samples, and 0 for all of them at once.
 	BatchSize int
@@ -67,7 +68,7 @@ func (o *Options) Steps(samples int) int {
 	return min(o.epochs(), math.MaxInt/perEpoch) * perEpoch
 }
 
-func (o *Options) epochs() int { return cmp.Or(o.MaxIterations, o.Epochs, defaultEpochs) }
+func (o *Options) epochs() int { return cmp.Or(run.Epochs(o.Epochs, o.MaxIterations), defaultEpochs) }
 
 func (o *Options) batchSize(samples int) int {
 	return max(min(cmp.Or(o.BatchSize, samples), samples), 1)

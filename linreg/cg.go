@@ -2,6 +2,7 @@ package linreg
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"github.com/optmath/optmath"
@@ -22,16 +23,24 @@ func (f *fitter) conjugateGradients(data lsq.Block, scaling lsq.Scaling) (*Model
 	f.monitor.Observer = f.inUserUnits(loss)
 	theta, grad := make([]float64, loss.Unknowns), make([]float64, loss.Unknowns)
 	value := loss.Full(grad, theta)
-	slope, previous := loss.Slope(grad), math.Inf(1)
+	slope := loss.GradientNorm(grad)
 	f.monitor.Observe(optmath.Iteration{X: theta, F: value, GradNorm: slope})
 
 	// Rounding in the gradient grows with θ, so the tolerance does too.
+	size := func() float64 { return max(1, min(loss.Length(theta), mostRounding)) }
+	descendTo := func(tolerance float64) bool {
+		for previous := math.Inf(1); slope > tolerance*size() && slope < previous/2 && !f.monitor.Exhausted(); {
+			f.runCG(loss, theta, grad, value, tolerance)
+			value = loss.Full(grad, theta)
+			slope, previous = loss.GradientNorm(grad), slope
+		}
+		return slope <= tolerance*size()
+	}
 	tolerance := f.monitor.Tolerance
-	for slope > tolerance && slope < previous/2 && !f.monitor.Exhausted() {
-		f.runCG(loss, theta, grad, value)
-		value = loss.Full(grad, theta)
-		slope, previous = loss.Slope(grad), slope
-		tolerance = f.monitor.Tolerance * max(1, min(loss.Length(theta), mostRounding))
+	converged := descendTo(tolerance)
+	if converged {
+		tolerance = f.provingGradient(loss)
+		converged = tolerance > 0 && descendTo(tolerance)
 	}
 
 	m := f.modelAt(loss, data, theta, value)
@@ -40,12 +49,31 @@ func (f *fitter) conjugateGradients(data lsq.Block, scaling lsq.Scaling) (*Model
 	}
 	const evidence = "the gradient on standardized data is %.2g, %s %.2g"
 	switch {
-	case slope <= tolerance:
-		return f.finish(m, optmath.Converged, evidence, slope, "within", tolerance)
+	case converged:
+		return f.finish(m, optmath.Converged, evidence, slope, "within", tolerance*size())
 	case f.monitor.Exhausted():
-		return f.giveUp(m, evidence+"; a larger ridge or tolerance would end sooner", slope, "above", tolerance)
+		return f.giveUp(m, evidence+"; a larger ridge or tolerance would end sooner", slope, "and must fall to", tolerance*size())
+	case tolerance < f.monitor.Tolerance:
+		return f.finish(m, optmath.Stalled, nearlyDependent, slope)
 	}
-	return f.finish(m, optmath.Stalled, evidence, slope, "above", tolerance)
+	return f.finish(m, optmath.Stalled, evidence, slope, "above", tolerance*size())
+}
+
+const nearlyDependent = "the gradient on standardized data is only %.2g, but some columns are so nearly dependent that " +
+	"the coefficients may still be far off; a direct method or a ridge settles them"
+
+// provingGradient returns how small the gradient must be to count as converged.
+// Where the loss is nearly flat, that is less than the tolerance: the standardized
+// coefficients must be right to the tolerance's root as well. It is 0 if no gradient shows that.
+func (f *fitter) provingGradient(loss *lsq.Loss) float64 {
+	tolerance := f.monitor.Tolerance
+	distance := math.Sqrt(tolerance)
+	byRidge := distance * loss.LeastCurvature()
+	if byRidge >= tolerance {
+		return tolerance
+	}
+	amplification := loss.Amplification(f.Seed, max(f.MaxIterations, cgLimits.MaxIterations), f.monitor.Canceled)
+	return min(tolerance, max(byRidge, distance/amplification))
 }
 
 // mostRounding limits how far a large θ loosens the tolerance. A θ beyond it
@@ -54,17 +82,17 @@ const mostRounding = 1e3
 
 // runCG moves θ, where the loss has the given gradient and value, until the
 // running gradient is within the tolerance.
-func (f *fitter) runCG(loss *lsq.Loss, theta, grad []float64, value float64) {
+func (f *fitter) runCG(loss *lsq.Loss, theta, grad []float64, value, tolerance float64) {
 	var cg run.LinearCG
 	cg.Start(-1, grad)
-	slope, at := loss.Slope(grad), make([]float64, len(theta))
-	for slope > f.monitor.Tolerance && !f.monitor.Exhausted() {
+	slope, at := loss.GradientNorm(grad), make([]float64, len(theta))
+	for slope > tolerance && !f.monitor.Exhausted() {
 		before := cg.ResidualSquared
-		if !cg.Step(loss.Curve) {
+		if !cg.Step(loss.HessianProduct) {
 			break
 		}
 		f.monitor.Iterations++
-		slope, value = loss.Slope(cg.Residual), max(value-cg.Rate*before/2, 0)
+		slope, value = loss.GradientNorm(cg.Residual), max(value-cg.Rate*before/2, 0)
 		if f.monitor.Watched() {
 			kernel.Add(at, theta, cg.X)
 			f.monitor.Observe(optmath.Iteration{X: at, F: value, GradNorm: slope, Rate: cg.Rate})
@@ -86,10 +114,16 @@ func (f *fitter) ridgeIsFirm(data lsq.Block) bool {
 
 // sparseByCG is the automatic method for a sparse X that is better not
 // factorized. From 0, conjugate gradients reach the solution of least norm in
-// the units that they work in.
+// the units that they work in. If they stall, X is factorized after all.
 func (f *fitter) sparseByCG(data lsq.Block, reason string) (*Model, error) {
+	direct := *f
 	f.Method, f.monitor.MaxIterations = CG, cmp.Or(f.MaxIterations, cgLimits.MaxIterations)
 	m, err := f.conjugateGradients(data, lsq.Uniform)
+	if errors.Is(err, optmath.ErrStalled) {
+		if exact, err := direct.direct(direct.inMemory(data)); exact != nil { // unless the factor does not fit in memory
+			return exact, err
+		}
+	}
 	if m != nil {
 		m.Note = "X is sparse and " + reason + ", so conjugate gradients fitted it, with no rank or standard errors" + m.Note
 	}

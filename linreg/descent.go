@@ -16,7 +16,7 @@ import (
 const defaultBatchSize = 32
 
 // descend minimizes half the mean squared error by θ ← θ − rate·∇, from θ = 0.
-// The gradient ∇ is that of all rows, of a few, or of one (L. Bottou, F. Curtis
+// The gradient ∇ is that of all rows, of a few, or in sgd.go of one (L. Bottou, F. Curtis
 // and J. Nocedal, "Optimization methods for large-scale machine learning", 2018).
 func (f *fitter) descend(data lsq.Block) (*Model, error) {
 	loss, err := f.newLoss(data, f.scaling())
@@ -31,13 +31,14 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 	rate := cmp.Or(f.Rate, 1/cmp.Or(curvature, 1))
 	options := &firstorder.Options{Rule: firstorder.NewSGD(rate), BatchSize: size, Seed: f.Seed}
 	options.Observer = f.inUserUnits(loss)
+	var proving float64
 	if f.Method == Batch {
-		f.planBatch(options, loss)
+		proving = f.planBatch(options, loss)
 	} else {
 		f.planStochastic(options, loss, rate)
 	}
 
-	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch, Full: loss.Full, Steps: loss.Steps}
+	samples := firstorder.Loss{Samples: loss.Samples, Batch: loss.Batch, Full: loss.Full, Steps: sgdSteps(loss)}
 	if size < loss.Samples {
 		samples.Prefetch = loss.Prefetch
 	}
@@ -51,7 +52,9 @@ func (f *fitter) descend(data lsq.Block) (*Model, error) {
 		trained.Loss = loss.Full(make([]float64, loss.Unknowns), trained.X)
 	}
 	m := f.modelAt(loss, data, trained.X, trained.Loss)
-	m.Rate = rate
+	if m.Rate = rate; trained.Status == optmath.Converged && proving == 0 {
+		return f.finish(m, optmath.Stalled, nearlyDependent, f.monitor.Tolerance)
+	}
 	return f.judgeDescent(m, trained.Status, curvature)
 }
 
@@ -71,14 +74,14 @@ func (f *fitter) batchSize(samples int) int {
 // general analysis and improved rates", 2019).
 func (f *fitter) batchCurvature(loss *lsq.Loss, size int) float64 {
 	if size == 1 {
-		return loss.SteepestSample()
+		return loss.LargestSampleCurvature()
 	}
 	whole := f.largestEigenvalue(loss, size)
 	if size == loss.Samples {
 		return whole
 	}
 	n, b := float64(loss.Samples), float64(size)
-	return (n*(b-1)*whole + (n-b)*loss.SteepestSample()) / (b * (n - 1))
+	return (n*(b-1)*whole + (n-b)*loss.LargestSampleCurvature()) / (b * (n - 1))
 }
 
 // largestEigenvalue estimates that of the Hessian by the power method. It errs
@@ -86,13 +89,13 @@ func (f *fitter) batchCurvature(loss *lsq.Loss, size int) float64 {
 // worth of rows stand for all, as what they miss is small beside one's own noise.
 func (f *fitter) largestEigenvalue(loss *lsq.Loss, batchSize int) float64 {
 	const rounds, batches = 15, 128
-	random, curve := rand.New(rand.NewPCG(f.Seed, 0)), loss.Curve
+	random, curve := rand.New(rand.NewPCG(f.Seed, 0)), loss.HessianProduct
 	if batchSize < loss.Samples/batches {
 		drawn := make([]int, batches*batchSize)
 		for k := range drawn {
 			drawn[k] = random.IntN(loss.Samples)
 		}
-		curve = func(dst, v []float64) { loss.BatchCurve(dst, v, drawn) }
+		curve = func(dst, v []float64) { loss.BatchHessianProduct(dst, v, drawn) }
 	}
 	v, product := make([]float64, loss.Unknowns), make([]float64, loss.Unknowns)
 	for j := range product {
@@ -109,15 +112,18 @@ func (f *fitter) largestEigenvalue(loss *lsq.Loss, batchSize int) float64 {
 
 // planBatch runs at a constant rate until the gradient is small. On unscaled
 // columns a small gradient proves nothing, so that run has a fixed length.
-func (f *fitter) planBatch(o *firstorder.Options, loss *lsq.Loss) {
+func (f *fitter) planBatch(o *firstorder.Options, loss *lsq.Loss) (proving float64) {
 	if f.NoScaling {
 		o.Epochs = cmp.Or(f.requestedEpochs(), affordableEpochs(loss, mostEpochs, stochasticWork))
-		return
+		return 0
 	}
 	o.Epochs = cmp.Or(f.requestedEpochs(), affordableEpochs(loss, f.monitor.MaxIterations, batchWork))
 	grad := make([]float64, loss.Unknowns)
 	loss.Full(grad, make([]float64, loss.Unknowns))
-	o.Tolerance = f.monitor.Tolerance / max(kernel.Norm(grad), f.monitor.Tolerance) // training measures against the first gradient
+	proving = f.provingGradient(loss)
+	tolerance := cmp.Or(proving, f.monitor.Tolerance)
+	o.Tolerance = tolerance / max(kernel.Norm(grad), tolerance) // training measures against the first gradient
+	return proving
 }
 
 // planStochastic lowers the rate linearly to 0, which averages out the noise of

@@ -76,6 +76,9 @@ func (f *fitter) scanning(scan lsq.Scan, slowScan bool) solver {
 		if err := f.fitsSquare(f.terms.Count); err != nil {
 			return nil, err
 		}
+		if route == lsq.Normal {
+			return f.normalEquation(scan)
+		}
 		return f.problem(route).Solve(f.ctx, &f.monitor, scan, slowScan)
 	}
 }
@@ -83,40 +86,11 @@ func (f *fitter) scanning(scan lsq.Scan, slowScan bool) solver {
 // direct fits by a factorization.
 func (f *fitter) direct(solve solver) (*Model, error) {
 	if f.Method == Normal {
-		return f.normalEquation(solve)
+		return f.judgeNormal(solve)
 	}
 	s, err := solve(routes[f.Method])
 	if err != nil {
 		return f.interrupted(s, err)
-	}
-	return f.judge(s, "")
-}
-
-// normalEquation solves XᵀXβ = Xᵀy by Cholesky in float64, as the textbook
-// does. Forming XᵀX squares the condition number, so it can be singular even
-// where the columns are independent. Only the automatic method can tell which.
-func (f *fitter) normalEquation(solve solver) (*Model, error) {
-	s, err := solve(lsq.Normal)
-	if err != nil && !errors.Is(err, lsq.ErrSingular) {
-		return f.interrupted(s, err)
-	}
-	if s == nil || s.Unresolved {
-		exact, err := solve(lsq.Automatic)
-		switch {
-		case err != nil:
-			return f.interrupted(exact, err)
-		case len(exact.Dependent) > 0:
-			return f.judge(exact, "XᵀX is singular, so the default method took over: ")
-		case s == nil:
-			return f.finish(f.modelOf(exact), optmath.Stalled,
-				"XᵀX is singular in float64 although the columns are independent, since it squares their condition number of about %.0e; "+
-					"the coefficients are the default method's", exact.Condition)
-		}
-	}
-	const noticeableError, noticeableCondition = 1e-12, 100
-	if s.Error > noticeableError && s.Condition > noticeableCondition {
-		return f.judge(s, fmt.Sprintf("XᵀX, with a condition number of about %.0e, has cost %d of 16 digits: ",
-			s.Condition*s.Condition, allDigits-digits(s.Error)))
 	}
 	return f.judge(s, "")
 }

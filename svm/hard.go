@@ -139,7 +139,7 @@ func (s *pairSolver) inseparable(ctx context.Context, a []float64) (conflict []i
 		for k := range chosen {
 			chosen[k] = support[k*len(support)/len(chosen)]
 		}
-		options := &constrained.QPOptions{Settings: optmath.Settings{MaxMemory: s.MaxMemory}}
+		options := &constrained.QPOptions{Method: constrained.InteriorPoint, Settings: optmath.Settings{MaxMemory: s.MaxMemory}}
 		if solution, _ := constrained.SolveQP(ctx, s.separation(chosen), options); solution != nil && solution.Status == optmath.Infeasible {
 			for _, row := range solution.Conflict {
 				if row < len(chosen) {

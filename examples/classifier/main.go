@@ -22,7 +22,6 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/firstorder"
-	"github.com/optmath/optmath/internal/chart"
 )
 
 type config struct {
@@ -91,7 +90,6 @@ type run struct {
 	name              string
 	rate, accuracy    float64
 	train, validation []float64
-	picture           *chart.Path
 }
 
 func compare(ctx context.Context, c config, out io.Writer) ([]run, error) {
@@ -118,7 +116,7 @@ func compare(ctx context.Context, c config, out io.Writer) ([]run, error) {
 		}
 		runs = append(runs, r) // a run that diverged or was interrupted says so in the report
 	}
-	return runs, errors.Join(report(out, runs), plot(c.plot, d.name, runs))
+	return runs, errors.Join(report(out, runs), drawCurves(c.plot, runs))
 }
 
 func (c config) load(ctx context.Context, random *rand.Rand) (data, error) {
@@ -138,7 +136,7 @@ type experiment struct {
 
 func (e experiment) run(ctx context.Context, o optimizer) (r run, err error) {
 	const warmUpOneIn = 20
-	r = run{name: o.name, rate: o.rule.LearningRate(), picture: &chart.Path{Name: o.name}}
+	r = run{name: o.name, rate: o.rule.LearningRate()}
 	options := firstorder.Options{Rule: o.rule, Epochs: e.epochs, BatchSize: e.batchSize, Clip: e.clip, Patience: e.patience, Seed: e.seed}
 	steps := options.Steps(len(e.train))
 	options.Schedule = firstorder.Cosine{Rate: r.rate, Warmup: steps / warmUpOneIn, Steps: steps}
@@ -148,7 +146,6 @@ func (e experiment) run(ctx context.Context, o optimizer) (r run, err error) {
 	}
 	options.Observer = func(epoch optmath.Iteration) {
 		r.train, r.validation = append(r.train, epoch.F), append(r.validation, epoch.Validation)
-		r.picture.Record(epoch)
 	}
 	if r.Trained, err = firstorder.Train(ctx, e.net.loss(e.train), e.start, &options); r.Trained != nil {
 		_, r.accuracy = e.net.score(r.X, e.heldOut)

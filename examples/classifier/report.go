@@ -3,13 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
-	"path/filepath"
-	"slices"
-	"strings"
 	"text/tabwriter"
-
-	"github.com/optmath/optmath/internal/chart"
-	"github.com/optmath/optmath/internal/safefile"
 )
 
 func report(out io.Writer, runs []run) error {
@@ -47,26 +41,4 @@ func printCurves(table io.Writer, runs []run) {
 		}
 		fmt.Fprintln(table)
 	}
-}
-
-func plotFormat(path string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-}
-
-func checkPlotName(path string) error {
-	if path != "" && !slices.Contains([]string{"png", "svg", "pdf"}, plotFormat(path)) {
-		return fmt.Errorf("-plot %q must end in .png, .svg or .pdf", path)
-	}
-	return nil
-}
-
-func plot(path, title string, runs []run) error {
-	if path == "" {
-		return nil
-	}
-	var curves []*chart.Path
-	for _, r := range runs {
-		curves = append(curves, r.picture)
-	}
-	return safefile.Write(path, func(w io.Writer) error { return chart.Training(title, curves...).Write(w, plotFormat(path)) })
 }

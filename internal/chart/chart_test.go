@@ -106,7 +106,6 @@ func TestEachPictureLabelsItsAxesAndNamesWhatItShows(t *testing.T) {
 		"contours":    {Descent(bowl, descend("slow", 0.02, 30), descend("fast", 0.2, 30)), []string{"x", "y", "slow", "fast", "start"}},
 		"parabolas":   {Descent(quartic, newton), []string{"θ", "objective", "Newton's parabola"}},
 		"convergence": {Convergence("", descend("sgd", 0.1, 90)), []string{"iteration", "step length (log scale)"}},
-		"training":    {Training("", descend("adam", 0.1, 9)), []string{"epoch", "training loss (log scale)"}},
 		"arrows": {Balance(fenced, Forces{At: []float64{0.8, 0.2}, Gradient: []float64{1.6, 1.6}, pulls: []pull{{0, []float64{-1.6, -1.6}}}}),
 			[]string{"feasible region", "∇f", "λ∇g", "x + y ≥ 1", "(0.8, 0.2)", "f = 0.8"}},
 		"bars": {Balance(Problem{Variables: []string{"a", "b", "c"}}, Forces{Gradient: []float64{1, 2, 3}, pulls: []pull{{0, []float64{-1, -2, 0}}}}),

@@ -22,7 +22,6 @@ var (
 	infeasibility = quantity{"violation", "constraint violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
 	dualityGap    = quantity{"gap", "duality gap", func(it optmath.Iteration) float64 { return it.Gap }}
 	stepLength    = quantity{"step", "step length", func(it optmath.Iteration) float64 { return it.StepLength }}
-	validation    = quantity{"validation", "validation loss", func(it optmath.Iteration) float64 { return it.Validation }}
 )
 
 // reportedBy says whether any path has a value of q to show on a log scale.
@@ -41,16 +40,6 @@ func Convergence(title string, paths ...*Path) *Figure {
 	}
 	if stepLength.reportedBy(paths) {
 		f.panels = append(f.panels, history(stepLength, "iteration", paths))
-	}
-	return f
-}
-
-// Training shows each path's loss by epoch, on the training samples and on the
-// held-out ones.
-func Training(title string, paths ...*Path) *Figure {
-	f := &Figure{title: title, panels: []*panel{history(quantity{"training", "training loss", objective.of}, "epoch", paths)}}
-	if validation.reportedBy(paths) {
-		f.panels = append(f.panels, history(validation, "epoch", paths))
 	}
 	return f
 }

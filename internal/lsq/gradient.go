@@ -11,10 +11,10 @@ const lossRows = 16
 
 // lossLane is one thread's workspace.
 type lossLane struct {
-	z       kernel.Matrix     // with no columns if x is sparse
-	pulls   [lossRows]float64 // each row's multiple in the gradient
-	grad    []float64
-	squares float64
+	z         kernel.Matrix     // with no columns if x is sparse
+	multiples [lossRows]float64 // each row's multiple in the gradient
+	grad      []float64
+	squares   float64
 }
 
 // Batch returns the mean loss of some samples at θ, and stores its gradient.
@@ -25,11 +25,11 @@ func (l *Loss) Batch(grad, theta []float64, batch []int) float64 {
 // Full is Batch for all samples.
 func (l *Loss) Full(grad, theta []float64) float64 { return l.mean(grad, theta, l.everySample(), 1) }
 
-// Curve stores the Hessian's product with v, which is the gradient at v for y = 0.
-func (l *Loss) Curve(dst, v []float64) { l.mean(dst, v, l.everySample(), 0) }
+// HessianProduct stores the Hessian's product with v, which is the gradient at v for y = 0.
+func (l *Loss) HessianProduct(dst, v []float64) { l.mean(dst, v, l.everySample(), 0) }
 
-// BatchCurve is Curve for the loss of some samples.
-func (l *Loss) BatchCurve(dst, v []float64, batch []int) { l.mean(dst, v, batch, 0) }
+// BatchHessianProduct is HessianProduct for the loss of some samples.
+func (l *Loss) BatchHessianProduct(dst, v []float64, batch []int) { l.mean(dst, v, batch, 0) }
 
 func (l *Loss) everySample() []int {
 	for l.all = slices.Grow(l.all, l.Samples-len(l.all)); len(l.all) < l.Samples; {
@@ -85,22 +85,22 @@ func (l *Loss) sum(grad []float64, lane *lossLane, theta []float64, batch []int,
 	}
 	clear(grad)
 	for rest := batch; len(rest) > 0; rest = rest[min(len(rest), lossRows):] {
-		pulls := lane.pulls[:min(len(rest), lossRows)]
-		for k := range pulls {
+		multiples := lane.multiples[:min(len(rest), lossRows)]
+		for k := range multiples {
 			i := rest[k]
 			if len(batch) > lossRows*lossRows {
 				l.x.Dense.ReadAhead(i)
 			}
 			r := l.dot(lane.z.Row(k), i, theta[:terms]) + intercept - yShare*l.y[i]
-			pulls[k] = share * l.weight(i) * r
-			squares += pulls[k] * r
-			interceptSlope += pulls[k]
+			multiples[k] = share * l.Weight(i) * r
+			squares += multiples[k] * r
+			interceptSlope += multiples[k]
 		}
 		if l.x.Sparse == nil {
-			kernel.AddTransVec(grad[:terms], 1, lane.z.Slice(0, len(pulls), 0, terms), pulls)
+			kernel.AddTransVec(grad[:terms], 1, lane.z.Slice(0, len(multiples), 0, terms), multiples)
 			continue
 		}
-		for k, pull := range pulls {
+		for k, pull := range multiples {
 			l.x.AddScaled(grad, pull, rest[k])
 		}
 	}
@@ -121,25 +121,29 @@ func (l *Loss) dot(z []float64, i int, v []float64) float64 {
 	return kernel.StandardizeDot(z, l.x.Dense.Row(i), l.shift, l.inverse, v)
 }
 
-func (l *Loss) weight(i int) float64 {
+// Target returns the standardized y of sample i.
+func (l *Loss) Target(i int) float64 { return l.y[i] }
+
+// Weight returns that of sample i, where the mean is 1.
+func (l *Loss) Weight(i int) float64 {
 	if l.weights == nil {
 		return 1
 	}
 	return l.weights[i]
 }
 
-// SteepestSample returns the largest curvature of any one sample's loss.
-func (l *Loss) SteepestSample() float64 {
+// LargestSampleCurvature returns the largest curvature of any one sample's loss.
+func (l *Loss) LargestSampleCurvature() float64 {
 	l.read += l.Samples
 	largest := make([]float64, len(l.lanes))
 	kernel.Parallel(len(largest), func(piece int) {
 		from, to := kernel.Span(piece, len(largest), l.Samples)
-		largest[piece] = l.steepest(l.lanes[piece].z.Row(0), from, to)
+		largest[piece] = l.largestCurvature(l.lanes[piece].z.Row(0), from, to)
 	})
 	return slices.Max(largest) + kernel.MaxAbs(l.samplePenalty())
 }
 
-func (l *Loss) steepest(z []float64, from, to int) (largest float64) {
+func (l *Loss) largestCurvature(z []float64, from, to int) (largest float64) {
 	ones, meanSquares := float64(l.Unknowns-l.x.Cols), kernel.Dot(l.means, l.means)
 	for i := from; i < to; i++ {
 		var squares float64
@@ -153,7 +157,7 @@ func (l *Loss) steepest(z []float64, from, to int) (largest float64) {
 		if l.means != nil {
 			squares += meanSquares - 2*l.x.Dot(i, l.means)
 		}
-		largest = max(largest, l.weight(i)*(squares+ones))
+		largest = max(largest, l.Weight(i)*(squares+ones))
 	}
 	return largest
 }

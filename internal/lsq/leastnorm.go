@@ -14,7 +14,7 @@ type nullSpace struct {
 	relativeError float64       // of the directions
 	moves         []bool        // for each coefficient, whether the data leave it open
 	constant      []int         // the terms that are multiples of the ones
-	shaken        *dd.Projector // on directions moved by their errors; nil if those cannot matter
+	perturbed     *dd.Projector // on directions moved by their errors; nil if those cannot matter
 }
 
 // direction is a v with Av = 0, which is 1 in a dependent column. Entries that move Av
@@ -23,7 +23,7 @@ type nullSpace struct {
 type direction struct {
 	dd.Vector
 	dependent     int
-	doubt         float64
+	uncertainty   float64
 	extent        float64 // Σ‖aⱼ‖|vⱼ|
 	relativeError float64
 }
@@ -34,29 +34,29 @@ func (s *system) findNullSpace(ctx context.Context, scan Scan) (_ *nullSpace, er
 	basis, directions := dd.NewMatrix(found.Size(), s.last), make([]direction, found.Size())
 	for k := range directions {
 		dependent := s.first + f.Order[f.Rank+k]
-		directions[k] = direction{Vector: basis.Row(k), dependent: dependent, doubt: s.noise[dependent], extent: s.extent(found.Row(k))}
+		directions[k] = direction{Vector: basis.Row(k), dependent: dependent, uncertainty: s.noise[dependent], extent: s.extent(found.Row(k))}
 		s.unknowns(basis.Row(k)).AddScaled(dd.Of(1), found.Row(k))
 	}
 	if err := s.trustIfExact(ctx, scan, directions, sensitivity); err != nil {
 		return nil, err
 	}
-	null, sharpener := &nullSpace{moves: make([]bool, s.last)}, sharpener{system: s}
-	var fragile bool
+	null, nullRefiner := &nullSpace{moves: make([]bool, s.last)}, nullRefiner{system: s}
+	var sensitive bool
 	for k := range directions {
 		v := &directions[k]
 		if v.relativeError = f.contraction; f.contraction > goal {
-			v.relativeError = sharpener.sharpen(ctx, *v)
+			v.relativeError = nullRefiner.refine(ctx, *v)
 			null.relativeError = max(null.relativeError, v.relativeError)
 		}
 		s.clearRoundingOf(*v, sensitivity)
 		null.note(v)
-		fragile = fragile || s.isFragile(v)
+		sensitive = sensitive || s.isSensitive(v)
 		if least, most := s.unitsOf(v.Vector); most-least > widestSpan && len(directions) > 1 {
 			null.relativeError = 1
 		}
 	}
-	if fragile {
-		if null.shaken, err = s.projector(ctx, s.shake(directions)); err != nil {
+	if sensitive {
+		if null.perturbed, err = s.projector(ctx, s.perturb(directions)); err != nil {
 			return nil, err
 		}
 	}
@@ -106,7 +106,7 @@ func (s *system) trustIfExact(ctx context.Context, scan Scan, directions []direc
 		exact = squares.Hi <= float64(len(faint))
 	}
 	for k := 0; k < len(faint) && exact; k++ {
-		faint[k].doubt = errorOf(faint[k])
+		faint[k].uncertainty = errorOf(faint[k])
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (s *system) hasEntryBetween(v *direction, sensitivity []float64, least floa
 		if j == 0 {
 			entry = math.Abs(s.intercept(v.Vector).Hi)
 		}
-		if least*sensitivity[j] < entry && entry <= v.doubt*sensitivity[j] {
+		if least*sensitivity[j] < entry && entry <= v.uncertainty*sensitivity[j] {
 			return true
 		}
 	}
@@ -132,7 +132,7 @@ func (s *system) clearRoundingOf(v direction, sensitivity []float64) {
 		if j == 0 {
 			v.Set(0, s.intercept(v.Vector))
 		}
-		if entry := math.Abs(v.Hi[j]); j != v.dependent && entry*s.sizes[j] <= s.noise[v.dependent] && entry <= v.doubt*sensitivity[j] {
+		if entry := math.Abs(v.Hi[j]); j != v.dependent && entry*s.sizes[j] <= s.noise[v.dependent] && entry <= v.uncertainty*sensitivity[j] {
 			v.Set(j, dd.Float{})
 		}
 	}

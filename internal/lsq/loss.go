@@ -143,13 +143,13 @@ func (l *Loss) commonScale(ridge float64) (float64, Scaling) {
 func (l *Loss) setMeans() {
 	l.means = make([]float64, l.x.Cols)
 	for i := range l.Samples {
-		l.x.AddScaled(l.means, l.weight(i)/float64(l.Samples), i)
+		l.x.AddScaled(l.means, l.Weight(i)/float64(l.Samples), i)
 	}
 }
 
-// Slope returns the norm that a gradient would have with columns of spread 1,
+// GradientNorm returns the norm that a gradient would have with columns of spread 1,
 // which does not depend on their units.
-func (l *Loss) Slope(grad []float64) float64 {
+func (l *Loss) GradientNorm(grad []float64) float64 {
 	squares := 0.0
 	for j, g := range grad {
 		squares += (g / l.spreads[j]) * (g / l.spreads[j])
@@ -158,7 +158,7 @@ func (l *Loss) Slope(grad []float64) float64 {
 }
 
 // LeastCurvature returns what the ridge alone gives in every direction, in the
-// units of Slope. The distance to the solution is at most Slope divided by it.
+// units of GradientNorm. The distance to the solution is at most GradientNorm divided by it.
 func (l *Loss) LeastCurvature() float64 {
 	if l.penalty == nil {
 		return 0

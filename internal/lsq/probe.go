@@ -9,7 +9,7 @@ import (
 )
 
 // Amplification estimates, from above, 1/λ for the least curvature λ of the loss
-// in the units of Slope. The distance to a solution is at most Slope times it.
+// in the units of GradientNorm. The distance to a solution is at most GradientNorm times it.
 // Directions in which the columns are dependent do not count. It is +Inf if the
 // estimate needs more products than the limit, or if the context ends.
 //
@@ -34,7 +34,7 @@ func (l *Loss) Amplification(seed uint64, limit int, canceled func() bool) float
 	}
 	curve := func(dst, v []float64) {
 		kernel.Mul(scaled, v, inverseSpreads)
-		l.Curve(dst, scaled)
+		l.HessianProduct(dst, scaled)
 		kernel.Mul(dst, dst, inverseSpreads)
 	}
 	var cg run.LinearCG

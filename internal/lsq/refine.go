@@ -36,13 +36,8 @@ type estimate struct {
 // already hold. Each round solves AᵀA·step = Aᵀr, which would land on the
 // solution if the factor were exact. A nil scan allows the first round only.
 func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*Solution, error) {
-	e := &estimate{beta: s.arena.Vector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities(s.penalized)}
-	slope := s.arena.Vector(s.last)
-	for j := range s.last {
-		slope.Set(j, s.gram.At(j, s.last))
-	}
-	s.observe(monitor, e)
-	previous := s.correct(e, slope, s.sizes[s.last])
+	e := s.start(monitor)
+	previous := s.correct(e, s.rightSide(), s.sizes[s.last])
 	monitor.Iterations++
 	s.observe(monitor, e)
 
@@ -50,11 +45,6 @@ func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*S
 		slope, err := s.measure(ctx, scan, e)
 		if err != nil {
 			return s.solution(e), err
-		}
-		if s.Route == Normal { // the textbook's answer stands, and the step not taken tells its error
-			_, drop := s.step(slope)
-			e.distance, e.objectiveError = math.Sqrt(math.Abs(drop.Hi)), 0
-			break
 		}
 		length := s.correct(e, slope, 0)
 		monitor.Iterations++
@@ -66,6 +56,21 @@ func (s *system) solve(ctx context.Context, monitor *run.Monitor, scan Scan) (*S
 		previous = length
 	}
 	return s.solution(e), nil
+}
+
+func (s *system) start(monitor *run.Monitor) *estimate {
+	e := &estimate{beta: s.arena.Vector(s.last), objective: s.gram.At(s.last, s.last), sensitivity: s.sensitivities(s.penalized)}
+	s.observe(monitor, e)
+	return e
+}
+
+// rightSide returns Aᵀy, which is minus half the gradient at β = 0.
+func (s *system) rightSide() dd.Vector {
+	slope := s.arena.Vector(s.last)
+	for j := range s.last {
+		slope.Set(j, s.gram.At(j, s.last))
+	}
+	return slope
 }
 
 // measure sets the objective at β from the data, and returns minus half its gradient.
@@ -95,6 +100,10 @@ func (s *system) step(slope dd.Vector) (step dd.Vector, drop dd.Float) {
 // from the moments has their errors too, relative to yNorm.
 func (s *system) correct(e *estimate, slope dd.Vector, yNorm float64) (length float64) {
 	step, drop := s.step(slope)
+	return s.take(e, step, drop, yNorm)
+}
+
+func (s *system) take(e *estimate, step dd.Vector, drop dd.Float, yNorm float64) (length float64) {
 	s.unknowns(e.beta).AddScaled(dd.Of(1), step)
 	e.objective, length = e.objective.Sub(drop), math.Sqrt(math.Abs(drop.Hi))
 
@@ -117,9 +126,8 @@ func (s *system) settled(e *estimate) bool {
 	const objectiveGoal, perfectFit = 1e-14, 1e-28
 	total := s.sizes[s.last] * s.sizes[s.last]
 	squares := s.residualSquares(e)
-	if s.Route == Normal { // a second pass would only measure, which is worth it once digits are at stake
-		const harmless, roughly = 1e-10, 1e-6
-		return s.penalized.contraction <= harmless && e.objectiveError <= roughly*squares
+	if s.Route == Normal {
+		return s.keepsItsDigits(e, squares)
 	}
 	return s.relativeError(e, faint) <= goal && e.objectiveError <= objectiveGoal*max(squares, perfectFit*total)
 }

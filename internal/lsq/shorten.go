@@ -38,8 +38,8 @@ func (v *direction) likelyError() float64 {
 	return v.relativeError / margin * v.extent
 }
 
-// isFragile reports whether the least norm could magnify the error of a direction until it shows.
-func (s *system) isFragile(v *direction) bool {
+// isSensitive reports whether the least norm could magnify the error of a direction until it shows.
+func (s *system) isSensitive(v *direction) bool {
 	least, most := s.unitsOf(v.Vector)
 	magnified := math.Ldexp(v.likelyError(), most-least)
 	for j := 1; j < s.last; j++ {
@@ -50,12 +50,12 @@ func (s *system) isFragile(v *direction) bool {
 	return false
 }
 
-// shake returns the directions, each moved at random by its likely error. No formula
+// perturb returns the directions, each moved at random by its likely error. No formula
 // bounds closely what that does to the least norm, so it is tried.
-func (s *system) shake(directions []direction) dd.Matrix {
-	shaken, random := dd.NewMatrix(len(directions), s.last), rand.New(rand.NewPCG(1, 1))
+func (s *system) perturb(directions []direction) dd.Matrix {
+	perturbed, random := dd.NewMatrix(len(directions), s.last), rand.New(rand.NewPCG(1, 1))
 	for k, v := range directions {
-		row := shaken.Row(k)
+		row := perturbed.Row(k)
 		row.AddScaled(dd.Of(1), v.Vector)
 		reach := v.likelyError()
 		for j := 1; j < s.last; j++ {
@@ -64,16 +64,16 @@ func (s *system) shake(directions []direction) dd.Matrix {
 			}
 		}
 	}
-	return shaken
+	return perturbed
 }
 
 // shorten moves the user's β to the least norm, and returns the relative error of that.
 func (s *system) shorten(user dd.Vector, e *estimate) (worst float64) {
 	var other dd.Vector
-	if s.null.shaken != nil {
+	if s.null.perturbed != nil {
 		other = dd.NewVector(s.last)
 		other.AddScaled(dd.Of(1), user)
-		s.null.shaken.Shorten(other)
+		s.null.perturbed.Shorten(other)
 	}
 	s.null.Shorten(user)
 	for j := 1; j < other.Len(); j++ {

@@ -14,7 +14,7 @@ type Route int
 // All routes but Normal refine their solution.
 const (
 	Automatic Route = iota // Cholesky, in the cheapest arithmetic that is enough
-	Normal                 // Cholesky of the float64 XᵀX as it is; may fail with ErrSingular
+	Normal                 // Cholesky of the float64 XᵀX as it is: see NormalEquation
 	QR                     // Householder reflections
 	SVD                    // the singular value decomposition of QR's triangle
 )
@@ -55,7 +55,8 @@ type Solution struct {
 	Rescaled       bool // the least norm is that of the columns scaled to one size
 }
 
-// Solve solves a problem whose terms are few enough for a square matrix. Set
+// Solve solves a problem whose terms are few enough for a square matrix, by any
+// route but Normal. Set
 // slowScan if a pass costs far more than reading memory. If the context ends,
 // its error comes with the best solution so far, which may be nil.
 func (p Problem) Solve(ctx context.Context, monitor *run.Monitor, scan Scan, slowScan bool) (*Solution, error) {
@@ -66,7 +67,7 @@ func (p Problem) Solve(ctx context.Context, monitor *run.Monitor, scan Scan, slo
 		return scan(visit)
 	}
 	s, err := p.prepare(ctx, arena, counted, p.firstArithmetic(p.Terms.Count, slowScan))
-	if p.Route != Normal && (errors.Is(err, ErrSingular) || err == nil && s.arithmetic == rounded && s.plain.slow()) {
+	if errors.Is(err, ErrSingular) || err == nil && s.arithmetic == rounded && s.plain.slow() {
 		s, err = p.prepare(ctx, arena, counted, extended)
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package quasi
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/optmath/optmath"
@@ -62,6 +63,21 @@ func (m LBFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	return d.Result()
 }
 
+// applyInverse replaces v by Hv, by the two-loop recursion (Algorithm 7.4).
+func (h *twoLoop) applyInverse(v []float64) {
+	pairs, q := h.pairs[:h.count], fused{entries: v, factor: 1}
+	for _, p := range pairs { // from the newest to the oldest
+		p.alpha = p.rho * q.dot(p.s)
+		q.add(-p.alpha, p.y)
+	}
+	q.scale(h.scale)
+	for _, p := range slices.Backward(pairs) {
+		beta := p.rho * q.dot(p.y)
+		q.add(p.alpha-beta, p.s)
+	}
+	q.finish()
+}
+
 // history is the newest pairs, which stand for an inverse Hessian H.
 type history interface {
 	Empty() bool
@@ -116,7 +132,7 @@ func (h *twoLoop) Forget() {
 }
 
 func (h *twoLoop) Aim(d *run.Descent) {
-	copy(d.Direction, d.Grad)
+	kernel.Scale(d.Direction, -1, d.Grad)
 	h.held.find(d, h.scale)
 	h.held.zero(d.Direction)
 	h.applyInverse(d.Direction)
@@ -136,27 +152,4 @@ func (h *twoLoop) Add(d *run.Descent) bool {
 	h.pairs[0] = p
 	h.count++
 	return true
-}
-
-// applyInverse replaces q by −Hq, by the two-loop recursion. Each update of q
-// also takes the next dot product, which saves a pass over it.
-func (h *twoLoop) applyInverse(q []float64) {
-	pairs := h.pairs[:h.count]
-	oldest := len(pairs) - 1
-	dot := kernel.Dot(pairs[0].s, q)
-	for k, p := range pairs {
-		p.alpha = p.rho * dot
-		next := p.y
-		if k < oldest {
-			next = pairs[k+1].s
-		}
-		dot = kernel.AddScaledDot(q, -p.alpha, p.y, next)
-	}
-	kernel.Scale(q, -h.scale, q)
-	dot *= -h.scale
-	for k := oldest; k > 0; k-- {
-		p := pairs[k]
-		dot = kernel.AddScaledDot(q, -p.alpha-p.rho*dot, p.s, pairs[k-1].y)
-	}
-	kernel.AddScaled(q, -pairs[0].alpha-pairs[0].rho*dot, pairs[0].s)
 }

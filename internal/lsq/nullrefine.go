@@ -8,22 +8,22 @@ import (
 	"github.com/optmath/optmath/internal/dd"
 )
 
-// sharpener computes directions of the null space again from the few columns
+// nullRefiner computes directions of the null space again from the few columns
 // that take part in each. A dummy trap is then as exact beside an
 // ill-conditioned polynomial as it is alone.
-type sharpener struct {
+type nullRefiner struct {
 	*system
 	support []int // the latest, which the next direction often shares
 	factor  *factor
 }
 
-// sharpen improves a direction, and returns its relative error.
-func (s *sharpener) sharpen(ctx context.Context, v direction) float64 {
+// refine improves a direction, and returns its relative error.
+func (s *nullRefiner) refine(ctx context.Context, v direction) float64 {
 	var support []int
 	dependent := v.dependent
 	for k, variance := range s.plain.variance {
 		// Without column j, the distance of the dependent one would grow by |vⱼ|/√variance.
-		if j := s.first + k; j == 0 || variance > 0 && math.Abs(v.Hi[j]) > v.doubt*math.Sqrt(variance) {
+		if j := s.first + k; j == 0 || variance > 0 && math.Abs(v.Hi[j]) > v.uncertainty*math.Sqrt(variance) {
 			support = append(support, j)
 		}
 	}
@@ -50,7 +50,7 @@ func (s *sharpener) sharpen(ctx context.Context, v direction) float64 {
 	return s.factor.contraction
 }
 
-func (s *sharpener) factorizeSupport(ctx context.Context, support []int) {
+func (s *nullRefiner) factorizeSupport(ctx context.Context, support []int) {
 	n := len(support)
 	gram, sizes, noise := dd.NewMatrix(n, n), make([]float64, n), make([]float64, n)
 	for k, j := range support {
