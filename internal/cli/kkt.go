@@ -66,7 +66,9 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 	inv.printf("at %s%s\n", p.describePoint(s.X), k.describeMultipliers(p, s.Lambda))
 	// For one constraint with its λ given, a table would repeat the line above.
 	if len(s.Lambda) > 1 || len(s.Lambda) == 1 && (k.lambda == nil || err != nil || inv.verbose) {
-		inv.table(constraintTable(p, s, inv.verbose))
+		ambiguous := inv.typedAmbiguity(p, s)
+		inv.table(constraintTable(p, s, ambiguous, inv.verbose))
+		ambiguous.printNote(inv)
 	}
 	inv.printf("\n%s%s", conditionLines(p, s.KKT, k.tolerance), describeLICQ(s))
 

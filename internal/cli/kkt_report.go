@@ -58,7 +58,7 @@ func conditionLines(p *problem, k constrained.KKT, tolerance float64) string {
 
 // constraintTable has a row for each constraint. Of many, it shows the first
 // that are active or violated.
-func constraintTable(p *problem, s *constrained.Solution, verbose bool) *report.Table {
+func constraintTable(p *problem, s *constrained.Solution, ambiguous ambiguity, verbose bool) *report.Table {
 	var table report.Table
 	titles := []string{"constraint", "g", "", "λ"}
 	priced := s.Status == optmath.Converged && !p.vertexReport(s).analyzed()
@@ -77,7 +77,7 @@ func constraintTable(p *problem, s *constrained.Solution, verbose bool) *report.
 		if !verbose && len(p.Constraints) > mostRows && (state == "slack" || shown == mostRows) {
 			continue
 		}
-		cells := []any{shorten(c.Text), s.Values[i], state, s.Lambda[i], prices[i]}
+		cells := []any{shorten(c.Text), s.Values[i], state, s.Lambda[i], ambiguous.cell(i, prices[i])}
 		table.Row(cells[:len(titles)]...)
 		shown++
 	}

@@ -37,7 +37,9 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
 	tableaus.print(inv, h)
 	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.inUserSense(s.F)))
-	inv.table(constraintTable(p, s, inv.verbose))
+	ambiguous := inv.typedAmbiguity(p, s)
+	inv.table(constraintTable(p, s, ambiguous, inv.verbose))
+	ambiguous.printNote(inv)
 	// Where there is no optimum, the conditions for one say nothing.
 	if !slices.Contains([]optmath.Status{optmath.Infeasible, optmath.Unbounded, optmath.Diverged}, s.Status) {
 		inv.printf("\n%s%s", conditionLines(p, s.KKT, options.Tolerance), describeLICQ(s))
@@ -53,6 +55,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
 	o.Set("method", s.Method)
 	vertex.setJSON(&o)
+	ambiguous.setJSON(&o, len(p.Constraints))
 	if s.Ray != nil {
 		o.Set("ray", s.Ray)
 	}

@@ -71,6 +71,7 @@ func (q *qpCommand) run(inv *invocation, args []string) error {
 	}
 	h.path.Name = string(r.Method)
 	r.active = model.QP.Active(r.QPSolution)
+	r.ambiguous = inv.qpAmbiguity(&r)
 
 	inv.printf("%s", r.describe())
 	tableaus.print(inv, h)

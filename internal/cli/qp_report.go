@@ -19,7 +19,8 @@ const objectiveDigits = 9 // enough to show a gap of 1e-6
 type qpReport struct {
 	*qps.Model
 	*constrained.QPSolution
-	active []bool
+	active    []bool
+	ambiguous ambiguity
 }
 
 // inUserSense undoes the negation of a maximum. Adding 0 turns −0 into 0.
@@ -88,7 +89,7 @@ func (r *qpReport) print(inv *invocation) {
 		prices := r.prices(multipliers)
 		line := func(k int) []any {
 			name, value, _, _ := r.constraint(k)
-			return []any{shorten(name), value, r.describeSide(k), prices[k]}
+			return []any{shorten(name), value, r.describeSide(k), r.ambiguous.cell(k, prices[k])}
 		}
 		inv.printf("\nobjective %s, dual %s\n",
 			report.Digits(r.inUserSense(r.F), objectiveDigits), report.Digits(r.inUserSense(r.Dual), objectiveDigits))
@@ -98,6 +99,7 @@ func (r *qpReport) print(inv *invocation) {
 		}
 		printLongTable(inv, []string{"variable", "value", "active", "shadow price"}, indices(m, m+len(r.X)), slices.Concat(r.RowValues, r.X), line)
 		printLongTable(inv, rowTitles, indices(0, m), prices, func(k int) []any { return line(k)[:len(rowTitles)] })
+		r.ambiguous.printNote(inv)
 		inv.table(r.residuals())
 	}
 }
@@ -181,6 +183,7 @@ func (r *qpReport) object(outcome optmath.Outcome, seconds, tolerance float64) r
 		o.Set("reduced_costs", r.prices(r.Z))
 		o.Set("active", r.namesByKind(slices.DeleteFunc(indices(0, len(r.active)), func(k int) bool { return !r.active[k] })))
 		r.vertexReport().setJSON(&o)
+		r.ambiguous.setJSON(&o, len(r.Y))
 		o.Set("dual", r.inUserSense(r.Dual))
 		o.Set("relative_gap", r.Gap)
 		setKKTJSON(&o, r.KKT, r.KKT.Holds(tolerance))
