@@ -9,17 +9,17 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/optmath/optmath/internal/plane"
 	"github.com/optmath/optmath/internal/report"
 )
 
 const (
-	farthest  = 1e300 // keeps sums and differences of coordinates finite
-	mostSteps = 8     // between the ticks of an axis
+	mostSteps = 8 // between the ticks of an axis
 	// A span cannot be drawn if it is finer, beside its ends, or smaller than these.
 	finestSpan, smallestSpan = 1e-12, 1e-290
 )
 
-func drawable(v float64) bool { return math.Abs(v) <= farthest }
+func drawable(v float64) bool { return plane.Drawable(v) }
 
 // span is an interval that grows to hold values. The zero span is empty.
 type span struct {
@@ -118,9 +118,9 @@ func (a *axis) Ticks(low, high float64) (ticks []plot.Tick) {
 	}
 	const mostLongSteps, longLabel = 4, 7
 	low, high = a.value(low), a.value(high)
-	ticks = a.ticksEvery(roundStep((high-low)/mostSteps), low, high)
+	ticks = a.ticksEvery(plane.RoundStep((high-low)/mostSteps), low, high)
 	if slices.ContainsFunc(ticks, func(tick plot.Tick) bool { return len(tick.Label) > longLabel }) {
-		return a.ticksEvery(roundStep((high-low)/mostLongSteps), low, high)
+		return a.ticksEvery(plane.RoundStep((high-low)/mostLongSteps), low, high)
 	}
 	return ticks
 }
@@ -137,7 +137,7 @@ func (a *axis) ticksEvery(step, low, high float64) (ticks []plot.Tick) {
 
 func decadeTicks(low, high float64) (ticks []plot.Tick) {
 	const fewDecades = 2.5
-	step, factors := max(1, roundStep((high-low)/mostSteps)), []float64{1}
+	step, factors := max(1, plane.RoundStep((high-low)/mostSteps)), []float64{1}
 	if high-low < fewDecades {
 		factors = []float64{1, 2, 5}
 	}
@@ -157,16 +157,6 @@ func decadeLabel(factor, exponent float64) string {
 		return fmt.Sprintf("%.4g", factor*math.Pow10(int(exponent)))
 	}
 	return fmt.Sprintf("%ge%g", factor, exponent)
-}
-
-func roundStep(least float64) float64 {
-	power := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, factor := range []float64{1, 2, 5} {
-		if factor*power >= least {
-			return factor * power
-		}
-	}
-	return 10 * power
 }
 
 // tickLabel writes a value with the digits that tell it from one a step away.

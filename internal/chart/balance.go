@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/optmath/optmath/internal/plane"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -166,7 +167,7 @@ func (problem Problem) drawCentralPath(p *panel) {
 	for _, central := range slices.Backward(problem.CentralPath) {
 		at := problem.place(central.X)
 		points = append(points, at)
-		if math.Abs(math.Remainder(math.Log10(central.Mu), 1)) < rounding && distance(central.X, marked) > apart*p.x.length() {
+		if math.Abs(math.Remainder(math.Log10(central.Mu), 1)) < plane.Rounding && plane.Distance(central.X, marked) > apart*p.x.length() {
 			marked = central.X
 			p.mark(marker(ink, dot, draw.CircleGlyph{}), at)
 			p.labels = append(p.labels, label{text: "μ = " + report.Number(central.Mu), color: ink, size: textSize - 1,

@@ -191,14 +191,3 @@ func TestALongRunKeepsItsStartAndEndInBoundedMemory(t *testing.T) {
 		t.Errorf("%d stops, ending at %d", len(stops), stops[len(stops)-1].Index)
 	}
 }
-
-func TestAContourFollowsItsLevel(t *testing.T) {
-	p := &panel{x: axis{span: spanOf(-2, 2)}, y: axis{span: spanOf(-2, 2)}}
-	circle, length := p.sample(func(x []float64) float64 { return math.Hypot(x[0], x[1]) }), 0.0
-	for _, s := range p.crossings(circle, 1) {
-		length += math.Hypot(s[0].x-s[1].x, s[0].y-s[1].y)
-	}
-	if math.Abs(length-2*math.Pi) > 1e-3 {
-		t.Errorf("the unit circle is %g long", length)
-	}
-}

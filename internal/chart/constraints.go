@@ -2,18 +2,15 @@ package chart
 
 import (
 	"image/color"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/optmath/optmath/internal/plane"
 )
 
 // Constraint is G(x) ≤ 0, or G(x) = 0.
-type Constraint struct {
-	Name             string
-	G                func(x []float64) float64
-	Equality, Linear bool
-}
+type Constraint = plane.Constraint
 
 // More constraints than this are drawn without their labels.
 const mostLabelled = 40
@@ -21,8 +18,6 @@ const mostLabelled = 40
 // Of more constraints than this, only the region's own edges are drawn in full
 // colour, and its vertices have no labels.
 const fewConstraints = 10
-
-func (c Constraint) excludes(g float64) bool { return !c.Equality && !(g <= 0) }
 
 var feasibleColor = tint(green, 0.16)
 
@@ -45,7 +40,7 @@ func (problem Problem) drawConstraints(p *panel) {
 	for i, c := range problem.Constraints {
 		values := p.sample(func(x []float64) float64 { return c.G(x[:len(problem.Variables)]) })
 		for k, g := range values {
-			excluded[k] = excluded[k] || c.excludes(g)
+			excluded[k] = excluded[k] || c.Excludes(g)
 		}
 		look := stroke(constraintColor(i), normal)
 		if len(problem.Constraints) > fewConstraints {
@@ -53,8 +48,8 @@ func (problem Problem) drawConstraints(p *panel) {
 		}
 		segments := borders.contour("", look, values, 0)
 		if len(problem.Constraints) > fewConstraints && len(problem.Variables) == 2 {
-			borders.curves("", stroke(constraintColor(i), bold), slices.DeleteFunc(slices.Clone(segments), func(s [2]point) bool {
-				return !problem.allows(s[0], max(p.x.length(), p.y.length())/fieldSize)
+			borders.curves("", stroke(constraintColor(i), bold), slices.DeleteFunc(slices.Clone(segments), func(s plane.Segment) bool {
+				return !problem.Constraints.Allows(s[0], max(p.x.length(), p.y.length())/fieldSize)
 			}))
 		}
 		if len(problem.Constraints) <= mostLabelled {
@@ -78,7 +73,7 @@ func (problem Problem) labelPenalty(i int, at point) (penalty float64) {
 	const inside, offTheEdge = 6, 8
 	x := []float64{at.x, at.y}[:len(problem.Variables)]
 	for k, c := range problem.Constraints {
-		if excluded := c.excludes(c.G(x)); k == i && !excluded {
+		if excluded := c.Excludes(c.G(x)); k == i && !excluded {
 			penalty += inside
 		} else if k != i && excluded && penalty < offTheEdge {
 			penalty += offTheEdge
@@ -87,42 +82,14 @@ func (problem Problem) labelPenalty(i int, at point) (penalty float64) {
 	return penalty
 }
 
-// vertices returns the feasible points where two linear constraints meet.
 func (problem Problem) vertices() (corners []point) {
-	if len(problem.Variables) != 2 || len(problem.Constraints) > mostLabelled {
+	if len(problem.Variables) != 2 {
 		return nil
 	}
-	type line struct{ a, b, c float64 } // ax + by + c = 0
-	var lines []line
-	for _, c := range problem.Constraints {
-		if c.Linear {
-			at0 := c.G([]float64{0, 0})
-			unit := 1 + math.Abs(at0) // a step that the constant does not swamp
-			lines = append(lines, line{(c.G([]float64{unit, 0}) - at0) / unit, (c.G([]float64{0, unit}) - at0) / unit, at0})
-		}
-	}
-	const tolerance = 1e-9
-	for i, p := range lines {
-		for _, q := range lines[:i] {
-			determinant := p.a*q.b - p.b*q.a
-			at := point{(p.b*q.c - p.c*q.b) / determinant, (p.c*q.a - p.a*q.c) / determinant}
-			size := tolerance * math.Hypot(at.x, at.y)
-			if math.Abs(determinant) > tolerance*math.Abs(p.a*q.b) && drawable(size) && problem.allows(at, size) &&
-				!slices.ContainsFunc(corners, func(other point) bool { return math.Hypot(other.x-at.x, other.y-at.y) <= size }) {
-				corners = append(corners, at)
-			}
-		}
+	for _, corner := range problem.Constraints.Vertices() {
+		corners = append(corners, pointOf(corner))
 	}
 	return corners
-}
-
-// allows reports whether each constraint holds somewhere within a distance of a point.
-func (problem Problem) allows(at point, within float64) bool {
-	return !slices.ContainsFunc(problem.Constraints, func(c Constraint) bool {
-		g := spanOf(c.G([]float64{at.x - within, at.y}), c.G([]float64{at.x + within, at.y}),
-			c.G([]float64{at.x, at.y - within}), c.G([]float64{at.x, at.y + within}))
-		return !g.used || g.low > 0 || c.Equality && g.high < 0
-	})
 }
 
 // drawVertices marks and labels the corners, except one that is at the centre.

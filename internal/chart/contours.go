@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/optmath/optmath/internal/plane"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -27,7 +28,7 @@ func (problem Problem) contourPanel(x, y span, centre []float64) *panel {
 	if len(problem.Constraints) > 0 && !problem.Linear {
 		count = fewLevels
 	}
-	levels := heights.levels(count, problem.Linear)
+	levels := plane.Levels(heights, count, problem.Linear)
 	if len(problem.Constraints) == 0 {
 		p.shadeBands(better, heights, levels)
 	}
@@ -37,17 +38,17 @@ func (problem Problem) contourPanel(x, y span, centre []float64) *panel {
 		own = sign * problem.Objective(centre)
 	}
 	for i, l := range levels {
-		if math.Abs(l.height-own) < l.step/8 {
+		if math.Abs(l.Height-own) < l.Step/8 {
 			continue
 		}
-		segments := p.contour("contours", stroke(grey, hairline), heights, l.height)
+		segments := p.contour("contours", stroke(grey, hairline), heights, l.Height)
 		if len(problem.Constraints) > 0 || len(levels) <= fewLevels || i%2 == 1 {
-			p.labels = append(p.labels, label{text: minusSign(tickLabel(sign*l.height, l.step)), color: darker(darker(grey)),
+			p.labels = append(p.labels, label{text: minusSign(tickLabel(sign*l.Height, l.Step)), color: darker(darker(grey)),
 				size: textSize - 2, rank: contourRank, spare: true, seats: alongCurve(segments, nil)})
 		}
 	}
 	if segments := p.contour("", stroke(vermilion, normal, dashed...), heights, own); len(segments) > 0 {
-		if len(levels) > 0 && math.Abs(own) < rounding*levels[0].step {
+		if len(levels) > 0 && math.Abs(own) < plane.Rounding*levels[0].Step {
 			own = 0
 		}
 		p.labels = append(p.labels, label{text: "f = " + minusSign(report.Digits(sign*own, 5)), color: vermilion, size: textSize,
@@ -64,13 +65,13 @@ func minusSign(number string) string {
 }
 
 // shadeBands makes each band between two levels darker than the one above.
-func (p *panel) shadeBands(name string, heights field, levels []level) {
+func (p *panel) shadeBands(name string, heights field, levels []plane.Level) {
 	const deepest = 0.45
 	p.shade(name, tint(grey, deepest), func(k int) color.RGBA {
 		if !drawable(heights[k]) {
 			return white
 		}
-		band, _ := slices.BinarySearchFunc(levels, heights[k], func(l level, height float64) int { return cmp.Compare(l.height, height) })
+		band, _ := slices.BinarySearchFunc(levels, heights[k], func(l plane.Level, height float64) int { return cmp.Compare(l.Height, height) })
 		return tint(grey, deepest*(1-float64(band)/float64(len(levels)+1)))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/plane"
 )
 
 // Optimum is the point that runs are measured against, and the objective there.
@@ -29,7 +30,7 @@ func (problem Problem) errorPanels(paths []*Path) (panels []*panel) {
 			if len(it.X) != len(best.X) {
 				return math.NaN()
 			}
-			return distance(it.X, best.X)
+			return plane.Distance(it.X, best.X)
 		}},
 	} {
 		if q.reportedBy(paths) {

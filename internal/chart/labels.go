@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/optmath/optmath/internal/plane"
 	"github.com/optmath/optmath/internal/report"
 )
 
@@ -131,12 +132,12 @@ func around(at, awayFrom point) func(on surface, width, height vg.Length) []seat
 
 // alongCurve seats a label along the segments of a curve: on it if judge is nil,
 // and otherwise beside it, with the penalty that judge gives to each place.
-func alongCurve(segments [][2]point, judge func(at point) float64) func(on surface, width, height vg.Length) []seat {
+func alongCurve(segments []plane.Segment, judge func(at point) float64) func(on surface, width, height vg.Length) []seat {
 	return func(on surface, _, height vg.Length) (seats []seat) {
 		const mostTried, offCentre = 60, 0.02 // the penalty for each point from the panel's centre
 		for k := 0; k < len(segments); k += 1 + len(segments)/mostTried {
-			from, _ := on.locate(segments[k][0])
-			to, _ := on.locate(segments[k][1])
+			from, _ := on.locate(pointOf(segments[k][0]))
+			to, _ := on.locate(pointOf(segments[k][1]))
 			if from == to {
 				continue
 			}

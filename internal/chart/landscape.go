@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/optmath/optmath/internal/plane"
 )
 
 const (
@@ -16,7 +18,7 @@ type Problem struct {
 	Title       string
 	Variables   []string
 	Objective   func(x []float64) float64
-	Constraints []Constraint
+	Constraints plane.Region
 	// Start, if set, stays in the frame even where a method picks its own.
 	Start []float64
 	// Maximize says that higher is better, and Linear that the objective is a plane.
@@ -89,7 +91,7 @@ func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 		}
 	}
 	if centre != nil && len(problem.Constraints) > 0 {
-		framed = problem.withLandmarks(framed, centre)
+		framed = problem.Constraints.WithLandmarks(framed, centre)
 	}
 	spans := make([]span, dimension)
 	for _, x := range framed {

@@ -2,10 +2,10 @@ package chart
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/plane"
 )
 
 const (
@@ -94,15 +94,15 @@ func (j journey) strays() bool {
 	for i := range len(j) - 1 {
 		longest = max(longest, j.step(i))
 	}
-	return !(distance(j[0], j[len(j)-1]) <= farAway*j.size()) && !(j.step(len(j)-2) < atRest*longest)
+	return !(plane.Distance(j[0], j[len(j)-1]) <= farAway*j.size()) && !(j.step(len(j)-2) < atRest*longest)
 }
 
 // runsAway reports whether it also moves faster than it began.
 func (j journey) runsAway() bool { return j.strays() && !(j.step(len(j)-2) <= j.step(0)) }
 
-func (j journey) step(i int) float64 { return distance(j[i], j[i+1]) }
+func (j journey) step(i int) float64 { return plane.Distance(j[i], j[i+1]) }
 
-func (j journey) size() float64 { return cmp.Or(distance(j[0], make([]float64, len(j[0]))), 1) }
+func (j journey) size() float64 { return cmp.Or(plane.Distance(j[0], make([]float64, len(j[0]))), 1) }
 
 // worthFraming returns the points that the frame should hold. Once a path runs
 // away, it shows how each that strays began to.
@@ -114,16 +114,9 @@ func worthFraming(paths []*Path, dimension int) (framed [][]float64) {
 	anyRunaway := slices.ContainsFunc(journeys, journey.runsAway)
 	for _, j := range journeys {
 		if anyRunaway && j.strays() {
-			j = j[:slices.IndexFunc(j, func(x []float64) bool { return !(distance(j[0], x) <= nearby*j.size()) })]
+			j = j[:slices.IndexFunc(j, func(x []float64) bool { return !(plane.Distance(j[0], x) <= nearby*j.size()) })]
 		}
 		framed = append(framed, j...)
 	}
 	return framed
-}
-
-func distance(a, b []float64) (d float64) {
-	for i := range a {
-		d = math.Hypot(d, a[i]-b[i])
-	}
-	return d
 }

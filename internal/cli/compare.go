@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/internal/run"
@@ -38,8 +39,8 @@ func newCompare() *cobra.Command {
 		Use:   "compare [FORMULA]",
 		Short: "Run several methods on one problem, side by side",
 		Long: `compare gives each method's iterations, evaluations, time, memory and measured order of convergence.
-The minimizers are ` + strings.Join(minimizerNames(), ", ") + `.
-The first-order rules are ` + strings.Join(ruleNames(), ", ") + ".",
+The minimizers are ` + strings.Join(catalog.MinimizerNames(), ", ") + `.
+The first-order rules are ` + strings.Join(catalog.RuleNames(), ", ") + ".",
 		Example: `  optmath compare
   optmath compare --example rosenbrock --dim 2000
   optmath compare --example valley --steps 50 --method sgd:lr=0.02 --method sgd:lr=0.09 --method adam
@@ -48,9 +49,9 @@ The first-order rules are ` + strings.Join(ruleNames(), ", ") + ".",
 	c.problem.register(cmd)
 	cmd.Flags().StringArrayVar(&c.methods, "method", comparedByDefault, "a `method`, as name or name:key=value; repeat for more")
 	cmd.Flags().IntVar(&c.steps, "steps", 0, "stop each method after this many steps (default: run to convergence)")
-	cmd.Flags().Float64Var(&c.rate, "lr", defaultRate, "the learning rate of rules that have none of their own")
+	cmd.Flags().Float64Var(&c.rate, "lr", catalog.DefaultRate, "the learning rate of rules that have none of their own")
 	cmd.Flags().Float64Var(&c.limits.Tolerance, "tol", 0, "the relative accuracy (default: each method's own)")
-	known := append(minimizerNames(), ruleNames()...)
+	known := append(catalog.MinimizerNames(), catalog.RuleNames()...)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
 	return solver(cmd, c.run)
 }
@@ -74,7 +75,7 @@ func (c *compareCommand) compare(inv *invocation, p *problem) error {
 	methods := make([]optmath.Method, len(c.methods))
 	for i, name := range c.methods {
 		var err error
-		if methods[i], err = newMethod(parseSpec(name), c.rate, c.steps); err != nil {
+		if methods[i], err = catalog.NewMethod(catalog.ParseSpec(name), c.rate, c.steps); err != nil {
 			return err
 		}
 	}

@@ -94,3 +94,10 @@ func shorten(text string) string {
 	}
 	return start + " … " + end
 }
+
+func wordIf(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -2,24 +2,14 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/report"
 )
-
-// parseNumber reads a finite number. It takes the minus sign of pasted text too.
-func parseNumber(text string) (float64, error) {
-	v, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(text), "−", "-"), 64)
-	if err != nil || !check.Finite(v) {
-		return 0, fmt.Errorf("%q is not a finite number", text)
-	}
-	return v, nil
-}
 
 // vector is a flag's list of finite numbers: 1,2 or "(1, 2)" or "[1 2]". It is
 // nil until it is given, and grows if the flag is repeated.
@@ -32,7 +22,7 @@ func (v *vector) Set(text string) error {
 			return errors.New("an entry is empty: write numbers with commas between them, such as 1,2")
 		}
 		for _, entry := range entries {
-			number, err := parseNumber(entry)
+			number, err := catalog.ParseNumber(entry)
 			if err != nil {
 				return err
 			}
@@ -55,7 +45,7 @@ func (v *vector) String() string {
 type duration time.Duration
 
 func (d *duration) Set(text string) error {
-	if seconds, err := parseNumber(text); err == nil {
+	if seconds, err := catalog.ParseNumber(text); err == nil {
 		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 	}
 	parsed, err := time.ParseDuration(text)
@@ -85,7 +75,7 @@ var byteUnits = map[string]float64{
 func (b *byteSize) Set(text string) error {
 	text = strings.TrimSuffix(strings.ToLower(text), "b")
 	digits := strings.TrimRight(text, "kmgti")
-	count, err := parseNumber(digits)
+	count, err := catalog.ParseNumber(digits)
 	size := count * byteUnits[text[len(digits):]]
 	if err != nil || size < 1 || size >= math.MaxInt64 {
 		return errors.New("expected a size, such as 500MB or 4GB")

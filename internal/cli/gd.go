@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/firstorder"
 	"github.com/optmath/optmath/inspect"
+	"github.com/optmath/optmath/internal/catalog"
 )
 
 const (
@@ -39,7 +41,7 @@ which variable oscillated, and how fast the gradient shrank beside what the curv
 
 A method or schedule is name:key=value,key=value. The keys are PyTorch's, and lr is always one.
 
-` + describeKeys(),
+` + catalog.DescribeKeys(),
 		Example: `  optmath gd "x^2" --x0 2 --lr 0.1 --steps 100
   optmath gd "0.1x^2 + 2y^2" --x0 -5,-2 --lr 0.6 --steps 20 --method momentum:beta=0.5
   optmath gd --example rosenbrock --method adamw --steps 2000 --schedule cosine:warmup=100 --clip 1
@@ -48,7 +50,7 @@ A method or schedule is name:key=value,key=value. The keys are PyTorch's, and lr
 	g.problem.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&g.methods, "method", []string{"sgd"}, "the update `rule`; repeat it to compare")
-	flags.Float64Var(&g.rate, "lr", defaultRate, "the learning rate; a line search tries it first, and then it defaults to 1")
+	flags.Float64Var(&g.rate, "lr", catalog.DefaultRate, "the learning rate; a line search tries it first, and then it defaults to 1")
 	flags.IntVar(&g.steps, "steps", defaultGDSteps, "the number of steps; with --tol, the most, and then it defaults to 100000")
 	flags.Float64Var(&g.tolerance, "tol", 0, "stop once x is within this relative distance of a minimum")
 	flags.StringVar(&g.schedule, "schedule", "", "change the rate by this `schedule`")
@@ -56,7 +58,7 @@ A method or schedule is name:key=value,key=value. The keys are PyTorch's, and lr
 	flags.StringVar(&g.lineSearch, "line-search", "fixed", "how plain descent chooses its `step`: fixed, backtracking or exact")
 	flags.StringVar(&g.savePath, "save", "", "write x and the rule's state to this JSON `file`")
 	flags.StringVar(&g.resumePath, "resume", "", "go on from this saved `file`, until --steps steps in all")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(ruleNames(), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(catalog.RuleNames(), cobra.ShellCompDirectiveNoFileComp)))
 	return solver(cmd, g.run)
 }
 
@@ -69,7 +71,7 @@ type gdRun struct {
 	*optmath.Result
 	problem   *problem
 	descent   firstorder.Descent
-	rule      updateRule
+	rule      catalog.UpdateRule
 	diagnosis firstorder.Diagnosis
 	kind      inspect.PointKind
 	seconds   float64
@@ -125,21 +127,21 @@ func (g *gdCommand) compare(inv *invocation, p *problem) error {
 // configure turns the flags into a descent.
 func (g *gdCommand) configure(ctx context.Context, r *gdRun) (err error) {
 	d := &r.descent
-	if d.LineSearch, err = lookUp("line search", strings.ToLower(g.lineSearch), lineSearches); err != nil {
+	if d.LineSearch, err = catalog.LookUp("line search", strings.ToLower(g.lineSearch), lineSearches); err != nil {
 		return err
 	}
 	if !g.problem.flags.Changed("lr") && d.LineSearch != firstorder.FixedRate {
 		g.rate = firstLineSearchRate
 	}
-	method := parseSpec(g.methods[0])
-	if minimizers[method.name] != nil {
-		return fmt.Errorf("%s is not an update rule: use minimize --method %[1]s", method.name)
+	method := catalog.ParseSpec(g.methods[0])
+	if slices.Contains(catalog.MinimizerNames(), method.Name) {
+		return fmt.Errorf("%s is not an update rule: use minimize --method %[1]s", method.Name)
 	}
-	if r.rule, err = newRule(method, g.rate); err != nil {
+	if r.rule, err = catalog.NewRule(method, g.rate); err != nil {
 		return err
 	}
 	d.Rule, d.Clip = r.rule, g.clip
-	if d.Schedule, err = newSchedule(parseSpec(g.schedule), r.rule.LearningRate(), g.steps); err != nil {
+	if d.Schedule, err = catalog.NewSchedule(catalog.ParseSpec(g.schedule), r.rule.LearningRate(), g.steps); err != nil {
 		return err
 	}
 	if g.savePath != "" && d.LineSearch != firstorder.FixedRate {

@@ -2,34 +2,15 @@ package cli
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/firstorder"
 	"github.com/optmath/optmath/inspect"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/report"
 )
-
-// describeKeys lists the methods and schedules with their keys, for the help.
-func describeKeys() string {
-	var table report.Table
-	add := func(flag, name string, options keys) {
-		delete(options, "lr")
-		table.Row(flag, name, strings.Join(slices.Sorted(maps.Keys(options)), ", "))
-	}
-	for _, name := range ruleNames() {
-		_, options := rules[name](defaultRate)
-		add("--method", name, options)
-	}
-	for _, name := range slices.Sorted(maps.Keys(schedules)) {
-		_, options := schedules[name](defaultRate, defaultGDSteps)
-		add("--schedule", name, options)
-	}
-	return table.String()
-}
 
 // describe states the method, with the convention that it follows.
 func (g *gdCommand) describe(r *gdRun) string {
@@ -48,7 +29,7 @@ func (g *gdCommand) describe(r *gdRun) string {
 	if state := r.descent.Resume; state != nil {
 		parts = append(parts, fmt.Sprint("resumed at step ", state.Steps))
 	}
-	return "by " + strings.Join(parts, ", ") + ":  " + describeUpdate(r.rule)
+	return "by " + strings.Join(parts, ", ") + ":  " + catalog.DescribeUpdate(r.rule)
 }
 
 // stabilityBound writes the largest stable rate, with its formula where that is short.
@@ -139,7 +120,7 @@ func (r *gdRun) json(method string) report.Object {
 	o.Set("gradient", r.Gradient)
 	o.Set("point", r.kind)
 	o.Set("method", method)
-	o.Set("update", describeUpdate(r.rule))
+	o.Set("update", catalog.DescribeUpdate(r.rule))
 	if velocity := r.rule.Velocity(); velocity != nil {
 		o.Set("velocity", velocity)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/linreg"
 	"github.com/optmath/optmath/model"
 )
@@ -118,17 +119,17 @@ func (f *linregFlags) regressions(at gridPoint) ([]*regression, error) {
 	}
 	var runs []*regression
 	for _, text := range f.methods {
-		s, o, scaling := parseSpec(text), f.fitOptions, !f.fitOptions.NoScaling
+		s, o, scaling := catalog.ParseSpec(text), f.fitOptions, !f.fitOptions.NoScaling
 		o.Ridge = at["ridge"]
-		method, err := lookUp("method", s.name, methods)
+		method, err := catalog.LookUp("method", s.Name, methods)
 		if err != nil {
 			return nil, err
 		}
-		places := keys{"ridge": &o.Ridge}
+		places := catalog.Keys{"ridge": &o.Ridge}
 		if !method.Direct() {
 			places["lr"], places["epochs"], places["batch_size"], places["scaling"] = &o.Rate, &o.Epochs, &o.BatchSize, &scaling
 		}
-		if err := s.bind(places); err != nil {
+		if err := s.Bind(places); err != nil {
 			return nil, err
 		}
 		o.Method, o.NoScaling = method, !scaling

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
 )
@@ -24,7 +25,7 @@ func newMinimize() *cobra.Command {
 		Short: "Solve a problem to convergence, with or without constraints",
 		Long: `minimize finds a local minimum of a formula, and says how it knows.
 It picks the method from the problem, unless --method names one. Without constraints, the methods are
-` + strings.Join(minimizerNames(), ", ") + ".\nWith --st, they are " + constrainedMethodNames() + ".",
+` + strings.Join(catalog.MinimizerNames(), ", ") + ".\nWith --st, they are " + constrainedMethodNames() + ".",
 		Example: `  optmath minimize "100(y - x^2)^2 + (1 - x)^2" --x0 -1.2,1
   optmath minimize --example rosenbrock --dim 2000 --method lbfgs:memory=5
   optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1`,
@@ -33,7 +34,7 @@ It picks the method from the problem, unless --method names one. Without constra
 	cmd.Flags().StringArrayVar(&m.methods, "method", nil, "the `method`, as name or name:key=value; repeat it to compare")
 	cmd.Flags().Float64Var(&m.limits.Tolerance, "tol", 0, "the relative accuracy (default: the method's own)")
 	cmd.Flags().IntVar(&m.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(minimizerNames(), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(catalog.MinimizerNames(), cobra.ShellCompDirectiveNoFileComp)))
 	return solver(cmd, m.run)
 }
 
@@ -49,7 +50,7 @@ func (m *minimizeCommand) run(inv *invocation, args []string) error {
 	case len(p.Constraints) > 0:
 		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits)
 	case len(m.methods) > 1:
-		return (&compareCommand{methods: m.methods, limits: m.limits, rate: defaultRate}).compare(inv, p)
+		return (&compareCommand{methods: m.methods, limits: m.limits, rate: catalog.DefaultRate}).compare(inv, p)
 	}
 	attempts, err := m.solve(inv, p)
 	if err != nil {
@@ -76,7 +77,7 @@ func (m *minimizeCommand) run(inv *invocation, args []string) error {
 func (m *minimizeCommand) solve(inv *invocation, p *problem) ([]*attempt, error) {
 	var attempts []*attempt
 	for _, name := range m.candidates(inv, len(p.start)) {
-		method, err := newMethod(parseSpec(name), defaultRate, 0)
+		method, err := catalog.NewMethod(catalog.ParseSpec(name), catalog.DefaultRate, 0)
 		if err != nil {
 			return nil, err
 		}

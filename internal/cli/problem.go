@@ -17,6 +17,7 @@ import (
 
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
 )
@@ -113,7 +114,7 @@ func (f *problemFlags) choose(ctx context.Context, args []string) (name string, 
 		return "", texts, errors.New(`--st needs an objective: give a formula, such as "0" for any feasible point, or --example`)
 	}
 	name = strings.ToLower(cmp.Or(f.example, f.fallback))
-	if texts, err = lookUp("example", name, examples); err == nil && scales {
+	if texts, err = catalog.LookUp("example", name, examples); err == nil && scales {
 		texts, err = texts.scaled(name, f.dim)
 	}
 	return name, texts, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/tableau"
 )
 
 // vertexReport presents the exact optimum of a linear program, in the user's own sense.
@@ -17,7 +18,7 @@ type vertexReport struct {
 
 func (r vertexReport) inUserSense(values []constrained.Fraction) (signed []constrained.Fraction) {
 	for _, f := range values {
-		signed = append(signed, signedFraction(f, r.maximize))
+		signed = append(signed, tableau.Signed(f, r.maximize))
 	}
 	return signed
 }
@@ -42,7 +43,7 @@ func (r vertexReport) print(inv *invocation) {
 	if r.Vertex == nil || !inv.readable() {
 		return
 	}
-	objective := signedFraction(r.F, r.maximize)
+	objective := tableau.Signed(r.F, r.maximize)
 	if whole := func(f constrained.Fraction) bool { return f.Rat.IsInt() }; !r.Rounded && slices.ContainsFunc(append([]constrained.Fraction{objective}, r.X...),
 		func(f constrained.Fraction) bool { return !whole(f) }) {
 		inv.printf("\nExactly, %s, f = %s.\n", r.describePoint(r.X), shorten(objective.String()))
@@ -52,7 +53,7 @@ func (r vertexReport) print(inv *invocation) {
 	}
 	printLongTable(inv, []string{"variable", "value", "cost from", "to"}, indices(0, len(r.X)), floatsOf(r.X), func(j int) []any {
 		ends := r.costRange(j)
-		return []any{shorten(r.variables[j]), fractionCell(r.X[j]), fractionCell(ends[0]), fractionCell(ends[1])}
+		return []any{shorten(r.variables[j]), tableau.Cell(r.X[j]), tableau.Cell(ends[0]), tableau.Cell(ends[1])}
 	})
 	up, down := r.prices()
 	oneSided := !slices.EqualFunc(up, down, func(a, b constrained.Fraction) bool { return a.String() == b.String() })
@@ -62,7 +63,7 @@ func (r vertexReport) print(inv *invocation) {
 	}
 	printLongTable(inv, titles, indices(0, len(up)), floatsOf(up), func(i int) []any {
 		ends := r.Sensitivity.ConstantRanges[i]
-		return []any{shorten(r.constraints[i]), fractionCell(ends[0]), fractionCell(ends[1]), fractionCell(up[i]), fractionCell(down[i])}[:len(titles)]
+		return []any{shorten(r.constraints[i]), tableau.Cell(ends[0]), tableau.Cell(ends[1]), tableau.Cell(up[i]), tableau.Cell(down[i])}[:len(titles)]
 	})
 	inv.printf("\nThe basis stays optimal while one cost or one constant moves within its range.\n")
 	if oneSided {
@@ -90,13 +91,13 @@ func (r vertexReport) describeChange(x []constrained.Fraction) string {
 			rest = " with the rest unchanged"
 		}
 	}
-	return list(len(shown), func(k int) string { return r.variables[shown[k]] + " = " + string(fractionCell(x[shown[k]])) }) + rest
+	return list(len(shown), func(k int) string { return r.variables[shown[k]] + " = " + string(tableau.Cell(x[shown[k]])) }) + rest
 }
 
 func (r vertexReport) setJSON(o *report.Object) {
 	if r.Vertex != nil && !r.Rounded {
 		var exact report.Object
-		exact.Set("objective", signedFraction(r.F, r.maximize))
+		exact.Set("objective", tableau.Signed(r.F, r.maximize))
 		exact.Set("x", r.X)
 		o.Set("exact", exact)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/model"
 	"github.com/optmath/optmath/svm"
 )
@@ -59,17 +60,17 @@ func (f *svmFlags) parseMethods(hasFile bool) (methods []svmMethod, err error) {
 		return nil, err
 	}
 	for _, text := range f.methods {
-		s, o := parseSpec(text), f.shared
-		if o.Method, err = lookUp("method", s.name, map[string]svm.Method{"exact": svm.Exact, "sgd": svm.SGD}); err != nil {
+		s, o := catalog.ParseSpec(text), f.shared
+		if o.Method, err = catalog.LookUp("method", s.Name, map[string]svm.Method{"exact": svm.Exact, "sgd": svm.SGD}); err != nil {
 			return nil, err
 		}
-		places := keys{}
+		places := catalog.Keys{}
 		if o.Method == svm.SGD {
-			places = keys{"lr": &o.Rate, "epochs": &o.Epochs, "batch_size": &o.BatchSize}
+			places = catalog.Keys{"lr": &o.Rate, "epochs": &o.Epochs, "batch_size": &o.BatchSize}
 		} else if len(f.methods) > 1 {
 			o.Rate, o.Epochs, o.BatchSize = 0, 0, 0 // they are meant for the other
 		}
-		if err := s.bind(places); err != nil {
+		if err := s.Bind(places); err != nil {
 			return nil, err
 		}
 		methods = append(methods, svmMethod{text, o})

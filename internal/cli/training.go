@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/model"
 )
@@ -106,7 +107,7 @@ func (t *trainingFlags) weightsOfClasses(y []float64, levels []string) (model.Cl
 			return nil, fmt.Errorf("--class-weight takes label=weight or balanced, got %q", entry)
 		}
 		label, badLabel := parseLabel(entry[:at], levels)
-		weight, badWeight := parseNumber(entry[at+1:])
+		weight, badWeight := catalog.ParseNumber(entry[at+1:])
 		if err := errors.Join(badLabel, badWeight); err != nil {
 			return nil, fmt.Errorf("--class-weight: %w", err)
 		}
@@ -117,7 +118,7 @@ func (t *trainingFlags) weightsOfClasses(y []float64, levels []string) (model.Cl
 
 func parseLabel(text string, levels []string) (float64, error) {
 	if levels == nil {
-		return parseNumber(text)
+		return catalog.ParseNumber(text)
 	}
 	if place := slices.Index(levels, text); place >= 0 {
 		return float64(place), nil

@@ -44,6 +44,9 @@ func (t *Table) Row(cells ...any) {
 	}
 }
 
+// Cells returns the text of each row, for a layout other than that of String.
+func (t *Table) Cells() [][]string { return t.rows }
+
 // add returns the cells of a new row.
 func (t *Table) add(cells int) []string {
 	t.numeric = append(t.numeric, make([]bool, max(0, cells-len(t.numeric)))...)

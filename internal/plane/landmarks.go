@@ -1,4 +1,4 @@
-package chart
+package plane
 
 import (
 	"cmp"
@@ -13,34 +13,36 @@ type landmark struct {
 	sight  float64
 }
 
-// withLandmarks adds to the framed points what shows the problem around a centre:
+// WithLandmarks adds to the framed points what shows the problem around a centre:
 // the corners of its region, and the borders of its constraints.
-func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]float64 {
+func (region Region) WithLandmarks(framed [][]float64, centre []float64) [][]float64 {
 	const cornerSight, borderSight = 12, 3
 	reach := func(points [][]float64) (r float64) {
 		for _, x := range points {
-			r = max(r, distance(x, centre))
+			r = max(r, Distance(x, centre))
 		}
 		return r
 	}
 	var landmarks []landmark
 	curved := false // whether a closed border gives the picture its scale
-	for _, corner := range problem.vertices() {
-		landmarks = append(landmarks, landmark{[][]float64{{corner.x, corner.y}}, cornerSight})
+	if len(centre) == 2 {
+		for _, corner := range region.Vertices() {
+			landmarks = append(landmarks, landmark{[][]float64{{corner.X, corner.Y}}, cornerSight})
+		}
 	}
-	for _, c := range problem.Constraints[:min(len(problem.Constraints), mostLabelled)] {
+	for _, c := range region[:min(len(region), mostSearched)] {
 		border, closed := c.borderAround(centre)
 		if len(border) == 0 {
 			continue
 		}
-		nearest := slices.MinFunc(border, func(a, b []float64) int { return cmp.Compare(distance(a, centre), distance(b, centre)) })
-		touches := distance(nearest, centre) < reach(border)/100
+		nearest := slices.MinFunc(border, func(a, b []float64) int { return cmp.Compare(Distance(a, centre), Distance(b, centre)) })
+		touches := Distance(nearest, centre) < reach(border)/100
 		switch {
-		case closed && (touches || c.excludes(c.G(centre))):
+		case closed && (touches || c.Excludes(c.G(centre))):
 			framed, curved = append(framed, border...), true
 		case closed:
 			landmarks = append(landmarks, landmark{border, 2 * borderSight})
-		case c.excludes(c.G(centre)):
+		case c.Excludes(c.G(centre)):
 			framed = append(framed, nearest)
 		default:
 			landmarks = append(landmarks, landmark{[][]float64{nearest}, borderSight})
@@ -48,10 +50,10 @@ func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]f
 	}
 
 	origin := make([]float64, len(centre))
-	size := max(reach(framed), distance(centre, origin))
+	size := max(reach(framed), Distance(centre, origin))
 	slices.SortFunc(landmarks, func(a, b landmark) int { return cmp.Compare(reach(a.points), reach(b.points)) })
-	if !curved && size < 1 && problem.atOrigin(centre) {
-		i := slices.IndexFunc(landmarks, func(l landmark) bool { return reach(l.points) > rounding })
+	if !curved && size < 1 && region.atOrigin(centre) {
+		i := slices.IndexFunc(landmarks, func(l landmark) bool { return reach(l.points) > Rounding })
 		if size = 1; i >= 0 {
 			size = reach(landmarks[i].points)
 		}
@@ -67,18 +69,18 @@ func (problem Problem) withLandmarks(framed [][]float64, centre []float64) [][]f
 		}
 	}
 	if len(centre) == 2 {
-		framed = append(framed, problem.enclosure(centre, size)...)
+		framed = append(framed, region.enclosure(centre, size)...)
 	}
 	return framed
 }
 
-// A solver's answer is often this near the origin where the truth is 0.
-const rounding = 1e-5
+// Rounding is how near the origin a solver's answer often is where the truth is 0.
+const Rounding = 1e-5
 
 // atOrigin reports whether a point is 0 but for a solver's error, and so says nothing
 // of the problem's scale. A constraint that sets it apart from 0 makes it real.
-func (problem Problem) atOrigin(centre []float64) bool {
-	return distance(centre, make([]float64, len(centre))) < rounding && !slices.ContainsFunc(problem.Constraints, func(c Constraint) bool {
+func (region Region) atOrigin(centre []float64) bool {
+	return Distance(centre, make([]float64, len(centre))) < Rounding && !slices.ContainsFunc(region, func(c Constraint) bool {
 		return math.Abs(c.G(centre)) < math.Abs(c.G(make([]float64, len(centre))))/2
 	})
 }
@@ -121,7 +123,7 @@ func (c Constraint) borderAround(centre []float64) (border [][]float64, closed b
 			if held = !held; crossings < mostCrossings {
 				border = append(border, slices.Clone(x))
 			}
-			if r > rounding*distance(centre, make([]float64, len(centre))) { // nearer ones may be noise
+			if r > Rounding*Distance(centre, make([]float64, len(centre))) { // nearer ones may be noise
 				crossings++
 			}
 		}
@@ -137,23 +139,23 @@ func (c Constraint) borderAround(centre []float64) (border [][]float64, closed b
 
 // enclosure returns two corners of the region of the plane where every G ≤ 0, if
 // that ends within sight of a point: the lens between two curves, for one.
-func (problem Problem) enclosure(near []float64, size float64) [][]float64 {
-	const sight = 8
-	view := &panel{x: axis{span: spanOf(near[0]).widened(2 * sight * size)}, y: axis{span: spanOf(near[1]).widened(2 * sight * size)}}
-	var region panel
-	for k := range fieldSize * fieldSize {
-		at := view.gridPoint(k)
-		x := []float64{at.x, at.y}
-		if slices.ContainsFunc(problem.Constraints, func(c Constraint) bool { return !(c.G(x) <= 0) }) {
+func (region Region) enclosure(near []float64, size float64) [][]float64 {
+	const sight, samples = 8, 240
+	view := Grid{Point{near[0] - sight*size, near[1] - sight*size}, Point{near[0] + sight*size, near[1] + sight*size}, samples}
+	low, high, x := view.High, view.Low, make([]float64, 2)
+	for k := range samples * samples {
+		at := view.At(k)
+		x[0], x[1] = at.X, at.Y
+		if slices.ContainsFunc(region, func(c Constraint) bool { return !(c.G(x) <= 0) }) {
 			continue
 		}
-		if row, column := k/fieldSize, k%fieldSize; min(row, column) == 0 || max(row, column) == fieldSize-1 {
+		if row, column := k/samples, k%samples; min(row, column) == 0 || max(row, column) == samples-1 {
 			return nil
 		}
-		region.frame(at)
+		low, high = Point{min(low.X, at.X), min(low.Y, at.Y)}, Point{max(high.X, at.X), max(high.Y, at.Y)}
 	}
-	if !region.x.used {
+	if low.X > high.X {
 		return nil
 	}
-	return [][]float64{{region.x.low, region.y.low}, {region.x.high, region.y.high}}
+	return [][]float64{{low.X, low.Y}, {high.X, high.Y}}
 }

@@ -1,4 +1,4 @@
-package cli
+package catalog
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 )
 
 // minimizers makes each unconstrained method, and names its options.
-var minimizers = map[string]func() (optmath.Method, keys){
+var minimizers = map[string]func() (optmath.Method, Keys){
 	"newton":       keyless(newton.Guarded{}),
 	"trust-region": keyless(newton.TrustRegion{}),
 	"newton-cg":    keyless(newton.CG{}),
@@ -24,33 +24,34 @@ var minimizers = map[string]func() (optmath.Method, keys){
 	"golden":       keyless(univariate.Golden{}),
 	"secant":       keyless(univariate.Secant{}),
 	"gonum-bfgs":   keyless(peer.Gonum{}),
-	"lbfgs": func() (optmath.Method, keys) {
+	"lbfgs": func() (optmath.Method, Keys) {
 		m := &quasi.LBFGS{}
-		return m, keys{"memory": &m.Memory}
+		return m, Keys{"memory": &m.Memory}
 	},
-	"gonum-lbfgs": func() (optmath.Method, keys) {
+	"gonum-lbfgs": func() (optmath.Method, Keys) {
 		m := &peer.Gonum{Limited: true}
-		return m, keys{"memory": &m.Memory}
+		return m, Keys{"memory": &m.Memory}
 	},
 }
 
-func keyless(m optmath.Method) func() (optmath.Method, keys) {
-	return func() (optmath.Method, keys) { return m, nil }
+func keyless(m optmath.Method) func() (optmath.Method, Keys) {
+	return func() (optmath.Method, Keys) { return m, nil }
 }
 
-func minimizerNames() []string { return slices.Sorted(maps.Keys(minimizers)) }
+// MinimizerNames lists the methods that are not first-order rules.
+func MinimizerNames() []string { return slices.Sorted(maps.Keys(minimizers)) }
 
-// newMethod returns the minimizer or the first-order rule of a spec. A rule runs
+// NewMethod returns the minimizer or the first-order rule of a spec. A rule runs
 // at the given rate unless the spec has its own, and for steps if that is positive.
-func newMethod(s spec, rate float64, steps int) (optmath.Method, error) {
-	if create, known := minimizers[s.name]; known {
+func NewMethod(s Spec, rate float64, steps int) (optmath.Method, error) {
+	if create, known := minimizers[s.Name]; known {
 		method, options := create()
-		return method, s.bind(options)
+		return method, s.Bind(options)
 	}
-	if rules[s.name] == nil {
-		return nil, names.Unknown("method", s.name, append(minimizerNames(), ruleNames()...))
+	if rules[s.Name] == nil {
+		return nil, names.Unknown("method", s.Name, append(MinimizerNames(), RuleNames()...))
 	}
-	rule, err := newRule(s, rate)
+	rule, err := NewRule(s, rate)
 	if steps > 0 {
 		return fixedSteps{firstorder.Descent{Rule: rule}, steps}, err
 	}
