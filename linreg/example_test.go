@@ -68,3 +68,19 @@ func ExampleAccumulator() {
 	fmt.Println(model.Intercept, model.Coef, err)
 	// Output: -0.1 [0.9] <nil>
 }
+
+func ExampleModel_Table() {
+	model, err := linreg.Fit(context.Background(), mat.NewDense(4, 1, []float64{0, 1, 2, 3}), []float64{0, 1, 1, 3}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	table, err := model.Table([]string{"x"}, 0.95)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(table)
+	// Output:
+	//   term       coefficient  std. error       t      p  95% from     to
+	//   intercept         -0.1       0.495  -0.202   0.86     -2.23   2.03
+	//   x                  0.9      0.2646     3.4  0.077   -0.2384  2.038
+}

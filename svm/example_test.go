@@ -30,9 +30,7 @@ func ExampleTrain_kernel() {
 	ctx := context.Background()
 	x := mat.NewDense(4, 2, []float64{0, 0, 1, 1, 0, 1, 1, 0})
 	y := []float64{0, 0, 1, 1}
-	options := svm.NewOptions()
-	options.Kernel, options.C = svm.RBF, 10
-	model, err := svm.Train(ctx, x, y, options)
+	model, err := svm.Train(ctx, x, y, &svm.Options{Kernel: svm.RBF, C: 10})
 	if err != nil {
 		log.Fatal(err)
 	}
