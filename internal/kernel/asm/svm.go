@@ -29,9 +29,14 @@ func raise(v *vectors) {
 	})
 }
 
-// decay writes x as k·ln 2 + r with |r| ≤ ½ ln 2, so that eˣ = 2ᵏeʳ, and takes
-// eʳ from its Taylor series.
 func decay(v *vectors) {
+	x, decayed := v.slice("x"), v.decay()
+	v.each(v.length("x"), 1, func(int) { v.store(x, decayed(v.load(x))) })
+}
+
+// decay returns exp(min(x, 0)). It writes x as k·ln 2 + r with |r| ≤ ½ ln 2, so
+// that eˣ = 2ᵏeʳ, and takes eʳ from its Taylor series.
+func (v *vectors) decay() func(x vector) vector {
 	const (
 		degree       = 13   // the first term left out is below 5e-18
 		lowest       = -709 // here k = −1023, whose exponent bits spell 0
@@ -42,10 +47,10 @@ func decay(v *vectors) {
 		ln2High = 0x1.62e42feep-1 // short enough for k·ln2High to be exact
 		ln2Low  = math.Ln2 - ln2High
 	)
-	slice, zero, floor, round := v.slice("x"), v.zero(), v.constant(lowest), v.constant(rounder)
+	zero, floor, round := v.zero(), v.constant(lowest), v.constant(rounder)
 	log2e, high, low := v.constant(math.Log2E), v.constant(-ln2High), v.constant(-ln2Low)
-	v.each(v.length("x"), 1, func(int) {
-		x := v.max(floor, v.apply(asm.VMINPD, zero, v.load(slice)))
+	return func(x vector) vector {
+		x = v.max(floor, v.apply(asm.VMINPD, zero, x))
 		power := v.add(v.mul(x, log2e), round)
 		k := v.sub(power, round)
 		r := v.addMul(v.addMul(x, k, high), k, low)
@@ -54,8 +59,8 @@ func decay(v *vectors) {
 		for n := degree - 1; n >= 0; n-- {
 			series = v.addMul(v.constant(1/math.Gamma(float64(n+1))), series, r)
 		}
-		v.store(slice, v.mul(series, power))
-	})
+		return v.mul(series, power)
+	}
 }
 
 func affine(v *vectors) {
