@@ -2,15 +2,17 @@ package constrained
 
 import (
 	"cmp"
+	"fmt"
 	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath/internal/activeset"
+	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/names"
+	"github.com/optmath/optmath/internal/qp"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/sparse"
 )
@@ -22,21 +24,13 @@ type qpData struct {
 	m, n int
 	p, a rows.Matrix
 
-	lower, upper []float64 // of each constraint
-	curvature    []float64 // the diagonal of P
-
-	// These belong to the point last examined.
-	gradient []float64 // Px + q
-	residual []float64 // Px + q + Aᵀy + z
-	terms    []float64 // the size of the terms of Aᵀy
-
-	memory []float64
+	problem qp.Problem // as the solvers take it, with the cones' rows after the others
 }
 
 // load checks a problem and takes it in, in the memory of the last.
 func (d *qpData) load(problem *QP, maxMemory int64) (err error) {
 	d.QP, d.n = *problem, len(problem.Q)
-	for _, m := range []mat.Matrix{problem.P, problem.A} {
+	for _, m := range []mat.Matrix{problem.P, problem.A, problem.Cones.A} {
 		if d.n == 0 && !rows.Absent(m) {
 			_, d.n = m.Dims()
 		}
@@ -56,32 +50,53 @@ func (d *qpData) load(problem *QP, maxMemory int64) (err error) {
 	if err := d.check(); err != nil {
 		return err
 	}
-	d.layOut()
+	d.problem.P, d.problem.Q, d.problem.Constant, d.problem.Vars = d.p, d.Q, d.Constant, d.Vars
+	d.problem.A, d.problem.Rows, d.problem.Cones = d.a, d.Rows, nil
+	if err := d.loadCones(maxMemory); err != nil {
+		return err
+	}
+	d.problem.Prepare()
 	return d.checkSymmetry()
 }
 
-// layOut makes the vectors of a problem whose matrices are in place.
-func (d *qpData) layOut() {
-	m, n := d.m, d.n
-	d.memory = slices.Grow(d.memory[:0], 2*(m+n)+4*n)
-	free := activeset.Block(d.memory[:cap(d.memory)])
-	d.lower, d.upper, d.curvature = free.Vector(m+n), free.Vector(m+n), free.Vector(n)
-	d.gradient, d.residual, d.terms = free.Vector(n), free.Vector(n), free.Vector(n)
-	activeset.Spread(d.lower[:m], d.upper[:m], d.Rows)
-	activeset.Spread(d.lower[m:], d.upper[m:], d.Vars)
-	for j := range d.curvature {
-		d.curvature[j] = d.hessianAt(j, j)
+// loadCones appends the cones' rows to the problem's.
+func (d *qpData) loadCones(maxMemory int64) error {
+	cones := &d.Cones
+	if rows.Absent(cones.A) && len(cones.B)+len(cones.Sizes) == 0 {
+		return nil
 	}
-}
-
-func zeroMatrix(m, n int) rows.Matrix {
-	return rows.Matrix{Rows: m, Cols: n, Sparse: &sparse.CSR{Rows: m, Cols: n, Start: make([]int, m+1)}}
+	a, err := qpMatrix("Cones.A", cones.A, len(cones.B), d.n, maxMemory)
+	if err == nil && cones.B != nil {
+		err = check.Vector("Cones.B", cones.B, a.Rows)
+	}
+	if err != nil {
+		return err
+	}
+	end := d.m
+	for c, size := range cones.Sizes {
+		if size < 1 || size > a.Rows {
+			return check.BadInput("Cones.Sizes[%d] is %d, but must be from 1 to the %d rows of Cones.A", c, size, a.Rows)
+		}
+		d.problem.Cones, end = append(d.problem.Cones, judge.SecondOrderCone{First: end, End: end + size}), end+size
+	}
+	if end != d.m+a.Rows {
+		return check.BadInput("Cones.Sizes add up to %d, but Cones.A has %d rows", end-d.m, a.Rows)
+	}
+	lower, upper := make([]float64, end), make([]float64, end)
+	qp.Spread(lower, upper, d.Rows)
+	clear(lower[d.m:])
+	for i, b := range cones.B {
+		lower[d.m+i] = -b
+	}
+	d.problem.A = qp.ByRows(judge.Stack(qp.Compressed(&d.a), qp.Compressed(&a)))
+	d.problem.Rows = optmath.Bounds{Lower: lower, Upper: upper}
+	return nil
 }
 
 // qpMatrix reads a matrix of n columns by rows. An absent one is all zeros.
 func qpMatrix(name string, m mat.Matrix, rowsIfAbsent, n int, maxMemory int64) (rows.Matrix, error) {
 	if rows.Absent(m) {
-		return zeroMatrix(rowsIfAbsent, n), nil
+		return qp.Zero(rowsIfAbsent, n), nil
 	}
 	if _, cols := m.Dims(); cols != n {
 		return rows.Matrix{}, check.BadInput("%s has %d columns, but there are %d variables", name, cols, n)
@@ -176,46 +191,66 @@ func (d *qpData) checkSymmetry() error {
 // asymmetric reports whether two mirrored entries of P differ by more than rounding.
 func (d *qpData) asymmetric(i, j int) bool {
 	const rounding = 1e-10
-	return math.Abs(d.hessianAt(i, j)-d.hessianAt(j, i)) > rounding*math.Sqrt(math.Abs(d.curvature[i]*d.curvature[j]))
+	return math.Abs(d.problem.Hessian(i, j)-d.problem.Hessian(j, i)) > rounding*math.Sqrt(math.Abs(d.problem.Curvature[i]*d.problem.Curvature[j]))
 }
 
 func (d *qpData) asymmetry(i, j int) error {
 	return check.BadInput("P is not symmetric: its entry for %s and %s is %g, but %g the other way round; give both triangles",
-		d.VarName(i), d.VarName(j), d.hessianAt(i, j), d.hessianAt(j, i))
+		d.VarName(i), d.VarName(j), d.problem.Hessian(i, j), d.problem.Hessian(j, i))
 }
 
-func (d *qpData) hessianAt(i, j int) float64 {
-	if d.p.Sparse != nil {
-		return d.p.Sparse.At(i, j)
+func (d *qpData) checkOptions(options *QPOptions) error {
+	switch method := options.Method; {
+	case method != "" && method != ActiveSet && method != InteriorPoint && method != Simplex:
+		return check.BadInput("%w", names.Unknown("method", string(method), []string{string(ActiveSet), string(InteriorPoint), string(Simplex)}))
+	case method != "" && method != InteriorPoint && len(d.problem.Cones) > 0:
+		return check.BadInput("%s takes no cones; use %s", method, InteriorPoint)
+	case options.WarmStart == nil:
+		return nil
+	case method == Simplex:
+		return check.BadInput("%s takes no QPOptions.WarmStart", Simplex)
 	}
-	return d.p.Dense.At(i, j)
+	return cmp.Or(check.Vector("WarmStart.Y", options.WarmStart.Y, d.m), check.Vector("WarmStart.Z", options.WarmStart.Z, d.n))
 }
 
-func (d *qpData) checkWarmStart(warm *QPSolution) error {
+// warmPoint lays out an earlier solution, which may be nil, for the solvers.
+func (d *qpData) warmPoint(warm *QPSolution) *qp.Point {
 	if warm == nil {
 		return nil
 	}
-	return cmp.Or(check.Vector("WarmStart.Y", warm.Y, d.m), check.Vector("WarmStart.Z", warm.Z, d.n))
+	point := d.problem.NewPoint()
+	copy(point.Y, warm.Y)
+	copy(point.Z, warm.Z)
+	if kernel.AllFinite(warm.X) {
+		copy(point.X, warm.X)
+	}
+	return &point
 }
 
 // interval returns the bounds of constraint k.
 func (d *qpData) interval(k int) (lower, upper float64) {
-	return d.lower[k], d.upper[k]
+	if k >= d.m {
+		k += d.problem.M - d.m
+	}
+	return d.problem.Lower[k], d.problem.Upper[k]
+}
+
+// crossedBounds returns a constraint that its own bounds rule out, if any.
+func (d *qpData) crossedBounds() (k int, found bool) {
+	for k := range d.m + d.n {
+		if lower, upper := d.interval(k); !(lower < upper) && check.Crossed(lower, upper) {
+			return k, true
+		}
+	}
+	return 0, false
 }
 
 func (d *qpData) constraintName(k int) string {
-	if k < d.m {
+	switch {
+	case k < d.m:
 		return d.RowName(k)
+	case k < d.m+d.n:
+		return "the bounds of " + d.VarName(k-d.m)
 	}
-	return "the bounds of " + d.VarName(k-d.m)
-}
-
-// compressed returns a matrix in the form that the interior-point method takes.
-func compressed(m *rows.Matrix) *sparse.CSR {
-	if m.Sparse != nil {
-		return m.Sparse
-	}
-	var dense mat.Dense
-	dense.SetRawMatrix(blas64.General(m.Dense))
-	return sparse.From(&dense)
+	return fmt.Sprint("cone ", k-d.m-d.n)
 }

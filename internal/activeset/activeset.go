@@ -64,6 +64,7 @@ type Solver struct {
 	// iteration, which may take as long as all the iterations do.
 	MayPrepare func() bool
 
+	thorough bool // asks for a second round even where the first seems enough
 	problem  Problem
 	proceed  func() bool
 	whitener ldl.Whitener
@@ -82,11 +83,8 @@ type member struct {
 // are the guess of the active set; it may be s.Multipliers. If proceed is not
 // nil, it is asked before each iteration.
 func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
-	s.problem, s.Iterations = *p, 0
-	s.problem.A.Cols = len(p.Q) // A may have been left zero
-	s.allocate()
 	switch {
-	case s.transform():
+	case s.prepare(p):
 		return s.SolveAgain(warm, proceed)
 	case allowed(s.MayPrepare):
 		return NotPositiveDefinite
@@ -94,6 +92,14 @@ func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
 	clear(s.X)
 	clear(s.Multipliers)
 	return Stopped
+}
+
+// prepare factorizes p, and reports whether P is positive definite.
+func (s *Solver) prepare(p *Problem) bool {
+	s.problem, s.Iterations = *p, 0
+	s.problem.A.Cols = len(p.Q) // A may have been left zero
+	s.allocate()
+	return s.transform()
 }
 
 // SolveAgain is Solve for the last problem, which was definite, after its Q or
@@ -115,7 +121,7 @@ func (s *Solver) SolveAgain(warm []float64, proceed func() bool) Status {
 		status := s.addViolated()
 		s.applyCorrection(status)
 		size = max(size, kernel.MaxAbs(s.y))
-		if status != Solved || s.reach <= settledBelow*size || s.reach*s.condition() <= harmlessGrowth*size {
+		if status != Solved || s.reach <= settledBelow*size || (round > 0 || !s.thorough) && s.reach*s.condition() <= harmlessGrowth*size {
 			return status
 		}
 	}
@@ -210,7 +216,7 @@ func (s *Solver) firstToVanish(rates []float64) (position int, step float64) {
 // set, with no member to give way. That proves the problem infeasible, unless
 // the violation is only rounding.
 func (s *Solver) conflict(entering member, violation float64, rates []float64) Status {
-	const roundingBelow = 1e-12
+	const roundingBelow = 4 * rounding
 	size := s.termSize(entering)
 	for i, rate := range rates {
 		size += math.Abs(rate) * s.termSize(s.working[i])

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 const batchSize = 48
@@ -18,13 +19,13 @@ func (b *basis) extend(count int, leastSine float64, proceed func() bool, fetch 
 	for first := 0; first < count && b.size < n && allowed(proceed); first += batchSize {
 		size, known := min(batchSize, count-first), b.size
 		b.batch = slices.Grow(b.batch[:0], (3*size+1)*n)[:(3*size+1)*n]
-		free := Block(b.batch)
-		normals, overlaps, coordinates := free.matrix(size, n), free.matrix(known, size), free.Vector(n)
+		free := qp.Block(b.batch)
+		normals, overlaps, coordinates := free.Matrix(size, n), free.Matrix(known, size), free.Vector(n)
 		for i := range size {
 			fetch(first+i, normals.Row(i))
 		}
 		if known > 0 {
-			columns := free.matrix(n, size)
+			columns := free.Matrix(n, size)
 			kernel.Transpose(columns, normals)
 			clear(overlaps.Data)
 			kernel.AddProduct(overlaps, 1, b.span(), columns)

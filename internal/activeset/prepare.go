@@ -4,25 +4,15 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // listBounds numbers the bounds together.
 func (s *Solver) listBounds() {
 	m := s.problem.A.Rows
-	Spread(s.low[:m], s.high[:m], s.problem.Rows)
-	Spread(s.low[m:], s.high[m:], s.problem.Vars)
-}
-
-// Spread writes out bounds, with infinities for a side that is open.
-func Spread(lower, upper []float64, b optmath.Bounds) {
-	for i := copy(lower, b.Lower); i < len(lower); i++ {
-		lower[i] = math.Inf(-1)
-	}
-	for i := copy(upper, b.Upper); i < len(upper); i++ {
-		upper[i] = math.Inf(1)
-	}
+	qp.Spread(s.low[:m], s.high[:m], s.problem.Rows)
+	qp.Spread(s.low[m:], s.high[m:], s.problem.Vars)
 }
 
 // bound returns the side of its interval at which m is held.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // Span is the subspace spanned by the vectors added so far.
@@ -16,8 +17,8 @@ type Span struct {
 // NewSpan returns the span of no vectors, in n dimensions. Once proceed, which may
 // be nil, returns false, long work stops short and its results mean nothing.
 func NewSpan(n int, proceed func() bool) *Span {
-	var free Block = make([]float64, 2*n*n+n)
-	return &Span{basis{q: free.matrix(n, n), r: free.matrix(n, n), scratch: free.Vector(n)}, proceed}
+	var free qp.Block = make([]float64, 2*n*n+n)
+	return &Span{basis{q: free.Matrix(n, n), r: free.Matrix(n, n), scratch: free.Vector(n)}, proceed}
 }
 
 // Dim returns the dimension of the span.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // workspace is the state of a solve, in the coordinates y = U(x − X).
@@ -47,25 +48,12 @@ func (s *Solver) allocate() {
 	stride := (2*n + m + cacheLine - 1) / cacheLine * cacheLine
 	need := (stride+most)*n + most*most + 5*n + 3*most + 7*watched + m + n
 	s.memory = slices.Grow(s.memory[:0], need)[:need]
-	free := Block(s.memory)
+	free := qp.Block(s.memory)
 	s.panel = kernel.Matrix{Rows: n, Cols: 2*n + m, Stride: stride, Data: free.Vector(n * stride)}
 	s.normals, s.inverse = s.panel.Slice(0, n, n, n+watched), s.panel.Slice(0, n, n+m, s.panel.Cols)
-	s.basis.q, s.basis.r, s.basis.scratch = free.matrix(most, n), free.matrix(most, most), free.Vector(most)
+	s.basis.q, s.basis.r, s.basis.scratch = free.Matrix(most, n), free.Matrix(most, most), free.Vector(most)
 	s.X, s.y, s.gradient, s.residual, s.outside = free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(n)
 	s.coordinates, s.rates, s.values = free.Vector(most), free.Vector(most), free.Vector(m+n)
 	s.scale, s.low, s.high = free.Vector(watched), free.Vector(watched), free.Vector(watched)
 	s.lower, s.upper, s.heights, s.distances = free.Vector(watched), free.Vector(watched), free.Vector(watched), free.Vector(watched)
-}
-
-// Block is memory that has not been handed out yet.
-type Block []float64
-
-// Vector hands out the next entries.
-func (b *Block) Vector(length int) (v []float64) {
-	v, *b = (*b)[:length:length], (*b)[length:]
-	return v
-}
-
-func (b *Block) matrix(rows, cols int) kernel.Matrix {
-	return kernel.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: b.Vector(rows * cols)}
 }

@@ -10,16 +10,20 @@ import (
 
 // Decimal returns the shortest decimal that rounds to the finite number v, so
 // 0.1 is 1/10. Any decimal of up to 15 digits comes back as it was typed. With
-// more digits v is likely the rounded result of a computation, and typed is false.
+// more digits v is likely the rounded result of a computation, so it is
+// taken as it is stored, and typed is false.
 func Decimal(v float64) (r *big.Rat, typed bool) {
 	const digitsKept = 15
 	if v == math.Trunc(v) && math.Abs(v) < 1e15 {
 		return new(big.Rat).SetInt64(int64(v)), true
 	}
 	text := strconv.FormatFloat(v, 'e', -1, 64)
-	r, _ = new(big.Rat).SetString(text)
 	digits, _, _ := strings.Cut(strings.TrimPrefix(text, "-"), "e")
-	return r, len(digits)-len(".") <= digitsKept
+	if len(digits)-len(".") > digitsKept {
+		return new(big.Rat).SetFloat64(v), false
+	}
+	r, _ = new(big.Rat).SetString(text)
+	return r, true
 }
 
 // Number is a fraction or an infinity.

@@ -13,6 +13,8 @@ type backend interface {
 	multiply(dst, v []float64)
 	// curve sets dst = Px.
 	curve(dst, x []float64)
+	// reload takes in new values of the entries that the cones add.
+	reload()
 	// factorize prepares to solve with K plus a diagonal, which is positive for
 	// the variables and negative for the rows. It fails if rounding has turned
 	// a pivot's sign.
@@ -26,13 +28,20 @@ type backend interface {
 // newBackend returns the back end for a problem as rescale leaves it.
 func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory int64, rescale func()) (backend, error) {
 	const fewestToShare = 2000
-	if strategy == Bold && r.suitsDense(maxMemory) {
+	if len(r.cones) > 0 {
 		rescale()
-		return newDenseBackend(ctx, r), nil
+		r.lift()
+		rescale = func() {}
+	}
+	if strategy == Bold {
+		if parts := partition(r, maxMemory); parts != nil {
+			rescale()
+			return newDenseBackend(ctx, r, parts), nil
+		}
 	}
 	// The analysis reads only the pattern, and the scaling changes only the values.
 	var scaling sync.WaitGroup
-	if r.size() < fewestToShare {
+	if r.size() < fewestToShare || strategy == Balanced {
 		rescale()
 	} else {
 		scaling.Go(rescale)
@@ -77,6 +86,8 @@ func (b sparseBackend) curve(dst, x []float64) {
 		dst[i] = sum // which also undoes the diagonal's second contribution
 	}
 }
+
+func (b sparseBackend) reload() {} // the factor shares the matrix's values
 
 func (b sparseBackend) factorize(diagonal []float64) bool { return b.factor.Factorize(diagonal) }
 

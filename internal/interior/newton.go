@@ -8,9 +8,10 @@ import (
 
 // residuals says how far an iterate is from the KKT conditions.
 type residuals struct {
-	product  []float64 // K times the point
-	equation []float64 // of each variable's stationarity, and of each equality
-	slack    []float64 // of each side's slope·value + s = bound
+	product   []float64 // K times the point
+	equation  []float64 // of each variable's stationarity, and of each equality
+	slack     []float64 // of each side's slope·value + s = bound
+	coneSlack []float64 // of s = value − lower, in each row of a cone
 
 	primal, dual    float64 // the largest of each kind
 	complementarity float64 // Σsz
@@ -35,14 +36,19 @@ func (s *Solver) measure() {
 		}
 	}
 	kernel.Add(slack, slack, s.s)
+	for _, c := range s.cones {
+		equation[c.stretch] = 0
+	}
+	kernel.Sub(s.coneSlack, s.coneRows(s.lower), s.coneRows(product))
+	kernel.Add(s.coneSlack, s.coneSlack, s.coneS)
 	s.dual = kernel.MaxAbs(equation[:n])
-	s.primal = max(kernel.MaxAbs(equation[n:]), kernel.MaxAbs(slack))
-	s.complementarity = kernel.Dot(s.s, z)
+	s.primal = max(kernel.MaxAbs(equation[n:]), kernel.MaxAbs(slack), kernel.MaxAbs(s.coneSlack))
+	s.complementarity = kernel.Dot(s.s, z) - kernel.Dot(s.coneS, s.coneRows(s.point))
 
 	const shareOfTerms = 1e-6 // stands in for an objective of 0
 	linear := kernel.Dot(s.q, x)
 	quadratic := (kernel.Dot(product[:n], x) - kernel.Dot(product[n:], y)) / 2
-	s.objectiveSize = math.Abs(quadratic+linear+s.constant) + shareOfTerms*(math.Abs(quadratic)+math.Abs(linear)+1)
+	s.objectiveSize = min(math.Abs(quadratic+linear+s.constant), math.Abs(quadratic+linear)) + shareOfTerms*(math.Abs(quadratic)+math.Abs(linear)+1)
 }
 
 // linearize eliminates the slacks and their multipliers from the Newton
@@ -62,6 +68,7 @@ func (s *Solver) linearize() {
 			diagonal[i] = -1 / diagonal[i]
 		}
 	}
+	s.linearizeCones()
 }
 
 // direction solves for the step that removes the residuals and changes each
@@ -78,6 +85,7 @@ func (s *Solver) direction(step *variables, check bool) (refined bool) {
 	kernel.Scale(s.rhs[:n], -1, force[:n])
 	kernel.Mul(s.rhs[n:], diagonal[n:], force[n:])
 	kernel.Sub(s.rhs, s.rhs, s.equation)
+	kernel.Add(s.coneRows(s.rhs), s.coneSlack, s.coneTarget)
 
 	copy(step.point, s.rhs)
 	s.system.solve(step.point)
@@ -96,6 +104,7 @@ func (s *Solver) direction(step *variables, check bool) (refined bool) {
 		ds[k] = -slack[k] - approach
 		dz[k] += weight[k] * approach
 	}
+	s.stepCones(step)
 	return refined
 }
 
@@ -114,7 +123,11 @@ func (s *Solver) accuracy() accuracy {
 
 // roundingAccuracy is the most that can be asked of a solve.
 func (s *Solver) roundingAccuracy() accuracy {
-	const rounding, leastX = 1e-15, 1e-3
+	const leastX = 1e-3
+	rounding := 1e-15
+	if s.exacting {
+		rounding = 1e-17
+	}
 	return accuracy{
 		dual:   rounding * (1 + kernel.MaxAbs(s.point[s.n:])),
 		primal: rounding * (leastX + kernel.MaxAbs(s.point[:s.n])),
@@ -123,7 +136,12 @@ func (s *Solver) roundingAccuracy() accuracy {
 
 // reach returns the longest steps that keep s, and z, from going negative.
 func (s *Solver) reach(step *variables) lengths {
-	return lengths{toBoundary(s.s, step.s), toBoundary(s.z, step.z)}
+	l := lengths{toBoundary(s.s, step.s), toBoundary(s.z, step.z)}
+	for _, c := range s.cones {
+		l.primal = min(l.primal, toConeBoundary(s.part(c, s.coneS), s.part(c, step.coneS)))
+		l.dual = min(l.dual, toConeBoundary(s.point[c.first:c.end], step.point[c.first:c.end]))
+	}
+	return l
 }
 
 func toBoundary(v, change []float64) float64 {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // activeSides guesses which sides bind at the solution: those whose slack the
@@ -16,16 +17,32 @@ func (s *Solver) activeSides() []bool {
 	return active
 }
 
-// HasInequalities reports whether there is a barrier, and so anything to polish.
-func (s *Solver) HasInequalities() bool { return len(s.sides) > 0 }
+// HasInequalities reports whether there is a barrier.
+func (s *Solver) HasInequalities() bool { return len(s.sides)+len(s.cones) > 0 }
 
 // Polished writes, as Point does, the solution with the sides that look active
 // as equalities and the others left out. If the guess is right, it has no
 // barrier's bias: slacks and multipliers that should be 0 are exactly 0.
-func (s *Solver) Polished(x, y, z []float64) {
+func (s *Solver) Polished(x, y, z []float64) { s.solveFromGuess(s.activeSides(), x, y, z) }
+
+// Resumed writes the solution on the face where an earlier one was, in place of the start.
+func (s *Solver) Resumed(earlier *qp.Point, x, y, z []float64) {
+	s.adopt(s.point, earlier.X, earlier.Y)
+	active := make([]bool, len(s.sides))
+	for k, side := range s.sides {
+		multipliers := earlier.Y
+		if side.entry < s.n {
+			multipliers = earlier.Z
+		}
+		active[k] = side.slope*multipliers[s.origin[side.entry]] > 0
+	}
+	s.solveFromGuess(active, x, y, z)
+}
+
+func (s *Solver) solveFromGuess(active []bool, x, y, z []float64) {
 	// A guess costs a factorization, and on a large problem a second is seldom right.
 	const small, guessesIfSmall = 200, 5
-	active, point, force := s.activeSides(), s.trial.point, s.scratch
+	point, force := s.trial.point, s.scratch
 	for guess := 1; s.solveOnFace(active, point, force); guess++ {
 		if s.size() > small || guess == guessesIfSmall || !s.reviseGuess(active, point, force) {
 			break

@@ -2,30 +2,24 @@ package interior
 
 import (
 	"math"
+	"slices"
 
-	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 	"github.com/optmath/optmath/sparse"
 )
 
-// Problem is to minimize ½xᵀPx + qᵀx + Constant with Ax within Rows and x
-// within Vars. P holds both triangles, and no bounds cross.
-type Problem struct {
-	P, A       *sparse.CSR
-	Q          []float64
-	Constant   float64
-	Rows, Vars optmath.Bounds
-}
-
 // reduced is a problem without its fixed variables and idle rows, in units
 // that suit the solver. Its entries are its n variables and then its rows, and
-// the value of a row is that of Ax.
+// the value of a row is that of Ax. Each cone adds a last variable and a last
+// row, which are only for the Newton system.
 type reduced struct {
 	n            int
 	matrix       *sparse.CSR // the lower triangle of [P Aᵀ; A 0]
 	q            []float64
 	constant     float64
 	lower, upper []float64
+	cones        []cone
 
 	origin []int32   // each entry's variable or row in the problem
 	scale  []float64 // what each entry's row and column of matrix was multiplied by
@@ -38,11 +32,20 @@ func (r *reduced) size() int { return len(r.origin) }
 
 func (r *reduced) isEquality(i int) bool { return r.lower[i] == r.upper[i] }
 
+// linearEnd returns the first entry that is a cone's row.
+func (r *reduced) linearEnd() int {
+	if len(r.cones) > 0 {
+		return r.cones[0].first
+	}
+	return r.size()
+}
+
 // reduce substitutes the fixed variables, and drops the rows that are then
 // empty or have no bounds.
-func reduce(p *Problem) *reduced {
-	n, entries := len(p.Q), len(p.P.Value)/2+len(p.Q)+len(p.A.Value)
-	most := n + p.A.Rows
+func reduce(p *qp.Problem) *reduced {
+	hessian, a := qp.Compressed(&p.P), qp.Compressed(&p.A)
+	n, entries := p.N, len(hessian.Value)/2+p.N+len(a.Value)
+	most := n + p.M + 2*len(p.Cones)
 	r := &reduced{
 		matrix: &sparse.CSR{Start: make([]int, 1, most+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries)},
 		q:      make([]float64, 0, n), constant: p.Constant,
@@ -58,7 +61,7 @@ func reduce(p *Problem) *reduced {
 		}
 	}
 	for j := range n {
-		index, value := p.P.Row(j)
+		index, value := hessian.Row(j)
 		pull := kernel.SparseDot(index, value, fixed)
 		if entry[j] == dropped {
 			r.constant += fixed[j] * (p.Q[j] + pull/2)
@@ -69,8 +72,12 @@ func reduce(p *Problem) *reduced {
 		r.closeEntry(j, lower, upper)
 		r.q = append(r.q, p.Q[j]+pull)
 	}
-	for i := range p.A.Rows {
-		index, value := p.A.Row(i)
+	for range p.Cones {
+		r.closeEntry(added, math.Inf(-1), math.Inf(1))
+		r.q, r.n = append(r.q, 0), r.n+1
+	}
+	for i := range p.LinearRows() {
+		index, value := a.Row(i)
 		lower, upper := p.Rows.At(i)
 		if !math.IsInf(lower, -1) || !math.IsInf(upper, 1) {
 			if r.appendEntries(index, value, entry, int32(r.n)) > 0 {
@@ -79,12 +86,25 @@ func reduce(p *Problem) *reduced {
 			}
 		}
 	}
+	for _, rows := range p.Cones {
+		r.cones = append(r.cones, cone{first: r.size(), end: r.size() + rows.End - rows.First})
+		for i := rows.First; i < rows.End; i++ {
+			index, value := a.Row(i)
+			r.appendEntries(index, value, entry, int32(r.n))
+			r.closeEntry(i, p.Lower[i]-kernel.SparseDot(index, value, fixed), math.Inf(1))
+		}
+	}
+	for range p.Cones {
+		r.closeEntry(added, math.Inf(-1), math.Inf(1))
+	}
 	r.matrix.Rows, r.matrix.Cols = r.size(), r.size()
 	return r
 }
 
-// dropped is the entry of a fixed variable.
-const dropped = -1
+const (
+	dropped = -1 // is the entry of a fixed variable
+	added   = -1 // is the origin of an entry that a cone adds
+)
 
 // appendEntries adds a row's non-zeros, up to a last column, and counts them.
 func (r *reduced) appendEntries(index []int32, value []float64, entry []int32, last int32) int {
@@ -106,15 +126,39 @@ func (r *reduced) closeEntry(origin int, lower, upper float64) {
 
 // restore writes a point and its bounds' multipliers in the problem's terms.
 // The multipliers of the fixed variables are left at 0.
-func (r *reduced) restore(p *Problem, point, boundForce, x, y, z []float64) {
+func (r *reduced) restore(p *qp.Problem, point, boundForce, x, y, z []float64) {
 	clear(y)
 	clear(z)
 	copy(x, p.Vars.Lower)
-	for e, j := range r.origin[:r.n] {
+	for e, j := range r.origin[:r.n-len(r.cones)] {
 		x[j] = point[e] * r.scale[e] * r.xUnit
 		z[j] = boundForce[e] / r.scale[e] * r.gradientUnit
 	}
-	for e := r.n; e < r.size(); e++ {
+	for e := r.n; e < r.size()-len(r.cones); e++ {
 		y[r.origin[e]] = point[e] * r.scale[e] * r.gradientUnit
 	}
+}
+
+// adopt is the opposite of restore.
+func (r *reduced) adopt(point, x, y []float64) {
+	for e, k := range r.origin {
+		if k != added && e < r.n {
+			point[e] = x[k] / (r.scale[e] * r.xUnit)
+		} else if k != added {
+			point[e] = y[k] / (r.scale[e] * r.gradientUnit)
+		}
+	}
+}
+
+// units returns, for each constraint of the problem, the amount that is 1 here.
+func (r *reduced) units(p *qp.Problem) []float64 {
+	units := slices.Repeat([]float64{r.xUnit}, p.M+p.N)
+	for e, k := range r.origin {
+		if k != added && e < r.n {
+			units[p.M+int(k)] *= r.scale[e]
+		} else if k != added {
+			units[k] /= r.scale[e]
+		}
+	}
+	return units
 }

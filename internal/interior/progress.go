@@ -58,7 +58,7 @@ func (s *Solver) noteProgress() {
 func (s *Solver) loosenIfJammed() {
 	const short, patience, leastGrowth, leap, leastProduct = 0.3, 3, 1.3, 100, 0.1
 	now := s.iterateSize()
-	if s.length > short {
+	if s.length > short || len(s.cones) > 0 {
 		s.shortSteps, s.beforeJam = 0, now
 		return
 	}

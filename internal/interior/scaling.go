@@ -2,10 +2,12 @@ package interior
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/ldl"
 )
 
 // Every factor here is a power of two, so that scaling rounds nothing.
@@ -53,13 +55,16 @@ func (m *magnitudes) quantile(share float64) float64 {
 
 // equilibrate chooses units in which the entries of the matrix, the variables
 // and the gradient are all near 1, whatever units the problem came in.
-func (r *reduced) equilibrate(strategy Strategy) {
+func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory int64) {
 	const centringPasses, ruizPasses = 4, 4
 	r.scale, r.xUnit, r.gradientUnit = slices.Repeat([]float64{1}, r.size()), 1, 1
 	factor, columns := make([]float64, r.size()), make([]spread, r.n)
+	if (strategy == Balanced || strategy == Bold && r.size() <= small && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
+		r.rescale(factor)
+	}
 	for range centringPasses {
 		r.centringFactors(factor, columns)
-		if !r.rescale(factor) || strategy == Cautious {
+		if !r.rescale(factor) || strategy != Bold {
 			break
 		}
 	}
@@ -70,6 +75,16 @@ func (r *reduced) equilibrate(strategy Strategy) {
 		}
 	}
 	r.chooseUnits()
+}
+
+// spansWidely reports whether the entries are so unlike that a few passes may not bring them together.
+func (r *reduced) spansWidely() bool {
+	const wide = 0x1p20
+	var entries magnitudes
+	for _, v := range r.matrix.Value {
+		entries.add(v)
+	}
+	return entries.quantile(1) > wide*entries.quantile(0)
 }
 
 // spread sums up the exponents in a row or column.
@@ -100,10 +115,20 @@ func (r *reduced) centringFactors(factor []float64, columns []spread) {
 		for _, v := range value {
 			row.add(exponent(v))
 		}
+		factor[i] = power(-row.middle())
+		if i >= r.linearEnd() {
+			continue
+		}
 		middle := row.middle()
-		factor[i] = power(-middle)
 		for k, j := range index {
 			columns[j].add(exponent(value[k]) - middle)
+		}
+	}
+	r.shareInCones(factor)
+	for i := r.linearEnd(); i < r.size(); i++ {
+		index, value := r.matrix.Row(i)
+		for k, j := range index {
+			columns[j].add(exponent(value[k] * factor[i]))
 		}
 	}
 	for j := range columns {
@@ -135,6 +160,50 @@ func (r *reduced) ruizFactors(factor []float64) {
 			factor[i] = power(-((exponent(largest) + 1) >> 1))
 		}
 	}
+	r.shareInCones(factor)
+}
+
+// shareInCones gives the rows of each cone one factor, as its shape needs: the
+// least of those that have entries.
+func (r *reduced) shareInCones(factor []float64) {
+	for _, c := range r.cones {
+		least := 0.0
+		for i := c.first; i < c.end; i++ {
+			if r.matrix.Start[i] < r.matrix.Start[i+1] && (least == 0 || factor[i] < least) {
+				least = factor[i]
+			}
+		}
+		for i := c.first; i < c.end; i++ {
+			factor[i] = cmp.Or(least, 1)
+		}
+	}
+}
+
+// curtisReidFactors minimizes the sum of the squared exponents of the scaled
+// matrix (J. Inst. Math. Appl. 10, 1972). It fails if memory or time runs out.
+func (r *reduced) curtisReidFactors(ctx context.Context, factor []float64, maxMemory int64) bool {
+	const anchor = 1e-10 // settles the factor that rows and columns can trade
+	normal := *r.matrix
+	normal.Value = slices.Repeat([]float64{1}, len(normal.Value))
+	counts := slices.Repeat([]float64{anchor}, r.size())
+	clear(factor)
+	r.matrix.DoNonZero(func(i, j int, v float64) {
+		e := math.Log2(math.Abs(v))
+		counts[i], factor[i] = counts[i]+1, factor[i]-e
+		if i != j {
+			counts[j], factor[j] = counts[j]+1, factor[j]-e
+		}
+	})
+	system, err := ldl.NewSparse(ctx, &normal, r.size(), maxMemory)
+	if err != nil || !system.Factorize(counts) {
+		return false
+	}
+	system.Solve(factor)
+	for i, e := range factor {
+		factor[i] = power(int(math.Round(e)))
+	}
+	r.shareInCones(factor)
+	return true
 }
 
 // rescale multiplies each row and column of the matrix by its factor, and
@@ -188,7 +257,7 @@ func (r *reduced) guessLength(cost, curvature float64) float64 {
 	const most, widestSpread, farAway = 0.9, 0x1p20, 0x1p10
 	var bounds magnitudes
 	for i := range r.size() {
-		if r.lower[i] > 0 {
+		if r.lower[i] > 0 || i >= r.linearEnd() {
 			bounds.add(r.lower[i])
 		} else if r.upper[i] < 0 {
 			bounds.add(r.upper[i])

@@ -12,7 +12,7 @@ type side struct {
 
 func (s *Solver) listSides() {
 	count := 0
-	for i := range s.size() {
+	for i := range s.linearEnd() {
 		if !math.IsInf(s.lower[i], -1) {
 			count++
 		}
@@ -21,7 +21,7 @@ func (s *Solver) listSides() {
 		}
 	}
 	s.sides, s.farthest = make([]side, 0, count), 1
-	for i := range s.size() {
+	for i := range s.linearEnd() {
 		if i >= s.n && s.isEquality(i) {
 			s.equalities = append(s.equalities, int32(i))
 			continue
@@ -32,7 +32,7 @@ func (s *Solver) listSides() {
 }
 
 func (s *Solver) addSide(entry int, sign, bound float64) {
-	const unreachable = 1e50 // beyond this, a side's weight would underflow
+	const unreachable = 1e140 // beyond this, the square of a side's slope would underflow
 	if bound < unreachable {
 		s.farthest = max(s.farthest, bound)
 		shrink := power(-exponent(max(bound, 1)))

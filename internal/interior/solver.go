@@ -1,5 +1,5 @@
 // Package interior is a proximal primal-dual interior-point method for convex
-// quadratic programs.
+// quadratic programs, which may have second-order cones.
 //
 // Each finite side of an inequality gets a slack s > 0 and a multiplier z > 0.
 // An iteration is a Newton step on the KKT conditions with sz = μ in place of
@@ -7,7 +7,8 @@
 // proximal terms are centred on the current point, as in Friedlander and Orban
 // (Math. Prog. Comp. 4, 2012), so they do not move the solution.
 //
-// The package takes steps. Its caller decides when a point is good enough.
+// A [Solver] takes steps. [Solve] drives it until the evidence on the problem
+// as given is good enough, or a certificate shows that there is no solution.
 package interior
 
 import (
@@ -15,6 +16,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // Strategy is a set of choices that suits some problems better than others.
@@ -26,6 +28,9 @@ const (
 	// Cautious is for a second attempt. It scales less, eliminates in a sparse
 	// order, centres more and takes equal primal and dual steps.
 	Cautious
+	// Balanced is Cautious in units that do not depend on those of the problem,
+	// however long the chain of coefficients that links two variables.
+	Balanced
 )
 
 const (
@@ -38,6 +43,7 @@ const (
 type variables struct {
 	point []float64 // x, then a multiplier for each row
 	s, z  []float64 // for each side
+	coneS []float64 // for each row of a cone, whose z is minus its multiplier
 }
 
 // lengths are the shares of a step that x and s take, and the multipliers.
@@ -46,7 +52,7 @@ type lengths struct{ primal, dual float64 }
 // Solver holds the state of the method.
 type Solver struct {
 	*reduced
-	problem    *Problem
+	problem    *qp.Problem
 	strategy   Strategy
 	system     *system
 	sides      []side
@@ -62,14 +68,18 @@ type Solver struct {
 	weight, inverseS []float64 // z/s and 1/s
 	target           []float64 // the wanted change in each product sz
 	rhs, scratch     []float64
+	scaling          nesterovTodd
+	coneTarget       []float64 // the change in s that would reach the target if z stood still
+	coneScratch      []float64
 	want             accuracy
+	exacting         bool // asks that small equations be solved well beside large ones too
 	needsRefining    bool // as the last step did
 }
 
 // New prepares to solve a problem. It fails if that needs too much memory.
-func New(ctx context.Context, p *Problem, strategy Strategy, maxMemory int64) (*Solver, error) {
+func New(ctx context.Context, p *qp.Problem, strategy Strategy, maxMemory int64) (*Solver, error) {
 	s := &Solver{reduced: reduce(p), problem: p, strategy: strategy, correctors: mostCorrectors}
-	b, err := newBackend(ctx, s.reduced, strategy, maxMemory, func() { s.equilibrate(strategy) })
+	b, err := newBackend(ctx, s.reduced, strategy, maxMemory, func() { s.equilibrate(ctx, strategy, maxMemory) })
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +92,7 @@ func New(ctx context.Context, p *Problem, strategy Strategy, maxMemory int64) (*
 	s.listSides()
 	carve(s.size(), &s.point, &s.step.point, &s.trial.point, &s.product, &s.equation, &s.rhs, &s.scratch)
 	carve(len(s.sides), &s.s, &s.z, &s.step.s, &s.step.z, &s.trial.s, &s.trial.z, &s.slack, &s.weight, &s.inverseS, &s.target)
+	carve(s.size()-len(s.cones)-s.linearEnd(), &s.coneS, &s.step.coneS, &s.trial.coneS, &s.coneSlack, &s.scaling.w, &s.scaling.lambda, &s.coneTarget, &s.coneScratch)
 	return s, nil
 }
 
@@ -127,17 +138,18 @@ func (s *Solver) findStep() (longest lengths, found bool) {
 // chooses the product that the step aims at.
 func (s *Solver) predict() (goal float64) {
 	const leastCentring = 1e-6
-	if len(s.sides) == 0 {
+	if !s.HasInequalities() {
 		return 0
 	}
 	kernel.Mul(s.target, s.s, s.z)
 	kernel.Scale(s.target, -1, s.target)
+	kernel.Scale(s.coneTarget, -1, s.coneS)
 	s.direction(&s.step, s.needsRefining)
 	longest := s.reach(&s.step)
 	kernel.AddScaledTo(s.trial.s, s.s, min(longest.primal, 1), s.step.s)
 	kernel.AddScaledTo(s.trial.z, s.z, min(longest.dual, 1), s.step.z)
-	left := kernel.Dot(s.trial.s, s.trial.z) / s.complementarity
-	return min(max(left*left*left, leastCentring), 1) * s.complementarity / float64(len(s.sides))
+	left := (kernel.Dot(s.trial.s, s.trial.z) + s.coneProductAfter(longest)) / s.complementarity
+	return min(max(left*left*left, leastCentring), 1) * s.complementarity / float64(len(s.sides)+len(s.cones))
 }
 
 // correct finds the step, allowing for the predictor's second-order error, and
@@ -147,9 +159,10 @@ func (s *Solver) correct(goal float64) lengths {
 	for k := range s.target {
 		s.target[k] += goal - s.step.s[k]*s.step.z[k]
 	}
+	s.correctCones(goal)
 	s.needsRefining = s.direction(&s.step, true)
 	longest := s.reach(&s.step)
-	for k := 0; k < s.correctors && min(longest.primal, longest.dual) < longEnough; k++ {
+	for k := 0; k < s.correctors && len(s.sides) > 0 && min(longest.primal, longest.dual) < longEnough; k++ {
 		s.recentre(goal, longest)
 		s.direction(&s.trial, s.needsRefining)
 		longer := s.reach(&s.trial)
@@ -182,10 +195,13 @@ func (s *Solver) recentre(goal float64, longest lengths) {
 
 // stayInside stops the step short of the boundary, less so as the gap closes.
 func (s *Solver) stayInside(longest lengths) lengths {
-	const leastShare, mostShare = 0.995, 0.9999
+	const leastShare, mostShare, coneShare = 0.995, 0.9999, 0.99
 	share := min(max(1-s.Gap(), leastShare), mostShare)
+	if len(s.cones) > 0 {
+		share = coneShare // along a curved boundary, a point that is off centre can hardly move
+	}
 	own := lengths{min(1, share*longest.primal), min(1, share*longest.dual)}
-	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy == Cautious || s.spoilsStationarity(own)) {
+	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy != Bold || s.spoilsStationarity(own)) {
 		return lengths{common, common}
 	}
 	return own
@@ -216,6 +232,10 @@ func (s *Solver) advance(l lengths) {
 	kernel.AddScaled(s.s, l.primal, s.step.s)
 	kernel.AddScaled(s.point[s.n:], l.dual, s.step.point[s.n:])
 	kernel.AddScaled(s.z, l.dual, s.step.z)
+	kernel.AddScaled(s.coneS, l.primal, s.step.coneS)
+	for _, c := range s.cones {
+		s.point[c.stretch], s.point[c.shrink] = 0, 0
+	}
 	s.length = min(l.primal, l.dual)
 }
 
@@ -223,4 +243,8 @@ func (s *Solver) advance(l lengths) {
 func (s *Solver) Point(x, y, z []float64) {
 	s.sumBySide(s.scratch, s.z)
 	s.restore(s.problem, s.point, s.scratch, x, y, z)
+	if s.matrix.Start[s.n] == 0 && kernel.MaxAbs(s.q) == 0 { // any feasible point will do
+		clear(y)
+		clear(z)
+	}
 }

@@ -10,11 +10,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/qp"
 	"github.com/optmath/optmath/sparse"
 )
 
 // fullProblem has no zeros. Its first rows are equalities.
-func fullProblem() *Problem {
+func fullProblem() *qp.Problem {
 	const n, m, equalities = 20, 30, 4
 	random := rand.New(rand.NewPCG(1, 2))
 	a, p := mat.NewDense(m, n, nil), mat.NewDense(n, n, nil)
@@ -22,7 +23,7 @@ func fullProblem() *Problem {
 	p.Mul(a.T(), a)
 	rows := optmath.Bounds{Lower: slices.Repeat([]float64{-1}, m), Upper: slices.Repeat([]float64{1}, m)}
 	copy(rows.Lower[:equalities], rows.Upper)
-	return &Problem{P: sparse.From(p), Q: floats.Span(make([]float64, n), -20, 20), A: sparse.From(a), Rows: rows}
+	return qp.New(sparse.From(p), floats.Span(make([]float64, n), -20, 20), sparse.From(a), rows, optmath.Bounds{}, nil)
 }
 
 func TestBackEndsSolveTheSameSystem(t *testing.T) {
@@ -46,7 +47,7 @@ func TestBackEndsSolveTheSameSystem(t *testing.T) {
 }
 
 func TestRefinementRemovesProximalTermsLargerThanTheMatrix(t *testing.T) {
-	r := reduce(&Problem{P: sparse.From(mat.NewDiagDense(3, []float64{1, 1e-11, 1e-13})), Q: make([]float64, 3), A: &sparse.CSR{}})
+	r := reduce(qp.New(sparse.From(mat.NewDiagDense(3, []float64{1, 1e-11, 1e-13})), make([]float64, 3), &sparse.CSR{}, optmath.Bounds{}, optmath.Bounds{}, nil))
 	b, _ := newBackend(t.Context(), r, Bold, math.MaxInt64, func() {})
 	s := newSystem(b, 3, 3)
 	s.prepare()

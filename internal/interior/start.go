@@ -13,6 +13,10 @@ func (s *Solver) Start() bool {
 	for k := range s.sides {
 		s.s[k], s.z[k], s.target[k] = 1, 1, -1
 	}
+	clear(s.point)
+	for _, c := range s.cones {
+		s.part(c, s.coneS)[0], s.point[c.first], s.part(c, s.coneTarget)[0] = 1, -1, -1
+	}
 	s.matchRowMultipliers()
 	s.measure()
 	s.linearize()
@@ -25,7 +29,7 @@ func (s *Solver) Start() bool {
 		return false
 	}
 	s.advance(lengths{1, 1})
-	shiftInside(s.s, s.z)
+	s.shiftInside()
 	s.matchRowMultipliers()
 	s.measure()
 	s.beforeJam = s.iterateSize()
@@ -36,17 +40,32 @@ func (s *Solver) Start() bool {
 const exactEnough = 1e-14
 
 // shiftInside makes s and z positive, and their products alike.
-func shiftInside(s, z []float64) {
+func (s *Solver) shiftInside() {
 	const leastShift, overshoot = 1e-2, 1.5
-	for _, v := range [...][]float64{s, z} {
-		shift := leastShift
-		for _, entry := range v {
-			shift = max(shift, -overshoot*entry)
-		}
-		floats.AddConst(shift, v)
+	lowestS, lowestZ := 0.0, 0.0
+	for k := range s.s {
+		lowestS, lowestZ = min(lowestS, s.s[k]), min(lowestZ, s.z[k])
 	}
-	half := kernel.Dot(s, z) / 2
-	forS, forZ := half/kernel.Sum(z), half/kernel.Sum(s)
-	floats.AddConst(forS, s)
-	floats.AddConst(forZ, z)
+	for _, c := range s.cones {
+		slack, y := s.part(c, s.coneS), s.point[c.first:c.end]
+		lowestS, lowestZ = min(lowestS, slack[0]-kernel.Norm(slack[1:])), min(lowestZ, -y[0]-kernel.Norm(y[1:]))
+	}
+	s.shift(max(leastShift, -overshoot*lowestS), max(leastShift, -overshoot*lowestZ))
+
+	half := (kernel.Dot(s.s, s.z) - kernel.Dot(s.coneS, s.coneRows(s.point))) / 2
+	sumS, sumZ := kernel.Sum(s.s), kernel.Sum(s.z)
+	for _, c := range s.cones {
+		sumS, sumZ = sumS+s.part(c, s.coneS)[0], sumZ-s.point[c.first]
+	}
+	s.shift(half/sumZ, half/sumS)
+}
+
+// shift moves s and z away from every boundary.
+func (s *Solver) shift(forS, forZ float64) {
+	floats.AddConst(forS, s.s)
+	floats.AddConst(forZ, s.z)
+	for _, c := range s.cones {
+		s.part(c, s.coneS)[0] += forS
+		s.point[c.first] -= forZ
+	}
 }
