@@ -143,6 +143,9 @@ func outcomeJSON(outcome optmath.Outcome, seconds float64) report.Object {
 	var o report.Object
 	o.Set("status", outcome.Status)
 	o.Set("message", inFlags(outcome.Message))
+	if outcome.Status == optmath.Infeasible || outcome.Status == optmath.Unbounded {
+		o.Set("proved", outcome.Proved)
+	}
 	o.Set("iterations", outcome.Iterations)
 	o.Set("seconds", seconds)
 	return o
