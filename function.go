@@ -13,6 +13,8 @@ import (
 // derivatives come from central differences. No callback may modify x or keep
 // its arguments. Outside its domain, a function returns NaN or +Inf.
 type Function struct {
+	// Variables is the length of x, or 0 if that is not known.
+	Variables int
 	// Func returns f(x).
 	Func func(x []float64) float64
 	// Grad stores ∇f(x) in grad.
@@ -26,7 +28,7 @@ type Function struct {
 	// SparseHess stores the entries of ∇²f(x) that HessPattern lists, in its order.
 	SparseHess func(entries, x []float64)
 	// HessPattern lists where the upper triangle of ∇²f can be non-zero. Its
-	// Value is not read.
+	// Value is not read. It may return nil if there are too many such places.
 	HessPattern func() *sparse.CSR
 	// Rounding returns a bound on the error with which Func computes f(x), and
 	// stores in grad a bound on the error of each entry of the gradient. Without

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/num/hyperdual"
 	"pgregory.net/rapid"
 
+	"github.com/optmath/optmath/formula/internal/graph"
 	_ "github.com/optmath/optmath/internal/seeded"
 )
 
@@ -75,10 +76,12 @@ func TestDerivativesAgreeWithHyperdualNumbers(t *testing.T) {
 
 func compareWithHyperdual(t *rapid.T, e *Expr, s sample, x []float64) {
 	f, grad := e.Function(), make([]float64, 3)
-	value, hess, byRows := f.Func(x), mat.NewSymDense(3, nil), mat.NewSymDense(3, nil)
+	value, hess := f.Func(x), mat.NewSymDense(3, nil)
 	f.Grad(grad, x)
 	f.Hess(hess, x)
-	e.borrow(x).rowsAt(byRows, x)
+	sparse := *f.HessPattern()
+	sparse.Value = make([]float64, len(sparse.Index))
+	f.SparseHess(sparse.Value, x)
 	for i := range 3 {
 		unit, product := make([]float64, 3), []float64{9, 9, 9}
 		unit[i] = 1
@@ -87,18 +90,13 @@ func compareWithHyperdual(t *rapid.T, e *Expr, s sample, x []float64) {
 			seeded := []dual{lift(x[0]), lift(x[1]), lift(x[2])}
 			seeded[i].E1mag, seeded[j].E2mag = 1, 1
 			d := s.at(seeded)
-			got := []float64{value, grad[i], hess.At(i, j), byRows.At(i, j), product[j]}
+			got := []float64{value, grad[i], hess.At(i, j), sparse.At(min(i, j), max(i, j)), product[j]}
 			want := []float64{d.Real, d.E1mag, d.E1E2mag, d.E1E2mag, d.E1E2mag}
 			if !slices.EqualFunc(got, want, func(a, b float64) bool { return near(a, b, 1e-9*(1+math.Abs(b))) }) {
 				t.Fatalf("%s at %v, entry %d, %d: got %v, want %v", s.text, x, i, j, got, want)
 			}
 		}
 	}
-}
-
-func (w *workspace) rowsAt(hess *mat.SymDense, x []float64) {
-	w.differentiate(x)
-	w.addHessianByRows(hess.RawSymmetric())
 }
 
 // derivatives returns the value, the gradient and the Hessian's upper triangle.
@@ -115,9 +113,9 @@ func derivatives(e *Expr, x ...float64) []float64 {
 }
 
 func TestEveryFunctionAgreesWithFiniteDifferences(t *testing.T) {
-	for _, name := range functionNames() {
+	for _, name := range append(graph.FunctionNames(), "sqrt", "pow", "max", "min", "huber", "logsumexp") {
 		text, x := name+"(x)", 0.6
-		if arity(name) == 2 {
+		if name == "pow" || name == "max" || name == "min" || name == "logsumexp" {
 			text = name + "(x^2, 2-x^3)"
 		} else if name == "acosh" {
 			x = 1.6
@@ -260,27 +258,20 @@ func joined(format string, count int) string {
 
 func chainedRosenbrock(n int) string { return joined("100(x%[2]d-x%[1]d^2)^2+(1-x%[1]d)^2", n-1) }
 
-func TestRepeatedSubexpressionsAreComputedOnce(t *testing.T) {
-	// The steps: x+y, its exp, x·y, the square, the sine and the sum.
-	if got := len(mustParse(t, "exp(x+y)^2 + sin(exp(x+y)) + x*y - 3y*x + exp(2^3)").tape.steps); got != 6 {
-		t.Errorf("%d steps, want 6", got)
-	}
-}
-
-func TestTheHessianOfASeparableSumCostsItsLength(t *testing.T) {
+func TestTheHessianOfASeparableSumIsSparse(t *testing.T) {
 	const n = 5000
-	if tape := mustParse(t, chainedRosenbrock(n)).tape; planHessian(tape, 20*n) == nil {
-		t.Errorf("the Hessian takes more than 20 multiplications a variable")
+	if got := len(mustParse(t, chainedRosenbrock(n)).Function().HessPattern().Index); got != 2*n-1 {
+		t.Errorf("the Hessian has %d entries, want %d", got, 2*n-1)
 	}
 }
 
-func TestTheHessianOfADeepNestIsTakenByRows(t *testing.T) {
+func TestTheHessianOfADeepNestIsRight(t *testing.T) {
 	const n = 200
 	e, hess := mustParse(t, joined("expm1(x%[1]d", n)+strings.Repeat(")", n)), mat.NewSymDense(n, nil)
 	e.hessian(hess, make([]float64, n))
 	// At 0, each expm1 adds 1 to the entries of the variables inside it.
-	if e.plan() != nil || hess.At(0, 150) != 1 || hess.At(120, 70) != 71 {
-		t.Errorf("by plan: %v; entries %v and %v, want 1 and 71", e.plan() != nil, hess.At(0, 150), hess.At(120, 70))
+	if hess.At(0, 150) != 1 || hess.At(120, 70) != 71 {
+		t.Errorf("entries %v and %v, want 1 and 71", hess.At(0, 150), hess.At(120, 70))
 	}
 }
 

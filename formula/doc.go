@@ -7,8 +7,15 @@
 // cos, tan, atan and tanh. Any other name is a variable, and variables are
 // ordered naturally: x1, x2, x10. Text pasted from notes works: θ₁², ·, −, ≤.
 //
-// The text is compiled to a tape, a list of elementary steps in which a
-// repeated subexpression is computed once. Derivatives are sweeps over the tape
-// (Griewank and Walther, Evaluating Derivatives, 2008), so a gradient or a
-// Hessian-vector product costs a small multiple of the value.
+// [Read] takes a whole problem, with vectors, matrices, sums and data:
+//
+//	let A = [1 2 3; 1 0 -1]
+//	minimize norm(x)^2
+//	subject to A x = [6, 0]; x >= 0
+//
+// The text is compiled to tapes, lists of elementary steps in which a repeated
+// subexpression is computed once, and which run on many entries of a vector at a
+// time. Derivatives are sweeps over the tapes (Griewank and Walther, Evaluating
+// Derivatives, 2008), so a gradient costs a small multiple of the value, and
+// Jacobians and Hessians stay sparse.
 package formula

@@ -1,165 +1,267 @@
 package formula
 
 import (
-	"maps"
 	"math"
 	"slices"
+	"sync"
+
+	"github.com/optmath/optmath/formula/internal/graph"
+	"github.com/optmath/optmath/formula/internal/syntax"
 )
 
-// elementary is a function y = f(u) of one argument.
-type elementary struct {
-	value       func(u float64) float64
-	derivatives func(u, y float64) (first, second float64)
-	shape       shape
+// function is one that is not elementary. Either it applies to its arguments, or it
+// reduces the entries of one argument, or the terms of a range, to a number.
+type function struct {
+	least, most int // arguments
+	applies     func(t *translator, n *syntax.Node) value
+	reduces     func(t *translator, terms graph.Part, count int) graph.Term
 }
 
-var (
-	exponential = &elementary{math.Exp, func(_, y float64) (float64, float64) { return y, y }, convex | rising | nonNegative}
-	absolute    = &elementary{math.Abs, func(u, _ float64) (float64, float64) { return kink(u) }, convex | even | nonNegative}
-	naturalLog  = logarithm(math.Log, 1, 0)
-	arcsine     = &elementary{value: math.Asin, derivatives: arcsineDerivatives}
-	arccosine   = &elementary{value: math.Acos, derivatives: func(u, y float64) (float64, float64) {
-		first, second := arcsineDerivatives(u, y)
-		return -first, -second
-	}}
-	arctangent = &elementary{value: math.Atan, derivatives: func(u, _ float64) (float64, float64) {
-		first := 1 / (1 + u*u)
-		return first, -2 * times(u, first) * first
-	}}
-)
+var functions map[string]function
 
-var elementaries = map[string]*elementary{
-	"exp": exponential,
-	"expm1": {math.Expm1, func(u, _ float64) (float64, float64) {
-		first := math.Exp(u)
-		return first, first
-	}, convex | rising},
-	"log": naturalLog, "ln": naturalLog,
-	"log2":  logarithm(math.Log2, math.Log2E, 0),
-	"log10": logarithm(math.Log10, math.Log10E, 0),
-	"log1p": logarithm(math.Log1p, 1, 1),
-
-	"sin":  {value: math.Sin, derivatives: func(u, y float64) (float64, float64) { return math.Cos(u), -y }},
-	"cos":  {value: math.Cos, derivatives: func(u, y float64) (float64, float64) { return -math.Sin(u), -y }},
-	"tan":  {value: math.Tan, derivatives: func(_, y float64) (float64, float64) { return 1 + y*y, 2 * y * (1 + y*y) }},
-	"asin": arcsine, "arcsin": arcsine,
-	"acos": arccosine, "arccos": arccosine,
-	"atan": arctangent, "arctan": arctangent,
-
-	"sinh": {value: math.Sinh, derivatives: func(u, y float64) (float64, float64) { return math.Cosh(u), y }},
-	"cosh": {math.Cosh, func(u, y float64) (float64, float64) { return math.Sinh(u), y }, convex | even | nonNegative},
-	"tanh": {value: math.Tanh, derivatives: func(u, y float64) (float64, float64) {
-		sech := 1 / math.Cosh(u) // 1 − y² would cancel to 0 in the tails
-		return sech * sech, -2 * y * sech * sech
-	}},
-	"asinh": {value: math.Asinh, derivatives: func(u, _ float64) (float64, float64) {
-		first := 1 / math.Hypot(1, u)
-		return first, -u * first * first * first
-	}},
-	"acosh": {math.Acosh, func(u, _ float64) (float64, float64) {
-		first := 1 / math.Sqrt((u-1)*(u+1))
-		return first, -u * first * first * first
-	}, concave | rising | nonNegative},
-	"atanh": {value: math.Atanh, derivatives: func(u, _ float64) (float64, float64) {
-		first := 1 / ((1 - u) * (1 + u))
-		return first, 2 * u * first * first
-	}},
-
-	"cbrt": {value: math.Cbrt, derivatives: func(u, y float64) (float64, float64) {
-		first := 1 / (3 * y * y)
-		return first, -2 * first / (3 * u)
-	}},
-	"erf": {value: math.Erf, derivatives: func(u, _ float64) (float64, float64) {
-		first := 2 / math.SqrtPi * math.Exp(-u*u)
-		return first, -2 * times(u, first)
-	}},
-	"sigmoid": {sigmoid, func(u, y float64) (float64, float64) {
-		rest := sigmoid(-u)
-		return y * rest, y * rest * (rest - y)
-	}, nonNegative},
-	"abs": absolute,
-}
-
-// operators are the functions that compile to steps of their own, by arity.
-var operators = map[string]int{"sqrt": 1, "pow": 2, "max": 2, "min": 2}
-
-// arity returns the number of arguments of a function, or 0 for any other name.
-func arity(name string) int {
-	if elementaries[name] != nil {
-		return 1
+func init() { // the functions refer back to the table
+	const many = math.MaxInt
+	extreme := func(sign float64) function {
+		return function{1, many, func(t *translator, n *syntax.Node) value { return t.extreme(n, sign) },
+			func(t *translator, terms graph.Part, count int) graph.Term {
+				terms.Term.Weight *= sign
+				return t.Multiply(graph.Constant(sign), t.Largest(terms, count))
+			}}
 	}
-	return operators[name]
-}
-
-func functionNames() []string {
-	return append(slices.Sorted(maps.Keys(elementaries)), slices.Sorted(maps.Keys(operators))...)
-}
-
-// logarithm describes value(u) = scale·ln(shift + u).
-func logarithm(value func(float64) float64, scale, shift float64) *elementary {
-	return &elementary{value, func(u, _ float64) (float64, float64) {
-		inverse := 1 / (shift + u)
-		return scale * inverse, -scale * inverse * inverse
-	}, concave | rising}
-}
-
-func arcsineDerivatives(u, _ float64) (first, second float64) {
-	first = 1 / math.Sqrt((1-u)*(1+u))
-	return first, u * first * first * first
-}
-
-func sigmoid(u float64) float64 { return 1 / (1 + math.Exp(-u)) }
-
-// kink differentiates |u|. At 0 the slope is the mean of the two sides, and the
-// curvature is infinite, so that x² − |x| does not look like a minimum there.
-func kink(u float64) (first, second float64) {
-	if u == 0 {
-		return 0, math.Inf(1)
+	filled := func(entry float64) function {
+		return function{least: 1, most: 2, applies: func(t *translator, n *syntax.Node) value { return t.filled(n, entry) }}
 	}
-	return math.Copysign(1, u), 0
+	functions = map[string]function{
+		"sum":       {1, 1, nil, func(t *translator, terms graph.Part, count int) graph.Term { return t.Collect(count, terms) }},
+		"mean":      {1, 1, nil, (*translator).mean},
+		"logsumexp": {1, many, nil, (*translator).LogSumExp},
+		"max":       extreme(1), "min": extreme(-1), "maximum": extreme(1), "minimum": extreme(-1),
+		"sqrt": {1, 1, func(t *translator, n *syntax.Node) value { return t.raised(n, t.argument(n, 0), 0.5) }, nil},
+		"pow": {2, 2, func(t *translator, n *syntax.Node) value {
+			return t.entrywise(n, t.argument(n, 0), t.argument(n, 1), t.Power)
+		}, nil},
+		"norm":  {1, 2, (*translator).norm, nil},
+		"huber": {1, 2, (*translator).huber, nil},
+		"dot":   {2, 2, (*translator).dot, nil},
+		"diag":  {1, 1, (*translator).diag, nil},
+		"trace": {1, 1, func(t *translator, n *syntax.Node) value { return t.total(t.diag(n)) }, nil},
+		"length": {1, 1, func(t *translator, n *syntax.Node) value {
+			return t.scalar(graph.Constant(float64(t.argument(n, 0).size())))
+		}, nil},
+		"ones": filled(1), "zeros": filled(0),
+	}
 }
 
-func isWhole(v float64) bool { return v == math.Trunc(v) && math.Abs(v) <= math.MaxInt32 }
-
-// wholePower returns uⁿ by repeated squaring.
-func wholePower(u float64, n int) float64 {
-	if n < 0 {
-		return 1 / wholePower(u, -n)
+// functionNames says which names are reserved. The others may be variables too.
+var functionNames = sync.OnceValue(func() map[string]bool {
+	reserved := map[string]bool{}
+	for name := range functions {
+		reserved[name] = slices.Contains([]string{"sqrt", "pow", "max", "min"}, name)
 	}
-	result := 1.0
-	for ; n > 0; n, u = n>>1, u*u {
-		if n&1 == 1 {
-			result *= u
+	for _, name := range graph.FunctionNames() {
+		reserved[name] = true
+	}
+	return reserved
+})
+
+func (t *translator) call(n *syntax.Node) value {
+	f, found := functions[n.Text]
+	if !found {
+		f = function{1, 1, (*translator).elementary, nil}
+	}
+	switch count := len(n.Operands); {
+	case n.Ranges != nil && (f.reduces == nil || count > 1):
+		n.Fail("only sum, mean, max, min and logsumexp take a range, and then one term, as in sum(i = 1..n, x[i])")
+	case count < f.least || count > f.most:
+		n.Fail("%s takes %d argument(s), but has %d", n.Text, max(f.least, min(count, f.most)), count)
+	case f.reduces != nil && (count == 1 || f.applies == nil):
+		return t.reduce(n, f)
+	}
+	return f.applies(t, n)
+}
+
+// argument translates an argument, and names the kinks that follow after the call.
+func (t *translator) argument(n *syntax.Node, k int) value {
+	v := t.dense(t.translate(n.Operands[k].Node))
+	t.Label = n
+	return v
+}
+
+func (t *translator) elementary(n *syntax.Node) value {
+	v := t.argument(n, 0)
+	v.Term = t.Apply(graph.Function(n.Text), v.Term)
+	return v
+}
+
+func (t *translator) raised(n *syntax.Node, v value, exponent float64) value {
+	t.Label = n
+	v.Term = t.Power(v.Term, graph.Constant(exponent))
+	return v
+}
+
+func (t *translator) extreme(n *syntax.Node, sign float64) value {
+	result := t.argument(n, 0)
+	result.Weight *= sign
+	for k := 1; k < len(n.Operands); k++ {
+		next := t.argument(n, k)
+		next.Weight *= sign
+		result = t.entrywise(n.Operands[k].Node, result, next, t.Max)
+	}
+	result.Weight *= sign
+	return result
+}
+
+// reduce applies a function to all entries of a term, in all combinations of its ranges.
+func (t *translator) reduce(n *syntax.Node, f function) value {
+	ranges, term := t.withSliceAsRange(n)
+	if n.Text == "sum" {
+		t.reducing++
+		defer func() { t.reducing-- }()
+	}
+	result := value{shape: scalarShape, frame: t.frame}
+	ran := t.within(ranges, func() {
+		v := t.translate(term)
+		if ranges == nil {
+			t.checkReducible(n, v)
+			t.Label, result.frame = n, v.frame
+			result.Term = f.reduces(t, t.entriesOf(v), v.frame.count)
+			return
 		}
+		// Over a range, a vector term gives a vector.
+		size, up := v.size(), t.up(t.frame, result.frame)
+		terms := graph.Part{Term: t.spread(v, t.frame, size), Lanes: counted(n, float64(t.frame.count)*float64(size)), To: up}
+		if size > 1 {
+			terms.To = t.Indices(terms.Lanes, func(lane int) int { return up.At(lane/size)*size + lane%size })
+		}
+		t.Label, result.shape = n, v.shape
+		if n.Text != "sum" && slices.Contains(countsOf(terms, result.lanes()), 0) {
+			n.Fail("the range of this %s is empty for some index", n.Text)
+		}
+		result.Term = f.reduces(t, terms, result.lanes())
+	})
+	if !ran && n.Text != "sum" {
+		n.Fail("the range of this %s is empty", n.Text)
 	}
 	return result
 }
 
-// realPower returns u^c for u ≥ 0, and NaN below.
-func realPower(u, c float64) float64 {
-	if u < 0 {
-		return math.NaN()
+// checkReducible refuses sum(x) and max(x) of a lone scalar variable.
+func (t *translator) checkReducible(n *syntax.Node, v value) {
+	if v.form == scalar && v.Degree() > 0 {
+		if n.Text == "max" || n.Text == "min" {
+			n.Fail("%s takes 2 or more scalars, or one vector, but %s is a scalar", n.Text, n.Operands[0])
+		}
+		n.Fail("%s runs over a vector, but %s is a scalar: declare a vector with var x[n], name a column of the data, or give a range as in %[1]s(i = 1..n, …)", n.Text, n.Operands[0])
 	}
-	return math.Pow(math.Abs(u), c) // Abs clears the sign of −0
 }
 
-// powerDerivatives differentiates y = u^c in u.
-func powerDerivatives(u, c, y float64) (first, second float64) {
-	const tiny, huge = 1e-290, 1e290
-	if size := math.Abs(y); tiny < size && size < huge && u != 0 {
-		first = c * (y / u)
-		return first, (c - 1) * first / u
+// withSliceAsRange reads sum(x[1..t]), whose slices differ in length, as sum(j = 1..t, x[j]).
+func (t *translator) withSliceAsRange(n *syntax.Node) ([]syntax.Range, *syntax.Node) {
+	term := n.Operands[0].Node
+	if len(n.Operands) > 1 {
+		return nil, &syntax.Node{Kind: syntax.List, Operands: n.Operands, Place: n.Place}
 	}
-	return times(c, math.Pow(u, c-1)), times(c*(c-1), math.Pow(u, c-2))
+	if n.Ranges == nil && term.Kind == syntax.Index && len(term.Operands) == 2 && term.Operands[1].Kind == syntax.Span {
+		if span := term.Operands[1].Node; len(span.Operands) == 2 {
+			if length, constant := t.spanLength(span); !constant || length < 1 {
+				j := &syntax.Node{Kind: syntax.Name, Text: "the entry", Place: span.Place}
+				return []syntax.Range{{Index: j, From: span.Operands[0].Node, To: span.Operands[1].Node}}, syntax.Apply(syntax.Index, term.Operands[0].Node, j)
+			}
+		}
+	}
+	return n.Ranges, term
 }
 
-// times is a product in which zero beats infinity, as the chain rule needs: a
-// part that does not move, or does not matter, adds nothing to a derivative.
-// So (x²)^0.75 has slope 0 at 0, and so has 1/(1 + exp(x)) where exp overflows.
-func times(a, b float64) float64 {
-	product := a * b
-	if math.IsNaN(product) && (a == 0 || b == 0) {
-		return 0
+func countsOf(terms graph.Part, count int) []float64 {
+	counts := make([]float64, count)
+	for lane := range terms.Lanes {
+		counts[terms.To.At(lane)]++
 	}
-	return product
+	return counts
+}
+
+func (t *translator) mean(terms graph.Part, count int) graph.Term {
+	return t.Divide(t.Collect(count, terms), graph.Column(countsOf(terms, count)))
+}
+
+func (t *translator) norm(n *syntax.Node) value {
+	order, frobenius := 2.0, false
+	if len(n.Operands) == 2 {
+		switch given := n.Operands[1].Node; {
+		case given.Kind == syntax.Number && given.Text == "fro":
+			frobenius = true
+		case given.Kind == syntax.Number:
+			order = given.Value
+		default:
+			order = t.number(given, false)
+		}
+	}
+	v := t.argument(n, 0)
+	switch {
+	case order < 1:
+		n.Operands[1].Fail("the order of a norm is at least 1, but this is %g", order)
+	case v.form == matrix && !frobenius:
+		n.Fail("a matrix has many norms: write norm(X, fro) for Frobenius's, or sum(abs(X)) and max(abs(X))")
+	case v.form == scalar && v.Degree() > 0 && len(t.names.Roles) == 0 && n.Operands[0].Kind == syntax.Name:
+		n.Fail("%[1]s is a scalar here: declare the vector with var %[1]s[n], or write abs(%[1]s)", n.Operands[0])
+	}
+	if order != 2 || v.size() == 1 {
+		v.Term = t.Abs(v.Term)
+	}
+	if math.IsInf(order, 1) || v.size() == 1 {
+		return value{Term: t.Largest(t.entriesOf(v), v.frame.count), shape: scalarShape, frame: v.frame}
+	}
+	return t.raised(n, t.total(t.raised(n, v, order)), 1/order)
+}
+
+func (t *translator) huber(n *syntax.Node) value {
+	k := 1.0
+	if len(n.Operands) == 2 {
+		if k = t.number(n.Operands[1].Node, false); k <= 0 {
+			n.Operands[1].Fail("the width of huber must be positive, but is %g", k)
+		}
+	}
+	v := t.argument(n, 0)
+	v.Term = t.Huber(v.Term, k)
+	return v
+}
+
+func (t *translator) dot(n *syntax.Node) value {
+	a, b := t.argument(n, 0), t.argument(n, 1)
+	switch {
+	case a.form == matrix && b.form == vector:
+		return t.matrixProduct(n, a, b)
+	case a.size() != b.size():
+		n.Fail("dot takes two vectors of one length, but has %s and %s", a.shape, b.shape)
+	case a.form == scalar:
+		n.Fail("dot takes vectors, but these are scalars: declare a vector with var x[n], or with let")
+	}
+	return t.total(t.entrywise(n, a, b, t.Multiply))
+}
+
+// diag takes the diagonal of a square matrix, or puts a vector on one.
+func (t *translator) diag(n *syntax.Node) value {
+	v := t.argument(n, 0)
+	result, size := value{frame: v.frame}, v.size()
+	switch {
+	case v.form == matrix && v.rows == v.cols:
+		result.Term, result.shape = t.pick(v, v.frame, v.rows, func(_, i int) int { return i * (v.cols + 1) }), vectorOf(v.rows)
+	case v.form == matrix || v.form == scalar || n.Text == "trace":
+		n.Fail("%s needs a square matrix, but has %s", n.Text, v.shape)
+	default:
+		lanes := counted(n, float64(v.lanes())*float64(size))
+		to := t.Indices(v.lanes(), func(lane int) int { return lane*size + lane%size })
+		result.Term, result.shape = t.Collect(lanes, graph.Part{Term: v.Term, Lanes: v.lanes(), To: to}), matrixOf(size, size)
+	}
+	return result
+}
+
+func (t *translator) filled(n *syntax.Node, entry float64) value {
+	v := t.scalar(graph.Constant(entry))
+	var sizes []*syntax.Node
+	for _, o := range n.Operands {
+		sizes = append(sizes, o.Node)
+	}
+	v.shape = t.declaredShape(syntax.Var{Name: n, Sizes: sizes})
+	return v
 }

@@ -2,7 +2,9 @@ package formula
 
 import (
 	"math/big"
+	"slices"
 
+	"github.com/optmath/optmath/formula/internal/syntax"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/fraction"
 )
@@ -12,8 +14,11 @@ import (
 // taken as typed, so x/3 + 0.1(x + 2) is 13/30·x + 1/5. It reports false for any
 // other formula, or if a number is known only to rounding, as sqrt(2) is.
 func (e *Expr) Rational() (coefficients map[int]*big.Rat, constant *big.Rat, ok bool) {
-	sum := rationalSum{}
-	if !e.Affine() || !sum.add(e.tree, big.NewRat(1, 1)) {
+	sum, at := rationalSum{}, exact{scope: e.scope}
+	if e.block != nil {
+		at.indexNames, at.indexValues = e.block.frame.indicesAt(e.output / e.block.size())
+	}
+	if !e.Affine() || !at.add(sum, e.tree, big.NewRat(1, 1)) {
 		return nil, nil, false
 	}
 	constant = sum.at(constantTerm)
@@ -36,36 +41,37 @@ func (s rationalSum) at(k int) *big.Rat {
 	return s[k]
 }
 
+// exact reads scalar formulas in fractions, for one combination of indices.
+type exact struct {
+	scope       *scope
+	indexNames  []string
+	indexValues []float64
+}
+
 // add adds weight·n, and reports whether it could.
-func (s rationalSum) add(n *node, weight *big.Rat) bool {
+func (e exact) add(s rationalSum, n *syntax.Node, weight *big.Rat) bool {
 	if weight.Num().BitLen()+weight.Denom().BitLen() > maxRationalBits {
 		return false
 	}
-	switch n.kind {
-	case kindVariable:
-		s.at(n.variable).Add(s[n.variable], weight)
-		return true
-	case kindNumber:
-		if !check.Finite(n.value) {
-			return false
-		}
-		value, typed := fraction.Decimal(n.value)
-		s.at(constantTerm).Add(s[constantTerm], value.Mul(value, weight))
-		return typed
-	case kindNegation:
-		return s.add(n.operands[0].node, new(big.Rat).Neg(weight))
-	case kindSum:
+	switch n.Kind {
+	case syntax.Name:
+		return e.addName(s, n.Key(), weight)
+	case syntax.Number:
+		return s.addNumber(n.Value, weight)
+	case syntax.Negation:
+		return e.add(s, n.Operands[0].Node, new(big.Rat).Neg(weight))
+	case syntax.Sum:
 		negated := new(big.Rat).Neg(weight)
-		for _, term := range n.operands {
-			if term.inverse && !s.add(term.node, negated) || !term.inverse && !s.add(term.node, weight) {
+		for _, term := range n.Operands {
+			if term.Inverse && !e.add(s, term.Node, negated) || !term.Inverse && !e.add(s, term.Node, weight) {
 				return false
 			}
 		}
 		return true
-	case kindProduct:
-		return s.addProduct(n.operands, weight)
-	case kindPower:
-		power := rationalPower(rationalOf(n.operands[0].node, big.NewRat(1, 1)), rationalOf(n.operands[1].node, big.NewRat(1, 1)))
+	case syntax.Product:
+		return e.addProduct(s, n.Operands, weight)
+	case syntax.Power:
+		power := rationalPower(e.constant(n.Operands[0].Node), e.constant(n.Operands[1].Node))
 		if power != nil {
 			s.at(constantTerm).Add(s[constantTerm], power.Mul(power, weight))
 		}
@@ -74,28 +80,61 @@ func (s rationalSum) add(n *node, weight *big.Rat) bool {
 	return false
 }
 
-func (s rationalSum) addProduct(factors []operand, weight *big.Rat) bool {
-	varying := number(1)
+func (s rationalSum) addNumber(number float64, weight *big.Rat) bool {
+	if !check.Finite(number) {
+		return false
+	}
+	value, typed := fraction.Decimal(number)
+	s.at(constantTerm).Add(s[constantTerm], value.Mul(value, weight))
+	return typed
+}
+
+func (e exact) addName(s rationalSum, key string, weight *big.Rat) bool {
+	if k := slices.Index(e.indexNames, key); k >= 0 {
+		return s.addNumber(e.indexValues[k], weight)
+	}
+	if v := e.scope.variables[key]; v != nil && v.form == scalar {
+		s.at(v.array.Offset).Add(s[v.array.Offset], weight)
+		return true
+	}
+	v, known := e.scope.values[key]
+	return known && v.form == scalar && v.Vertex == nil && s.addNumber(v.Weight, weight)
+}
+
+func (e exact) addProduct(s rationalSum, factors []syntax.Operand, weight *big.Rat) bool {
+	var varying rationalSum
 	for _, factor := range factors {
-		if factor.hasVariables() && !factor.inverse && !varying.hasVariables() {
-			varying = factor.node
-		} else if !factor.inverse {
-			weight = rationalOf(factor.node, weight)
-		} else if divisor := rationalOf(factor.node, big.NewRat(1, 1)); divisor != nil && divisor.Sign() != 0 {
-			weight = divisor.Quo(weight, divisor)
-		} else {
+		part := rationalSum{}
+		switch read := e.add(part, factor.Node, big.NewRat(1, 1)); {
+		case !read, !part.isConstant() && (factor.Inverse || varying != nil):
 			return false
+		case !part.isConstant():
+			varying = part
+		case !factor.Inverse:
+			weight = new(big.Rat).Mul(weight, part.at(constantTerm))
+		case part.at(constantTerm).Sign() == 0:
+			return false
+		default:
+			weight = new(big.Rat).Quo(weight, part[constantTerm])
 		}
-		if weight == nil {
+		if weight.Num().BitLen()+weight.Denom().BitLen() > maxRationalBits {
 			return false
 		}
 	}
-	return s.add(varying, weight)
+	if varying == nil {
+		varying = rationalSum{constantTerm: big.NewRat(1, 1)}
+	}
+	for k, coefficient := range varying {
+		s.at(k).Add(s[k], coefficient.Mul(coefficient, weight))
+	}
+	return true
 }
 
-// rationalOf returns weight·n if that is a constant fraction, and otherwise nil.
-func rationalOf(n *node, weight *big.Rat) *big.Rat {
-	if s := (rationalSum{}); !n.hasVariables() && s.add(n, weight) {
+func (s rationalSum) isConstant() bool { return len(s) == 0 || len(s) == 1 && s[constantTerm] != nil }
+
+// constant returns n if it is a fraction, and otherwise nil.
+func (e exact) constant(n *syntax.Node) *big.Rat {
+	if s := (rationalSum{}); e.add(s, n, big.NewRat(1, 1)) && s.isConstant() {
 		return s.at(constantTerm)
 	}
 	return nil

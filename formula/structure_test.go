@@ -136,7 +136,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("an error with no message")
 		}
 		e, err := Parse(objective)
-		if err != nil || len(e.variables) == 0 {
+		if err != nil || len(e.Variables()) == 0 {
 			return
 		}
 		e.Convex()
@@ -145,8 +145,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%q prints as %q: %v", objective, e, err)
 		}
-		x := slices.Repeat([]float64{0.7}, len(e.variables))
-		if !slices.Equal(again.variables, e.variables) {
+		x := slices.Repeat([]float64{0.7}, len(e.Variables()))
+		if !slices.Equal(again.Variables(), e.Variables()) {
 			return // e^(2) prints as e², where e is a variable
 		}
 		if got, want := derivatives(again, x...)[0], e.value(x); !near(got, want, 0) {

@@ -24,3 +24,6 @@ func add(dst, x, y []float64)                           { f64.Add(dst, x, y) }
 func sub(dst, x, y []float64)                           { f64.Sub(dst, x, y) }
 func mul(dst, x, y []float64)                           { f64.Mul(dst, x, y) }
 func addScaled(y []float64, alpha float64, x []float64) { f64.AddScaled(y, alpha, x) }
+func addMul(dst, x, y []float64)                        { f64.MulAdd(dst, x, y) }
+func div(dst, x, y []float64)                           { f64.Div(dst, x, y) }
+func logarithm(dst, x []float64)                        { f64.Log(dst, x) }

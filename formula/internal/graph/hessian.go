@@ -1,12 +1,9 @@
-package formula
+package graph
 
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas64"
-
-	"github.com/optmath/optmath/internal/check"
-	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/sparse"
 )
 
 // hessianPlan lays out the Hessian as a sum over the curved steps φ(u, v):
@@ -28,54 +25,70 @@ func (s span) size() int { return int(s.end - s.first) }
 // transfer is one term of the chain rule: entry[to] += slope[edge]·entry[from].
 type transfer struct{ to, from, edge int32 }
 
-type sparseVector struct {
-	index []int32
-	value []float64
-}
-
-// from returns the entries from a position on.
-func (v sparseVector) from(position int32) sparseVector {
-	first, _ := slices.BinarySearch(v.index, position)
-	return sparseVector{v.index[first:], v.value[first:]}
-}
-
-// planHessian returns nil if a plan would take more than budget multiplications.
-func planHessian(t *tape, budget int) *hessianPlan {
-	p := planGradients(t, t.curved, min(budget, maxPlanEntries))
-	if p == nil {
-		return nil
-	}
-	cost := len(p.transfers)
-	for _, s := range t.curved {
-		u, v := p.spans[s.u].size(), p.spans[s.v].size()
-		if s.op != opProduct {
-			u, v = max(u, v), max(u, v)
-		}
-		if cost += u * v; cost > budget {
-			return nil
-		}
-	}
-	return p
-}
-
-// planGradients lays out the gradients of the given steps' operands. It returns
-// nil if they would take more than budget multiplications.
-func planGradients(t *tape, curved []step, budget int) *hessianPlan {
+// planHessian returns nil where it is cheaper to take the Hessian by rows.
+func planHessian(t *tape) *hessianPlan {
+	const sweepsPerRow = 4
+	budget := sweepsPerRow * len(t.inputs) * len(t.edges)
 	p := &hessianPlan{spans: make([]span, len(t.initial))}
 	for i, in := range t.inputs {
 		p.spans[in.slot] = span{int32(i), int32(i + 1)}
 		p.variables = append(p.variables, in.variable)
 	}
-	needed := t.feeding(curved)
+	needed := t.feeding(t.curved)
 	for _, s := range t.steps {
 		if needed[s.out] {
 			p.addGradient(t, s)
 		}
-		if len(p.transfers) > budget {
+		if len(p.transfers) > min(budget, maxPlanEntries) {
 			return nil
 		}
 	}
+	cost := len(p.transfers)
+	t.eachOuter(func(_ int, _ bendKind, u, v slot) { cost += p.spans[u].size() * p.spans[v].size() })
+	if cost > budget {
+		return nil
+	}
 	return p
+}
+
+// bendKind picks one second derivative of a step.
+type bendKind uint8
+
+const (
+	bendUU bendKind = iota
+	bendUV
+	bendVV
+)
+
+// eachOuter visits the outer products that make up the Hessian, by the curved step and
+// the two slots whose gradients they multiply.
+func (t *tape) eachOuter(visit func(curved int, kind bendKind, u, v slot)) {
+	for i := range t.curved {
+		s := &t.curved[i]
+		uu, uv, vv := s.bends()
+		if uu {
+			visit(i, bendUU, s.u, s.u)
+		}
+		if uv {
+			visit(i, bendUV, s.u, s.v)
+			visit(i, bendUV, s.v, s.u)
+		}
+		if vv {
+			visit(i, bendVV, s.v, s.v)
+		}
+	}
+}
+
+// hessianPattern returns nil if the pattern would be too large.
+func (t *tape) hessianPattern() *sparse.CSR {
+	var b patternBuilder
+	if p := t.plan(); p != nil {
+		t.eachOuter(func(_ int, _ bendKind, u, v slot) { b.addOuter(p.variablesOf(u), p.variablesOf(v)) })
+	} else {
+		all := consecutive(0, len(t.inputs))
+		b.addOuter(all, all)
+	}
+	return b.build(len(t.inputs), len(t.inputs), true)
 }
 
 // maxPlanEntries keeps a plan to a few hundred megabytes.
@@ -133,53 +146,49 @@ func (p *hessianPlan) gradient(entries []float64, of slot) sparseVector {
 	return sparseVector{p.variables[s.first:s.end], entries[s.first:s.end]}
 }
 
-// addHessianByPlan adds the Hessian at the point last differentiated.
-func (w *workspace) addHessianByPlan(hess blas64.Symmetric, p *hessianPlan) {
+func (p *hessianPlan) variablesOf(of slot) []int32 {
+	return p.variables[p.spans[of].first:p.spans[of].end]
+}
+
+// addHessian adds the Hessian at x, where the workspace was last differentiated, to zeros.
+func (w *workspace) addHessian(hess upper, x []float64) {
+	if plan := w.plan(); plan != nil {
+		w.addHessianByPlan(hess, plan)
+	} else {
+		w.addHessianByRows(hess)
+	}
+	if doubtful := w.doubtful(); len(doubtful) > 0 {
+		w.checkHessian(hess, x, doubtful)
+	}
+}
+
+func (w *workspace) addHessianByPlan(hess upper, p *hessianPlan) {
 	w.gradientEntries = p.fillGradients(w.gradientEntries, len(w.inputs), w.slopes)
 	for i := range w.curved {
 		s, second := &w.curved[i], &w.curvatures[i]
 		adjoint := w.adjoints[s.out]
 		u, v := p.gradient(w.gradientEntries, s.u), p.gradient(w.gradientEntries, s.v)
 		if second.uu != 0 {
-			addUpperOuter(hess.Data, hess.Stride, times(adjoint, second.uu), &u, &u)
+			hess.addOuter(times(adjoint, second.uu), &u, &u)
 		}
 		if second.uv != 0 {
-			addUpperOuter(hess.Data, hess.Stride, times(adjoint, second.uv), &u, &v)
-			addUpperOuter(hess.Data, hess.Stride, times(adjoint, second.uv), &v, &u)
+			hess.addOuter(times(adjoint, second.uv), &u, &v)
+			hess.addOuter(times(adjoint, second.uv), &v, &u)
 		}
 		if second.vv != 0 {
-			addUpperOuter(hess.Data, hess.Stride, times(adjoint, second.vv), &v, &v)
-		}
-	}
-}
-
-// addUpperOuter adds the upper triangle of weight·abᵀ to a row-major matrix.
-func addUpperOuter(data []float64, stride int, weight float64, a, b *sparseVector) {
-	const shortestRun = 8 // of neighbouring columns that is worth a kernel's call
-	columns, values := b.index, b.value
-	for k, i := range a.index {
-		for len(columns) > 0 && columns[0] < i {
-			columns, values = columns[1:], values[1:]
-		}
-		row, scale, n := data[int(i)*stride:], times(weight, a.value[k]), len(columns)
-		if n >= shortestRun && int(columns[n-1]-columns[0]) == n-1 && scale != 0 && check.Finite(scale) {
-			kernel.AddScaled(row[columns[0]:][:n], scale, values)
-			continue
-		}
-		for l, j := range columns {
-			row[j] += times(scale, values[l])
+			hess.addOuter(times(adjoint, second.vv), &v, &v)
 		}
 	}
 }
 
 // addHessianByRows takes one Hessian-vector product for each variable. That is
 // the cheaper way where many steps depend on many variables, as in a deep nest.
-func (w *workspace) addHessianByRows(hess blas64.Symmetric) {
+func (w *workspace) addHessianByRows(hess upper) {
 	for _, row := range w.inputs {
 		w.differentiateIn(row.slot)
 		for _, column := range w.inputs {
 			if column.variable >= row.variable {
-				hess.Data[int(row.variable)*hess.Stride+int(column.variable)] += w.adjointTangents[column.slot]
+				*hess.at(row.variable, column.variable) += w.adjointTangents[column.slot]
 			}
 		}
 	}

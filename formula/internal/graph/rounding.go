@@ -1,4 +1,4 @@
-package formula
+package graph
 
 import "math"
 
@@ -12,10 +12,14 @@ const (
 // boundRounding returns a bound on the error of the value at the point last
 // differentiated, and leaves a bound for each adjoint in adjointTangents. It is
 // a running error analysis (Higham 2002, §3.3): each step adds its own rounding
-// to what its operands' errors do to it, to first order.
-func (w *workspace) boundRounding() float64 {
+// to what its operands' errors do to it, to first order. The inputs are exact, if
+// they are given no errors.
+func (w *workspace) boundRounding(inputErrs []float64) float64 {
 	errs := w.tangents
 	clear(errs)
+	for k, bound := range inputErrs {
+		errs[w.inputs[k].slot] = bound
+	}
 	for i := range w.steps {
 		s := &w.steps[i]
 		bound := w.ownRounding(s)
@@ -29,7 +33,7 @@ func (w *workspace) boundRounding() float64 {
 	clear(adjointErrs)
 	for i := range w.curved {
 		s, second := &w.curved[i], &w.curvatures[i]
-		if s.f == absolute || s.op == opMax {
+		if s.F == absolute || s.Op == OpMax {
 			continue // their slopes are exact on either side of the kink
 		}
 		du, dv, adjoint := errs[s.u], errs[s.v], math.Abs(w.adjoints[s.out])
@@ -48,8 +52,8 @@ func (w *workspace) boundRounding() float64 {
 
 // ownRounding bounds the error that a step makes on exact operands.
 func (w *workspace) ownRounding(s *step) float64 {
-	switch result := math.Abs(w.values[s.out]); s.op {
-	case opSum:
+	switch result := math.Abs(w.values[s.out]); s.Op {
+	case OpSum:
 		sum, rounded := 0.0, 0.0
 		for _, e := range w.edges[s.first:s.end] {
 			term := float64(e.slope * w.values[e.from])
@@ -62,12 +66,12 @@ func (w *workspace) ownRounding(s *step) float64 {
 			sum += term
 		}
 		return unitRoundoff * rounded
-	case opMax:
+	case OpMax:
 		return 0
-	case opShare, opSquare, opProduct, opQuotient:
+	case OpShare, OpSquare, OpProduct, OpTimesLog, OpQuotient:
 		return unitRoundoff * result
-	case opWholePower:
-		return unitRoundoff * math.Abs(s.c) * result
+	case OpWholePower:
+		return unitRoundoff * math.Abs(s.C) * result
 	default:
 		return libraryRoundoff * result
 	}

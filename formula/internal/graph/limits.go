@@ -1,14 +1,9 @@
-package formula
+package graph
 
 import (
 	"cmp"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/optmath/optmath/internal/check"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // At the root in cos(sqrt(x)) at 0, the chain rule meets 0·∞. The sweep counts
@@ -25,17 +20,16 @@ const (
 	mostLimitWork = 1 << 22
 )
 
-// takeLimits corrects the slopes at x that pass through the vertical steps.
-func (w *workspace) takeLimits(x []float64) {
+// takeLimits corrects the slopes that pass through the vertical steps.
+func (w *workspace) takeLimits() {
 	feeds := w.feeding(w.vertical)
 	var doubtful []input
 	for _, in := range w.inputs {
-		if feeds[in.slot] && check.Finite(w.adjoints[in.slot]) {
+		if feeds[in.slot] && isFinite(w.adjoints[in.slot]) {
 			doubtful = append(doubtful, in)
 		}
 	}
-	nearby := newWorkspace(w.tape)
-	nearby.evaluate(x)
+	nearby := w.twin()
 	for _, in := range doubtful {
 		if len(doubtful)*len(w.edges) > mostLimitWork {
 			w.adjoints[in.slot] = math.NaN()
@@ -71,7 +65,7 @@ func (w *workspace) slopeBeside(variable slot, offset float64) (mean, size float
 		w.values[variable] = beside
 		w.sweepForward()
 		w.sweepAdjoints()
-		if slope := w.adjoints[variable]; check.Finite(slope) {
+		if slope := w.adjoints[variable]; isFinite(slope) {
 			sum, sides, size = sum+slope, sides+1, max(size, math.Abs(slope))
 		}
 	}
@@ -93,19 +87,20 @@ func (w *workspace) doubtful() []step {
 }
 
 // checkHessian puts NaN where the Hessian at x is not the limit of those nearby.
-func (w *workspace) checkHessian(hess *mat.SymDense, x []float64, doubtful []step) {
+func (w *workspace) checkHessian(hess upper, x []float64, doubtful []step) {
 	feeds := w.feeding(doubtful)
 	near, far := w.beside(x, feeds, nearOffset), w.beside(x, feeds, farOffset)
 	for _, row := range w.inputs {
-		i := int(row.variable)
-		if showsKink := len(w.vertical) == 0 && !check.Finite(hess.At(i, i)); showsKink || !feeds[row.slot] {
+		diagonal := hess.at(row.variable, row.variable)
+		if showsKink := len(w.vertical) == 0 && diagonal != nil && !isFinite(*diagonal); showsKink || !feeds[row.slot] {
 			continue
 		}
 		near.differentiateIn(row.slot)
 		far.differentiateIn(row.slot)
 		for _, column := range w.inputs {
-			j := int(column.variable)
-			hess.SetSym(i, j, confirmed(hess.At(i, j), near.adjointTangents[column.slot], far.adjointTangents[column.slot]))
+			if entry := hess.at(row.variable, column.variable); entry != nil {
+				*entry = confirmed(*entry, near.adjointTangents[column.slot], far.adjointTangents[column.slot])
+			}
 		}
 	}
 }
@@ -124,17 +119,19 @@ func (w *workspace) checkProduct(product, x, v []float64, doubtful []step) {
 // beside returns a workspace differentiated where the marked variables have moved
 // from x, each by its own amount, to a side that is in the domain if either is.
 func (w *workspace) beside(x []float64, marked []bool, offset float64) *workspace {
-	nearby, shares := newWorkspace(w.tape), make([]float64, len(x))
-	run.Scatter(shares)
+	nearby, shares := w.twin(), make([]float64, len(x))
+	for i := range shares {
+		_, shares[i] = math.Modf(float64(i+1) * math.Phi) // all differ
+	}
 	for _, side := range [...]float64{offset, -offset} {
 		for _, in := range w.inputs {
 			at := x[in.variable]
 			if marked[in.slot] {
-				at += side * (1 + shares[in.variable]) * cmp.Or(math.Abs(at), 1)
+				at += side * (0.5 + shares[in.variable]) * cmp.Or(math.Abs(at), 1)
 			}
 			nearby.values[in.slot] = at
 		}
-		if nearby.sweepForward(); check.Finite(nearby.values[w.result]) {
+		if nearby.sweepForward(); isFinite(nearby.values[w.result]) {
 			break
 		}
 	}
@@ -146,7 +143,7 @@ func (w *workspace) beside(x []float64, marked []bool, offset float64) *workspac
 // tend to it.
 func confirmed(swept, near, far float64) float64 {
 	missed := math.Abs(near - swept)
-	if !check.Finite(swept) || missed <= farOffset*math.Abs(swept) || missed < (1-steady)*math.Abs(far-swept) {
+	if !isFinite(swept) || missed <= farOffset*math.Abs(swept) || missed < (1-steady)*math.Abs(far-swept) {
 		return swept
 	}
 	return math.NaN()

@@ -1,10 +1,8 @@
-package formula
+package graph
 
 import (
 	"math"
 	"slices"
-
-	"github.com/optmath/optmath/internal/check"
 )
 
 // workspace is the state of a tape at one point. It remembers that point, since
@@ -28,22 +26,23 @@ type workspace struct {
 func newWorkspace(t *tape) *workspace {
 	slots, curvatures := len(t.initial), make([]curvature, len(t.curved))
 	for i, s := range t.curved {
-		switch s.op { // these two never change
-		case opSquare:
-			curvatures[i].uu = 2
-		case opProduct:
-			curvatures[i].uv = 1
+		if s.Op == OpSquare || s.Op == OpProduct { // theirs never change
+			_, _, curvatures[i] = s.derivatives(0, 0, 0)
 		}
 	}
+	all := make([]float64, 4*slots)
+	copy(all, t.initial)
 	return &workspace{
-		tape:            t,
-		values:          slices.Clone(t.initial),
-		adjoints:        make([]float64, slots),
-		slopes:          slices.Clone(t.edges),
-		curvatures:      curvatures,
-		tangents:        make([]float64, slots),
-		adjointTangents: make([]float64, slots),
+		tape: t, slopes: slices.Clone(t.edges), curvatures: curvatures,
+		values: all[:slots], adjoints: all[slots : 2*slots], tangents: all[2*slots : 3*slots], adjointTangents: all[3*slots:],
 	}
+}
+
+// twin returns another workspace with the same values.
+func (w *workspace) twin() *workspace {
+	other := newWorkspace(w.tape)
+	copy(other.values, w.values)
+	return other
 }
 
 // evaluate returns the value at x.
@@ -66,8 +65,8 @@ func (w *workspace) differentiate(x []float64) float64 {
 	value := w.evaluate(x)
 	if !w.differentiated {
 		w.sweepAdjoints()
-		if len(w.vertical) > 0 && check.Finite(value) {
-			w.takeLimits(x)
+		if len(w.vertical) > 0 && isFinite(value) {
+			w.takeLimits()
 		}
 		w.differentiated = true
 	}
@@ -89,16 +88,16 @@ func (w *workspace) sweepAdjoints() {
 func (w *workspace) sweepForward() {
 	values, edges, steps := w.values, w.edges, w.steps
 	for i := range steps {
-		switch s := &steps[i]; s.op {
-		case opSum:
+		switch s := &steps[i]; s.Op {
+		case OpSum:
 			sum := 0.0
 			for _, e := range edges[s.first:s.end] {
 				sum += float64(e.slope * values[e.from]) // not fused, so all processors round alike
 			}
 			values[s.out] = sum
-		case opSquare:
+		case OpSquare:
 			values[s.out] = values[s.u] * values[s.u]
-		case opProduct:
+		case OpProduct:
 			values[s.out] = values[s.u] * values[s.v]
 		default:
 			values[s.out] = s.value(values[s.u], values[s.v])
@@ -106,24 +105,25 @@ func (w *workspace) sweepForward() {
 	}
 }
 
-// linearize differentiates each curved step in its own operands.
+// linearize differentiates each curved step in its own operands. Squares and
+// products are too common to pay for a call.
 func (w *workspace) linearize() {
 	values, slopes, curved := w.values, w.slopes, w.curved
 	w.vertical, w.kinks = w.vertical[:0], w.kinks[:0]
 	for i := range curved {
-		switch s := &curved[i]; s.op {
-		case opSquare:
+		switch s := &curved[i]; s.Op {
+		case OpSquare:
 			slopes[s.first].slope = 2 * values[s.u]
-		case opProduct:
+		case OpProduct:
 			slopes[s.first].slope, slopes[s.first+1].slope = values[s.v], values[s.u]
 		default:
 			var du, dv float64
 			du, dv, w.curvatures[i] = s.derivatives(values[s.u], values[s.v], values[s.out])
 			slopes[s.end-1].slope = dv
 			slopes[s.first].slope = du // replaces dv where there is one operand
-			if math.IsInf(du, 0) && check.Finite(values[s.out]) {
+			if math.IsInf(du, 0) && isFinite(values[s.out]) {
 				w.vertical = append(w.vertical, *s)
-			} else if math.IsInf(w.curvatures[i].uu, 0) && (s.f == absolute || s.op == opMax) {
+			} else if math.IsInf(w.curvatures[i].uu, 0) && (s.F == absolute || s.Op == OpMax) {
 				w.kinks = append(w.kinks, *s)
 			}
 		}

@@ -1,0 +1,175 @@
+package graph
+
+import (
+	"math"
+	"slices"
+)
+
+// shape is a set of proved facts about a function on its domain. Convex and
+// concave both include that the domain is a convex set.
+type shape uint16
+
+const (
+	convex shape = 1 << iota
+	concave
+	nonNegative
+	nonPositive
+	logConvex   // exp of a convex function, or a sum of such
+	squaredNorm // a sum of squares of affine or non-negative convex functions
+
+	// These describe only a function of one argument.
+	rising
+	falling
+	even // falling up to 0, and rising from there
+
+	affine           = convex | concave
+	positiveConstant = affine | nonNegative | logConvex | squaredNorm
+)
+
+func (s shape) is(facts shape) bool { return s&facts == facts }
+
+// when returns s if the condition holds, and otherwise no facts.
+func (s shape) when(condition bool) shape {
+	if condition {
+		return s
+	}
+	return 0
+}
+
+func (s shape) scaled(weight float64) shape {
+	if weight >= 0 {
+		return s
+	}
+	return convex.when(s.is(concave)) | concave.when(s.is(convex)) |
+		nonNegative.when(s.is(nonPositive)) | nonPositive.when(s.is(nonNegative))
+}
+
+// shapeGiven applies the composition rules to an operation and its operands' shapes.
+func (x *Vertex) shapeGiven(shapeOf func(Term) shape) shape {
+	first, last := x.Terms[0], x.Terms[len(x.Terms)-1]
+	u, v := shapeOf(first), shapeOf(last)
+	switch x.Op {
+	case OpSum:
+		common := ^shape(0)
+		for _, t := range x.Terms {
+			common &= shapeOf(t)
+		}
+		return common
+	case OpShare:
+		return u.scaled(x.C)
+	case OpSquare, OpWholePower, OpRealPower:
+		return powerShape(x.operation, u)
+	case OpHuber:
+		return compose(convex|even|nonNegative, u)
+	case OpElementary:
+		return compose(x.F.shape, u) |
+			logConvex.when(x.F == exponential && u.is(convex)) |
+			convex.when(x.F == naturalLog && u.is(logConvex))
+	case OpTimesLog:
+		return entropyShape(last.Vertex.Terms[0], first.Vertex, shapeOf).when(u.is(affine))
+	case OpQuotient:
+		switch {
+		case last.Degree() == 0:
+			return u.times(v)
+		case first.Degree() == 0:
+			return compose(convex|falling|nonNegative, v).times(u).when(v.is(nonNegative))
+		}
+		return (convex | nonNegative).when(u.is(squaredNorm) && v.is(concave|nonNegative))
+	case OpPower:
+		if first.Degree() > 0 {
+			return powersShape(last, u)
+		}
+		least := slices.Min(first.Values(first.lanes()))
+		return compose(convex|nonNegative|rising.when(least > 1), v).when(least > 0)
+	case OpMax:
+		return u&v&convex | (u|v)&nonNegative
+	}
+	switch {
+	case first.Degree() == 0:
+		return v.times(u)
+	case last.Degree() == 0:
+		return u.times(v)
+	}
+	return nonNegative & u & v
+}
+
+// times returns the shape of a function times constants of the given shape.
+func (s shape) times(constants shape) shape {
+	switch {
+	case constants.is(nonNegative):
+		return s
+	case constants.is(nonPositive):
+		return s.scaled(-1)
+	}
+	return affine.when(s.is(affine))
+}
+
+// entropyShape is that of u·log(argument), for an affine u that the argument is
+// proportional to. With u/w it is the relative entropy.
+func entropyShape(argument Term, u *Vertex, shapeOf func(Term) shape) shape {
+	ratio := argument.Vertex
+	if ratio == u {
+		return convex.scaled(argument.Weight)
+	}
+	switch other := ratio.Terms[len(ratio.Terms)-1]; {
+	case argument.Weight <= 0 || ratio.Terms[0].Weight <= 0:
+		return 0
+	case ratio.Op == OpShare:
+		return convex.scaled(ratio.C)
+	default:
+		return convex.when(shapeOf(other).is(concave|nonNegative) && (ratio.Op == OpQuotient || other.Degree() == 0))
+	}
+}
+
+// powersShape is that of u^c, with a constant c for each lane.
+func powersShape(exponents Term, u shape) shape {
+	if exponents.Degree() > 0 || !u.is(nonNegative) {
+		return 0
+	}
+	common := ^shape(0)
+	for _, c := range exponents.Values(exponents.lanes()) {
+		common &= powerShape(operation{Op: OpRealPower, C: c}, u)
+	}
+	return common
+}
+
+// shapeGiven returns what holds for every entry of an array that is no variable.
+func (a *Array) shapeGiven(shapeOf func(Term) shape) shape {
+	common := ^shape(0)
+	for _, p := range a.parts {
+		common &= shapeOf(p.Term)
+	}
+	switch a.kind {
+	case arrayProduct:
+		return affine
+	case arrayMax, arrayLogSumExp:
+		return common & (convex | nonNegative)
+	}
+	return common
+}
+
+func powerShape(s operation, u shape) shape {
+	switch whole := s.Op != OpRealPower; {
+	case whole && s.C > 0 && math.Mod(s.C, 2) == 0:
+		power := compose(convex|even|nonNegative, u)
+		return power | squaredNorm.when(power.is(convex))
+	case whole && !u.is(nonNegative):
+		return 0
+	case s.C < 0:
+		return compose(convex|falling|nonNegative, u)
+	case s.C < 1:
+		return compose(concave|rising|nonNegative, u) | convex.when(s.C >= 0.5 && u.is(squaredNorm))
+	}
+	// Where a convex u can be negative, the domain u ≥ 0 may have holes.
+	return compose(convex|nonNegative|rising.when(u.is(nonNegative)), u)
+}
+
+// compose returns the shape of outer(inner(x)).
+func compose(outer, inner shape) shape {
+	rises := outer.is(rising) || outer.is(even) && inner.is(nonNegative)
+	falls := outer.is(falling) || outer.is(even) && inner.is(nonPositive)
+	keeps := func(bend, opposite shape) shape {
+		return (outer & bend).when(inner.is(affine) || rises && inner.is(bend) || falls && inner.is(opposite))
+	}
+	return keeps(convex, concave) | keeps(concave, convex) | outer&nonNegative
+}
