@@ -21,42 +21,79 @@ func (f *fitter) conjugateGradients(data lsq.Block, scaling lsq.Scaling) (*Model
 		return nil, err
 	}
 	f.monitor.Observer = f.inUserUnits(loss)
-	theta, grad := make([]float64, loss.Unknowns), make([]float64, loss.Unknowns)
-	value := loss.Full(grad, theta)
-	slope := loss.GradientNorm(grad)
-	f.monitor.Observe(optmath.Iteration{X: theta, F: value, GradNorm: slope})
-
-	// Rounding in the gradient grows with θ, so the tolerance does too.
-	size := func() float64 { return max(1, min(loss.Length(theta), mostRounding)) }
-	descendTo := func(tolerance float64) bool {
-		for previous := math.Inf(1); slope > tolerance*size() && slope < previous/2 && !f.monitor.Exhausted(); {
-			f.runCG(loss, theta, grad, value, tolerance)
-			value = loss.Full(grad, theta)
-			slope, previous = loss.GradientNorm(grad), slope
-		}
-		return slope <= tolerance*size()
+	c := &cgRun{fitter: f, loss: loss, theta: make([]float64, loss.Unknowns), grad: make([]float64, loss.Unknowns)}
+	c.evaluate()
+	f.monitor.Observe(optmath.Iteration{X: c.theta, F: c.value, GradNorm: c.slope})
+	for previous := math.Inf(1); c.slope > c.tolerance() && c.slope < previous/2 && !f.monitor.Exhausted(); {
+		previous = c.slope
+		step, _ := c.newtonStep(f.monitor.Tolerance)
+		c.move(step)
 	}
-	tolerance := f.monitor.Tolerance
-	converged := descendTo(tolerance)
-	if converged {
-		tolerance = f.provingGradient(loss)
-		converged = tolerance > 0 && descendTo(tolerance)
-	}
+	small := c.slope <= c.tolerance()
+	proved := small && c.prove()
 
-	m := f.modelAt(loss, data, theta, value)
+	m := f.modelAt(loss, data, c.theta, c.value)
 	if loss.Scaling != scaling && f.Ridge == 0 {
 		m.Note = "; if columns are dependent, the least norm is that of the standardized coefficients"
 	}
 	const evidence = "the gradient on standardized data is %.2g, %s %.2g"
 	switch {
-	case converged:
-		return f.finish(m, optmath.Converged, evidence, slope, "within", tolerance*size())
+	case proved:
+		return f.finish(m, optmath.Converged, evidence, c.slope, "within", c.tolerance())
+	case small && f.monitor.Exhausted():
+		return f.giveUp(m, "the gradient on standardized data is %.2g, but that does not yet prove the coefficients", c.slope)
+	case small:
+		return f.finish(m, optmath.Stalled, nearlyDependent, c.slope)
 	case f.monitor.Exhausted():
-		return f.giveUp(m, evidence+"; a larger ridge or tolerance would end sooner", slope, "and must fall to", tolerance*size())
-	case tolerance < f.monitor.Tolerance:
-		return f.finish(m, optmath.Stalled, nearlyDependent, slope)
+		return f.giveUp(m, evidence+"; a larger ridge or tolerance would end sooner", c.slope, "above", c.tolerance())
 	}
-	return f.finish(m, optmath.Stalled, evidence, slope, "above", tolerance*size())
+	return f.finish(m, optmath.Stalled, evidence, c.slope, "above", c.tolerance())
+}
+
+// cgRun is θ, with the loss there, its gradient, and that gradient's norm.
+type cgRun struct {
+	*fitter
+	loss         *lsq.Loss
+	theta, grad  []float64
+	value, slope float64
+}
+
+func (c *cgRun) evaluate() {
+	c.value = c.loss.Full(c.grad, c.theta)
+	c.slope = c.loss.GradientNorm(c.grad)
+}
+
+func (c *cgRun) move(step []float64) {
+	kernel.Add(c.theta, c.theta, step)
+	c.evaluate()
+}
+
+// size is what tolerances are relative to, since rounding in the gradient grows with θ.
+func (c *cgRun) size() float64 { return max(1, min(c.loss.Length(c.theta), mostRounding)) }
+
+func (c *cgRun) tolerance() float64 { return c.monitor.Tolerance * c.size() }
+
+// prove shows that the coefficients are right: by the gradient alone, or where
+// rounding keeps that too large, by a short step to the solution.
+func (c *cgRun) prove() bool {
+	const mostSteps, rounding = 3, 1e-16
+	goal := c.provingGradient(c.loss) * c.size()
+	// Standardizing rounds each entry of X, which moves the gradient by this much however it is summed.
+	if goal <= rounding*math.Sqrt(2*c.value/float64(c.loss.Samples)) {
+		return false
+	}
+	for steps := 0; c.slope > goal && steps < mostSteps; steps++ {
+		step, solved := c.newtonStep(goal / 2)
+		length := c.loss.Length(step)
+		if !solved || length > mostRounding*c.size() {
+			return false
+		}
+		if length <= math.Sqrt(c.monitor.Tolerance)*c.size()/2 {
+			return c.slope <= c.tolerance()
+		}
+		c.move(step)
+	}
+	return c.slope <= goal
 }
 
 const nearlyDependent = "the gradient on standardized data is only %.2g, but some columns are so nearly dependent that " +
@@ -80,25 +117,24 @@ func (f *fitter) provingGradient(loss *lsq.Loss) float64 {
 // means columns so nearly dependent that a small gradient proves little.
 const mostRounding = 1e3
 
-// runCG moves θ, where the loss has the given gradient and value, until the
-// running gradient is within the tolerance.
-func (f *fitter) runCG(loss *lsq.Loss, theta, grad []float64, value, tolerance float64) {
+// newtonStep solves H·step = −gradient by conjugate gradients, until their running gradient is within the goal.
+func (c *cgRun) newtonStep(goal float64) (step []float64, solved bool) {
 	var cg run.LinearCG
-	cg.Start(-1, grad)
-	slope, at := loss.GradientNorm(grad), make([]float64, len(theta))
-	for slope > tolerance && !f.monitor.Exhausted() {
+	cg.Start(-1, c.grad)
+	slope, value, at := c.slope, c.value, make([]float64, len(c.theta))
+	for slope > goal && !c.monitor.Exhausted() {
 		before := cg.ResidualSquared
-		if !cg.Step(loss.HessianProduct) {
+		if !cg.Step(c.loss.HessianProduct) {
 			break
 		}
-		f.monitor.Iterations++
-		slope, value = loss.GradientNorm(cg.Residual), max(value-cg.Rate*before/2, 0)
-		if f.monitor.Watched() {
-			kernel.Add(at, theta, cg.X)
-			f.monitor.Observe(optmath.Iteration{X: at, F: value, GradNorm: slope, Rate: cg.Rate})
+		c.monitor.Iterations++
+		slope, value = c.loss.GradientNorm(cg.Residual), max(value-cg.Rate*before/2, 0)
+		if c.monitor.Watched() {
+			kernel.Add(at, c.theta, cg.X)
+			c.monitor.Observe(optmath.Iteration{X: at, F: value, GradNorm: slope, Rate: cg.Rate})
 		}
 	}
-	kernel.Add(theta, theta, cg.X)
+	return cg.X, slope <= goal
 }
 
 // ridgeIsFirm reports whether the ridge bounds the error of the standardized

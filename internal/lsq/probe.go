@@ -43,7 +43,7 @@ func (l *Loss) Amplification(seed uint64, limit int, canceled func() bool) float
 		curve(grad, point)
 		length, image := kernel.Norm(point), math.Sqrt(math.Abs(kernel.Dot(point, grad)))
 		switch {
-		case length <= unlucky || image <= max(dependence, productError*length):
+		case length <= unlucky || image <= productError*length:
 			return sum
 		case !(image < previous/2):
 			return math.Inf(1)
