@@ -76,7 +76,7 @@ func TestOverlappingClassesHaveNoHardMargin(t *testing.T) {
 		c.o.C = hard
 		m, err := Train(t.Context(), c.x, c.y, &c.o)
 		hasConflict := func(m Machine) bool { return len(m.Conflict) >= 2 }
-		if !errors.Is(err, optmath.ErrInfeasible) || !slices.ContainsFunc(m.Machines, hasConflict) {
+		if !errors.Is(err, optmath.ErrInfeasible) || !m.Proved || !slices.ContainsFunc(m.Machines, hasConflict) {
 			t.Errorf("%s: error %v, outcome %+v", name, err, m.Outcome)
 		}
 	}

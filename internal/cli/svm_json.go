@@ -55,7 +55,6 @@ func (r *svmRun) json(data *trainingData) report.Object {
 
 func (r *svmRun) setSamplesJSON(o *report.Object) {
 	if conflict := conflictingRows(r.model); conflict != nil {
-		o.Set("proved", r.model.Proved)
 		o.Set("conflict", conflict)
 	}
 	if r.samples == nil {
