@@ -1,7 +1,10 @@
 package linreg
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"math"
 	"slices"
 
@@ -78,6 +81,15 @@ func (m *Model) saveCovariance() *savedCovariance {
 		return nil
 	}
 	return &savedCovariance{m.Errors, m.DegreesOfFreedom, &m.ResidualSD, m.root.Shift, m.root.T.Data}
+}
+
+// UnmarshalJSON refuses null, which in a list would load as 0.
+func (s *savedCovariance) UnmarshalJSON(text []byte) error {
+	if bytes.Contains(text, []byte("null")) {
+		return errors.New("the model's covariance has null in place of a number")
+	}
+	type fields savedCovariance
+	return json.Unmarshal(text, (*fields)(s))
 }
 
 func (s *savedCovariance) restore(m *Model) error {

@@ -100,6 +100,7 @@ func TestAFileThatCannotBeLoadedNamesItsFault(t *testing.T) {
 		{`{"name":"x"}`, `{"name":"x"},{"name":"z"}`, "does not fit its schema"}, {`"y"}`, `"y","levels":["a","b"]}`, "levels"},
 		{`[2]`, `[null]`, "damaged"}, {`[2]}}`, `[2]}} {}`, "more text"}, {`[2]}}`, `[2`, "damaged"}, {whole, `{}`, "not a saved model"},
 		{`[2]`, `[2],"covariance":{"degrees_of_freedom":1,"residual_sd":1,"shift":[0],"root":[1,2,3]}`, "covariance"},
+		{`[2]`, `[2],"covariance":{"degrees_of_freedom":1,"residual_sd":1,"shift":[0],"root":[1,null]}`, "null"},
 	} {
 		_, err := model.Load(strings.NewReader(strings.Replace(whole, c[0], c[1], 1)), new(linreg.Model))
 		if !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), c[2]) {

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/optmath/optmath/dataset"
+	"github.com/optmath/optmath/internal/unpack"
 	"github.com/optmath/optmath/linreg"
 	"github.com/optmath/optmath/model"
 	"github.com/optmath/optmath/svm"
@@ -31,7 +34,11 @@ func (t *tableFlags) save(inv *invocation, schema *dataset.Schema, m model.Model
 
 func loadModel(ctx context.Context, path string, limit int64) (*model.Saved, error) {
 	return readFile(ctx, path, func(r io.Reader) (*model.Saved, error) {
-		limited := &io.LimitedReader{R: r, N: limit}
+		text, err := unpack.Text(r, encoding.Nop, limit)
+		if err != nil {
+			return nil, err
+		}
+		limited := &io.LimitedReader{R: text, N: limit}
 		saved, err := model.Load(limited, modelKinds()...)
 		if err != nil && limited.N == 0 {
 			return nil, errors.New("it is larger than the memory limit (--max-memory)")
