@@ -65,9 +65,9 @@ func formulaLP(typed *formula.Problem) (*exactLP, error) {
 		return nil, notLinear("the objective")
 	}
 	if i := slices.IndexFunc(typed.Constraints, func(c formula.Constraint) bool { return !c.G.Affine() }); i >= 0 {
-		return nil, notLinear(typed.Constraints[i].Text)
+		return nil, notLinear(typed.Constraints[i].Name())
 	}
-	lp := &exactLP{name: func(i int) string { return typed.Constraints[i].Text }}
+	lp := &exactLP{name: func(i int) string { return typed.Constraints[i].Name() }}
 	lp.Variables, lp.Cost = typed.Variables, fraction.Zeros(len(typed.Variables))
 	costs, offset := lp.affine(typed.Objective)
 	if lp.Offset = offset; offset == nil {
@@ -79,7 +79,7 @@ func formulaLP(typed *formula.Problem) (*exactLP, error) {
 	for i, c := range typed.Constraints {
 		row := simplex.Constraint{Relation: simplex.AtMost}
 		if row.Terms, row.Constant = lp.affine(c.G); row.Constant == nil {
-			return nil, notLinear(c.Text)
+			return nil, notLinear(c.Name())
 		}
 		if c.Loosens {
 			row.Constant.Neg(row.Constant)

@@ -42,7 +42,7 @@ func (inv *invocation) printLinearDual(p *problem, dual *constrained.LinearDual)
 		word = ""
 	}
 	inv.printf("\nThe dual linear program is\n%swhere %s.\n", &table, list(len(dual.Variables), func(k int) string {
-		return dual.Variables[k] + " prices " + shorten(p.Constraints[dual.Prices[k]].Text)
+		return dual.Variables[k] + " prices " + shorten(p.Constraints[dual.Prices[k]].Name())
 	}))
 }
 

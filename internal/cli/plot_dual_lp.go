@@ -42,7 +42,7 @@ func (inv *invocation) drawLinearDual(r *dualReport, dual *constrained.LinearDua
 	dearest := slices.MaxFunc(dual.Prices, func(a, b int) int { return cmp.Compare(math.Abs(prices[a]), math.Abs(prices[b])) })
 	if constants, minima, err := constrained.MinimumCurve(inv.ctx, p.Problem, dearest); err == nil && !math.IsInf(r.Primal, 0) {
 		figures = append(figures, chart.Support(chart.Perturbation{
-			Title: "The dual bounds the optimum", Constraint: p.subscripted(p.Constraints[dearest].Text), Constants: constants, Optima: p.allInUserSense(minima),
+			Title: "The dual bounds the optimum", Constraint: p.subscripted(p.Constraints[dearest].Name()), Constants: constants, Optima: p.allInUserSense(minima),
 			At: constants[len(constants)/2], Primal: p.inUserSense(r.Primal), Dual: p.inUserSense(r.Dual.D), Price: prices[dearest],
 		}))
 	}

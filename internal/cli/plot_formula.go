@@ -52,7 +52,7 @@ func (inv *invocation) pictureOf(p *problem) chart.Problem {
 		picture.Variables = append(picture.Variables, p.subscripted(name))
 	}
 	for _, c := range p.Constraints {
-		picture.Constraints = append(picture.Constraints, chart.Constraint{Name: p.subscripted(c.Text), G: c.G.Function().Func, Equality: c.Equality, Linear: c.G.Affine()})
+		picture.Constraints = append(picture.Constraints, chart.Constraint{Name: p.subscripted(c.Name()), G: c.G.Function().Func, Equality: c.Equality, Linear: c.G.Affine()})
 	}
 	return picture
 }

@@ -132,7 +132,7 @@ func floatsOf(fractions []constrained.Fraction) []float64 {
 func (p *problem) vertexReport(s *constrained.Solution) vertexReport {
 	r := vertexReport{Vertex: s.Vertex, maximize: p.maximize, variables: p.Variables}
 	for _, c := range p.Constraints {
-		r.constraints = append(r.constraints, c.Text)
+		r.constraints = append(r.constraints, c.Name())
 	}
 	return r
 }

@@ -89,7 +89,7 @@ func (s Step) entries(r *row, columns, sign int) (entries []*big.Rat) {
 // no variable's name. Failing that, it adds primes to the last.
 func UnusedName(variables []string, choices ...string) string {
 	name := choices[0]
-	used := func(variable string) bool { return strings.TrimRight(variable, "0123456789") == name }
+	used := func(variable string) bool { return strings.TrimRight(variable, "0123456789[],") == name }
 	for k := 1; slices.ContainsFunc(variables, used); k++ {
 		if name += "′"; k < len(choices) {
 			name = choices[k]
