@@ -38,6 +38,7 @@ type File struct {
 	source  *source
 	part    *part // nil for the whole file
 
+	unchosen  bool    // whether the columns are chosen only when they are loaded
 	layout    *layout // of a table
 	selection selection
 	libsvm    *sparseRows // or the content of a LIBSVM file
@@ -68,7 +69,10 @@ func Open(ctx context.Context, path string, o *Options) (*File, error) {
 // seek, such as a strings.Reader, is read in place. Any other is kept in
 // Options.Spool as it is read.
 func Read(ctx context.Context, name string, r io.Reader, o *Options) (*File, error) {
-	f := &File{Name: name}
+	return read(ctx, &File{Name: name}, r, o)
+}
+
+func read(ctx context.Context, f *File, r io.Reader, o *Options) (*File, error) {
 	if o != nil {
 		f.options = *o
 	}
@@ -100,6 +104,12 @@ func (f *File) examine(ctx context.Context) error {
 	f.Schema = f.options.Schema
 	isSparse := f.options.Separator == "" && looksLikeLIBSVM(top.text)
 	switch {
+	case f.unchosen && isSparse:
+		return errors.New("it is a LIBSVM file, but a formula takes a table")
+	case f.unchosen:
+		f.Schema = &Schema{}
+		f.layout, err = findLayout(top, &f.options)
+		return err
 	case f.Schema == nil && isSparse, f.Schema != nil && f.Schema.isSparse():
 		return f.readLIBSVM(ctx, top)
 	case isSparse:

@@ -79,7 +79,7 @@ func (t *translator) placeVariables() (shapes []Shape) {
 	for _, key := range keys {
 		v := t.variables[key]
 		v.array.Offset, count = count, count+v.size()
-		shapes = append(shapes, Shape{Name: v.name, Offset: v.array.Offset, Lengths: v.lengths(), First: [2]int{v.first[0] + 1, v.first[1] + 1}})
+		shapes = append(shapes, Shape{Name: v.name, Key: key, Offset: v.array.Offset, Lengths: v.lengths(), First: [2]int{v.first[0] + 1, v.first[1] + 1}})
 	}
 	t.entries = make([]string, 0, count)
 	for _, key := range keys {
@@ -109,7 +109,12 @@ func listed(names []string) string {
 func (t *translator) block(c syntax.Comparison) *block {
 	left, right := t.translate(c.Left), t.translate(c.Right)
 	at := &syntax.Node{Place: c.Place}
-	b := &block{Comparison: c, frame: t.frame, shape: common(at, left, right).shape, sides: [2]shape{left.shape, right.shape}}
+	b := &block{Comparison: c, frame: t.frame, shape: common(at, left, right).shape}
+	if c.Label != "" {
+		b.name = t.labelled(b)
+	} else {
+		b.name = t.unlabelled(b, [2]shape{left.shape, right.shape})
+	}
 	constantOnLeft := right.Degree() > 0 && left.Degree() == 0
 	b.loosens = constantOnLeft == (c.Relation == "≥")
 	smaller, larger := c.Left, c.Right
@@ -140,7 +145,7 @@ func (t *translator) addConstraints(p *Problem, blocks []*block) {
 	count := 0
 	for _, b := range blocks {
 		t.at, count = &syntax.Node{Place: b.Place}, count+b.lanes
-		t.Spend(b.lanes * (bytesPerRow + bytesPerSlope*int(min(b.term.Reach(), float64(len(t.entries))))))
+		t.Spend((b.lanes - 1) * (bytesPerRow + bytesPerSlope*int(min(b.term.Reach(), float64(len(t.entries))))))
 	}
 	if count > 0 {
 		p.Constraints = make([]Constraint, 0, count)

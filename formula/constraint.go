@@ -1,10 +1,12 @@
 package formula
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/optmath/optmath/formula/internal/graph"
 	"github.com/optmath/optmath/formula/internal/syntax"
 )
 
@@ -27,8 +29,8 @@ type block struct {
 	group
 	syntax.Comparison
 	frame   *frame
-	shape            // of the comparison in each combination
-	sides   [2]shape // of its left and right
+	shape              // of the comparison in each combination
+	name    []namePart // nil if it is the text
 	loosens bool
 }
 
@@ -60,58 +62,99 @@ func (c Constraint) Label() string {
 // Name tells the constraint from the others: "wood" or "move[3]" if it has a label, and
 // otherwise its text with the indices filled in, as in "x[3] ≥ 0".
 func (c Constraint) Name() string {
-	if c.G == nil || c.G.block == nil {
+	if c.G == nil || c.G.block == nil || c.G.block.name == nil {
 		return c.Text
 	}
-	b := c.G.block
-	names, values := b.frame.indicesAt(c.G.output / b.size())
-	var indices []string
-	for _, value := range values {
-		indices = append(indices, wholeText(value))
-	}
-	entry := string(b.appendIndices(nil, c.G.output%b.size()))
-	if b.form != scalar {
-		indices = append(indices, entry)
-	}
-	if b.Label != "" && indices == nil {
-		return b.Label
-	} else if b.Label != "" {
-		return b.Label + "[" + strings.Join(indices, ",") + "]"
-	}
-	at := exact{scope: b.scope, indexNames: names, indexValues: values}
-	var sides [2]string
-	plain := true
-	for k, side := range [...]*syntax.Node{b.Left, b.Right} {
-		if sides[k] = side.Write(at.filledIn); b.sides[k].form != scalar {
-			plain = plain && side.Kind == syntax.Name
+	b, name := c.G.block, make([]byte, 0, 256)
+	combination, entry := c.G.output/b.size(), c.G.output%b.size()
+	for _, part := range b.name {
+		if name = append(name, part.text...); part.entryOf.form != scalar {
+			name = part.entryOf.appendIndices(name, entry%part.entryOf.size())
+		} else if part.index != nil {
+			name = strconv.AppendInt(name, int64(math.Round(part.index.Value(combination))), 10)
 		}
 	}
-	if !plain {
-		return "(" + sides[0] + " " + b.Relation + " " + sides[1] + ")[" + entry + "]"
-	}
-	for k, s := range b.sides {
-		if s.form != scalar {
-			sides[k] += "[" + string(s.appendIndices(nil, c.G.output%s.size())) + "]"
-		}
-	}
-	return sides[0] + " " + b.Relation + " " + sides[1]
+	return string(name)
 }
 
-// filledIn returns the value of an index such as t + 1, and "" for any other part.
-func (e exact) filledIn(n *syntax.Node) string {
-	indexed := false
-	if n.Kind == syntax.Name || n.Kind == syntax.Sum || n.Kind == syntax.Product {
-		n.Walk(func(part *syntax.Node) {
-			indexed = indexed || part.Kind == syntax.Name && slices.Contains(e.indexNames, part.Key())
+// namePart is a text, and then the value of an index or the place of an entry in a shape.
+type namePart struct {
+	text    string
+	index   *graph.Term
+	entryOf shape
+}
+
+// labelled returns the name "move[t]", with the indices of the frame and of the entry.
+func (t *translator) labelled(b *block) (name []namePart) {
+	for _, r := range b.Ranges {
+		index := t.spread(t.translate(r.Index), t.frame, 1)
+		name = append(name, namePart{text: ",", index: &index})
+	}
+	if b.form != scalar {
+		name = append(name, namePart{text: ",", entryOf: b.shape})
+	}
+	if name == nil {
+		return []namePart{{text: b.Label}}
+	}
+	name[0].text = b.Label + "["
+	return append(name, namePart{text: "]"})
+}
+
+// unlabelled returns the text of a comparison whose sides have the given shapes, with gaps
+// for its indices.
+func (t *translator) unlabelled(b *block, shapes [2]shape) (name []namePart) {
+	const gap = "\x00"
+	if b.Ranges == nil && b.form == scalar {
+		return nil
+	}
+	sides, plain := [2]*syntax.Node{b.Left, b.Right}, true
+	for k, side := range sides {
+		plain = plain && (shapes[k].form == scalar || side.Kind == syntax.Name)
+	}
+	var texts [2]string
+	for k, side := range sides {
+		indices := map[*syntax.Node]bool{}
+		side.Walk(func(n *syntax.Node) {
+			for _, o := range n.Operands {
+				indices[o.Node] = n.Kind == syntax.Index || n.Kind == syntax.Span
+			}
 		})
+		texts[k] = side.Write(func(n *syntax.Node) string {
+			if n.Kind == syntax.Span || !indices[n] && n.Kind != syntax.Name || !t.followsFromFrame(n) {
+				return ""
+			}
+			index := t.spread(t.translate(n), t.frame, 1)
+			name = append(name, namePart{index: &index})
+			return gap
+		})
+		if plain && shapes[k].form != scalar {
+			texts[k], name = texts[k]+"["+gap+"]", append(name, namePart{entryOf: shapes[k]})
+		}
 	}
-	if !indexed {
-		return ""
+	text := texts[0] + " " + b.Relation + " " + texts[1]
+	if !plain {
+		text, name = "("+text+")["+gap+"]", append(name, namePart{entryOf: b.shape})
 	}
-	if value := e.constant(n); value != nil && value.IsInt() && (value.Sign() >= 0 || n.Kind == syntax.Name) {
-		return value.Num().String()
+	name = append(name, namePart{})
+	for k, piece := range strings.SplitN(text, gap, len(name)) {
+		name[k].text = piece
 	}
-	return ""
+	return name
+}
+
+// followsFromFrame reports whether an expression has an index of the frame, and apart from
+// those only numbers.
+func (t *translator) followsFromFrame(tree *syntax.Node) bool {
+	indexed, constant := false, true
+	names, _ := t.frame.indicesAt(0)
+	tree.Walk(func(n *syntax.Node) {
+		if n.Kind == syntax.Name && slices.Contains(names, n.Key()) {
+			indexed = true
+		} else if v, known := t.values[n.Key()]; n.Kind == syntax.Name {
+			constant = constant && known && v.form == scalar && v.Vertex == nil && !t.names.Indices[n.Key()]
+		}
+	})
+	return indexed && constant
 }
 
 func wholeText(value float64) string { return strconv.FormatFloat(value, 'f', 0, 64) }

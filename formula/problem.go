@@ -34,7 +34,8 @@ type Problem struct {
 
 // Shape is a scalar, vector or matrix variable.
 type Shape struct {
-	Name string
+	// Name is as it was first typed, and Key is the plain x1 for each of x1, x_1 and x₁.
+	Name, Key string
 	// Offset is where it begins in a point. A matrix follows row after row.
 	Offset int
 	// Lengths has no entry for a scalar, one for a vector and two for a matrix.
@@ -55,7 +56,7 @@ func (s Shape) Of(x []float64) []float64 {
 // Value returns the entries that a variable has in a point, or nil for an unknown name.
 func (p *Problem) Value(name string, x []float64) []float64 {
 	for _, s := range p.Shapes {
-		if syntax.Key(s.Name) == syntax.Key(name) && len(x) == len(p.Variables) {
+		if s.Key == syntax.Key(name) && len(x) == len(p.Variables) {
 			return s.Of(x)
 		}
 	}
@@ -154,7 +155,7 @@ func (p *Problem) Convex() bool { return p.proved(graph.NewProver(len(p.Variable
 // that their bounds give them, as 1/x is for x ≥ 1. A KKT point is then a global
 // minimum, but the Lagrangian, which ranges over all x, need not be convex.
 func (p *Problem) ConvexWithinBounds() bool {
-	prover, bounds := graph.NewProver(len(p.Variables)), p.bounds()
+	prover, bounds := graph.NewProver(len(p.Variables)), p.Bounds()
 	for j := range p.Variables {
 		if bounds.Lower[j] >= 0 {
 			prover.Assume(j, 1)

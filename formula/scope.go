@@ -198,7 +198,7 @@ func (t *translator) declaredShape(v syntax.Var) shape {
 func (t *translator) newVariable(n *syntax.Node, s shape) value {
 	const bytesPerEntry = 64 // its name, and the vectors of a program
 	t.at = n
-	t.Spend(bytesPerEntry * s.size())
+	t.Spend(bytesPerEntry * (s.size() - 1))
 	v := &variable{n.Text, graph.NewVariable(s.size()), s}
 	t.variables[n.Key()] = v
 	return value{Term: t.Whole(v.array), shape: s, frame: t.outermost}

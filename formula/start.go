@@ -27,9 +27,6 @@ func (p *Problem) SetStart(text string) (err error) {
 	return nil
 }
 
-// HasStart reports whether the text or SetStart gave any variable a start.
-func (p *Problem) HasStart() bool { return slices.Contains(p.started, true) }
-
 func (t *translator) start(p *Problem, starts []syntax.Start) {
 	for _, s := range starts {
 		if s.Target == nil {
@@ -76,8 +73,8 @@ func (t *translator) startInOrder(p *Problem, given value) {
 	}
 }
 
-// bounds returns what the affine constraints on single variables allow.
-func (p *Problem) bounds() optmath.Bounds {
+// Bounds returns what the affine constraints on single variables allow.
+func (p *Problem) Bounds() optmath.Bounds {
 	n := len(p.Variables)
 	b := optmath.Bounds{Lower: slices.Repeat([]float64{math.Inf(-1)}, n), Upper: slices.Repeat([]float64{math.Inf(1)}, n)}
 	simple := Problem{Objective: p.Objective}

@@ -80,8 +80,7 @@ func (a *attempt) json(kind inspect.PointKind) report.Object {
 	o := outcomeJSON(a.Outcome, a.seconds)
 	o.Set("objective", a.problem.inUserSense(a.F))
 	o.Set("method", a.method)
-	o.Set("variables", a.problem.Variables)
-	o.Set("x", a.X)
+	a.problem.setPointJSON(&o, a.X)
 	o.Set("gradient", gradient)
 	o.Set("gradient_norm", kernel.Norm(gradient))
 	o.Set("point", kind)
@@ -103,6 +102,7 @@ func (a *attempt) printEnd(inv *invocation, counter string, kind inspect.PointKi
 	p := a.problem
 	a.history.print(counter)
 	inv.printf("\nat %s:  f = %s\n", p.describePoint(a.X), report.Number(p.inUserSense(a.F)))
+	inv.printMatrices(p, a.X)
 	switch optimum := wordIf(p.maximize, "maximum", "minimum"); {
 	case a.Status == optmath.Converged && p.Objective.Convex():
 		inv.printf("The formula is %s, so this is a global %s.\n", wordIf(p.maximize, "concave", "convex"), optimum)

@@ -10,6 +10,7 @@ func commands() []*cobra.Command {
 		newGD(),
 		newNewton(),
 		newMinimize(),
+		newSolve(),
 		newCompare(),
 		newKKT(),
 		newDual(),

@@ -60,7 +60,7 @@ func (c *compareCommand) run(inv *invocation, args []string) error {
 	if pictureFormat(inv.plotPath) == "gif" && len(args) == 0 {
 		c.stageRace()
 	}
-	p, err := c.problem.load(inv.ctx, args)
+	p, err := c.problem.load(inv, args)
 	if err != nil {
 		return err
 	}

@@ -10,15 +10,20 @@ import (
 // describe states the problem as it was understood.
 func (p *problem) describe() string {
 	const mostStated = 10 // the table of constraints has the rest
-	text := "minimize "
-	if p.maximize {
-		text = "maximize "
+	var stated []string   // the rows of a vector constraint share their text
+	for i, c := range p.Constraints {
+		if i == 0 || c.Text != p.Constraints[i-1].Text {
+			stated = append(stated, wordIf(c.Label() == "", "", c.Label()+": ")+c.Text)
+		}
 	}
-	text += shorten(p.typed.String())
-	if m := len(p.Constraints); m > 0 {
-		text += "  subject to  " + listUpTo(mostStated, m, func(i int) string { return shorten(p.Constraints[i].Text) })
+	constraints := listUpTo(mostStated, len(stated), func(i int) string { return shorten(stated[i]) })
+	text := wordIf(p.maximize, "maximize ", "minimize ") + shorten(p.typed.String())
+	if p.NoObjective {
+		text = "solve " + constraints
+	} else if stated != nil {
+		text += "  subject to  " + constraints
 	}
-	return text + p.describeExample()
+	return text + p.describeExample() + p.files.describe()
 }
 
 func (p *problem) describeExample() string {
@@ -43,15 +48,6 @@ func (p *problem) describeLagrangian() string {
 	default:
 		return "L = f + Σλᵢgᵢ"
 	}
-}
-
-// describePoint names each coordinate, as in "x = 1, y = 2".
-func (p *problem) describePoint(x []float64) string {
-	coordinate := func(i int) string { return p.Variables[i] + " = " + report.Number(x[i]) }
-	if p.verbose {
-		return listUpTo(len(x), len(x), coordinate)
-	}
-	return list(len(x), coordinate)
 }
 
 // multiplierName is λ for a lone constraint, and otherwise λ₁, λ₂ and so on.

@@ -37,7 +37,7 @@ and looks for the strictly feasible point of Slater's condition.`,
 }
 
 func (d *dualCommand) run(inv *invocation, args []string) error {
-	p, err := d.problem.load(inv.ctx, args)
+	p, err := d.problem.load(inv, args)
 	if err != nil {
 		return err
 	}
@@ -205,12 +205,12 @@ func (r *dualReport) json(seconds float64) report.Object {
 	sign := r.problem.sign()
 	o := outcomeJSON(r.Outcome, seconds)
 	o.Set("objective", sign*r.Primal)
-	o.Set("variables", r.problem.Variables)
-	o.Set("x", r.X)
+	r.problem.setPointJSON(&o, r.X)
 	o.Set("primal", sign*r.Primal)
 	o.Set("dual", sign*r.Dual.D)
 	o.Set("gap", r.Gap)
 	o.Set("lambda", r.Dual.Lambda)
+	o.Set("constraints", r.problem.constraintNames())
 	o.Set("dual_feasible", r.Dual.Feasible)
 	o.Set("certified", r.Dual.Certified())
 	o.Set("basis", r.Dual.Basis)

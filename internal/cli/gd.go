@@ -78,7 +78,7 @@ type gdRun struct {
 }
 
 func (g *gdCommand) run(inv *invocation, args []string) error {
-	p, err := g.problem.load(inv.ctx, args)
+	p, err := g.problem.load(inv, args)
 	if err != nil {
 		return err
 	}

@@ -115,8 +115,7 @@ func (r *gdRun) effectiveRates() []float64 {
 func (r *gdRun) json(method string) report.Object {
 	o, d := outcomeJSON(r.Outcome, r.seconds), r.diagnosis
 	o.Set("objective", r.F)
-	o.Set("variables", r.problem.Variables)
-	o.Set("x", r.X)
+	r.problem.setPointJSON(&o, r.X)
 	o.Set("gradient", r.Gradient)
 	o.Set("point", r.kind)
 	o.Set("method", method)

@@ -36,7 +36,7 @@ It checks the gradient against finite differences, and tells the kind of point f
 }
 
 func (g *gradCommand) run(inv *invocation, args []string) error {
-	p, err := g.problem.load(inv.ctx, args)
+	p, err := g.problem.load(inv, args)
 	if err != nil {
 		return err
 	}
@@ -74,8 +74,7 @@ func (g *gradCommand) run(inv *invocation, args []string) error {
 	outcome := optmath.Outcome{Status: optmath.Stopped, Message: describeKind(point)}
 	o := outcomeJSON(outcome, seconds)
 	o.Set("objective", point.F)
-	o.Set("variables", p.Variables)
-	o.Set("x", p.start)
+	p.setPointJSON(&o, p.start)
 	g.setDerivatives(&o, point, check)
 	return inv.finish(outcome, o)
 }

@@ -32,6 +32,8 @@ type invocation struct {
 	progress *progress // nil unless a person is watching
 	undrawn  bool      // the picture was given up
 	cleanUps []func()  // to call at the end
+	// intercept, if set, takes the result in place of finish.
+	intercept func(optmath.Outcome, report.Object) error
 }
 
 // action is a command's own work. It ends in inv.finish, or with an error that
@@ -154,6 +156,9 @@ func outcomeJSON(outcome optmath.Outcome, seconds float64) report.Object {
 // finish prints the JSON object, or else the outcome's message as the verdict,
 // and turns the status into the exit code.
 func (inv *invocation) finish(outcome optmath.Outcome, object report.Object) (err error) {
+	if inv.intercept != nil {
+		return inv.intercept(outcome, object)
+	}
 	inv.progress.clear()
 	if inv.json {
 		err = object.Write(inv.Stdout)

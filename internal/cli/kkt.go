@@ -39,7 +39,7 @@ Where the conditions hold, the curvature tells a minimum from a saddle point or 
 }
 
 func (k *kktCommand) run(inv *invocation, args []string) error {
-	p, err := k.problem.load(inv.ctx, args)
+	p, err := k.problem.load(inv, args)
 	if err != nil {
 		return err
 	}

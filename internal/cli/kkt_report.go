@@ -49,7 +49,7 @@ func conditionLines(p *problem, k constrained.KKT, tolerance float64) string {
 		if failed := !c.Within(tolerance); failed && c.name == constrained.Stationarity {
 			verdict = "fails in " + p.Variables[c.Index]
 		} else if failed {
-			verdict = "fails for " + shorten(p.Constraints[c.Index].Text)
+			verdict = "fails for " + shorten(p.Constraints[c.Index].Name())
 		}
 		fmt.Fprintf(&lines, "  %-18s  %-12s  %*s   %s\n", c.name, c.equation, width, report.Digits(c.Absolute, digits), verdict)
 	}
@@ -77,7 +77,7 @@ func constraintTable(p *problem, s *constrained.Solution, ambiguous ambiguity, v
 		if !verbose && len(p.Constraints) > mostRows && (state == "slack" || shown == mostRows) {
 			continue
 		}
-		cells := []any{shorten(c.Text), s.Values[i], state, s.Lambda[i], ambiguous.cell(i, prices[i])}
+		cells := []any{shorten(c.Name()), s.Values[i], state, s.Lambda[i], ambiguous.cell(i, prices[i])}
 		table.Row(cells[:len(titles)]...)
 		shown++
 	}
@@ -107,7 +107,9 @@ func describeOptimum(p *problem, s *constrained.Solution) string {
 		wanted, opposite = opposite, wanted
 	}
 	switch {
-	case p.ConvexWithinBounds():
+	case p.NoObjective:
+		return ""
+	case p.convex():
 		return ". The problem is convex, so this is a global " + wanted
 	case s.Kind == inspect.Minimum:
 		return ". The second-order test shows a strict local " + wanted
@@ -126,12 +128,13 @@ func solutionJSON(p *problem, s *constrained.Solution, outcome optmath.Outcome, 
 	}
 	o := outcomeJSON(outcome, seconds)
 	o.Set("objective", p.inUserSense(s.F))
-	o.Set("variables", p.Variables)
-	o.Set("x", s.X)
+	p.setPointJSON(&o, s.X)
 	o.Set("gradient", p.allInUserSense(s.Gradient))
 	o.Set("point", kind)
-	o.Set("convex", p.ConvexWithinBounds())
+	o.Set("convex", p.convex())
 	o.Set("lambda", s.Lambda)
+	o.Set("constraints", p.constraintNames())
+	p.multipliers = s.Lambda
 	o.Set("shadow_prices", shadowPrices(p, s))
 	o.Set("constraint_values", s.Values)
 	o.Set("active", s.Active)

@@ -30,19 +30,28 @@ It picks the method from the problem, unless --method names one. Without constra
   optmath minimize --example rosenbrock --dim 2000 --method lbfgs:memory=5
   optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1`,
 	}
+	m.register(cmd)
+	return solver(cmd, m.run)
+}
+
+func (m *minimizeCommand) register(cmd *cobra.Command) {
 	m.problem.register(cmd)
 	cmd.Flags().StringArrayVar(&m.methods, "method", nil, "the `method`, as name or name:key=value; repeat it to compare")
 	cmd.Flags().Float64Var(&m.limits.Tolerance, "tol", 0, "the relative accuracy (default: the method's own)")
 	cmd.Flags().IntVar(&m.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(catalog.MinimizerNames(), cobra.ShellCompDirectiveNoFileComp)))
-	return solver(cmd, m.run)
 }
 
 func (m *minimizeCommand) run(inv *invocation, args []string) error {
-	p, err := m.problem.load(inv.ctx, args)
-	switch {
-	case err != nil:
+	p, err := m.problem.load(inv, args)
+	if err != nil {
 		return err
+	}
+	return m.minimize(inv, p)
+}
+
+func (m *minimizeCommand) minimize(inv *invocation, p *problem) error {
+	switch {
 	case m.limits.MaxIterations < 1 && m.problem.flags.Changed("max-iter"):
 		return errors.New("--max-iter must be at least 1")
 	case len(p.Constraints) > 0 && len(m.methods) > 1:

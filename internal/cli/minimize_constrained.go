@@ -36,7 +36,10 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	h.path.Name = string(s.Method)
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
 	tableaus.print(inv, h)
-	inv.printf("\n%s, f = %s\n", p.describePoint(s.X), report.Number(p.inUserSense(s.F)))
+	if inv.readable() {
+		inv.printf("\n%s%s\n", p.describePoint(s.X), wordIf(p.NoObjective, "", ", f = "+report.Number(p.inUserSense(s.F))))
+		inv.printMatrices(p, s.X)
+	}
 	ambiguous := inv.typedAmbiguity(p, s)
 	inv.table(constraintTable(p, s, ambiguous, inv.verbose))
 	ambiguous.printNote(inv)

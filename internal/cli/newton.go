@@ -38,7 +38,7 @@ Its guards shift a Hessian that is singular or indefinite, and shorten a step th
 }
 
 func (n *newtonCommand) run(inv *invocation, args []string) error {
-	p, err := n.problem.load(inv.ctx, args)
+	p, err := n.problem.load(inv, args)
 	if err != nil {
 		return err
 	}

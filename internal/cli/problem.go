@@ -5,15 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
@@ -23,81 +22,147 @@ import (
 )
 
 // problemFlags is how a formula command is told its problem. The command sets
-// the first four fields.
+// the first five fields.
 type problemFlags struct {
 	fallback    string // the example to run if no problem is given
 	point       string // the name of the point's flag: "x0" or "x"
 	constrained bool   // whether there is --st
 	maximizes   bool   // whether there is --maximize
+	statesSense bool   // whether a text with no min or max is constraints alone
 
 	flags       *pflag.FlagSet
-	start       vector
+	start       []string
 	constraints []string
+	lets        []string
+	dataPath    string
+	format      tableFlags
 	maximize    bool
 	example     string
 	dim         int
 }
 
-// problem is a problem to minimize: under --maximize, its Objective is negated.
+// problem is a problem to minimize: for a maximum, its Objective is negated.
 type problem struct {
 	*formula.Problem
 	start    []float64
 	maximize bool
 
 	typed     *formula.Expr // the objective in the user's own sense
-	example   string        // its name, if it is one
+	convex    func() bool
+	files     *problemFiles
+	example   string // its name, if it is one
 	pointFlag string
 	verbose   bool
+
+	answer, multipliers []float64 // those that were reported
 }
 
 func (f *problemFlags) register(cmd *cobra.Command) {
 	f.flags = cmd.Flags()
-	f.flags.Var(&f.start, f.point, "the point, such as 1,2, with the variables in natural order (default zeros)")
+	f.flags.StringArrayVar(&f.start, f.point, nil, "the `point`: 1,2 in the variables' natural order, y=2,x=1 by name, or one number for all (default zeros)")
 	if f.constrained {
 		f.flags.StringArrayVar(&f.constraints, "st", nil, "a `constraint` with <=, >= or =, or @FILE with one a line; repeat for more")
 	}
 	if f.maximizes {
 		f.flags.BoolVar(&f.maximize, "maximize", false, "maximize the formula")
 	}
+	f.flags.StringArrayVar(&f.lets, "let", nil, "define or override a `constant`, as in N=500 or A=@A.csv; repeat for more")
+	f.flags.StringVar(&f.dataPath, "data", "", "a table `file` whose columns the formula may name")
 	known := slices.Sorted(maps.Keys(examples))
 	f.flags.StringVar(&f.example, "example", "", "use the textbook problem of this `name`: "+strings.Join(known, ", "))
 	f.flags.IntVar(&f.dim, "dim", 0, "the number of variables, for an example that scales")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("example", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
+	// The flags that describe a file are the same everywhere, and only solve lists them.
+	format := &cobra.Command{}
+	f.format.registerFormat(format)
+	format.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden = !f.statesSense; flag.Name != "index-shift" {
+			f.flags.AddFlag(flag)
+		}
+	})
 }
 
 // load returns the problem that the operands and flags describe.
-func (f *problemFlags) load(ctx context.Context, args []string) (*problem, error) {
-	name, texts, err := f.choose(ctx, args)
+func (f *problemFlags) load(inv *invocation, args []string) (*problem, error) {
+	name, texts, err := f.choose(inv.ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	if f.constraints != nil {
-		if texts.constraints, err = f.readConstraints(ctx); err != nil {
-			return nil, err
-		}
-	} else if texts.constraints != nil && !f.constrained {
-		return nil, fmt.Errorf("the example %s has a constraint: use minimize, kkt or dual", name)
+	p := &problem{files: &problemFiles{inv: inv, options: f.format.options}, example: name, pointFlag: "--" + f.point, verbose: inv.verbose}
+	if len(args) > 0 && strings.HasPrefix(args[0], "@") {
+		p.files.folder = filepath.Dir(args[0][1:])
 	}
-	parsed, err := formula.ParseProblem(texts.objective, texts.constraints...)
+	options, err := f.options(p.files)
 	if err != nil {
 		return nil, err
 	}
-	if len(parsed.Variables) == 0 {
+	if options.Formula = !f.statesSense || f.maximize || name != ""; options.Constraints == nil {
+		options.Constraints = texts.constraints
+	}
+	parsed, err := formula.Read(texts.objective, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(parsed.Variables) == 0:
 		return nil, errors.New("the formula has no variables")
+	case len(parsed.Constraints) > 0 && !f.constrained && name != "":
+		return nil, fmt.Errorf("the example %s has a constraint: use minimize, kkt or dual", name)
+	case len(parsed.Constraints) > 0 && !f.constrained:
+		return nil, errors.New("the problem has constraints: use solve, minimize, kkt or dual")
+	case parsed.Maximize && !f.maximizes && f.point == "x0":
+		return nil, errors.New("this command only minimizes: write min and negate the formula")
 	}
+	p.adopt(parsed)
+	return p, f.chooseStart(inv, p, texts.start)
+}
 
-	p := &problem{Problem: parsed, start: f.start, maximize: f.maximize, typed: parsed.Objective, example: name, pointFlag: "--" + f.point}
-	p.verbose, _ = f.flags.GetBool("verbose")
-	if p.maximize {
-		p.Objective = p.typed.Negate()
+// options reads what --st, --let and --data give the text.
+func (f *problemFlags) options(files *problemFiles) (o *formula.Options, err error) {
+	o = &formula.Options{Files: files, Maximize: f.maximize, MaxMemory: int64(files.inv.maxMemory)}
+	if o.Constraints, err = f.readConstraints(files.inv.ctx); err != nil {
+		return nil, err
 	}
-	if p.start == nil {
-		p.start = make([]float64, len(p.Variables))
-		if len(texts.start) == len(p.start) {
-			copy(p.start, texts.start)
+	if o.Let, err = files.constants(f.lets); err == nil && f.dataPath != "" {
+		o.Data, err = files.data(strings.TrimPrefix(f.dataPath, "@"))
+	}
+	return o, err
+}
+
+func (p *problem) adopt(parsed *formula.Problem) {
+	p.Problem, p.maximize, p.typed, p.convex = parsed, parsed.Maximize, parsed.Objective, sync.OnceValue(parsed.ConvexWithinBounds)
+	if p.maximize {
+		p.typed = parsed.Objective.Negate()
+	}
+}
+
+// chooseStart takes the point from its flag, or else from an example or the text. A solver's
+// start is moved into the domain, as far as it was not given.
+func (f *problemFlags) chooseStart(inv *invocation, p *problem, usual []float64) error {
+	if f.start == nil && len(usual) == len(p.Variables) {
+		p.start = slices.Clone(usual)
+		return p.checkStart()
+	}
+	if f.start != nil {
+		if err := p.SetStart(startText(f.start)); err != nil {
+			return fmt.Errorf("%s: %w", p.pointFlag, err)
 		}
 	}
-	return p, p.checkStart()
+	if f.point == "x0" {
+		p.FindStart(inv.ctx)
+	}
+	p.start = p.Start
+	return p.checkStart()
+}
+
+// startText joins the uses of the flag, and takes plain numbers as in "(1, 2)" or "[1 2]" too.
+func startText(given []string) string {
+	parts := slices.Clone(given)
+	for i, text := range given {
+		if numbers := (vector{}); numbers.Set(text) == nil {
+			parts[i] = strings.ReplaceAll(strings.Trim(fmt.Sprint([]float64(numbers)), "[]"), " ", ",")
+		}
+	}
+	return strings.Join(parts, ",")
 }
 
 // choose returns the typed formula, or else an example with its name.
@@ -128,7 +193,7 @@ func (f *problemFlags) readConstraints(ctx context.Context) ([]string, error) {
 			return nil, fmt.Errorf("--st: %w", err)
 		}
 		lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
-		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" || strings.TrimSpace(line)[0] == '#' })
 		if len(lines) == 0 {
 			return nil, fmt.Errorf("--st %q is empty: expected a constraint with <=, >= or =", given)
 		}
@@ -137,34 +202,13 @@ func (f *problemFlags) readConstraints(ctx context.Context) ([]string, error) {
 	return constraints, nil
 }
 
-// readFormula returns its argument, or for @FILE the text of that file.
-func readFormula(ctx context.Context, argument string) (string, error) {
-	path, isFile := strings.CutPrefix(argument, "@")
-	if !isFile {
-		return argument, nil
-	}
-	return readFile(ctx, path, func(r io.Reader) (string, error) {
-		decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-		text, err := io.ReadAll(io.LimitReader(decoded, formula.MaxLength))
-		if len(text) == formula.MaxLength {
-			return "", errors.New("it is too long: a formula must be under 1 MB")
-		}
-		return string(text), err
-	})
-}
-
 // checkStart leaves the domain of a constrained problem to its solver, which
 // may first move the start within the bounds.
 func (p *problem) checkStart() error {
-	n := len(p.Variables)
-	if len(p.start) != n {
-		return fmt.Errorf("%s has %s, but expected %d: one for each variable (%s)",
-			p.pointFlag, report.Count(len(p.start), "number"), n, list(n, func(i int) string { return p.Variables[i] }))
-	}
 	if len(p.Constraints) > 0 {
 		return nil
 	}
-	gradient := make([]float64, n)
+	gradient := make([]float64, len(p.start))
 	if value := p.typed.Function().FuncGrad(gradient, p.start); !check.Finite(value) {
 		return p.refuseStart(fmt.Errorf("the formula is not finite, but %s, at the given point", report.Number(value)))
 	}

@@ -30,6 +30,9 @@ func (o *Object) Set(key string, value any) {
 	*o = append(*o, field{key, value})
 }
 
+// Add is Set for a key that is known to be new, and takes no search.
+func (o *Object) Add(key string, value any) { *o = append(*o, field{key, value}) }
+
 // MarshalJSON implements json.Marshaler.
 func (o Object) MarshalJSON() ([]byte, error) {
 	text := []byte("{")

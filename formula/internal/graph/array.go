@@ -67,7 +67,7 @@ func (b *Builder) Load(source *Array, at Indices, lanes int) Term {
 	key := loadKey{source, at, lanes}
 	v := b.loads[key]
 	if v == nil {
-		b.spend(16 * lanes) // its slopes and their places
+		b.spend(16 * (lanes - 1)) // its slopes and their places
 		v = &Vertex{operation: operation{Op: OpLoad}, Source: source, At: at, lanes: int32(lanes), facts: source.facts}
 		b.loads[key] = v
 	}
