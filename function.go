@@ -2,6 +2,7 @@ package optmath
 
 import (
 	"context"
+	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
@@ -34,6 +35,8 @@ type Function struct {
 	// stores in grad a bound on the error of each entry of the gradient. Without
 	// it, those errors are estimated from the function's values.
 	Rounding func(grad, x []float64) float64
+	// Halt is asked before each call. An error ends the run as canceled.
+	Halt func() error
 }
 
 // VectorFunction is a smooth function c from a vector to a vector, such as the
@@ -59,9 +62,20 @@ type VectorFunction struct {
 	Rounding func(values, entries, x []float64)
 }
 
-// FromGonum converts a problem written for gonum's optimize package.
+// FromGonum converts a problem written for gonum's optimize package. If its Status
+// ends the run, that is canceled, with the error or the status as the cause.
 func FromGonum(p optimize.Problem) Function {
-	return Function{Func: p.Func, Grad: p.Grad, Hess: p.Hess}
+	f := Function{Func: p.Func, Grad: p.Grad, Hess: p.Hess}
+	if p.Status != nil {
+		f.Halt = func() error {
+			status, err := p.Status()
+			if err == nil && status != optimize.NotTerminated {
+				return fmt.Errorf("the problem's status is %v", status)
+			}
+			return err
+		}
+	}
+	return f
 }
 
 // Method is an algorithm that minimizes a function from a starting point.

@@ -68,9 +68,12 @@ func (o Outcome) Err() error {
 // Result is where a minimization ended. X, F and Gradient belong to one point.
 type Result struct {
 	Outcome
-	X           []float64
-	F           float64
-	Gradient    []float64
+	X        []float64
+	F        float64
+	Gradient []float64
+	// Kind is Minimum if the curvature proves a strict one, and otherwise Inconclusive.
+	// It is empty if the point was not judged.
+	Kind        PointKind
 	Evaluations Evaluations
 }
 

@@ -10,6 +10,9 @@ type Settings struct {
 	Tolerance float64
 	// MaxIterations ends a run that has not converged.
 	MaxIterations int
+	// MaxEvaluations, if positive, ends a minimization after so many calls of the
+	// objective, with the status IterationLimit.
+	MaxEvaluations int
 	// MaxMemory is the most bytes that a dense matrix may take. A problem that
 	// needs more is refused before the work starts.
 	MaxMemory int64

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/optmath/optmath/internal/nlp"
 )
 
 // solveByAugmentedLagrangian is the method of multipliers of Hestenes and
@@ -14,9 +16,9 @@ import (
 // and then sets λᵢ ← λᵢ + ρ·gᵢ. An inequality's term is level where that would be
 // negative. The multipliers do the work, so ρ grows only if the violation falls
 // slowly. See Nocedal and Wright, Numerical Optimization, sections 17.3 and 17.4.
-func solveByAugmentedLagrangian(j job, x []float64) (candidate, error) {
+func solveByAugmentedLagrangian(j job, start *nlp.Point) (nlp.Candidate, error) {
 	const enoughProgress = 0.25
-	s := newSequence(j, x)
+	s := newSequence(j, start)
 	for rho, lastChange := s.unit, math.Inf(1); s.another(rho); {
 		lambda := s.lambda
 		moved := s.round(rho, func(i int, g float64) (cost, slope, curvature float64) {

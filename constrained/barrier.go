@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/judge"
+	"github.com/optmath/optmath/internal/nlp"
 )
 
 // solveByBarrier is the logarithmic barrier method. It minimizes
@@ -14,12 +16,13 @@ import (
 // solution from inside. On it λᵢ = μ/−gᵢ, and a convex problem's duality gap is μ
 // for each inequality. Equalities get a quadratic penalty that grows as μ falls. See Fiacco
 // and McCormick, Nonlinear Programming (1968).
-func solveByBarrier(j job, x []float64) (candidate, error) {
-	x, inside := j.findInterior(x)
+func solveByBarrier(j job, start *nlp.Point) (nlp.Candidate, error) {
+	x, inside := j.findInterior(start.X)
 	if !inside {
-		return j.withoutInterior(x)
+		return j.withoutInterior(start)
 	}
-	s := newSequence(j, x)
+	start, _ = j.PointAt(x)
+	s := newSequence(j, start)
 	for rho := s.unit; s.another(rho); rho *= tightening {
 		mu := s.unit * (s.unit / rho)
 		s.round(mu, func(i int, g float64) (cost, slope, curvature float64) {
@@ -45,7 +48,7 @@ func (j job) findInterior(x []float64) (_ []float64, inside bool) {
 				return j.penalty(1)(i, g+room)
 			}
 			return 0, 0, 0
-		}, x, roundoff*room*room)
+		}, x, judge.Roundoff*room*room)
 		// A search for more room than there is can end far away, so it is discarded.
 		if err == nil && j.hasRoom(result.X, room*(1-1.0/tightening)) {
 			return result.X, true
@@ -54,20 +57,16 @@ func (j job) findInterior(x []float64) (_ []float64, inside bool) {
 	return x, false
 }
 
-func (j job) withoutInterior(x []float64) (candidate, error) {
-	least, stuck := j.leastViolation(x)
-	switch {
-	case stuck:
-		return candidate{x: least, end: infeasible}, nil
-	case j.Canceled():
-		return candidate{x: least, end: exhausted}, nil
+func (j job) withoutInterior(start *nlp.Point) (nlp.Candidate, error) {
+	if least := j.leastViolation(start); least.End != nlp.Settled {
+		return least, nil
 	}
-	return candidate{}, check.BadInput("the barrier method needs a point where every inequality holds strictly, and found none; start at one, or try %s", AugmentedLagrangian)
+	return nlp.Candidate{}, check.BadInput("the barrier method needs a point where every inequality holds strictly, and found none; start at one, or try %s", AugmentedLagrangian)
 }
 
-func (m *model) hasRoom(x []float64, room float64) bool {
-	for _, c := range m.Constraints {
-		if !c.Equality && c.Func(x) >= -room {
+func (j job) hasRoom(x []float64, room float64) bool {
+	for _, c := range j.Constraints {
+		if !c.Equality && (j.Canceled() || c.Func(x) >= -room) {
 			return false
 		}
 	}

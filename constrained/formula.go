@@ -12,7 +12,7 @@ func FromFormula(typed *formula.Problem) Problem {
 	p := Problem{Objective: typed.Objective.Function(), Variables: typed.Variables, Convex: typed.Convex()}
 	for _, c := range typed.Constraints {
 		p.Constraints = append(p.Constraints,
-			Constraint{Function: c.G.Function(), Equality: c.Equality, Linear: c.G.Affine(), Name: c.Text})
+			Constraint{Function: c.G.Function(), Equality: c.Equality, Linear: c.G.Affine(), Name: c.Name()})
 	}
 	return p
 }

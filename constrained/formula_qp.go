@@ -17,6 +17,9 @@ import (
 // variables times constraints and variables.
 const largestPolished = 300 * 1000
 
+// Beyond so many constraints, the rows of a vector constraint share its text as their name.
+const mostNamedSingly = 2000
+
 // SolveFormula is [Solve] for a typed problem. Unless a method is named, a
 // convex quadratic or linear program goes to [SolveQP], which needs no start,
 // keeps a large problem sparse, and proves infeasibility and unboundedness.
@@ -41,7 +44,7 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 		return nil, err
 	}
 	n := len(x0)
-	if small := n*(n+len(typed.Constraints)) <= largestPolished; small && (err == nil || answer.Status == optmath.Stalled) {
+	if small := n*(n+len(typed.Constraints)) <= largestPolished; small && (err == nil || answer.Status == optmath.Stalled && answer.Conflict == nil && answer.Ray == nil) {
 		// An interior point is only near its active constraints; SQP lands on them.
 		quiet := &Options{Settings: optmath.Settings{Tolerance: options.Tolerance, MaxMemory: options.MaxMemory}}
 		if polished, failure := Solve(ctx, FromFormula(typed), answer.X, quiet); failure == nil {
@@ -60,26 +63,23 @@ func asQP(typed *formula.Problem) (qp QP, ok bool) {
 	if qp.P, qp.Q, qp.Constant, ok = typed.Objective.Quadratic(); !ok || !typed.Objective.Convex() {
 		return qp, false
 	}
-	var rows sparse.Builder
-	origin, slopes := make([]float64, len(qp.Q)), make([]float64, len(qp.Q))
-	for i, c := range typed.Constraints {
-		constant := c.G.Function().FuncGrad(slopes, origin)
-		if !check.Finite(constant) || !kernel.AllFinite(slopes) {
-			return qp, false
-		}
-		for j, slope := range slopes {
-			if slope != 0 {
-				rows.Add(i, j, slope)
-			}
-		}
-		lower := math.Inf(-1)
-		if c.Equality {
-			lower = -constant
-		}
-		qp.Rows.Lower, qp.Rows.Upper = append(qp.Rows.Lower, lower), append(qp.Rows.Upper, -constant)
-		qp.RowNames = append(qp.RowNames, c.Text)
+	g, origin := typed.ConstraintFunction(), make([]float64, len(qp.Q))
+	rows, m := *g.JacobianPattern, len(typed.Constraints)
+	rows.Value, qp.Rows, qp.RowNames = make([]float64, len(rows.Index)), optmath.Bounds{Lower: make([]float64, m), Upper: make([]float64, m)}, make([]string, m)
+	g.Func(qp.Rows.Upper, origin)
+	if g.Jacobian(rows.Value, origin); !kernel.AllFinite(qp.Rows.Upper) || !kernel.AllFinite(rows.Value) {
+		return qp, false
 	}
-	qp.A, qp.VarNames = rows.Build(len(typed.Constraints), len(qp.Q)), typed.Variables
+	for i, c := range typed.Constraints {
+		qp.Rows.Lower[i], qp.Rows.Upper[i], qp.RowNames[i] = math.Inf(-1), -qp.Rows.Upper[i], c.Text
+		if c.Equality {
+			qp.Rows.Lower[i] = qp.Rows.Upper[i]
+		}
+		if m <= mostNamedSingly {
+			qp.RowNames[i] = c.Name()
+		}
+	}
+	qp.A, qp.VarNames = &rows, typed.Variables
 	return qp, true
 }
 

@@ -1,10 +1,8 @@
 package constrained
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/nlp"
 )
 
 // Problem is
@@ -33,26 +31,10 @@ type Constraint struct {
 	Name string
 }
 
-// violation is how far the value g is from satisfying the constraint. It has
-// the sign of g.
-func (c *Constraint) violation(g float64) float64 {
-	if c.Equality {
-		return g
+func (p *Problem) internal() nlp.Problem {
+	constraints := make([]nlp.Constraint, len(p.Constraints))
+	for i, c := range p.Constraints {
+		constraints[i] = nlp.Constraint(c)
 	}
-	return max(g, 0)
-}
-
-func (p *Problem) variableName(j int) string {
-	if j < len(p.Variables) {
-		return p.Variables[j]
-	}
-	return fmt.Sprintf("x[%d]", j)
-}
-
-// constraintName numbers the bounds after the constraints.
-func (p *Problem) constraintName(i int) string {
-	if i >= len(p.Constraints) {
-		return "the bound on " + p.variableName(i-len(p.Constraints))
-	}
-	return cmp.Or(p.Constraints[i].Name, fmt.Sprintf("constraint %d", i))
+	return nlp.Problem{Objective: p.Objective, Constraints: constraints, Bounds: p.Bounds, Variables: p.Variables, Convex: p.Convex}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/goldfarb"
 	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/names"
@@ -83,7 +84,7 @@ func (d *qpData) loadCones(maxMemory int64) error {
 		return check.BadInput("Cones.Sizes add up to %d, but Cones.A has %d rows", end-d.m, a.Rows)
 	}
 	lower, upper := make([]float64, end), make([]float64, end)
-	qp.Spread(lower, upper, d.Rows)
+	goldfarb.Spread(lower, upper, d.Rows)
 	clear(lower[d.m:])
 	for i, b := range cones.B {
 		lower[d.m+i] = -b

@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/inspect"
 	"github.com/optmath/optmath/internal/check"
-	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/names"
+	"github.com/optmath/optmath/internal/nlp"
 	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/sqp"
 )
 
 // Method is an algorithm for [Solve].
@@ -43,9 +40,9 @@ const (
 	AugmentedLagrangian Method = "augmented-lagrangian"
 )
 
-var methods = map[Method]func(j job, x []float64) (candidate, error){
-	SQP:            solveBySQP,
-	QuasiNewtonSQP: solveByQuasiNewtonSQP,
+var methods = map[Method]func(j job, start *nlp.Point) (nlp.Candidate, error){
+	SQP:            func(j job, start *nlp.Point) (nlp.Candidate, error) { return sqp.Solve(j.Job, start), nil },
+	QuasiNewtonSQP: func(j job, start *nlp.Point) (nlp.Candidate, error) { return sqp.SolveQuasiNewton(j.Job, start), nil },
 
 	ProjectedGradient:   solveByProjectedGradient,
 	Penalty:             solveByPenalty,
@@ -74,36 +71,11 @@ type Options struct {
 var ErrOutsideDomain = errors.New("at the given point")
 
 // job is a problem with the limits and the observer of one run.
-type job struct {
-	ctx context.Context
-	*run.Monitor
-	*model
-}
-
-// candidate is where a method ended. Multipliers that are nil get estimated.
-type candidate struct {
-	x, lambda, boundLambda []float64
-	end                    ending
-	// reconsider, if not nil, tries harder. It is called unless the candidate
-	// proves to be a minimum.
-	reconsider func() candidate
-}
-
-// ending is why a method ended.
-type ending int
-
-const (
-	settled    ending = iota // it has nothing more to gain; the KKT check decides
-	exhausted                // out of iterations or time
-	infeasible               // at a local minimum of the violation
-	unbounded                // feasible points run off while f falls
-	receding                 // feasible points run off while f levels out
-	adrift                   // feasible points run off until rounding hides the slope
-)
+type job struct{ nlp.Job }
 
 // Solve finds a local minimum of p from x0, which need not be feasible. It is
-// [optmath.Converged] only where [CheckKKT] passes and finds no saddle point or
-// maximum. [optmath.Infeasible] is a local verdict, unless p is convex.
+// [optmath.Converged] only where the KKT conditions hold and no better point is found
+// nearby. [optmath.Infeasible] is a local verdict, unless it is marked as proved.
 func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Solution, error) {
 	options = cmp.Or(options, &Options{})
 	j, err := newJob(ctx, p, x0, &options.Settings)
@@ -120,67 +92,26 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 			observe(it)
 		}
 	}
-	box := findBox(j.model, name.chargesForConstraints())
-	if first, second, found := box.conflict(); found {
+	box := nlp.FindBox(j.Model, name.chargesForConstraints())
+	if first, second, found := box.Conflict(); found {
 		return j.contradiction(name, x0, first, second)
 	}
-	j.domain, j.centre = box.Bounds, nil // no probe of the wider domain is kept
-	reduced := job{ctx, j.Monitor, newModel(box.reduce(p), j.n, j.proceed)}
-	reduced.lastCurvature = j.lastCurvature
+	reduced := job{nlp.Job{Monitor: j.Monitor, Model: nlp.NewModel(box.Reduce(j.Problem), j.N, j.Proceed)}}
 	start, err := reduced.start(x0)
 	if err != nil {
 		return nil, err
 	}
-
-	c, err := methods[name](reduced, start)
-	if err != nil {
-		return nil, err
+	examiner, c := reduced.NewExaminer(start), nlp.Candidate{At: start, End: nlp.Exhausted}
+	if !j.Canceled() {
+		if c, err = methods[name](reduced, start); err != nil {
+			return nil, err
+		}
 	}
-	solution, err := j.conclude(j.examineReduced(c, reduced.model, box), c.end)
-	if proved := err == nil && (p.Convex || solution.Kind == inspect.Minimum && solution.LICQ); !proved && c.reconsider != nil && !j.Canceled() {
-		c = c.reconsider()
-		solution, err = j.conclude(j.examineReduced(c, reduced.model, box), c.end)
-	}
-	solution.Method = name
+	verdict, outcome, err := reduced.conclude(c, examiner)
+	verdict, values := box.Expand(&j.Problem, verdict, c.At, j.Tolerance)
+	solution := newSolution(c.At, values, verdict)
+	solution.Outcome, solution.Method, solution.FirstOrderOnly = outcome, name, c.End == nlp.Exhausted || j.Canceled()
 	return solution, err
-}
-
-// examineReduced checks, on the problem as it was given, a candidate of the
-// problem whose simple constraints were moved into the box.
-func (j job) examineReduced(c candidate, reduced *model, box *box) *examination {
-	c.x = reduced.withoutSpecks(c.x)
-	if c.boundLambda == nil {
-		at, _ := reduced.pointAt(c.x)
-		c.lambda, c.boundLambda = reduced.examine(at, c.lambda, nil, j.Tolerance).multipliers()
-	}
-	lambda, boundLambda := box.expand(c.lambda, c.boundLambda)
-	at, _ := j.pointAt(c.x)
-	return j.examine(at, lambda, boundLambda, j.Tolerance)
-}
-
-// withoutSpecks clears the coordinates that are only rounding beside the largest,
-// if the point is then no worse in any way.
-func (m *model) withoutSpecks(x []float64) []float64 {
-	cleared, speck := slices.Clone(x), roundoff*kernel.MaxAbs(x)
-	for j := range x {
-		if math.Abs(x[j]) < speck {
-			cleared[j] = 0
-		}
-	}
-	if m.Project(cleared); slices.Equal(cleared, x) {
-		return x
-	}
-	before, _ := m.pointAt(x)
-	after, finite := m.pointAt(cleared)
-	for i, c := range m.Constraints {
-		if g := before.values[i]; math.Abs(after.values[i]) > math.Abs(g) && (c.Equality || after.values[i] > 0) {
-			return x
-		}
-	}
-	if !finite || after.f > before.f || !floats.EqualApprox(after.gradient, before.gradient, roundoff) {
-		return x
-	}
-	return cleared
 }
 
 // newJob checks a problem, and a point of it.
@@ -196,11 +127,15 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	if p.Variables != nil && len(p.Variables) != n {
 		return job{}, check.Vector("x", x, len(p.Variables))
 	}
+	if p.Objective.Variables > 0 && p.Objective.Variables != n {
+		return job{}, check.Vector("x", x, p.Objective.Variables)
+	}
+	problem := p.internal()
 	if p.Objective.Func == nil {
 		return job{}, check.BadInput("the objective has no Func")
 	}
 	if i := slices.IndexFunc(p.Constraints, func(c Constraint) bool { return c.Func == nil }); i >= 0 {
-		return job{}, check.BadInput("%s has no Func", p.constraintName(i))
+		return job{}, check.BadInput("%s has no Func", problem.ConstraintName(i))
 	}
 	// The work arrays come to about this many Hessians and Jacobians.
 	const hessians, jacobians = 12, 6
@@ -209,12 +144,19 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	if err != nil {
 		return job{}, err
 	}
-	return job{ctx, &monitor, newModel(p, n, func() bool { return !monitor.Canceled() })}, nil
+	calls := 0
+	if monitor.Heed(&p.Objective, func() int { return calls }); monitor.MaxEvaluations > 0 {
+		problem.Objective.Func = func(x []float64) float64 {
+			calls++
+			return p.Objective.Func(x)
+		}
+	}
+	return job{nlp.Job{Monitor: &monitor, Model: nlp.NewModel(problem, n, func() bool { return !monitor.Canceled() })}}, nil
 }
 
 func (j job) choose(name Method) (Method, error) {
 	if name == "" {
-		if name = SQP; !j.hasHessians() {
+		if name = SQP; !j.HasHessians() {
 			name = QuasiNewtonSQP
 		}
 	}
@@ -230,78 +172,40 @@ func (j job) choose(name Method) (Method, error) {
 
 // start reflects x0 in the bounds that it violates, no further than their
 // middle, and moves it off the bounds if a function is infinite there.
-func (j job) start(x0 []float64) ([]float64, error) {
+func (j job) start(x0 []float64) (*nlp.Point, error) {
 	const inset = 0.01
 	x := slices.Clone(x0)
 	for k := range x {
 		// A mirror image keeps clear of corners, which hold poor local minima.
-		if lower, upper := j.domain.At(k); x[k] < lower {
+		if lower, upper := j.Domain.At(k); x[k] < lower {
 			x[k] = min(2*lower-x[k], (lower+upper)/2)
 		} else if x[k] > upper {
 			x[k] = max(2*upper-x[k], (lower+upper)/2)
 		}
 	}
-	if _, finite := j.pointAt(x); finite {
-		return x, nil
+	canceled := j.Canceled()
+	at, finite := j.PointAt(x)
+	if canceled { // one value is taken regardless, so that there is something to report
+		at.F = j.Objective.Func(x)
+	}
+	if finite || j.Canceled() {
+		return at, nil
 	}
 	for k := range x {
-		switch lower, upper := j.domain.At(k); {
+		switch lower, upper := j.Domain.At(k); {
 		case lower == upper:
 		case x[k] == lower:
-			x[k] += inset * j.unit(x, k)
+			x[k] += inset * j.Unit(x, k)
 		case x[k] == upper:
-			x[k] -= inset * j.unit(x, k)
+			x[k] -= inset * j.Unit(x, k)
 		}
 	}
-	if at, finite := j.pointAt(x); !finite {
+	if at, finite = j.PointAt(x); !finite && !j.Canceled() {
 		return nil, j.notFinite(at)
 	}
-	return x, nil
+	return at, nil
 }
 
-// contradiction ends a run whose bounds leave no point to evaluate.
-func (j job) contradiction(method Method, x0 []float64, first, second int) (solution *Solution, err error) {
-	at := j.newPoint()
-	copy(at.x, x0)
-	j.Project(at.x)
-	j.evaluate(at)
-	j.differentiate(at)
-	solution = j.examine(at, make([]float64, len(j.Constraints)), make([]float64, j.n), j.Tolerance).solution()
-	solution.Method = method
-	solution.Outcome, err = j.Finish(optmath.Infeasible, "%s contradicts %s", j.constraintName(first), j.constraintName(second))
-	return solution, err
-}
-
-// conclude gives the verdict on where a method ended.
-func (j job) conclude(e *examination, end ending) (solution *Solution, err error) {
-	solution = e.solution()
-	failure, violated := e.failure(), e.kkt.PrimalFeasibility
-	switch {
-	case end == unbounded:
-		solution.Outcome, err = j.Finish(optmath.Unbounded, "the objective improves without limit along feasible points")
-	case end == receding:
-		solution.Outcome, err = j.Finish(optmath.Diverged,
-			"the objective levels out as |x| grows, to %.3g so far; its best value seems not to be attained", kernel.MaxAbs(e.at.x))
-	case end == adrift:
-		solution.Outcome, err = j.Finish(optmath.Stalled, run.LostInValley, kernel.MaxAbs(e.at.x))
-	case end == exhausted || j.Canceled():
-		solution.Outcome, err = j.GiveUp("%s", cmp.Or(failure, "the point is still moving"))
-	case end == infeasible && !violated.Within(j.Tolerance):
-		scope := "no point near this one is feasible, though another start may find one"
-		if j.Convex {
-			scope = "no point is feasible"
-		}
-		solution.Outcome, err = j.Finish(optmath.Infeasible, "%s; where the constraints are violated least, %s is off by %.3g",
-			scope, j.constraintName(violated.Index), violated.Absolute)
-	case failure != "" && !solution.LICQ:
-		solution.Outcome, err = j.Finish(optmath.Stalled,
-			"%s; the active constraints have dependent gradients, so a minimum here may have no multipliers", failure)
-	case failure != "":
-		solution.Outcome, err = j.Finish(optmath.Stalled, "no step makes progress, and %s", failure)
-	case solution.Kind == inspect.Saddle || solution.Kind == inspect.Maximum:
-		solution.Outcome, err = j.Finish(optmath.Stalled, "the KKT conditions hold, but the curvature shows a better point nearby")
-	default:
-		solution.Outcome, err = j.Finish(optmath.Converged, "%s", e.success())
-	}
-	return solution, err
+func (j job) notFinite(at *nlp.Point) error {
+	return check.BadInput("%s %w", j.NotFinite(at), ErrOutsideDomain)
 }

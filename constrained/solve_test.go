@@ -32,7 +32,11 @@ func TestSolvesTheHockSchittkowskiProblems(t *testing.T) {
 		if other, known := otherMinimum[published.Name]; known {
 			want = other
 		}
-		if err != nil || s.F > want && !closeTo(s.F, want) || s.KKT.PrimalFeasibility.Absolute > 1e-8 {
+		if published.Name == "hs013" { // its minimum is a cusp, and has no multipliers
+			if !errors.Is(err, optmath.ErrStalled) || s.LICQ || !closeTo(s.F, want) {
+				t.Errorf("hs013: f = %.10g; error %v", s.F, err)
+			}
+		} else if err != nil || s.F > want && !closeTo(s.F, want) || s.KKT.PrimalFeasibility.Absolute > 1e-8 {
 			t.Errorf("%s: f = %.10g, want %.10g; error %v", published.Name, s.F, want, err)
 		}
 	}

@@ -7,7 +7,10 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/linesearch"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -72,7 +75,7 @@ func (d Descent) descend(ctx context.Context, f optmath.Function, x0 []float64, 
 		}
 	}
 	r.conclude(ctx)
-	return &optmath.Result{Outcome: r.outcome, X: r.here.X, F: r.here.F, Gradient: r.here.Grad, Evaluations: r.objective.Evaluations}, r.err
+	return &optmath.Result{Outcome: r.outcome, X: r.here.X, F: r.here.F, Gradient: r.here.Grad, Kind: r.kind, Evaluations: r.objective.Evaluations}, r.err
 }
 
 func (d Descent) withDefaults() Descent {
@@ -85,14 +88,14 @@ func (d Descent) withDefaults() Descent {
 // descent is one run of a [Descent].
 type descent struct {
 	run.Monitor
-	function   optmath.Function
-	x0         []float64
-	objective  *run.Objective
+	judge      judge.Judge
+	kind       optmath.PointKind // of a point that has converged
+	objective  *deriv.Objective
 	stepper    *stepper
 	lineSearch LineSearch
-	searcher   run.LineSearch
+	searcher   linesearch.Search
 
-	here, next run.Point // between steps, next is the previous point
+	here, next deriv.Point // between steps, next is the previous point
 	spare      []float64
 	first      reference
 	testBelow  float64 // the gradient norm at which convergence is next tested
@@ -106,16 +109,16 @@ func (d Descent) start(f optmath.Function, x0 []float64, monitor run.Monitor) (*
 	if err := cmp.Or(err, d.checkLineSearch()); err != nil {
 		return nil, err
 	}
-	objective, here, err := run.NewObjective(f, x0)
+	r := &descent{
+		Monitor: monitor, stepper: stepper, lineSearch: d.LineSearch,
+		next: deriv.NewPoint(len(x0)), spare: make([]float64, len(x0)), testBelow: math.Inf(1),
+	}
+	objective, here, err := r.NewObjective(f, x0, optmath.Bounds{})
 	if err != nil {
 		return nil, err
 	}
-	r := &descent{
-		Monitor: monitor, function: f, x0: x0, objective: objective, stepper: stepper,
-		lineSearch: d.LineSearch, searcher: run.LineSearch{Objective: objective},
-		here: here, next: run.NewPoint(len(x0)), spare: make([]float64, len(x0)),
-		first: newReference(x0, here.F, here.Grad), testBelow: math.Inf(1),
-	}
+	r.objective, r.searcher.Objective, r.here, r.first = objective, objective, here, newReference(x0, here.F, here.Grad)
+	r.judge = judge.ForObjective(objective, r.Tolerance, here.F, r.MaxMemory)
 	if r.Iterations, err = stepper.begin(r.here.X, d.Resume); err != nil {
 		return nil, err
 	}
@@ -123,7 +126,7 @@ func (d Descent) start(f optmath.Function, x0 []float64, monitor run.Monitor) (*
 		if r.Iterations > r.MaxIterations {
 			return nil, check.BadInput("the saved run has taken %d steps, more than the %d asked for in all", r.Iterations, r.MaxIterations)
 		}
-		if objective.Evaluate(&r.here); !r.here.Finite() {
+		if objective.Evaluate(&r.here); !r.here.Finite() && !r.Canceled() {
 			return nil, check.BadInput("the function or its gradient is not finite at the saved point")
 		}
 	}
@@ -145,7 +148,7 @@ func (r *descent) ruleStep() error {
 	}
 	copy(r.next.X, r.here.X)
 	if !r.stepper.update(r.next.X, grad) {
-		r.end(optmath.Diverged, "the gradient is not finite at the look-ahead point of step %d", r.Iterations+1)
+		r.diverge("the gradient is not finite at the look-ahead point of step %d", r.Iterations+1)
 		return nil
 	}
 	if kernel.AllFinite(r.next.X) {
@@ -154,8 +157,15 @@ func (r *descent) ruleStep() error {
 			return nil
 		}
 	}
-	r.end(optmath.Diverged, "step %d overflows or leaves the function's domain", r.Iterations+1)
+	r.diverge("step %d overflows or leaves the function's domain", r.Iterations+1)
 	return nil
+}
+
+// diverge ends a run at numbers that are not finite, unless that is only because it was canceled.
+func (r *descent) diverge(format string, args ...any) {
+	if !r.Canceled() {
+		r.end(optmath.Diverged, format, args...)
+	}
 }
 
 func (r *descent) advance() {
@@ -208,12 +218,17 @@ func (r *descent) plainlyFar(gradientNorm float64) bool {
 	return secantStep > margin*max(r.Tolerance, defaultTolerance)*kernel.Norm(r.spare)
 }
 
-// test puts the current point to the minimizers' shared stopping test.
-func (r *descent) test(ctx context.Context) optmath.Outcome {
-	verdict, spent := run.Judge(ctx, r.function, r.x0, r.here, r.Settings)
-	total := &r.objective.Evaluations
-	total.Func, total.Grad = total.Func+spent.Func, total.Grad+spent.Grad
-	total.Hess, total.HessVec = total.Hess+spent.Hess, total.HessVec+spent.HessVec
+// test puts the current point to the judge.
+func (r *descent) test(ctx context.Context) judge.Verdict {
+	r.objective.Sharpen(&r.here)
+	r.judge.Tolerance = r.Tolerance
+	verdict := r.judge.Assess(ctx, &judge.Point{Point: r.here}, nil)
+	if r.Canceled() {
+		return judge.Verdict{Status: optmath.Canceled}
+	}
+	if verdict.Status == optmath.Converged {
+		r.kind = verdict.Kind
+	}
 	return verdict
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/deriv"
 )
 
 // Diagnosis sets what a run of a [Descent] did beside what theory predicts for a
@@ -99,7 +99,7 @@ func (w *Watcher) countTurns(x []float64) {
 
 // Diagnose explains the run of d on f that was observed.
 func (w *Watcher) Diagnose(ctx context.Context, d Descent, f optmath.Function) (Diagnosis, error) {
-	objective, lowest, err := run.NewObjective(f, w.x0)
+	objective, lowest, err := deriv.NewObjective(f, w.x0)
 	if err != nil {
 		return Diagnosis{}, err
 	}

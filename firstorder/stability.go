@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/eigen"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // heavyBall is any rule that is linear in the gradient. Along a direction of
@@ -65,7 +65,7 @@ func (b heavyBall) stableRate(curvature float64) float64 {
 
 // extremeCurvatures returns the least and the greatest eigenvalue of the Hessian
 // at p, or NaN. With many variables it estimates only the greatest.
-func extremeCurvatures(ctx context.Context, objective *run.Objective, p *run.Point) (least, greatest float64) {
+func extremeCurvatures(ctx context.Context, objective *deriv.Objective, p *deriv.Point) (least, greatest float64) {
 	const mostDense = 300
 	n := len(p.X)
 	if n > mostDense {
@@ -78,14 +78,14 @@ func extremeCurvatures(ctx context.Context, objective *run.Objective, p *run.Poi
 		return math.NaN(), math.NaN()
 	}
 	least, greatest = values[0], values[n-1]
-	if math.Abs(least) <= float64(n)*run.Epsilon*greatest {
+	if math.Abs(least) <= float64(n)*deriv.Epsilon*greatest {
 		least = 0 // it is rounding error, and must not pass for a condition number
 	}
 	return least, greatest
 }
 
 // powerIteration estimates the Hessian's dominant eigenvalue, if it is positive.
-func powerIteration(ctx context.Context, objective *run.Objective, p *run.Point) (estimate float64) {
+func powerIteration(ctx context.Context, objective *deriv.Objective, p *deriv.Point) (estimate float64) {
 	const products = 100
 	v, product := make([]float64, len(p.X)), make([]float64, len(p.X))
 	random := rand.New(rand.NewPCG(1, 1))

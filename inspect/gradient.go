@@ -6,7 +6,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/deriv"
 )
 
 // GradientCheck compares a function's own gradient with central differences.
@@ -25,7 +25,7 @@ type GradientCheck struct {
 // symmetry, where a mistake cannot hide.
 func CheckGradient(f optmath.Function, x []float64) (*GradientCheck, error) {
 	const agreement, uncertaintyMargin = 1e-6, 10
-	objective, point, err := run.NewObjective(f, x)
+	objective, point, err := deriv.NewObjective(f, x)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,8 @@ func Point(ctx context.Context, f optmath.Function, x, x0 []float64) (*Report, e
 	}
 	r := &Report{F: c.point.F, Gradient: c.point.Grad, Hessian: mat.NewSymDense(len(x), nil), Condition: math.NaN()}
 	c.objective.Hessian(r.Hessian, &c.point)
-	r.Kind, r.Stationary = c.classify(ctx)
+	verdict := c.classify(ctx)
+	r.Kind, r.Stationary = verdict.Kind, verdict.Stationary
 	if len(x) <= mostForReport {
 		if r.Eigenvalues = eigen.Values(ctx, r.Hessian); r.Eigenvalues != nil {
 			r.Condition = condition(r.Eigenvalues)

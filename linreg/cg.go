@@ -7,8 +7,8 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lincg"
 	"github.com/optmath/optmath/internal/lsq"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // conjugateGradients solves the normal equation with products by X and Xᵀ
@@ -119,7 +119,7 @@ const mostRounding = 1e3
 
 // newtonStep solves H·step = −gradient by conjugate gradients, until their running gradient is within the goal.
 func (c *cgRun) newtonStep(goal float64) (step []float64, solved bool) {
-	var cg run.LinearCG
+	var cg lincg.Solver
 	cg.Start(-1, c.grad)
 	slope, value, at := c.slope, c.value, make([]float64, len(c.theta))
 	for slope > goal && !c.monitor.Exhausted() {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lincg"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -25,7 +26,7 @@ func (CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *opt
 	if err != nil {
 		return nil, err
 	}
-	var solver run.LinearCG
+	var solver lincg.Solver
 	startNorm := kernel.Norm(d.Grad)
 	for d.Continue() {
 		norm := kernel.Norm(d.Grad)
@@ -38,7 +39,7 @@ func (CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *opt
 // truncatedNewtonStep runs CG until the residual is forcing times the gradient's
 // norm, or the curvature is not positive. It sets d.Direction, and returns the
 // multiple of it to try first.
-func truncatedNewtonStep(d *run.Descent, solver *run.LinearCG, norm, forcing float64) float64 {
+func truncatedNewtonStep(d *run.Descent, solver *lincg.Solver, norm, forcing float64) float64 {
 	const productsPerVariable = 5 // rounding spoils CG's promise to finish in n
 	multiply := func(dst, v []float64) { d.Objective.HessVec(dst, &d.Point, v) }
 	solver.Start(-1/norm, d.Grad)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -19,7 +20,7 @@ type Guarded struct {
 
 // Minimize implements [optmath.Method].
 func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
-	var hessian run.Hessian
+	var hessian deriv.Hessian
 	plan := run.Plan{Steps: m.Steps, Hessian: &hessian, ShortenedNote: "guard: the full step was no better, so it was shortened"}
 	d, err := run.NewDescent(ctx, f, x0, s, plan)
 	if err != nil {
@@ -38,7 +39,7 @@ func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64,
 	return d.Result()
 }
 
-const firstShift, shiftGrowth, lastShift = 1e-3, 4, 1e30
+const firstShift = 1e-3
 
 // reach makes the weights restrain a variable on which the gradient pulls hard: a
 // gradient step in them changes none by more than this share of its size.
@@ -47,19 +48,17 @@ const reach = 0.1
 // takeShiftedStep steps with H + τW, for the first τ of a rising sequence that makes
 // it positive definite, and returns where to start that sequence next. The weights
 // W replace the textbook's identity, which would tie the method to its units.
-func takeShiftedStep(d *run.Descent, hessian *run.Hessian, shift float64) float64 {
+func takeShiftedStep(d *run.Descent, hessian *deriv.Hessian, shift float64) float64 {
 	const wolfeCurvature = 0.5
 	hessian.Weigh(d.Grad, reach)
-	for !hessian.Factorize(shift) && shift < lastShift && !d.Canceled() {
-		shift *= shiftGrowth
-	}
+	shift = deriv.LeastShift(shift, func(shift float64) bool { return hessian.Factorize(shift) || d.Canceled() })
 	hessian.Factorize(2 * shift) // the first to succeed may be all but singular
 	hessian.Solve(d.Direction, -1, d.Grad)
 
 	// A shifted step has no natural length, so its search may also lengthen it.
 	d.Note = "guard: the Hessian is not positive definite, so it was shifted"
 	if d.Wolfe(min(1, 1/d.Objective.RelativeSize(d.Direction, d.X)), wolfeCurvature) < 1 {
-		return min(shift*shiftGrowth, firstShift)
+		return min(shift*deriv.ShiftGrowth, firstShift)
 	}
-	return max(min(shift, firstShift)/shiftGrowth, run.Epsilon)
+	return max(min(shift, firstShift)/deriv.ShiftGrowth, deriv.Epsilon)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/formula"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/deriv"
 )
 
 // trace minimizes a formula, and returns the iterations too.
@@ -122,13 +122,13 @@ func TestTheSubproblemNearlyMinimizesTheModel(t *testing.T) {
 		model := func(p []float64) float64 {
 			return grad[0]*p[0] + grad[1]*p[1] + (a*p[0]*p[0]+2*b*p[0]*p[1]+c*p[1]*p[1])/2
 		}
-		objective, point, err := run.NewObjective(optmath.Function{Func: model, Hess: func(h *mat.SymDense, _ []float64) {
+		objective, point, err := deriv.NewObjective(optmath.Function{Func: model, Hess: func(h *mat.SymDense, _ []float64) {
 			h.CopySym(mat.NewSymDense(2, []float64{a, b, b, c}))
 		}}, []float64{1, 1})
 		if err != nil {
 			t.Fatal(err)
 		}
-		var hessian run.Hessian
+		var hessian deriv.Hessian
 		hessian.Update(objective, &point)
 		hessian.Weigh(grad, reach)
 		s, p := newSubproblem(t.Context(), &hessian, 2), make([]float64, 2)

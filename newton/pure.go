@@ -10,6 +10,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -25,7 +26,7 @@ type Pure struct {
 
 // Minimize implements [optmath.Method].
 func (m Pure) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
-	var hessian run.Hessian
+	var hessian deriv.Hessian
 	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: m.Steps, Hessian: &hessian, Unguarded: true})
 	if err != nil {
 		return nil, err
@@ -35,11 +36,15 @@ func (m Pure) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 		hessian.Update(d.Objective, &d.Point)
 		kernel.Scale(d.Direction, -1, d.Grad)
 		switch {
+		case d.Canceled():
 		case !system.solve(d.Direction, hessian.SymDense):
 			d.End(optmath.Stalled, "the Hessian is singular, so the Newton step is undefined; guarded Newton shifts it")
 		case d.Negligible():
 			continue // to the stopping test
 		case !check.Finite(d.Try()):
+			if d.Canceled() {
+				continue
+			}
 			d.End(optmath.Diverged, "the Newton step lands where f is not finite; guarded Newton shortens it")
 		default:
 			if d.Previous.F > d.F {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 // subproblem minimizes gᵀp + ½pᵀHp subject to ‖p‖ ≤ radius, where ‖p‖² = pᵀWp for
@@ -14,7 +14,7 @@ import (
 // boundary (Moré and Sorensen, SIAM J. Sci. Stat. Comput. 4, 1983).
 type subproblem struct {
 	ctx              context.Context
-	hessian          *run.Hessian
+	hessian          *deriv.Hessian
 	weighted, solved []float64
 	flattest         []float64 // of norm 1, near the lowest eigenvector
 }
@@ -43,7 +43,7 @@ func (m modelStep) note(afterRejection bool) string {
 	return ""
 }
 
-func newSubproblem(ctx context.Context, hessian *run.Hessian, n int) *subproblem {
+func newSubproblem(ctx context.Context, hessian *deriv.Hessian, n int) *subproblem {
 	return &subproblem{ctx: ctx, hessian: hessian, weighted: make([]float64, n), solved: make([]float64, n), flattest: make([]float64, n)}
 }
 
@@ -105,9 +105,8 @@ func between(low, high float64) float64 {
 func (s *subproblem) findFlattest() (curvature float64) {
 	const iterations = 3
 	z := s.flattest
-	run.Scatter(z)
 	for i, weight := range s.hessian.Weights {
-		s.weighted[i] = z[i] * math.Sqrt(weight)
+		s.weighted[i] = deriv.Scatter(i) * math.Sqrt(weight)
 	}
 	for range iterations {
 		s.hessian.Solve(z, 1, s.weighted)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -19,7 +20,7 @@ const acceptable, poor, good = 1e-4, 0.25, 0.75
 
 // Minimize implements [optmath.Method].
 func (TrustRegion) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
-	var hessian run.Hessian
+	var hessian deriv.Hessian
 	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Hessian: &hessian})
 	if err != nil {
 		return nil, err

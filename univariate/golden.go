@@ -6,6 +6,9 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/judge"
+	"github.com/optmath/optmath/internal/linesearch"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -36,22 +39,23 @@ func (Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 	if err != nil {
 		return nil, err
 	}
-	objective, start, err := run.NewObjective(f, x0)
+	b := &bracket{Monitor: monitor, trial: deriv.NewPoint(1)}
+	objective, start, err := b.NewObjective(f, x0, optmath.Bounds{})
 	if err != nil {
 		return nil, err
 	}
-	b := bracket{Monitor: monitor, objective: objective, best: start, startF: start.F, trial: run.NewPoint(1)}
+	b.objective, b.best, b.startF = objective, start, start.F
 	b.Observe(optmath.Iteration{X: start.X, F: start.F})
 	outcome, err := b.search()
-	objective.Evaluate(&b.best)
+	objective.Gradient(b.best.Grad, b.best.X)
 	return &optmath.Result{Outcome: outcome, X: b.best.X, F: b.best.F, Gradient: b.best.Grad, Evaluations: objective.Evaluations}, err
 }
 
 // bracket is an interval with a point inside it that is lower than its ends.
 type bracket struct {
 	run.Monitor
-	objective   *run.Objective
-	best, trial run.Point
+	objective   *deriv.Objective
+	best, trial deriv.Point
 	startF      float64
 	ends        [2]float64
 }
@@ -76,19 +80,19 @@ func (b *bracket) width() float64 { return math.Abs(b.ends[1] - b.ends[0]) }
 
 func (b *bracket) narrowest() float64 {
 	const zero = 1e-9 // a far start must not make an ordinary x pass for 0
-	return max(b.Tolerance, 8*run.Epsilon) * max(math.Abs(b.best.X[0]), min(zero, b.objective.Scale(b.best.X, 0)))
+	return max(b.Tolerance, 8*deriv.Epsilon) * max(math.Abs(b.best.X[0]), min(zero, b.objective.Scale(b.best.X, 0)))
 }
 
 // open walks downhill in growing steps until f rises, and reports whether it did.
 func (b *bracket) open() bool {
 	x := b.best.X[0]
-	step := run.FirstStep(b.best.X, []float64{1})
+	step := linesearch.FirstStep(b.best.X, []float64{1})
 	if b.ends = [2]float64{x + step, x - step}; b.improves(x + step) {
 		b.ends[0], step = x, math.Phi*step
 	} else {
 		step = -step
 	}
-	for !b.Exhausted() && math.Abs(b.best.X[0]) < run.Vast*max(1, math.Abs(x)) {
+	for !b.Exhausted() && judge.InRange(b.best.X) {
 		previous := b.best.X[0]
 		if b.ends[1] = previous + step; !b.improves(b.ends[1]) {
 			return true
@@ -135,7 +139,7 @@ func (b *bracket) compare(other, otherF, x float64) (f, rise float64) {
 	switch rise = f - otherF; {
 	case !check.Finite(f):
 		return f, math.NaN()
-	case math.Abs(rise) > run.ValueRounding*math.Abs(f):
+	case math.Abs(rise) > deriv.ValueRounding*math.Abs(f):
 		return f, rise
 	case !b.objective.HasGradient():
 		return f, 0

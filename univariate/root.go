@@ -6,10 +6,11 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/run"
 )
 
-var rootDefaults = optmath.Settings{Tolerance: 2 * run.Epsilon, MaxIterations: 1000}
+var rootDefaults = optmath.Settings{Tolerance: 2 * deriv.Epsilon, MaxIterations: 1000}
 
 // Root finds a zero of f between a and b, at which f must have opposite signs. The
 // result's X holds the zero, and F the value there. A change of sign at a pole or a
@@ -67,7 +68,7 @@ func (r *signChange) narrow() (optmath.Outcome, error) {
 	for note := ""; ; r.Iterations++ {
 		best := r.best()
 		r.Observe(optmath.Iteration{X: []float64{best.x}, F: best.f, StepLength: r.width(), Note: note})
-		least := max(max(r.Tolerance, 2*run.Epsilon)*math.Abs(best.x), 2*math.SmallestNonzeroFloat64)
+		least := max(max(r.Tolerance, 2*deriv.Epsilon)*math.Abs(best.x), 2*math.SmallestNonzeroFloat64)
 		switch {
 		case best.f == 0:
 			return r.Finish(optmath.Converged, "f is exactly 0 here")
@@ -128,7 +129,7 @@ func (r *signChange) conclude(first float64) (optmath.Outcome, error) {
 	left, right := r.sample(max(r.low, x-reach)), r.sample(min(r.high, x+reach))
 	wider := math.Abs(left.f - right.f)
 	switch {
-	case check.Finite(gap) && (gap < wider/2 || gap <= cancellation*run.Epsilon*first || gap < first && r.wavers(x, reach)):
+	case check.Finite(gap) && (gap < wider/2 || gap <= cancellation*deriv.Epsilon*first || gap < first && r.wavers(x, reach)):
 		return r.Finish(optmath.Converged, "f changes its sign within %.2g of this point", r.width())
 	case !(gap < 2*wider):
 		return r.Finish(optmath.Stalled, "f changes its sign at a pole, and has no zero there")

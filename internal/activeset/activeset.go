@@ -1,251 +1,148 @@
-// Package activeset solves a dense, strictly convex quadratic program,
-//
-//	minimize ½xᵀPx + qᵀx  subject to  bounds on Ax and on x,
-//
-// by the dual active-set method of Goldfarb and Idnani (Mathematical
-// Programming 27, 1983). It starts at the unconstrained minimum and takes in one
-// violated constraint at a time, dropping any whose multiplier falls to zero.
-//
-// With P = UᵀU and y = Ux, the problem is to find the nearest point of a
-// polyhedron. The iterations work there, on a QR factorization of the active
-// normals. They run in rounds: each solves for a correction to the last one's
-// answer, from residuals of the original problem, which wins back the digits
-// that an ill-conditioned P costs.
+// Package activeset solves a dense quadratic program by the dual active-set method.
 package activeset
 
 import (
+	"cmp"
+	"context"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/goldfarb"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
+	"github.com/optmath/optmath/internal/qp"
+	"github.com/optmath/optmath/internal/run"
 )
 
-// Problem is a quadratic program with finite data. P holds both triangles, and
-// no bounds cross.
-// Constraint i is row i of A, and the variables are numbered after the rows.
-type Problem struct {
-	P, A       kernel.Matrix
-	Q          []float64
-	Rows, Vars optmath.Bounds
+// Name is what an observer is told that the method is.
+const Name = "active-set"
+
+// Method drives a [goldfarb.Solver] until the evidence on a problem is good enough. The
+// zero value is ready, and allocates only for a larger problem than the last.
+//
+// If P is singular, it adds ½(x − c)ᵀD(x − c) for a small diagonal D, and moves
+// c to each answer in turn. That is Rockafellar's proximal point method.
+type Method struct {
+	solver  goldfarb.Solver
+	problem *qp.Problem
+	monitor *run.Monitor
+	point   qp.Point
+	ready   bool
+
+	posed    goldfarb.Problem
+	proximal []float64 // D, or empty
+	units    []float64
+	memory   []float64
+	proceed  func() bool // mayIterate, bound once
+	earlier  int         // the iterations before the solver's present run
 }
 
-// Status says how a solve ended.
-type Status int
-
-// The ends of a solve.
-const (
-	Solved              Status = iota
-	Infeasible                 // Multipliers holds a Farkas ray
-	NotPositiveDefinite        // nothing was solved
-	Stopped                    // by the caller, or because rounding made it cycle
-)
-
-const (
-	mostRounds = 5
-	// A round is the last if its correction is below this share of the answer,
-	settledBelow = 1e-7
-	// or if it has magnified rounding errors by less than this.
-	harmlessGrowth = 1e3
-	// A solve is cycling after this many iterations for each constraint and variable.
-	iterationsEach = 50
-)
-
-// Solver holds an answer and the memory that found it. The zero value is ready,
-// and solving again allocates only for a larger problem.
-type Solver struct {
-	X []float64
-	// Multipliers has an entry for each row, then for each variable, positive
-	// where the upper side binds: Px + q + Aᵀy + z = 0.
-	Multipliers []float64
-	// Iterations counts the constraints added and dropped.
-	Iterations int
-	// MayPrepare, if not nil, can cut short the factorizations before the first
-	// iteration, which may take as long as all the iterations do.
-	MayPrepare func() bool
-
-	thorough bool // asks for a second round even where the first seems enough
-	problem  Problem
-	proceed  func() bool
-	whitener ldl.Whitener
-	workspace
-}
-
-// member is a constraint of the working set.
-type member struct {
-	index      int
-	side       float64 // 1 at the upper bound, −1 at the lower
-	multiplier float64 // of side·normal; negative only for an equality
-	equality   bool
-}
-
-// Solve solves p. If warm is not nil, the signs of these earlier multipliers
-// are the guess of the active set; it may be s.Multipliers. If proceed is not
-// nil, it is asked before each iteration.
-func (s *Solver) Solve(p *Problem, warm []float64, proceed func() bool) Status {
-	switch {
-	case s.prepare(p):
-		return s.SolveAgain(warm, proceed)
-	case allowed(s.MayPrepare):
-		return NotPositiveDefinite
+// Prepare factorizes a problem without cones. It reports whether P is clearly
+// positive definite, or semidefinite if that will do.
+func (m *Method) Prepare(p *qp.Problem, monitor *run.Monitor, singularToo bool) bool {
+	if m.proceed == nil {
+		m.proceed, m.solver.MayPrepare = m.mayIterate, func() bool { return !m.monitor.Canceled() }
 	}
-	clear(s.X)
-	clear(s.Multipliers)
-	return Stopped
-}
-
-// prepare factorizes p, and reports whether P is positive definite.
-func (s *Solver) prepare(p *Problem) bool {
-	s.problem, s.Iterations = *p, 0
-	s.problem.A.Cols = len(p.Q) // A may have been left zero
-	s.allocate()
-	return s.transform()
-}
-
-// SolveAgain is Solve for the last problem, which was definite, after its Q or
-// its bounds have been changed in place. It saves the factorization.
-func (s *Solver) SolveAgain(warm []float64, proceed func() bool) Status {
-	s.proceed, s.Iterations = proceed, 0
-	s.listBounds()
-	s.guessWorkingSet(warm)
-	clear(s.X)
-	clear(s.Multipliers)
-	if !allowed(s.MayPrepare) {
-		return Stopped
+	m.problem, m.monitor, m.proximal = p, monitor, nil
+	m.posed = goldfarb.Problem{P: qp.Dense(&p.P), A: qp.Dense(&p.A), Q: p.Q, Rows: p.Rows, Vars: p.Vars}
+	p.Definite = m.solver.Prepare(&m.posed) && m.solver.ClearlyDefinite(p.Curvature, qp.CurvatureRounding(p.N))
+	if p.Definite {
+		m.units = slices.Grow(m.units[:0], p.N)[:p.N]
+		for j, curvature := range p.Curvature {
+			m.units[j] = 1 / math.Sqrt(curvature)
+		}
+		p.SetUnits(m.units)
 	}
+	m.ready = p.Definite || singularToo && m.regularize() && m.solver.Prepare(&m.posed)
+	return m.ready
+}
 
-	size := 0.0
-	for round := range mostRounds {
-		s.recentre(round == 0)
-		s.minimizeOnWorkingSet()
-		status := s.addViolated()
-		s.applyCorrection(status)
-		size = max(size, kernel.MaxAbs(s.y))
-		if status != Solved || s.reach <= settledBelow*size || (round > 0 || !s.thorough) && s.reach*s.condition() <= harmlessGrowth*size {
-			return status
+// regularize adds D to P, if P is semidefinite but for rounding.
+func (m *Method) regularize() bool {
+	const share = 1e-6
+	p, n, given := m.problem, m.problem.N, m.posed.P
+	m.memory = slices.Grow(m.memory[:0], n*n+2*n)[:n*n+2*n]
+	free := qp.Block(m.memory)
+	m.posed.P, m.posed.Q, m.proximal = free.Matrix(n, n), free.Vector(n), free.Vector(n)
+	kernel.Copy(m.posed.P, given)
+	for j, curvature := range p.Curvature {
+		if curvature == 0 && kernel.MaxAbs(given.Row(j)) != 0 {
+			return false
 		}
+		m.posed.P.Row(j)[j] += cmp.Or(qp.CurvatureRounding(n)*curvature, 1)
 	}
-	return Solved
-}
-
-// Current stores the present iterate. It is for a proceed function to call.
-func (s *Solver) Current(x, multipliers []float64) {
-	kernel.MulTransVec(x, s.inverse, s.y)
-	kernel.AddScaled(x, 1, s.X)
-	s.storeMultipliers(multipliers)
-}
-
-// addViolated iterates until no constraint is violated.
-func (s *Solver) addViolated() Status {
-	for {
-		entering, violation := s.mostViolated()
-		if violation == 0 {
-			return Solved
-		}
-		if status := s.add(entering, violation); status != Solved {
-			return status
-		}
-	}
-}
-
-// add raises the multiplier of a violated constraint until it is satisfied,
-// while the working set stays active. A member whose multiplier reaches zero on
-// the way is dropped.
-func (s *Solver) add(entering member, violation float64) Status {
-	s.unitNormal(s.outside, entering)
-	length := s.basis.split(s.outside, s.coordinates[:len(s.working)])
-	for s.mayIterate() {
-		k := len(s.working)
-		coordinates, rates := s.coordinates[:k], s.rates[:k]
-		s.basis.solve(rates, coordinates)
-
-		fullStep := math.Inf(1)
-		if length > dependentBelow {
-			fullStep = violation / (length * length)
-		}
-		leaving, partialStep := s.firstToVanish(rates)
-		step := min(fullStep, partialStep)
-		if math.IsInf(step, 1) {
-			return s.conflict(entering, violation, rates)
-		}
-
-		entering.multiplier += step
-		for i, rate := range rates {
-			s.working[i].multiplier -= step * rate
-		}
-		if length > dependentBelow {
-			kernel.AddScaled(s.y, -step, s.outside)
-			violation -= step * length * length
-			s.reach = max(s.reach, step*length)
-		}
-		if fullStep <= partialStep {
-			s.basis.push(s.outside, coordinates, length)
-			s.working = append(s.working, entering)
-			s.ignore(entering.index)
-			return Solved
-		}
-		freed := s.drop(leaving)
-		kernel.AddScaled(s.outside, coordinates[k-1], freed)
-		length = math.Sqrt(kernel.Dot(s.outside, s.outside))
-	}
-	return Stopped
-}
-
-func (s *Solver) mayIterate() bool {
-	if s.Iterations >= iterationsEach*len(s.Multipliers) || !allowed(s.proceed) {
+	var cholesky ldl.Cholesky
+	if cholesky.Proceed = m.solver.MayPrepare; !cholesky.Factorize(m.posed.P, 0) {
 		return false
 	}
-	s.Iterations++
+	typical := cmp.Or(kernel.Sum(p.Curvature)/float64(n), kernel.MaxAbs(p.Q), 1)
+	for j, curvature := range p.Curvature {
+		m.proximal[j] = share * cmp.Or(curvature, typical)
+		m.posed.P.Row(j)[j] = curvature + m.proximal[j]
+	}
 	return true
 }
 
-func allowed(proceed func() bool) bool { return proceed == nil || proceed() }
-
-// firstToVanish is the ratio test on the multipliers, which fall at these rates.
-func (s *Solver) firstToVanish(rates []float64) (position int, step float64) {
-	position, step = -1, math.Inf(1)
-	for i, rate := range rates {
-		if m := &s.working[i]; rate > dependentBelow && !m.equality && m.multiplier < step*rate {
-			position, step = i, max(m.multiplier, 0)/rate
+// Solve solves the prepared problem, whose Q and bounds may have changed in
+// place, into the vectors of point. It starts from warm unless that is nil, and
+// warm may share those vectors.
+func (m *Method) Solve(ctx context.Context, point qp.Point, warm *qp.Point) qp.Result {
+	const mostProximalSteps = 50
+	p, solver := m.problem, &m.solver
+	m.point, solver.Thorough = point, false
+	var guess []float64
+	if warm != nil {
+		guess = warm.Multipliers
+		copy(point.X, warm.X)
+	}
+	if !m.ready {
+		return qp.Result{Point: p.Origin()}
+	}
+	status := goldfarb.Solved
+	for range mostProximalSteps {
+		if m.proximal != nil {
+			kernel.Mul(m.posed.Q, m.proximal, point.X)
+			kernel.Sub(m.posed.Q, p.Q, m.posed.Q)
+		}
+		m.earlier = m.monitor.Iterations
+		status = solver.SolveAgain(guess, m.proceed)
+		m.monitor.Iterations = m.earlier + solver.Iterations
+		copy(point.X, solver.X)
+		copy(point.Multipliers, solver.Multipliers)
+		p.Examine(&point)
+		good := point.Error() <= qp.Margin*m.monitor.Tolerance && point.Settled()
+		if status != goldfarb.Solved || good || m.proximal == nil && solver.Thorough {
+			break
+		}
+		guess, solver.Thorough = solver.Multipliers, true
+	}
+	if m.monitor.Watched() {
+		m.monitor.Observe(p.Iteration(&point, Name))
+	}
+	if status == goldfarb.Infeasible {
+		if r := p.Refute(ctx, point.X, solver.Multipliers[:p.M]); r.Status != "" {
+			return r
 		}
 	}
-	return position, step
+	if status == goldfarb.Solved && point.Error() <= m.monitor.Tolerance && (point.Settled() || point.Bounded && p.Origin().Feasible) {
+		return qp.Result{Point: point, Status: optmath.Converged}
+	}
+	return qp.Result{Point: point}
 }
 
-// conflict handles a violated constraint that is a combination of the working
-// set, with no member to give way. That proves the problem infeasible, unless
-// the violation is only rounding.
-func (s *Solver) conflict(entering member, violation float64, rates []float64) Status {
-	const roundingBelow = 4 * rounding
-	size := s.termSize(entering)
-	for i, rate := range rates {
-		size += math.Abs(rate) * s.termSize(s.working[i])
-	}
-	if violation <= roundingBelow*size {
-		s.ignore(entering.index)
-		return Solved
-	}
-	clear(s.Multipliers)
-	s.Multipliers[entering.index] = entering.side * s.scale[entering.index]
-	for i, m := range s.working {
-		if math.Abs(rates[i]) > dependentBelow {
-			s.Multipliers[m.index] = -rates[i] * m.side * s.scale[m.index]
-		}
-	}
-	return Infeasible
+// Final reports whether a result stands, or the interior-point method should take over.
+func Final(r *qp.Result, monitor *run.Monitor, preferred bool) bool {
+	return r.Proof == judge.Proved || r.Status == optmath.Converged && (preferred || r.Error() <= qp.Margin*monitor.Tolerance) || monitor.Exhausted()
 }
 
-// unitNormal stores the normal of m, signed and of unit length.
-func (s *Solver) unitNormal(dst []float64, m member) {
-	factor, column := m.side*s.scale[m.index], s.normals.Data[m.index:]
-	for j := range dst {
-		dst[j] = factor * column[j*s.normals.Stride]
+func (m *Method) mayIterate() bool {
+	m.monitor.Iterations = m.earlier + m.solver.Iterations
+	if m.monitor.Watched() {
+		m.solver.Current(m.point.X, m.point.Multipliers)
+		m.problem.Examine(&m.point)
+		m.monitor.Observe(m.problem.Iteration(&m.point, Name))
 	}
-}
-
-// drop takes a member out of the working set, and returns the direction freed.
-func (s *Solver) drop(position int) []float64 {
-	s.watch(s.working[position].index, 1)
-	s.working = append(s.working[:position], s.working[position+1:]...)
-	return s.basis.remove(position, s.coordinates)
+	return !m.monitor.Exhausted()
 }

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/internal/activeset"
 	"github.com/optmath/optmath/internal/eigen"
+	"github.com/optmath/optmath/internal/goldfarb"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -41,7 +41,7 @@ func (c Cone) stopped() bool { return c.Proceed != nil && !c.Proceed() }
 // so only a bounded number is visited.
 func (c Cone) Search(h kernel.Matrix) (direction []float64, complete bool) {
 	const fewestFaces, mostFaces, work = 4, 2000, 5e7
-	s := search{Cone: c, h: h, span: activeset.NewSpan(c.N, c.Proceed)}
+	s := search{Cone: c, h: h, span: goldfarb.NewSpan(c.N, c.Proceed)}
 	s.cholesky.Proceed = c.Proceed
 	s.facesLeft = min(max(int(work/math.Pow(float64(c.N), 3)), fewestFaces), mostFaces)
 	s.span.Add(leastSine, c.Tight...)
@@ -52,7 +52,7 @@ func (c Cone) Search(h kernel.Matrix) (direction []float64, complete bool) {
 type search struct {
 	Cone
 	h         kernel.Matrix
-	span      *activeset.Span // of the normals that are tight on the current face
+	span      *goldfarb.Span // of the normals that are tight on the current face
 	facesLeft int
 	rough     bool // whether a direction of least curvature was only approximate
 	cholesky  ldl.Cholesky
@@ -150,7 +150,7 @@ func (c Cone) Project(v []float64) []float64 {
 	if m == 0 {
 		return slices.Clone(v)
 	}
-	p := activeset.Problem{
+	p := goldfarb.Problem{
 		P:    kernel.NewMatrix(c.N, c.N),
 		A:    kernel.Matrix{Rows: m, Cols: c.N, Stride: c.N, Data: slices.Concat(slices.Concat(c.Tight, c.Loose)...)},
 		Q:    make([]float64, c.N),
@@ -162,8 +162,8 @@ func (c Cone) Project(v []float64) []float64 {
 	for i := len(c.Tight); i < m; i++ {
 		p.Rows.Lower[i] = math.Inf(-1)
 	}
-	solver := activeset.Solver{MayPrepare: c.Proceed}
-	if solver.Solve(&p, nil, c.Proceed) != activeset.Solved {
+	solver := goldfarb.Solver{MayPrepare: c.Proceed}
+	if solver.Solve(&p, nil, c.Proceed) != goldfarb.Solved {
 		return make([]float64, c.N)
 	}
 	return solver.X

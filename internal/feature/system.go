@@ -8,7 +8,7 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/lincg"
 )
 
 // system solves for Newton directions, in memory that it keeps between steps.
@@ -102,7 +102,7 @@ func (s sampleSystem) solveIteratively(squaredGradient float64, diagonal []float
 		kernel.Mul(dst, dst, scale)
 	}
 	kernel.Mul(s.u, s.u, scale)
-	var cg run.LinearCG
+	var cg lincg.Solver
 	cg.Start(1, s.u)
 	// The Newton decrement is at most this, and each step lowers the bound.
 	decrement := squaredGradient + s.beta*s.gb*s.gb

@@ -3,8 +3,8 @@ package lbfgs
 import (
 	"math"
 
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
 )
 
 const (
@@ -33,7 +33,7 @@ func newBasis(memory, n int) basis {
 func (b *basis) long() bool { return b.vectors.Cols >= packedLength }
 
 // write stores the step between two points. It leaves ss at 0 if they are too short to pack.
-func (b *basis) write(slot, i, j int, from, to *run.Point, scratch []float64) (ss, sy, yy float64) {
+func (b *basis) write(slot, i, j int, from, to *deriv.Point, scratch []float64) (ss, sy, yy float64) {
 	s, y := b.vectors.Row(2 * slot)[i:j], b.vectors.Row(2*slot + 1)[i:j]
 	if b.packed {
 		y = scratch[:j-i]

@@ -5,6 +5,7 @@ package lbfgs
 import (
 	"slices"
 
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -32,7 +33,7 @@ type Blocked struct {
 	pieces       []piece
 
 	// The arguments of a pass, whose functions are made once.
-	from, to         *run.Point
+	from, to         *deriv.Point
 	direction        []float64
 	scale            float64
 	project, combine func(piece int)
@@ -132,7 +133,7 @@ func (b *Blocked) recur() {
 
 // takeProducts sets withGrad. Given from, it also writes the next pair and its
 // withY, which for the older pairs is the change in withGrad.
-func (b *Blocked) takeProducts(from, to *run.Point) (ss, sy, yy float64) {
+func (b *Blocked) takeProducts(from, to *deriv.Point) (ss, sy, yy float64) {
 	b.from, b.to = from, to
 	kernel.Parallel(len(b.pieces), b.project)
 	total := b.pieces[0].withGrad

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/internal/lincg"
 )
 
 // Amplification estimates, from above, 1/λ for the least curvature λ of the loss
@@ -37,7 +37,7 @@ func (l *Loss) Amplification(seed uint64, limit int, canceled func() bool) float
 		l.HessianProduct(dst, scaled)
 		kernel.Mul(dst, dst, inverseSpreads)
 	}
-	var cg run.LinearCG
+	var cg lincg.Solver
 	var sum float64 // of the reciprocals of the Ritz values, which is the slope of CG's polynomial at 0
 	for previous := math.Inf(1); ; {
 		curve(grad, point)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -183,7 +184,7 @@ func (s *solver) residualRounding() float64 {
 // costRounding returns the change in the cost that may be rounding alone.
 func (s *solver) costRounding() float64 {
 	noise := 2 * s.residualRounding()
-	return noise*(2*math.Sqrt(s.at.cost)+noise) + run.ValueRounding*s.at.cost
+	return noise*(2*math.Sqrt(s.at.cost)+noise) + deriv.ValueRounding*s.at.cost
 }
 
 // length returns a distance over which the residuals are likely to be smooth in a parameter.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -40,7 +41,7 @@ func (g Gonum) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	if err != nil {
 		return nil, err
 	}
-	objective, start, err := run.NewObjective(f, x0)
+	objective, start, err := deriv.NewObjective(f, x0)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (g Gonum) method(monitor *run.Monitor, n int) (optimize.Method, error) {
 // recorder follows gonum's run, keeps its last finite iterate, and stops it at our limits.
 type recorder struct {
 	run.Monitor
-	point       run.Point
+	point       deriv.Point
 	evaluations int // since the last step
 }
 

@@ -3,13 +3,13 @@
 package qp
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/goldfarb"
 	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
@@ -68,8 +68,8 @@ func (p *Problem) Prepare() {
 
 // Renew takes in a change to Q or to the bounds.
 func (p *Problem) Renew() {
-	Spread(p.Lower[:p.M], p.Upper[:p.M], p.Rows)
-	Spread(p.Lower[p.M:], p.Upper[p.M:], p.Vars)
+	goldfarb.Spread(p.Lower[:p.M], p.Upper[:p.M], p.Rows)
+	goldfarb.Spread(p.Lower[p.M:], p.Upper[p.M:], p.Vars)
 	p.smallest = smallest{}
 }
 
@@ -105,29 +105,8 @@ func (p *Problem) Set() judge.ConicSet {
 	return judge.ConicSet{A: Compressed(&p.A), Lower: p.Lower, Upper: p.Upper, Cones: p.Cones}
 }
 
-// Spread writes out bounds, with infinities for a side that is open.
-func Spread(lower, upper []float64, b optmath.Bounds) {
-	for i := copy(lower, b.Lower); i < len(lower); i++ {
-		lower[i] = math.Inf(-1)
-	}
-	for i := copy(upper, b.Upper); i < len(upper); i++ {
-		upper[i] = math.Inf(1)
-	}
-}
-
 // Block is memory that has not been handed out yet.
-type Block []float64
-
-// Vector hands out the next entries.
-func (b *Block) Vector(length int) (v []float64) {
-	v, *b = (*b)[:length:length], (*b)[length:]
-	return v
-}
-
-// Matrix hands out the next entries as a matrix.
-func (b *Block) Matrix(m, n int) kernel.Matrix {
-	return kernel.Matrix{Rows: m, Cols: n, Stride: n, Data: b.Vector(m * n)}
-}
+type Block = kernel.Block
 
 // Zero returns a matrix of zeros.
 func Zero(m, n int) rows.Matrix {

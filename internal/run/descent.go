@@ -2,13 +2,16 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/linesearch"
 )
 
 const (
@@ -16,7 +19,7 @@ const (
 	differencesTolerance  = 1e-7 // the default where the gradient comes from differences
 	defaultIterations     = 20000
 	iterationsPerVariable = 20
-	// patience is how many iterations may leave f unchanged before an audit.
+	// patience is how many iterations may leave f unchanged before the judge is asked.
 	patience = 10
 	// Beyond extremeGradient, or its reciprocal, products of gradients are at risk.
 	extremeGradient = 1e100
@@ -28,17 +31,17 @@ type Plan struct {
 	// Steps, if positive, is a number of iterations after which the run stops as
 	// asked. Unless a tolerance is set too, only a fixed point ends it sooner.
 	Steps int
-	// Hessian is the method's own, if it has one. The audit shares it.
-	Hessian *Hessian
+	// Hessian is the method's own, if it has one. The judge shares its memory.
+	Hessian *deriv.Hessian
 	// Matrices counts the method's other n × n matrices, for the memory limit.
 	Matrices int
 	// ShortenedNote is the Note of a step that Backtrack had to shorten.
 	ShortenedNote string
-	// Unguarded forbids the audit to help the method on.
+	// Unguarded keeps the run from moving to the better points that the judge finds.
 	Unguarded bool
 }
 
-// Descent is the loop that the minimizers share, and their one stopping logic:
+// Descent is the loop that the minimizers share:
 //
 //	for d.Continue() {
 //		// fill d.Direction from d.Grad
@@ -47,33 +50,32 @@ type Plan struct {
 //	return d.Result()
 //
 // A method never decides that it has converged. When its steps become
-// negligible or fail, Continue audits the point (see audit.go), and either ends
+// negligible or fail, Continue asks the judge (see consult.go), and either ends
 // the run or moves on to a better point.
 type Descent struct {
 	Monitor
-	Point
-	Objective *Objective
+	deriv.Point
+	Objective *deriv.Objective
 	// Previous is the point before the last step, until the next search or
 	// Hessian product, which use it as scratch.
-	Previous Point
+	Previous deriv.Point
 	// Direction is where the method wants to go.
 	Direction []float64
 	// Note tells the observer what a safeguard did in the coming step.
 	Note string
 
-	plan          Plan
-	search        LineSearch
-	auditor       auditor
-	trigger       float64 // the relative step that calls for an audit
-	startGradient float64 // its largest entry
-	startF        float64
-	lowestF       float64
-	idle          int  // iterations since f last fell below lowestF
-	stuck         bool // whether the method's last attempt failed to move
-	slowed        bool // whether the last step was negligible
-	diverted      bool
-	outcome       optmath.Outcome
-	err           error
+	plan    Plan
+	bounds  optmath.Bounds // with both sides, or neither
+	search  linesearch.Search
+	trigger float64 // the relative step that calls for the judge
+	consultant
+	lowestF  float64
+	idle     int  // iterations since f last fell below lowestF
+	stuck    bool // whether the method's last attempt failed to move
+	slowed   bool // whether the last step was negligible
+	diverted bool
+	outcome  optmath.Outcome
+	err      error
 }
 
 // NewDescent checks the input and shows the start to the observer.
@@ -88,17 +90,16 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 	if err := plan.check(&monitor, len(x0)); err != nil {
 		return nil, err
 	}
-	objective, start, err := NewBoundedObjective(f, x0, plan.Bounds)
+	d := &Descent{Monitor: monitor, plan: plan}
+	objective, start, err := d.NewObjective(f, x0, plan.Bounds)
 	if err != nil {
 		return nil, err
 	}
-	d := &Descent{
-		Monitor: monitor, Point: start, Objective: objective, Previous: NewPoint(len(x0)), Direction: make([]float64, len(x0)),
-		plan: plan, search: LineSearch{Objective: objective}, startF: start.F, lowestF: start.F,
-	}
-	objective.spare = &d.Previous
+	d.Point, d.Objective, d.search.Objective, d.bounds, d.lowestF = start, objective, objective, objective.Bounds(), start.F
+	d.Previous, d.Direction = deriv.NewPoint(len(x0)), make([]float64, len(x0))
+	objective.Lend(&d.Previous)
 	if plan.Hessian != nil {
-		plan.Hessian.factor.Proceed = func() bool { return !d.Canceled() }
+		plan.Hessian.Factor.Proceed = func() bool { return !d.Canceled() }
 	}
 	asked := s != nil && s.Tolerance > 0
 	if !asked && !objective.HasGradient() {
@@ -107,9 +108,9 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 	if plan.Steps == 0 || asked {
 		d.trigger = d.Tolerance
 	}
+	d.appointJudge(!asked)
 	d.observe(0)
-	d.startGradient = kernel.MaxAbs(d.Grad)
-	d.slowed = d.startGradient == 0 && !plan.Unguarded
+	d.slowed = kernel.MaxAbs(d.Grad) == 0 && !plan.Unguarded
 	return d, nil
 }
 
@@ -126,7 +127,7 @@ func (p *Plan) check(monitor *Monitor, n int) error {
 		}
 	}
 	if p.Hessian != nil {
-		p.Matrices += hessianCopies
+		p.Matrices += deriv.HessianCopies
 	}
 	if p.Matrices > 0 {
 		return monitor.Fits(p.Matrices*n, n, "lbfgs and newton-cg need no such matrix")
@@ -137,8 +138,8 @@ func (p *Plan) check(monitor *Monitor, n int) error {
 // Continue reports whether the method should attempt another step.
 func (d *Descent) Continue() bool {
 	d.diverted = false
-	for !d.ended() && !d.spent() && d.auditIsDue() {
-		d.audit()
+	for !d.ended() && !d.spent() && d.verdictIsDue() {
+		d.consult()
 	}
 	if !d.ended() && d.spent() {
 		d.endSpent()
@@ -147,22 +148,7 @@ func (d *Descent) Continue() bool {
 	return !d.ended()
 }
 
-func (d *Descent) auditIsDue() bool {
-	return d.stuck || d.slowed || d.trigger > 0 && (d.idle >= patience || d.crawling())
-}
-
-// crawling reports whether a run has gone on for so long that a dense Newton step
-// now and then costs little. It carries a method through scaling that it cannot learn.
-func (d *Descent) crawling() bool {
-	const longRun, interval = 300, 50
-	n := len(d.X)
-	if d.plan.Hessian != nil {
-		n = 0 // the method's own steps cost as much
-	}
-	return d.Iterations >= longRun && n <= denseIfNeeded && d.Iterations >= n*n/2 && d.Iterations-d.auditor.iteration >= max(interval, 2*n)
-}
-
-// Diverted reports whether Continue has just audited the point, so that
+// Diverted reports whether Continue has just asked the judge, so that
 // Direction and Previous no longer describe the method's last step.
 func (d *Descent) Diverted() bool { return d.diverted }
 
@@ -170,14 +156,14 @@ func (d *Descent) Diverted() bool { return d.diverted }
 // returns a multiple of it to try first.
 func (d *Descent) SteepestDescent() float64 {
 	kernel.Scale(d.Direction, -1, d.Grad)
-	d.dropPinned(d.Direction)
+	d.dropPressed(d.Direction)
 	if size := kernel.MaxAbs(d.Direction); size > extremeGradient || size < 1/extremeGradient {
 		kernel.Scale(d.Direction, 1/size, d.Direction) // or the slope would overflow or vanish
 	}
-	return FirstStep(d.X, d.Direction)
+	return linesearch.FirstStep(d.X, d.Direction)
 }
 
-// Backtrack steps along Direction by [LineSearch.Backtrack], and returns the
+// Backtrack steps along Direction by [linesearch.Search.Backtrack], and returns the
 // multiple of it taken: 0 if it found no lower point.
 func (d *Descent) Backtrack(step float64) float64 {
 	taken, ok := d.search.Backtrack(&d.Previous, &d.Point, d.Direction, step)
@@ -187,13 +173,13 @@ func (d *Descent) Backtrack(step float64) float64 {
 	return d.acceptIf(taken, ok)
 }
 
-// Wolfe is like Backtrack, by [LineSearch.Wolfe].
+// Wolfe is like Backtrack, by [linesearch.Search.Wolfe].
 func (d *Descent) Wolfe(step, curvature float64) float64 {
 	return d.acceptIf(d.search.Wolfe(&d.Previous, &d.Point, d.Direction, step, curvature))
 }
 
 // acceptIf takes a step that a search found. A method's step that is only
-// rounding, or a negligible first one, goes to the audit instead: a start at the
+// rounding, or a negligible first one, goes to the judge instead: a start at the
 // solution takes no iterations, and Newton's method one on a quadratic.
 func (d *Descent) acceptIf(taken float64, ok bool) float64 {
 	if !ok {
@@ -208,15 +194,7 @@ func (d *Descent) acceptIf(taken float64, ok bool) float64 {
 }
 
 // Try evaluates X + Direction, and returns the change in f: +Inf outside the domain.
-func (d *Descent) Try() float64 {
-	change, _ := d.tryStep(1)
-	return change
-}
-
-func (d *Descent) tryStep(step float64) (change, slope float64) {
-	d.search.begin(&d.Previous, &d.Point, d.Direction, step)
-	return d.search.try(step)
-}
+func (d *Descent) Try() float64 { return d.search.Try(&d.Previous, &d.Point, d.Direction, 1) }
 
 // Negligible reports whether Direction is too short to count as a step.
 func (d *Descent) Negligible() bool {
@@ -236,13 +214,11 @@ func (d *Descent) accept(rate float64, slowed bool) {
 	d.Point, d.Previous = d.Previous, d.Point
 	d.Iterations++
 	d.idle++
-	if d.F < d.lowestF-d.search.Rounding(d.F) {
+	if d.F < d.lowestF-d.Objective.Rounding(d.F) {
 		d.lowestF, d.idle = d.F, 0
 	}
-	d.Objective.noteSizes(d.X)
-	d.Objective.noteMoves(d.X)
+	d.Objective.NoteSizes(d.X)
 	d.observe(rate)
-	d.checkRunaway()
 }
 
 // stepWithin reports whether X and Previous.X agree to a relative tolerance, or to rounding.
@@ -257,7 +233,7 @@ func (d *Descent) stepWithin(tolerance float64) bool {
 
 func (d *Descent) negligible(i int, step, tolerance float64) bool {
 	step = math.Abs(step)
-	return !(step > 2*Epsilon*math.Abs(d.X[i])) || tolerance > 0 && step <= tolerance*d.Objective.Scale(d.X, i)
+	return !(step > 2*deriv.Epsilon*math.Abs(d.X[i])) || tolerance > 0 && step <= tolerance*d.Objective.Scale(d.X, i)
 }
 
 func (d *Descent) observe(rate float64) {
@@ -292,5 +268,17 @@ func (d *Descent) endSpent() {
 
 // Result returns where the run ended.
 func (d *Descent) Result() (*optmath.Result, error) {
-	return &optmath.Result{Outcome: d.outcome, X: d.X, F: d.F, Gradient: d.Grad, Evaluations: d.Objective.Evaluations}, d.err
+	return &optmath.Result{Outcome: d.outcome, X: d.X, F: d.F, Gradient: d.Grad, Kind: d.kind, Evaluations: d.Objective.Evaluations}, d.err
 }
+
+// TookSteps is the message of a run that stopped as asked.
+func TookSteps(steps int) string {
+	if steps == 1 {
+		return "took the requested step"
+	}
+	return fmt.Sprintf("took the %d requested steps", steps)
+}
+
+// UsablePair reports whether a step s and the change y in the gradient over it may
+// update an inverse Hessian, which stays positive definite only if sᵀy > 0.
+func UsablePair(sy, yy float64) bool { return sy/yy > 0 && check.Finite(sy/yy) && check.Finite(1/sy) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 )
 
 // Monitor keeps a run within its settings and its context, and words its
@@ -21,7 +22,12 @@ type Monitor struct {
 	Iterations int
 
 	ctx context.Context
+	// halted, if not nil, returns why the function may not be called any more.
+	halted func() error
 }
+
+// errBudget halts a run that has used up its evaluations.
+var errBudget = errors.New("the budget of evaluations is spent")
 
 // NewMonitor checks s, which may be nil, and fills its zero fields from defaults.
 func NewMonitor(ctx context.Context, s *optmath.Settings, defaults optmath.Settings) (Monitor, error) {
@@ -34,6 +40,8 @@ func NewMonitor(ctx context.Context, s *optmath.Settings, defaults optmath.Setti
 		return m, check.BadInput("the tolerance must be finite and not negative, got %g", m.Tolerance)
 	case m.MaxIterations < 0:
 		return m, check.BadInput("the iteration limit must not be negative, got %d", m.MaxIterations)
+	case m.MaxEvaluations < 0:
+		return m, check.BadInput("the limit on evaluations must not be negative, got %d", m.MaxEvaluations)
 	case m.MaxMemory < 0:
 		return m, check.BadInput("the memory limit must not be negative, got %d", m.MaxMemory)
 	}
@@ -55,8 +63,45 @@ func (m *Monitor) Observe(it optmath.Iteration) {
 	}
 }
 
-// Canceled reports whether the context has ended.
-func (m *Monitor) Canceled() bool { return m.ctx.Err() != nil }
+// Context returns the run's context.
+func (m *Monitor) Context() context.Context { return m.ctx }
+
+// Heed makes the run end once f says so, or its calls reach Settings.MaxEvaluations.
+func (m *Monitor) Heed(f *optmath.Function, calls func() int) {
+	var reason error
+	halt, budget := f.Halt, m.MaxEvaluations
+	if halt == nil && budget == 0 {
+		return
+	}
+	m.halted = func() error {
+		if reason == nil && halt != nil {
+			reason = halt()
+		}
+		if reason == nil && budget > 0 && calls() >= budget {
+			reason = errBudget
+		}
+		return reason
+	}
+}
+
+// NewObjective is [deriv.NewObjective] for a function that is no longer called
+// once the run has been canceled. The monitor must stay where it is.
+func (m *Monitor) NewObjective(f optmath.Function, x0 []float64, bounds optmath.Bounds) (*deriv.Objective, deriv.Point, error) {
+	objective := new(deriv.Objective)
+	m.Heed(&f, func() int { return objective.Evaluations.Func })
+	start, err := objective.Start(f, x0, bounds, m.Canceled)
+	return objective, start, err
+}
+
+func (m *Monitor) cause() error {
+	if err := m.ctx.Err(); err != nil || m.halted == nil {
+		return err
+	}
+	return m.halted()
+}
+
+// Canceled reports whether the context has ended, or the function may not be called any more.
+func (m *Monitor) Canceled() bool { return m.cause() != nil }
 
 // Exhausted reports whether the run has to end without an answer. If so,
 // GiveUp says why.
@@ -70,13 +115,16 @@ func (m *Monitor) GiveUp(format string, args ...any) (optmath.Outcome, error) {
 	if m.Iterations == 1 {
 		iterations = "1 iteration"
 	}
-	cause := m.ctx.Err()
-	if cause == nil {
+	cause, reason := m.cause(), "interrupted"
+	switch {
+	case cause == nil:
 		return m.Finish(optmath.IterationLimit, "no convergence in %s; %s", iterations, progress)
-	}
-	reason := "interrupted"
-	if errors.Is(cause, context.DeadlineExceeded) {
+	case errors.Is(cause, errBudget):
+		return m.Finish(optmath.IterationLimit, "no convergence in %d evaluations; %s", m.MaxEvaluations, progress)
+	case errors.Is(cause, context.DeadlineExceeded):
 		reason = "time ran out"
+	case m.ctx.Err() == nil:
+		reason = "the function asked to stop"
 	}
 	outcome, err := m.Finish(optmath.Canceled, "%s after %s; %s", reason, iterations, progress)
 	return outcome, fmt.Errorf("%w (%w)", err, cause)

@@ -2,6 +2,7 @@ package quasi
 
 import (
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -32,7 +33,7 @@ func (h *heldSet) zero(v []float64) {
 }
 
 // match hides the moves of the held variables from the next pair.
-func (h *heldSet) match(previous, current *run.Point) {
+func (h *heldSet) match(previous, current *deriv.Point) {
 	for _, i := range h.indices {
 		previous.X[i], previous.Grad[i] = current.X[i], current.Grad[i]
 	}

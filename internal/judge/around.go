@@ -1,0 +1,199 @@
+package judge
+
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// Where the curvature proves nothing, the point stands only if walks find nothing better.
+// That is a search and no proof, and the verdict says so.
+
+const (
+	mostWalks = 64 // along single directions
+	mixtures  = 8
+)
+
+// survey is what the walks around a point have shown, short of a better one.
+type survey struct {
+	rose      bool // in some direction
+	level     bool // both ways in some direction
+	sharp     bool // both ways, as at a kink or a pole
+	asymptote bool
+	reach     float64 // how far x moved before it rose, at most
+}
+
+func (e *examination) lookAround() Verdict {
+	e.measureErrors()
+	directions := e.system.doubtful()
+	if len(directions) == 0 && e.unstable.along != nil {
+		directions = append(directions, e.unstable) // in which the softest direction outweighs the rest
+	}
+	var seen survey
+	for _, v := range directions {
+		size := e.naturalSize(v.along)
+		kernel.Scale(v.along, 1/size, v.along)
+	}
+	// A slope that the Newton step had to leave out is the likeliest way down.
+	if e.followBothWays(e.mix(directions, func(_ int, v direction) float64 { return -e.slopeAlong(v) }), false, &seen) {
+		return e.Verdict
+	}
+	// If a mixture of all the flat directions is level, each of them is.
+	var together survey
+	if len(directions) > 1 && e.followBothWays(e.mixture(directions, 0), true, &together) {
+		return e.Verdict
+	}
+	if seen.level = seen.level || together.level; together.level && !directions[0].negative || e.Convex && len(directions) > 1 && !together.rose {
+		return e.conclude(seen, len(directions))
+	}
+	for _, v := range directions[:min(len(directions), mostWalks)] {
+		if e.followBothWays(v, false, &seen) {
+			return e.Verdict
+		}
+	}
+	// x⁴ + y⁴ − 3x²y² falls along no axis.
+	for k := 1; k < mixtures && len(directions) > 1 && !e.Convex; k++ {
+		if e.followBothWays(e.mixture(directions, k), k%2 == 0, &together) {
+			return e.Verdict
+		}
+	}
+	seen.rose = seen.rose || together.rose
+	return e.conclude(seen, len(directions))
+}
+
+// mix returns a weighted sum of directions, one natural length long.
+func (e *examination) mix(directions []direction, weight func(k int, v direction) float64) direction {
+	sum := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
+	for k, v := range directions {
+		if share := weight(k, v); share != 0 {
+			kernel.AddScaled(sum.along, share, v.along)
+			kernel.AddScaled(sum.normal, share/kernel.Dot(v.along, v.normal), v.normal)
+		}
+	}
+	if size := e.naturalSize(sum.along); size > 0 {
+		kernel.Scale(sum.along, 1/size, sum.along)
+		kernel.Scale(sum.normal, 1/size, sum.normal)
+	}
+	return sum
+}
+
+func (e *examination) mixture(directions []direction, which int) direction {
+	return e.mix(directions, func(k int, _ direction) float64 {
+		weight := deriv.Scatter(which*len(directions) + k)
+		return weight + math.Copysign(1, weight) // nearly equal in size
+	})
+}
+
+// slopeAlong returns the slope of L, or 0 if rounding explains it.
+func (e *examination) slopeAlong(v direction) float64 {
+	slope, noise := kernel.Dot(v.along, e.here.residual), 0.0
+	for j, entry := range v.along[:e.n] {
+		noise += math.Abs(entry) * (e.errors.Grad[j] + Roundoff*(math.Abs(e.here.Grad[j])+math.Abs(e.here.residual[j])))
+	}
+	if math.Abs(slope) <= noise {
+		return 0
+	}
+	return slope
+}
+
+// followBothWays walks along a direction and against it, and reports whether that settles the verdict.
+func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool {
+	if kernel.MaxAbs(v.along) == 0 {
+		return false
+	}
+	note := "no optimum: the judge found a better point along a flat direction"
+	if v.negative {
+		note = "no optimum: the judge left along a direction of negative curvature"
+	}
+	var ways [2]direction
+	var ends [2]outcome
+	for side, sign := range [...]float64{1, -1} {
+		way := direction{along: make([]float64, len(v.along)), normal: v.normal}
+		kernel.Scale(way.along, sign, v.along)
+		e.system.admit(way.along, lean)
+		ways[side], ends[side] = way, e.walk(way, nearestStop, 0)
+		if ends[side].moved && (e.Names != nil || !e.Exacting) {
+			e.noteStationarity(way, ends[side])
+		}
+		if e.followWalk(ends[side], note) {
+			return true
+		}
+	}
+	seen.level = seen.level || ends[0].finding == level && ends[1].finding == level
+	seen.sharp = seen.sharp || ends[0].sharp && ends[1].sharp
+	for side, end := range ends {
+		const farLonger = 1024
+		if end.finding != higher && end.finding != outside {
+			continue
+		}
+		seen.rose, seen.reach = true, max(seen.reach, end.distance*kernel.MaxAbs(ways[side].along))
+		if other := ends[1-side]; other.levelFirst && other.distance >= farLonger*end.distance && !seen.asymptote {
+			seen.asymptote = !e.beginsAsAPower(ways[side], end.distance)
+		}
+	}
+	return false
+}
+
+// beginsAsAPower examines a change that sets in at about the given distance, after a level
+// stretch. Beyond the edge of a flat basin, as that of max(0, x)², it grows as a power, and
+// each hundredfold takes longer than the last. On an asymptote it takes as long, or less.
+func (e *examination) beginsAsAPower(v direction, t float64) bool {
+	const factor, bisections, range12 = 100, 60, 1e-12
+	changeAt := func(t float64) (change, noise float64) {
+		y := &e.trials[probed]
+		if s := e.stopAt(v, t, e.here); s.finding != level && s.finding != higher && s.finding != lower {
+			return math.Inf(1), 0
+		}
+		return math.Abs(y.F - e.here.F), e.errors.F + deriv.ValueRounding*math.Abs(y.F)
+	}
+	change, noise := changeAt(t)
+	for k := 0; k < bisections && change < factor*factor*factor*noise; k++ {
+		t *= 2
+		change, noise = changeAt(t)
+	}
+	var reached [3]float64
+	threshold := max(factor*noise/2, range12*change)
+	for k := range reached {
+		below, above := 0.0, t
+		for range bisections {
+			if change, _ := changeAt((below + above) / 2); change < threshold {
+				below = (below + above) / 2
+			} else {
+				above = (below + above) / 2
+			}
+		}
+		reached[k], threshold = above, factor*threshold
+	}
+	return reached[2]-reached[1] > 1.5*(reached[1]-reached[0])
+}
+
+// noteStationarity decides, where a walk has found a better point, whether the first-order
+// conditions hold all the same, as they do at a saddle point.
+func (e *examination) noteStationarity(v direction, end outcome) {
+	if !e.holds() {
+		return
+	}
+	allowed := 0.0
+	for j, entry := range v.along[:e.n] {
+		allowed += math.Abs(entry) * (e.Tolerance*e.system.stiffness(j)*e.lengths[j] + e.roundings[j])
+	}
+	if slope := kernel.Dot(v.along, e.here.residual); slope < -allowed {
+		e.Stationary = false
+		e.blame(leading(e, v.along), math.Inf(1))
+		return
+	}
+	e.Stationary = e.Stationary || e.regular
+	if e.Stationary && end.levelFirst && !e.Exacting {
+		e.underflowed = !e.beginsAsAPower(v, end.distance)
+	}
+}
+
+func leading(e *examination, v []float64) (variable int) {
+	for j := range e.n {
+		if math.Abs(v[j])/e.natural(j) > math.Abs(v[variable])/e.natural(variable) {
+			variable = j
+		}
+	}
+	return variable
+}

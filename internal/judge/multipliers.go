@@ -1,0 +1,192 @@
+package judge
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/goldfarb"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// settleMultipliers measures the KKT conditions, with fitted multipliers if there are
+// none or a solver's own fail. If no fit passes, it leaves the least-squares multipliers
+// of the constraints that are nearly active, so that a rounded x is blamed for what is
+// really off.
+func (e *examination) settleMultipliers(missing bool) {
+	if e.measureConditions(); e.m == 0 || e.KKT.Holds(e.Tolerance) || e.Given && !missing {
+		return
+	}
+	even := slices.Repeat([]float64{1}, e.n)
+	for _, sizes := range [][]float64{even, e.sizes} {
+		if slices.Min(sizes) > 0 {
+			if e.fitMultipliers(sizes, e.Tolerance); e.KKT.Holds(e.Tolerance) {
+				return
+			}
+		}
+	}
+	e.fitMultipliers(even, math.Sqrt(e.Tolerance))
+}
+
+// fitMultipliers minimizes Σ(∂L/∂xⱼ / sizeⱼ)² over the multipliers of the active and
+// violated constraints and bounds, keeping their signs right. That is the dual of
+// projecting −∇f on the directions that they allow.
+func (e *examination) fitMultipliers(sizes []float64, activity float64) {
+	at := e.here
+	var fitted []int
+	for i, c := range e.Constraints {
+		if c.Equality || at.Values[i] >= -activity*e.rowSizes[i]-e.valueRounding(at, i) {
+			fitted = append(fitted, i)
+		}
+	}
+	projection := goldfarb.Problem{
+		P: kernel.NewMatrix(e.n, e.n), Q: at.Grad, A: kernel.NewMatrix(len(fitted), e.n),
+		Rows: optmath.Bounds{Lower: make([]float64, len(fitted)), Upper: make([]float64, len(fitted))},
+		Vars: optmath.Bounds{Lower: make([]float64, e.n), Upper: make([]float64, e.n)},
+	}
+	largest := kernel.MaxAbs(sizes)
+	for j, size := range sizes {
+		relative := max(size/largest, deriv.Epsilon)
+		projection.P.Row(j)[j] = relative * relative
+		if e.activeBound(j, 1) >= 0 {
+			projection.Vars.Lower[j] = math.Inf(-1)
+		}
+		if e.activeBound(j, -1) <= 0 {
+			projection.Vars.Upper[j] = math.Inf(1)
+		}
+	}
+	for k, i := range fitted {
+		columns, slopes := at.Jacobian.Row(i)
+		if kernel.SparseAddScaled(projection.A.Row(k), 1, columns, slopes); !e.Constraints[i].Equality {
+			projection.Rows.Lower[k] = math.Inf(-1)
+		}
+	}
+	clear(at.lambda)
+	solver := goldfarb.Solver{MayPrepare: e.proceed}
+	if solver.Solve(&projection, nil, e.proceed) == goldfarb.Solved {
+		for k, i := range fitted {
+			at.lambda[i] = solver.Multipliers[k]
+		}
+	}
+	e.system.forget()
+	e.measureConditions()
+}
+
+func (e *examination) proceed() bool { return e.ctx.Err() == nil }
+
+// chooseWorkingSet holds the equalities, and whatever is active and pressed on.
+func (e *examination) chooseWorkingSet() {
+	forces := e.here.Grad
+	if e.m > 0 {
+		forces = e.forces
+	}
+	for i, c := range e.Constraints {
+		if c.Equality {
+			e.tight = append(e.tight, i)
+		}
+	}
+	for i, c := range e.Constraints {
+		switch {
+		case c.Equality || !e.Active[i] && e.here.Values[i] < 0:
+		case e.here.lambda[i] > 0 || !e.Active[i]:
+			e.tight = append(e.tight, i)
+		default:
+			e.loose = append(e.loose, i)
+		}
+	}
+	if e.bounded() && e.held == nil {
+		e.held = make([]bool, e.n)
+	}
+	for j := range e.held {
+		side := e.activeBound(j, forces[j])
+		if e.held[j] = side*forces[j] < 0 || e.fixed(j); side != 0 && !e.held[j] {
+			e.looseBounds = append(e.looseBounds, j)
+		}
+	}
+	e.findResidual(e.here)
+}
+
+func (e *examination) fixed(j int) bool {
+	lower, upper := e.Bounds.At(j)
+	return lower == upper
+}
+
+// loosenDoubtful lets go of the inequalities and bounds whose multipliers may be 0, as
+// they change by their own size between the given points. It reports whether there were any.
+func (e *examination) loosenDoubtful(settled, probe *trial) bool {
+	before := len(e.loose) + len(e.looseBounds)
+	doubtful := func(at, settled, probe float64) bool {
+		return !(math.Abs(at) > 2*(math.Abs(settled-at)+math.Abs(probe-settled)))
+	}
+	e.tight = slices.DeleteFunc(e.tight, func(i int) bool {
+		if e.Constraints[i].Equality || !doubtful(e.here.lambda[i], settled.lambda[i], probe.lambda[i]) {
+			return false
+		}
+		e.loose = append(e.loose, i)
+		return true
+	})
+	if e.held != nil {
+		defer e.release(e.used)
+		var forces [3][]float64
+		for k, t := range [...]*trial{e.here, settled, probe} {
+			forces[k] = e.vector()[:e.n]
+			t.lagrangianGradient(forces[k])
+		}
+		for j, held := range e.held {
+			if held && !e.fixed(j) && doubtful(forces[0][j], forces[1][j], forces[2][j]) {
+				e.held[j], e.looseBounds = false, append(e.looseBounds, j)
+			}
+		}
+	}
+	e.findResidual(e.here)
+	return len(e.loose)+len(e.looseBounds) > before
+}
+
+// examineConstraints moves the point as far as the tight constraints cannot tell, given
+// what they are off by and their rounding. If their gradients turn on the way they may be
+// dependent, and LICQ fails. If the forces then no longer balance, the multipliers exist
+// only through that error, and it reports false.
+func (e *examination) examineConstraints() (multipliersExist bool) {
+	const shrink, mostShrinkings = 4, 200
+	if !slices.ContainsFunc(e.tight, func(i int) bool { return !e.Constraints[i].Linear }) {
+		return true
+	}
+	e.measureErrors()
+	nearby := e.trialAt(probed)
+	defer e.release(e.used)
+	doubt, move := e.vector(), e.vector()
+	clear(doubt)
+	for _, i := range e.tight {
+		doubt[e.n+i] = probeMargin * deriv.Scatter(i) * (math.Abs(e.here.Values[i]) + e.valueRounding(e.here, i))
+	}
+	e.system.restore(move, doubt)
+	unnoticed := func() bool {
+		return !slices.ContainsFunc(e.tight, func(i int) bool {
+			return !e.Constraints[i].Linear && !(math.Abs(nearby.Values[i]-e.here.Values[i]) <= 2*math.Abs(doubt[e.n+i]))
+		})
+	}
+	share := 1.0
+	for k := 0; k < mostShrinkings && !(e.place(nearby, e.here, share, move) && unnoticed()); k++ {
+		share /= shrink
+	}
+	if share == 1 {
+		return true
+	}
+	e.LICQ = false
+	return e.forcesHold(nearby)
+}
+
+// forcesHold reports whether the constraints' gradients, times the multipliers, turn by
+// little beside the slope of f on the way to a nearby point.
+func (e *examination) forcesHold(nearby *trial) bool {
+	defer e.release(e.used)
+	turn, there := e.vector()[:e.n], *nearby
+	there.lambda = e.here.lambda
+	there.lagrangianGradient(turn)
+	for j := range turn {
+		turn[j] = max(math.Abs(turn[j]-nearby.Grad[j]-e.forces[j]+e.here.Grad[j])-e.roundings[j], 0)
+	}
+	e.dropHeld(turn)
+	return kernel.MaxAbs(turn) <= max(kernel.MaxAbs(e.here.Grad), kernel.MaxAbs(nearby.Grad))/4
+}

@@ -1,0 +1,184 @@
+package judge
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// tryNewton takes the Newton step on the working set, and reports whether that settles the
+// verdict: with a minimum that the curvature proves, or with a better point.
+func (e *examination) tryNewton(effort effort) bool {
+	e.effort, e.LICQ = effort, e.system.independent()
+	settled, finite := e.newtonStep()
+	near := finite && e.isNear(settled) && e.feasible()
+	e.regular = near && effort != rough && e.hessianHolds(settled)
+	switch at := e.here; {
+	case (!e.regular || effort == thorough) && outOfRange(at.X, at.F, at.F) && e.feasible():
+		e.concludeOutOfRange()
+		return true
+	case e.m > 0 && e.feasible() && (near && !e.forcesHold(settled) || !e.regular && !e.examineConstraints()):
+		e.refuseMultipliers()
+		return true
+	}
+	if !e.regular {
+		e.Stationary = near && (e.Names != nil || !e.Exacting) && e.holds()
+		if e.improveAlong(settled, finite) {
+			return true
+		}
+		// No point on the way is lower, so what remains of the step is rounding.
+		e.regular = !near && finite && effort != rough && e.holds() && e.hessianHolds(settled)
+	}
+	if !e.regular || e.Names != nil && !e.holds() {
+		return false
+	}
+	if e.loosenDoubtful(settled, &e.trials[probed]) {
+		return e.system.factor(effort) && e.tryNewton(effort)
+	}
+	if e.Kind = e.system.kind(); e.Kind != optmath.Minimum {
+		return false
+	}
+	e.offerLastStep(settled, near)
+	e.converge(0)
+	return true
+}
+
+// newtonStep evaluates the point where the step ends, with the held variables on their bounds.
+func (e *examination) newtonStep() (settled *trial, finite bool) {
+	settled = &e.trials[stepped]
+	step := settled.X[:cap(settled.X)]
+	if step == nil {
+		step = e.vector()
+	}
+	kernel.Scale(step, -1, e.here.residual)
+	if e.system.solve(step, step, false); settled.X == nil {
+		e.furnish(settled, step)
+	}
+	e.trialAt(probed)
+	kernel.Add(settled.X, settled.X, e.here.X)
+	kernel.Add(settled.lambda, settled.lambda, e.here.lambda)
+	for j, held := range e.held {
+		if lower, upper := e.Bounds.At(j); held && settled.X[j]-lower < upper-settled.X[j] {
+			settled.X[j] = lower
+		} else if held {
+			settled.X[j] = upper
+		}
+	}
+	return settled, e.evaluate(settled)
+}
+
+// distanceTo returns the longest move to a trial beyond rounding, relative to the
+// variable's length, and that variable.
+func (e *examination) distanceTo(t *trial) (distance float64, farthest int) {
+	for j, x := range e.trials[given].X {
+		if move := math.Abs(t.X[j] - x); move > 2*deriv.Epsilon*math.Abs(x) {
+			if move /= e.length(j); move > distance {
+				distance, farthest = move, j
+			}
+		}
+	}
+	return distance, farthest
+}
+
+// differs reports whether a trial differs from the point by more than a share of some coordinate.
+func (e *examination) differs(t *trial, share float64) bool {
+	for j, x := range e.here.X {
+		if math.Abs(t.X[j]-x) > share*math.Abs(x) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNear reports whether the Newton step is within the tolerance. A variable near 0 has a
+// length that is not its own size, and that may be far too long for it. So the step must
+// then also have done its work, or have had only rounding to work on.
+func (e *examination) isNear(settled *trial) bool {
+	const done = 1e-3
+	if e.distance, _ = e.distanceTo(settled); e.distance > e.Tolerance {
+		return false
+	}
+	if !e.Exacting || !e.differs(settled, e.Tolerance) {
+		return true
+	}
+	left := kernel.MaxAbs(settled.residual) / kernel.MaxAbs(e.here.residual)
+	return !(left > done && left < mostMismatch)
+}
+
+// improveAlong looks for a better point on the line through the end of the Newton step,
+// and reports whether one settles the verdict.
+func (e *examination) improveAlong(settled *trial, finite bool) bool {
+	e.measureErrors()
+	infeasible := !e.feasible()
+	if finite && (e.distance > e.Tolerance || infeasible) && e.isMoreFeasible(settled) {
+		return e.offer(settled, "the judge took a Newton step towards the constraints")
+	}
+	if infeasible {
+		return false
+	}
+	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual)}
+	kernel.Sub(step.along[:e.n], settled.X, e.here.X)
+	clear(step.normal[e.n:])
+	if kernel.Dot(step.along, step.normal) > 0 {
+		kernel.Scale(step.along, -1, step.along)
+	}
+	if e.followWalk(e.walkZeros(step.along), "the judge set the vanishing variables to 0") {
+		return true
+	}
+	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
+	done := e.followWalk(end, "the judge searched along the Newton step")
+	e.sharp, e.hurried = end.sharp, done && !(end.parabola && e.Exacting)
+	return done
+}
+
+// isMoreFeasible reports whether a trial halves the violations that are more than rounding.
+func (e *examination) isMoreFeasible(t *trial) bool {
+	some := false
+	for i := range e.m {
+		before := e.violation(e.here, i)
+		if e.violation(t, i) > max(before/2, e.valueRounding(t, i)) {
+			return false
+		}
+		some = some || before > e.valueRounding(e.here, i)
+	}
+	return some
+}
+
+// placeZeros moves a trial to a point with the variables at 0 that are small, and no larger
+// than their doubt. It reports whether there are any.
+func (e *examination) placeZeros(t, from *trial, doubt func(j int) float64) bool {
+	small, some := math.Sqrt(e.Tolerance), false
+	for j, x := range from.X {
+		size := math.Abs(x)
+		if vanishes := size <= small && size > 0 && size <= doubt(j); vanishes {
+			x, some = 0, true
+		}
+		t.X[j] = x
+	}
+	copy(t.lambda, from.lambda)
+	return some
+}
+
+// offerLastStep hands over the end of a Newton step that is more than rounding, since it has
+// twice the digits. Variables that the probe cannot tell from 0 become 0, if that is no worse.
+func (e *examination) offerLastStep(settled *trial, near bool) {
+	best, zeros := e.here, &e.trials[probed]
+	if near && e.differs(settled, 2*deriv.Epsilon) {
+		best = settled
+		e.Better, e.Note = &best.Point, "the judge took a last Newton step"
+	}
+	if !e.placeZeros(zeros, best, func(j int) float64 { return math.Abs(zeros.X[j] - settled.X[j]) }) || !e.evaluate(zeros) {
+		return
+	}
+	for k, left := range zeros.residual {
+		if math.Abs(left) > math.Abs(best.residual[k])+e.uncertainty(best, k) {
+			return
+		}
+	}
+	if zeros.F <= best.F+deriv.ValueRounding*math.Abs(best.F) && e.isFeasible(zeros, &e.errors) {
+		e.Better, e.Note = &zeros.Point, "the judge took a last Newton step"
+	}
+}

@@ -1,0 +1,147 @@
+package judge
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// A Hessian is believed only after a probe: a step that is far longer than the point is
+// uncertain, over which the gradient changes as the Hessian says. By Kantorovich's theorem
+// a solution then lies about where the Newton step ends. No probe passes for x³, x⁴ or eˣ,
+// whose curvature changes by its own size over a Newton step, nor for one that is noise.
+//
+// A probe starts at the rounding of the terms that show, and grows while noise spoils it.
+const (
+	probeMargin   = 64   // how much longer than the uncertainty a probe is, and grows each time
+	mostMismatch  = 0.25 // of the change that was foretold
+	longestProbe  = 0.25 // in natural lengths
+	mostProbeGrow = 7    // which takes rounding to about 1
+)
+
+// growProbe lengthens a probe of the given size until its mismatch is small, and reports
+// whether it gets so. Noise shrinks on the way, so a mismatch that grows is real.
+func growProbe(size float64, mismatchAt func(scale float64) float64) bool {
+	last := math.Inf(1)
+	for k, scale := 0, 1.0; k <= mostProbeGrow && scale*size <= longestProbe; k, scale = k+1, scale*probeMargin {
+		mismatch := mismatchAt(scale)
+		if !(mismatch > mostMismatch && mismatch <= max(2*last, 2)) {
+			return mismatch <= mostMismatch
+		}
+		last = mismatch
+	}
+	return false
+}
+
+// uncertainty returns how far equation k may be from what is computed at a trial.
+func (e *examination) uncertainty(t *trial, k int) float64 {
+	if k >= e.n {
+		return e.valueRounding(t, k-e.n)
+	}
+	doubt := Roundoff * e.system.stiffness(k) * cmp.Or(math.Abs(t.X[k]), e.length(k), 1)
+	if e.roundings != nil {
+		return doubt + e.roundings[k]
+	}
+	if e.measured {
+		return doubt + e.errors.Grad[k]
+	}
+	return doubt
+}
+
+// hessianHolds probes all the curved directions at once, from where the Newton step ends.
+func (e *examination) hessianHolds(settled *trial) bool {
+	margin := float64(probeMargin)
+	if e.Differenced { // what is left of their slope is noise, and leaves less room
+		e.measureErrors()
+		margin = 1 / mostMismatch
+	}
+	var isTight []bool
+	if e.m > 0 {
+		isTight = make([]bool, e.m)
+		for _, i := range e.tight {
+			isTight[i] = true
+		}
+	}
+	probe := e.trialAt(probed)
+	defer e.release(e.used)
+	r := e.system.respond(func(k int) float64 {
+		if k < e.n && e.isHeld(k) || k >= e.n && !isTight[k-e.n] {
+			return 0
+		}
+		return deriv.Scatter(k) * (margin*math.Abs(settled.residual[k]) + e.uncertainty(settled, k)/mostMismatch)
+	})
+	holds := growProbe(r.factor*e.naturalSize(r.step), func(scale float64) float64 {
+		if scale *= r.factor; !e.place(probe, settled, scale, r.step) {
+			return math.NaN()
+		}
+		return e.mismatch(settled, probe, scale, r)
+	})
+	if e.unstable = (direction{}); !holds && kernel.AllFinite(r.step) && kernel.MaxAbs(r.step[:e.n]) > 0 {
+		e.unstable = direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
+		for j := range e.n {
+			e.unstable.along[j], e.unstable.normal[j] = r.step[j], r.load(j)
+		}
+	}
+	return holds
+}
+
+// mismatch returns the share of a probe that the Hessian did not foretell. If the
+// equations agree one by one, and along the step, that saves a solve.
+func (e *examination) mismatch(from, probe *trial, scale float64, r response) float64 {
+	step, load := r.step, r.load
+	agree, work, missedWork := true, 0.0, 0.0
+	for k, moved := range step {
+		foretold := scale * load(k)
+		missed := probe.residual[k] - from.residual[k] - foretold
+		agree = agree && math.Abs(missed) <= mostMismatch*math.Abs(foretold)
+		work, missedWork = work+moved*foretold, missedWork+moved*missed
+	}
+	if agree && math.Abs(missedWork) <= mostMismatch*math.Abs(work) {
+		return 0
+	}
+	if e.m == 0 && work > 0 && math.Abs(missedWork) > probeMargin*work {
+		return math.Abs(missedWork) / work
+	}
+	defer e.release(e.used)
+	missed := e.vector()
+	for k := range missed {
+		missed[k] = probe.residual[k] - from.residual[k] - scale*load(k)
+	}
+	e.system.solve(missed, missed, false)
+	worst, unsure := 0.0, r.error*scale*kernel.MaxAbs(step)
+	for j, x := range probe.X {
+		// A bound may have cut the step short.
+		off := math.Abs(missed[j] - (x - from.X[j] - scale*step[j]))
+		least := Roundoff / mostMismatch * cmp.Or(math.Abs(x), e.length(j), 1)
+		worst = max(worst, off/max(math.Abs(scale*step[j]), least, unsure))
+	}
+	return worst
+}
+
+// curvesAsForetold probes one direction v, for which vᵀ∇²L·v is given.
+func (e *examination) curvesAsForetold(v []float64, curvature float64) bool {
+	e.measureErrors()
+	probe, doubt, least := e.trialAt(probed), 0.0, math.Inf(1)
+	for j, entry := range v[:e.n] {
+		if entry != 0 {
+			doubt += math.Abs(entry) * e.uncertainty(e.here, j)
+			least = min(least, cmp.Or(math.Abs(e.here.X[j]), e.length(j), 1)/math.Abs(entry))
+		}
+	}
+	length := max(doubt/math.Abs(curvature)/mostMismatch, Roundoff/mostMismatch*least)
+	slope := kernel.Dot(v, e.here.residual)
+	return growProbe(length*e.naturalSize(v), func(scale float64) float64 {
+		mismatch := math.Inf(1)
+		for _, side := range [...]float64{scale * length, -scale * length} { // a bound may shut one
+			if e.place(probe, e.here, side, v) && mismatch > mostMismatch {
+				mismatch = min(mismatch, math.Abs((kernel.Dot(v, probe.residual)-slope)/(side*curvature)-1))
+			}
+			if mismatch <= mostMismatch || !e.bounded() {
+				break
+			}
+		}
+		return mismatch
+	})
+}

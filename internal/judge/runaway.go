@@ -1,0 +1,64 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// A run that leaves for infinity ends where float64 does, or where rounding hides the slope.
+
+// concludeOutOfRange judges a run that has gone to the end of float64 by itself. It is
+// unbounded if a doubling of x would still bring a fair fall.
+func (e *examination) concludeOutOfRange() Verdict {
+	at, work := e.here, 0.0
+	for j, x := range at.X {
+		work += math.Abs(at.Grad[j] * x)
+	}
+	e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
+	if !(at.F < e.StartF) {
+		return e.stall(e.describeFailure())
+	}
+	if work > fairShare*(e.StartF-at.F) {
+		e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, kernel.MaxAbs(at.X))
+	}
+	return e.Verdict
+}
+
+// lostInValley reports whether the run has gone so far that the rounding here is as large
+// as its whole fall. That happens along a valley such as that of (x − y)² + x.
+func (e *examination) lostInValley() bool {
+	const margin, farther = 100, 1e4
+	noise := e.errors.F
+	for j, x := range e.here.X {
+		noise += e.system.stiffness(j) * (Roundoff * x) * (Roundoff * x)
+	}
+	return margin*noise > e.StartF-e.here.F && kernel.MaxAbs(e.here.X) > farther*max(kernel.MaxAbs(e.Start), 1)
+}
+
+// lookBack judges a point of the same valley that is near enough to be seen clearly: halfway
+// back to the start, in orders of magnitude.
+func (e *examination) lookBack() Verdict {
+	const mostSteps = 20
+	size, back := kernel.MaxAbs(e.here.X), *e.Judge
+	back.workspace, back.Exacting, back.Given = workspace{}, true, false
+	at := Point{Point: deriv.NewPoint(e.n), Values: make([]float64, e.m)}
+	kernel.Sub(at.X, e.here.X, e.Start)
+	kernel.AddScaledTo(at.X, e.Start, math.Sqrt(max(kernel.MaxAbs(e.Start), 1)/size), at.X)
+	for step := 0; step < mostSteps && !e.lookingBack && e.Evaluate(&at); step++ {
+		back.StartF, back.lookingBack = at.F, true
+		verdict := back.Assess(e.ctx, &at, nil)
+		if verdict.Status == optmath.Unbounded {
+			e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, size)
+			return e.Verdict
+		}
+		if verdict.Status != optmath.Stalled || verdict.Better == nil {
+			break
+		}
+		copy(at.X, verdict.Better.X)
+	}
+	return e.stall(fmt.Sprintf("x has run out to %.3g along a valley, where rounding hides the slope: there may be no finite optimum", size))
+}

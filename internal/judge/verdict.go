@@ -1,0 +1,186 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// The messages say "better" and "optimum", since the caller may be maximizing.
+
+// Endless is the message for a fall without limit. It takes the size of x.
+const Endless = "the objective has no finite optimum: it improves steadily, at x of size %.3g and as far beyond as float64 can follow"
+
+const (
+	levelsOff   = "the objective levels off as x runs out, to %.3g so far: its best value seems not to be attained"
+	underflowed = "f has levelled off, and its slope has underflowed or is lost in rounding, as on a plateau or an asymptote; try another start"
+)
+
+// followWalk acts on the end of a walk, and reports whether that settles the verdict.
+func (e *examination) followWalk(end outcome, note string) bool {
+	best := &e.trials[lowest]
+	switch end.finding {
+	case endless:
+		e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, kernel.MaxAbs(e.here.X))
+		if end.moved {
+			e.Better, e.Note = &best.Point, note
+		}
+		e.blameBetter(best, end.moved)
+		return true
+	case lower:
+		if distance, _ := e.distanceTo(best); distance > e.Tolerance || e.Exacting {
+			return e.offer(best, note)
+		}
+		// The point is within the tolerance of a lower one, which the rest is about.
+		e.trials[aside], e.trials[lowest], e.moved = e.trials[lowest], e.trials[aside], true
+		e.here = &e.trials[aside]
+	}
+	return false
+}
+
+// offer ends the examination with a better point.
+func (e *examination) offer(better *trial, note string) bool {
+	e.Better, e.Note = &better.Point, note
+	e.blameBetter(better, true)
+	switch {
+	case e.underflowed:
+		e.stall(underflowed)
+	case e.Stationary && e.Names != nil:
+		e.stall("the KKT conditions hold, but there are better points nearby")
+	case e.Stationary:
+		e.stall("the gradient vanishes, but there are better points nearby: this is no optimum")
+	default:
+		e.stall(e.describeFailure())
+	}
+	return true
+}
+
+// blameBetter makes the residuals agree with a verdict that the point is not stationary.
+func (e *examination) blameBetter(better *trial, known bool) {
+	if e.underflowed {
+		e.Stationary = false
+	}
+	if e.Names == nil || e.Stationary || e.underflowed || !e.holds() {
+		return
+	}
+	distance, farthest := math.Inf(1), 0
+	if known {
+		distance, farthest = e.distanceTo(better)
+	}
+	e.blame(farthest, distance)
+}
+
+// blame lets stationarity fail in a variable, by its relative distance from a better point.
+func (e *examination) blame(j int, distance float64) {
+	if distance > e.KKT.Stationarity.Relative {
+		e.KKT.Stationarity.Relative, e.KKT.Stationarity.Index = distance, j
+	}
+}
+
+func (e *examination) stall(message string) Verdict {
+	e.Status, e.Message = optmath.Stalled, message
+	return e.Verdict
+}
+
+func (e *examination) refuseMultipliers() {
+	e.LICQ = false
+	e.blame(leading(e, e.here.Grad), math.Inf(1))
+	e.stall("the active constraints have dependent gradients, and the multipliers grow without limit near this point: a minimum here has none")
+}
+
+func (e *examination) describeFailure() string {
+	switch {
+	case e.Names != nil && !e.LICQ && e.feasible() && !e.KKT.Holds(e.Tolerance):
+		return Describe(e.KKT, e.Tolerance, e.Names) + "; the active constraints have dependent gradients, so a minimum here may have no multipliers"
+	case e.Names != nil && !(e.wrongSlope && e.KKT.Holds(e.Tolerance)):
+		return Describe(e.KKT, e.Tolerance, e.Names)
+	case e.Better != nil:
+		return fmt.Sprintf("the iterates have stopped improving short of an optimum; the gradient norm is %.3g", e.gradientNorm())
+	case e.Differenced:
+		return fmt.Sprintf("no step improves f, yet finite differences give a gradient norm of %.3g; supply the gradient", e.gradientNorm())
+	}
+	return fmt.Sprintf("no step improves f, yet the gradient norm is %.3g: f may have a kink, noise or the edge of its domain here; "+
+		"check a hand-written gradient with inspect.CheckGradient", e.gradientNorm())
+}
+
+func (e *examination) gradientNorm() float64 { return kernel.Norm(e.trials[given].residual[:e.n]) }
+
+// conclude gives the verdict on a point around which nothing is better.
+func (e *examination) conclude(seen survey, doubtful int) Verdict {
+	at := e.trials[given]
+	switch e.Stationary = false; {
+	case e.lostInValley():
+		return e.lookBack()
+	case seen.asymptote && at.F < e.StartF:
+		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
+		return e.Verdict
+	case seen.asymptote || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
+		return e.stall(underflowed)
+	case !e.holds() || e.wrongSlope:
+		return e.stall(e.describeFailure())
+	case (seen.sharp || e.sharp) && (e.gradientNorm() > 0 || e.n > 1 && !e.Convex):
+		return e.stall("no step improves f, but it has a kink or a pole here, so its derivatives cannot show an optimum")
+	}
+	if e.Stationary = true; e.Kind == optmath.Saddle || e.Kind == optmath.Maximum {
+		return e.stall("the curvature promises better points nearby, but the values show none; check a hand-written gradient with inspect.CheckGradient")
+	}
+	if e.moved {
+		e.Better, e.Note = &e.here.Point, "the judge took a last step"
+	}
+	if e.converge(seen.reach); e.Status != optmath.Converged {
+		return e.Verdict
+	}
+	if e.Names == nil && seen.level {
+		e.Message += ", but x is not determined: other points are as good"
+	} else if e.Names == nil {
+		e.Message += "; the Hessian is singular, so its guard searched its flat directions and found no better point"
+	}
+	return e.Verdict
+}
+
+// converge words the evidence for a minimum. Where the slope comes from differences, x may be
+// off by the given reach in a direction that is not curved, and by what their noise does.
+func (e *examination) converge(reach float64) {
+	const located = 0.1 // of a natural length
+	e.Status, e.Stationary = optmath.Converged, true
+	switch norm := e.gradientNorm(); {
+	case e.Names != nil:
+		e.Message = Describe(e.KKT, e.Tolerance, e.Names)
+	case norm == 0:
+		e.Message = "the gradient norm is 0, which leaves a Newton step nothing to gain"
+	case e.distance <= e.Tolerance:
+		e.Message = fmt.Sprintf("a Newton step changes x by a relative %.2g, within the tolerance %g", e.distance, e.Tolerance)
+	default:
+		e.Message = fmt.Sprintf("the gradient norm %.2g is within its rounding error", norm)
+	}
+	if !e.Differenced {
+		return
+	}
+	switch accuracy := max(e.accuracy(), reach); {
+	case accuracy > located*max(kernel.MaxAbs(e.here.X), 1):
+		e.Stationary = false
+		e.stall(fmt.Sprintf("finite differences cannot resolve the slope, and locate x only to about %.2g; supply the gradient", accuracy))
+	case accuracy > e.Tolerance*kernel.MaxAbs(e.here.X):
+		e.Message = fmt.Sprintf("the slope vanishes within the noise of the values, which locates x only to about %.2g", accuracy)
+	}
+}
+
+// accuracy returns how far the error of differences may move the optimum.
+func (e *examination) accuracy() float64 {
+	defer e.release(e.used)
+	errors, move := e.measureErrors(), e.vector()
+	for k := range move {
+		if k < e.n {
+			move[k] = errors.Grad[k]
+		} else {
+			move[k] = errors.Values[k-e.n]
+		}
+		move[k] = math.Copysign(move[k], deriv.Scatter(k))
+	}
+	e.dropHeld(move)
+	e.system.solve(move, move, false)
+	return kernel.MaxAbs(move[:e.n])
+}

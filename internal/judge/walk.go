@@ -1,0 +1,340 @@
+package judge
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// A walk follows one direction over many scales. At each stop it corrects the other
+// directions, so it keeps to the constraints and to the floor of a curved valley, and it
+// compares the Lagrangian with the lowest so far.
+
+// finding is what a stop shows, or a whole walk.
+type finding int
+
+const (
+	level   finding = iota // no change beyond rounding
+	higher                 // a rise, on the floor
+	lower                  // a fall
+	blocked                // outside the constraints
+	outside                // of the domain
+	lost                   // the floor could not be found
+	endless                // a steady fall, as far as float64 can follow
+)
+
+// stop is a point of a walk, compared with an earlier one.
+type stop struct {
+	finding
+	change, noise float64
+	bySlopes      bool // whether the values could not tell
+	contradicted  bool // whether they rose, where the slopes say that they fall
+}
+
+// outcome is the end of a walk.
+type outcome struct {
+	finding
+	distance float64 // where it rose, or how far it was level
+	sharp    bool    // whether the rise begins as at a kink or a pole
+	parabola bool    // whether f fell as one
+	moved    bool    // whether there is a lowest point
+	// levelFirst says that the walk began with a level stretch, up to the distance.
+	levelFirst bool
+}
+
+const (
+	stride, retreat = 4, 16 // by which a walk lengthens and shortens its step
+	// A walk along a level direction goes from nearestStop to farthestStop natural lengths.
+	// They are powers of the stride, so one stop lands where its leading variable is 0.
+	nearestStop, farthestStop = 0x1p-10, 0x1p40
+	mostRetreats              = 64
+	// fairShare is a part of a whole fall that is still worth having. Each stride down a
+	// logarithm brings more, even at the end of float64's range.
+	fairShare = 1e-4
+)
+
+// walk goes along a direction from the given multiple of it.
+// If the first stop falls as foretold, f is a parabola there and the walk is over.
+func (e *examination) walk(v direction, t, foretold float64) outcome {
+	const agreement = 0.05 // x³, x⁴ and eˣ fall by a sixth more than a Newton step foretells
+	if kernel.MaxAbs(v.along) == 0 {
+		return outcome{finding: blocked}
+	}
+	s := e.stopAt(v, t, e.here)
+	if s.finding == lower && math.Abs(s.change-foretold) < -agreement*foretold {
+		e.keepLowest()
+		return outcome{finding: lower, moved: true, parabola: true}
+	}
+	if s.finding != level && s.finding != lower && s.finding != endless {
+		return e.walkBack(v, t, s)
+	}
+	first := t
+	for farthest := farthestStop / e.naturalSize(v.along); s.finding == level && t < farthest; {
+		t *= stride
+		s = e.stopAt(v, t, e.here)
+	}
+	if s.finding == lower {
+		end := e.walkDown(v, t, s)
+		end.distance, end.levelFirst = t, t > first
+		return end
+	}
+	return outcome{finding: s.finding, distance: t, levelFirst: t > first}
+}
+
+// keepLowest makes the last stop the lowest.
+func (e *examination) keepLowest() {
+	e.trials[probed], e.trials[lowest] = e.trials[lowest], e.trials[probed]
+}
+
+// walkBack shortens a step that was too long, in case a fall lies nearer.
+func (e *examination) walkBack(v direction, t float64, s stop) outcome {
+	const kinkedGrowth = 2 * retreat // a smooth rise grows by retreat², and a kink's by retreat
+	result := outcome{finding: s.finding, distance: t}
+	for k := 0; k < mostRetreats && s.finding != level && e.proceed(); k++ {
+		farther := s
+		t /= retreat
+		switch s = e.stopAt(v, t, e.here); s.finding {
+		case lower:
+			if s.bySlopes && farther.contradicted {
+				e.wrongSlope = true
+				return result
+			}
+			return e.walkDown(v, t, s)
+		case higher:
+			result = outcome{finding: higher, distance: t, sharp: farther.finding == higher && farther.change < kinkedGrowth*s.change}
+		case endless:
+			return outcome{finding: endless}
+		}
+	}
+	return result
+}
+
+// walkDown strides on from a lower stop, until the Lagrangian rises or the numbers end.
+func (e *examination) walkDown(v direction, t float64, s stop) outcome {
+	const clearFall = 1024 // times the rounding where the walk began
+	fall, gain, firstNoise, faded, best := 0.0, 0.0, s.noise, false, t
+	for ; s.finding == lower || s.finding == level && !(faded && t > best*farthestStop); s = e.stopAt(v, t, &e.trials[lowest]) {
+		if s.finding == lower {
+			e.keepLowest()
+			fall, gain, faded, best = fall-s.change, -s.change, false, t
+		}
+		// Once rounding has outgrown the gain, a level stop says nothing.
+		faded = faded || s.finding == level && s.noise < gain/stride
+		t *= stride
+	}
+	steady := !faded && gain >= fairShare*(fall+max(e.StartF-e.here.F, 0)) && gain >= clearFall*firstNoise
+	switch far := &e.trials[probed]; {
+	case !e.proceed() || s.finding == higher && t <= stride*best:
+		e.refine(v, best, t)
+	case s.finding == endless || steady && s.finding != higher && outOfRange(far.X, far.F, e.trials[lowest].F):
+		e.stopNearer(v, best)
+		return outcome{finding: endless, moved: true}
+	case (s.finding == outside || s.finding == blocked) && t <= stride*best:
+		e.approachEdge(v, best, t)
+	}
+	return outcome{finding: lower, moved: true}
+}
+
+// InRange reports whether the squares of x are numbers. Beyond that, float64 cannot follow a method.
+func InRange(x []float64) bool {
+	const largestRoot = 1e150
+	return kernel.MaxAbs(x) < largestRoot
+}
+
+// outOfRange reports whether x is, or f is about to overflow.
+func outOfRange(x []float64, f, lastF float64) bool {
+	const hugeFall = -1e290
+	return !InRange(x) || f < hugeFall || lastF < hugeFall
+}
+
+// stopNearer makes a point of an endless fall the lowest, if it is less absurdly far.
+func (e *examination) stopNearer(v direction, t float64) {
+	if nearer := farthestStop / e.naturalSize(v.along); nearer < t && e.stopAt(v, nearer, e.here).finding == lower {
+		e.keepLowest()
+	}
+}
+
+// refine tries the strides' geometric middles on either side of the lowest stop.
+func (e *examination) refine(v direction, best, beyond float64) {
+	for _, t := range [...]float64{(best + beyond) / 2, best * 3 / 4} {
+		if e.stopAt(v, t, &e.trials[lowest]).finding == lower {
+			e.keepLowest()
+			return
+		}
+	}
+}
+
+// approachEdge bisects towards the edge of the domain, for as long as the stops get lower.
+func (e *examination) approachEdge(v direction, best, beyond float64) {
+	for t := (best + beyond) / 2; best < t && t < beyond; t = (best + beyond) / 2 {
+		switch e.stopAt(v, t, &e.trials[lowest]).finding {
+		case lower:
+			e.keepLowest()
+			best = t
+		case outside, blocked:
+			beyond = t
+		default:
+			return
+		}
+	}
+}
+
+// walkZeros tries the point with its vanishing variables at 0, which steps towards a
+// singular minimum there would never reach.
+func (e *examination) walkZeros(step []float64) outcome {
+	zeros, _ := &e.trials[probed], e.trialAt(lowest)
+	if !e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(step[j]) }) {
+		return outcome{}
+	}
+	if !e.evaluate(zeros) {
+		return outcome{finding: e.whyNotFinite(zeros)}
+	}
+	if e.compare(zeros, e.here, &e.errors).finding != lower || !e.isFeasible(zeros, &e.errors) {
+		return outcome{}
+	}
+	e.keepLowest()
+	return outcome{finding: lower, moved: true}
+}
+
+func (e *examination) whyNotFinite(t *trial) finding {
+	for i := range e.m {
+		if e.violation(t, i) > e.violation(e.here, i) {
+			return blocked
+		}
+	}
+	if math.IsInf(t.F, -1) && kernel.AllFinite(t.Values) {
+		return endless
+	}
+	return outside
+}
+
+// stopAt goes to a multiple of a direction, corrects the others by Newton steps with the
+// factors at hand, and compares the point with an earlier one.
+func (e *examination) stopAt(v direction, t float64, earlier *trial) (r stop) {
+	const mostCorrections, negligible = 12, 1.0 / 8
+	y, _ := &e.trials[probed], e.trialAt(lowest)
+	if !e.place(y, e.here, t, v.along) {
+		return stop{finding: e.whyNotFinite(y)}
+	}
+	if slices.Equal(y.X, e.here.X) {
+		if all, _ := e.crossesBound(v, t); all {
+			return stop{finding: blocked}
+		}
+		return stop{}
+	}
+	errors := e.errorsAt(y)
+	defer e.release(e.used)
+	correction, lastGain := e.vector(), math.Inf(1)
+	for range mostCorrections {
+		s, feasible := e.compare(y, earlier, errors), e.isFeasible(y, errors)
+		if _, clamped := e.crossesBound(v, t); clamped && s.finding == level && earlier != e.here {
+			return stop{finding: blocked}
+		}
+		if feasible && (s.finding != higher || e.effort == rough) {
+			return s
+		}
+		gain, restoring := e.correct(correction, y, v, errors)
+		switch {
+		case !restoring && !feasible:
+			return stop{finding: blocked}
+		case feasible && gain <= negligible*s.change:
+			return s
+		case !(gain < lastGain/2) && !restoring || !e.place(y, y, 1, correction):
+			return stop{finding: lost}
+		}
+		lastGain = gain
+	}
+	return stop{finding: lost}
+}
+
+// crossesBound reports whether bounds cut all, or any, of a step short.
+func (e *examination) crossesBound(v direction, t float64) (all, some bool) {
+	all = e.bounded()
+	for j := 0; j < e.n && e.bounded(); j++ {
+		lower, upper := e.Bounds.At(j)
+		x := e.here.X[j] + t*v.along[j]
+		crosses := x < lower || x > upper
+		all, some = all && (crosses || v.along[j] == 0), some || crosses
+	}
+	return all, some
+}
+
+// errorsAt measures the errors afresh where the terms may have grown.
+func (e *examination) errorsAt(y *trial) *Errors {
+	if kernel.MaxAbs(y.X) <= 2*kernel.MaxAbs(e.here.X) {
+		return e.measureErrors()
+	}
+	if e.farErrors.Grad == nil {
+		e.farErrors = Errors{Values: make([]float64, e.m), Grad: make([]float64, e.n)}
+	}
+	e.Rounding(&e.farErrors, &y.Point, y.lambda)
+	return &e.farErrors
+}
+
+// correct stores the Newton step from y that stays on the direction's plane. It returns
+// the change in L that it promises, and whether a tight constraint is still off.
+func (e *examination) correct(dst []float64, y *trial, v direction, errors *Errors) (gain float64, restoring bool) {
+	across := kernel.Dot(v.along, v.normal)
+	kernel.Scale(dst, -1, y.residual)
+	if across != 0 {
+		kernel.AddScaled(dst, -kernel.Dot(v.along, dst)/across, v.normal)
+	}
+	if e.system.solve(dst, dst, true); across != 0 {
+		kernel.AddScaled(dst, -kernel.Dot(v.normal, dst)/across, v.along)
+	}
+	for _, i := range e.tight {
+		gain += math.Abs(dst[e.n+i] * y.Values[i])
+		restoring = restoring || e.violation(y, i) > e.allowance(y, i, errors)
+	}
+	return gain + math.Abs(kernel.Dot(dst[:e.n], y.residual[:e.n])), restoring
+}
+
+// allowance is the violation that leaves a trial as feasible as the point.
+func (e *examination) allowance(t *trial, i int, errors *Errors) float64 {
+	if errors.Values == nil {
+		return e.violation(e.here, i) + e.valueRounding(t, i)
+	}
+	return e.violation(e.here, i) + e.valueRounding(t, i) + errors.Values[i]
+}
+
+func (e *examination) isFeasible(t *trial, errors *Errors) bool {
+	for i := range e.m {
+		if e.violation(t, i) > e.allowance(t, i, errors) {
+			return false
+		}
+	}
+	return true
+}
+
+// compare sets f at y beside f at an earlier point, less what either gains by violating
+// the constraints. Where rounding hides the change, the slopes measure it.
+func (e *examination) compare(y, earlier *trial, errors *Errors) (s stop) {
+	s.change = y.F - earlier.F
+	s.noise = errors.F + e.errors.F + deriv.ValueRounding*max(math.Abs(y.F), math.Abs(earlier.F))
+	for _, i := range e.tight {
+		multiplier := e.here.lambda[i]
+		s.change += multiplier * (y.Values[i] - earlier.Values[i])
+		s.noise += math.Abs(multiplier) * (e.valueRounding(y, i) + errors.Values[i])
+	}
+	bySlopes, slopeNoise, offFloor, moved := 0.0, 0.0, 0.0, false
+	for j, x := range y.X {
+		digit, move := 2*deriv.Epsilon*math.Abs(x), x-earlier.X[j]
+		offFloor += digit * math.Abs(y.residual[j])
+		bySlopes += move * (y.residual[j] + earlier.residual[j]) / 2
+		slopeNoise += math.Abs(move) * (errors.Grad[j] + e.errors.Grad[j] + Roundoff*(math.Abs(y.Grad[j])+math.Abs(earlier.Grad[j])))
+		moved = moved || math.Abs(move) > 4*digit
+	}
+	if math.Abs(s.change) <= s.noise && slopeNoise < s.noise && math.Abs(bySlopes) <= 2*stride*s.noise {
+		s.change, s.noise, s.bySlopes = bySlopes, slopeNoise, true
+	}
+	if s.change < -s.noise && moved {
+		s.finding = lower
+	}
+	// The floor of a valley lies between the numbers that x can take, so a rise may be its wall.
+	if s.noise += offFloor; s.change > s.noise {
+		s.finding, s.contradicted = higher, !s.bySlopes && bySlopes < -s.change/stride
+	}
+	return s
+}
