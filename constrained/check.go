@@ -24,32 +24,46 @@ func CheckKKT(ctx context.Context, p Problem, x, lambda []float64, settings *opt
 		return nil, err
 	}
 	if lambda != nil {
-		if err := check.Vector("lambda", lambda, len(p.Constraints)); err != nil {
+		if err := check.Vector("lambda", lambda, p.count()); err != nil {
 			return nil, err
 		}
 	}
-	at, finite := j.PointAt(x)
-	if !finite && !j.Canceled() {
-		return nil, j.notFinite(at)
+	examine := j.examineDensely
+	if j.isLarge() {
+		examine = j.examineSparsely
 	}
-	examiner := j.NewExaminer(at)
-	examiner.Given, examiner.Length = lambda != nil, typedLengths(x, j.Tolerance)
-	verdict := unjudged()
-	if finite {
-		verdict = examiner.Assess(at, lambda)
+	solution, verdict, names, err := examine(x, lambda)
+	if err != nil {
+		return nil, err
 	}
-	solution := newSolution(at, at.Values, verdict)
 	switch solution.FirstOrderOnly = j.Canceled(); {
 	case solution.FirstOrderOnly:
 		solution.Outcome, err = j.GiveUp("the check is incomplete")
 	case verdict.Stationary:
-		solution.Outcome, err = j.Finish(optmath.Converged, "%s", judge.Describe(verdict.KKT, j.Tolerance, j.Model))
+		solution.Outcome, err = j.Finish(optmath.Converged, "%s", judge.Describe(verdict.KKT, j.Tolerance, names))
 	case !verdict.KKT.Holds(j.Tolerance) && verdict.Status != optmath.Stalled:
-		solution.Outcome, err = j.Finish(optmath.NotSatisfied, "%s", judge.Describe(verdict.KKT, j.Tolerance, j.Model))
+		solution.Outcome, err = j.Finish(optmath.NotSatisfied, "%s", judge.Describe(verdict.KKT, j.Tolerance, names))
 	default:
 		solution.Outcome, err = j.Finish(optmath.NotSatisfied, "%s", verdict.Message)
 	}
 	return solution, err
+}
+
+func (j job) examineDensely(x, lambda []float64) (*Solution, judge.Verdict, judge.Names, error) {
+	verdict := unjudged()
+	j, err := j.split()
+	if err != nil {
+		return nil, verdict, nil, err
+	}
+	at, finite := j.PointAt(x)
+	if finite {
+		examiner := j.NewExaminer(at)
+		examiner.Given, examiner.Length = lambda != nil, typedLengths(x, j.Tolerance)
+		verdict = examiner.Assess(at, lambda)
+	} else if !j.Canceled() {
+		return nil, verdict, nil, j.notFinite(at)
+	}
+	return newSolution(at, at.Values, verdict), verdict, j.Model, nil
 }
 
 // typedLengths makes the tolerance relative to each coordinate, up to 1. One that was

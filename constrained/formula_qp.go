@@ -34,7 +34,7 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 	}
 	qp, isQP := asQP(typed)
 	method := QPMethod(options.Method)
-	if forQP := method == ActiveSet || method == InteriorPoint; forQP && !isQP {
+	if forQP := method == ActiveSet || method == InteriorPoint; method == ActiveSet && !isQP {
 		return nil, check.BadInput("%s takes only a convex quadratic objective and linear constraints; try %s", method, SQP)
 	} else if !isQP || method != "" && !forQP {
 		return Solve(ctx, FromFormula(typed), x0, options)

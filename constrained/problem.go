@@ -11,6 +11,9 @@ import (
 type Problem struct {
 	Objective   optmath.Function
 	Constraints []Constraint
+	// Vector holds constraints too, as one function, which suits a large problem. Its
+	// outputs come before Constraints in a solution.
+	Vector VectorConstraints
 	// Bounds hold at every point where a function is evaluated.
 	optmath.Bounds
 	// Variables names the entries of x in messages. It may be nil.
@@ -30,6 +33,9 @@ type Constraint struct {
 	// Name stands for the constraint in messages. It may be empty.
 	Name string
 }
+
+// count returns the number of constraints.
+func (p *Problem) count() int { return p.Vector.Outputs + len(p.Constraints) }
 
 func (p *Problem) internal() nlp.Problem {
 	constraints := make([]nlp.Constraint, len(p.Constraints))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
-	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/internal/nlp"
 	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/internal/sqp"
@@ -24,6 +23,9 @@ const (
 	SQP Method = "sqp"
 	// QuasiNewtonSQP is SQP with a BFGS approximation of the Hessian.
 	QuasiNewtonSQP Method = "sqp-bfgs"
+	// NonlinearInteriorPoint is a primal-dual interior-point method with a filter line
+	// search, for large sparse problems. Without Hessians, it learns the curvature.
+	NonlinearInteriorPoint Method = "interior-point"
 
 	// The textbook's methods are simpler and slower, and made to be watched. In
 	// the last three, an iteration is a whole unconstrained minimization, and
@@ -51,17 +53,25 @@ var methods = map[Method]func(j job, start *nlp.Point) (nlp.Candidate, error){
 }
 
 // Methods returns the methods of [Solve], sorted.
-func Methods() []Method { return slices.Sorted(maps.Keys(methods)) }
+func Methods() []Method {
+	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(methods)), NonlinearInteriorPoint)))
+}
 
 // DefaultTolerance is the relative KKT residual that passes, unless settings say otherwise.
 const DefaultTolerance = 1e-6
 
+const defaultIterations = 1000
+
 // Options controls [Solve]. The tolerance bounds the relative KKT residuals.
-// The default limit is 1,000 iterations.
+// The default limit is 1,000 iterations for each method that runs.
 type Options struct {
 	optmath.Settings
-	// Method is by default SQP if all Hessians are given, else QuasiNewtonSQP.
+	// Method is by default NonlinearInteriorPoint for a large problem, and otherwise SQP
+	// if all Hessians are given, else QuasiNewtonSQP. If that gives up, the other is tried.
 	Method Method
+	// Warm is the solution of a similar problem. The interior-point method starts from its
+	// multipliers, and stays close to x0, which is usually Warm.X.
+	Warm *Solution
 	// OnTableau is called with each tableau of the [Simplex] method.
 	OnTableau func(*Tableau)
 }
@@ -71,7 +81,10 @@ type Options struct {
 var ErrOutsideDomain = errors.New("at the given point")
 
 // job is a problem with the limits and the observer of one run.
-type job struct{ nlp.Job }
+type job struct {
+	nlp.Job // which lacks the Vector
+	problem Problem
+}
 
 // Solve finds a local minimum of p from x0, which need not be feasible. It is
 // [optmath.Converged] only where the KKT conditions hold and no better point is found
@@ -82,21 +95,38 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if err != nil {
 		return nil, err
 	}
-	name, err := j.choose(options.Method)
+	first, second, err := j.choose(options.Method)
 	if err != nil {
 		return nil, err
 	}
-	if observe := j.Observer; observe != nil {
-		j.Observer = func(it optmath.Iteration) {
-			it.Method = string(name)
-			observe(it)
-		}
+	start, err := j.warmStart(x0, options.Warm)
+	if err != nil {
+		return nil, err
 	}
+	solution, err := j.solveBy(first, start, "")
+	if second == "" {
+		return solution, err
+	}
+	return j.tryAgain(second, x0, options.MaxIterations, solution, err)
+}
+
+// split returns the job with a dense model of all the constraints.
+func (j job) split() (job, error) {
+	if err := j.fitsDensely(); err != nil || j.problem.Vector.Outputs == 0 {
+		return j, err
+	}
+	p := j.Problem
+	p.Constraints = append((*nlp.Vector)(&j.problem.Vector).Split(j.N), p.Constraints...)
+	j.Model = nlp.NewModel(p, j.N, j.Proceed)
+	return j, nil
+}
+
+func (j job) solveDensely(name Method, x0 []float64) (*Solution, error) {
 	box := nlp.FindBox(j.Model, name.chargesForConstraints())
 	if first, second, found := box.Conflict(); found {
 		return j.contradiction(name, x0, first, second)
 	}
-	reduced := job{nlp.Job{Monitor: j.Monitor, Model: nlp.NewModel(box.Reduce(j.Problem), j.N, j.Proceed)}}
+	reduced := job{Job: nlp.Job{Monitor: j.Monitor, Model: nlp.NewModel(box.Reduce(j.Problem), j.N, j.Proceed)}}
 	start, err := reduced.start(x0)
 	if err != nil {
 		return nil, err
@@ -116,7 +146,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 
 // newJob checks a problem, and a point of it.
 func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Settings) (job, error) {
-	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: 1000})
+	monitor, err := run.NewMonitor(ctx, settings, optmath.Settings{Tolerance: DefaultTolerance, MaxIterations: defaultIterations})
 	if err != nil {
 		return job{}, err
 	}
@@ -137,10 +167,7 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	if i := slices.IndexFunc(p.Constraints, func(c Constraint) bool { return c.Func == nil }); i >= 0 {
 		return job{}, check.BadInput("%s has no Func", problem.ConstraintName(i))
 	}
-	// The work arrays come to about this many Hessians and Jacobians.
-	const hessians, jacobians = 12, 6
-	err = cmp.Or(check.Vector("x", x, n), check.Bounds("x", p.Bounds, n),
-		monitor.Fits(hessians*n+jacobians*len(p.Constraints), n, "only a convex QP can be solved without dense matrices"))
+	err = cmp.Or(check.Vector("x", x, n), check.Bounds("x", p.Bounds, n), p.Vector.check(n, monitor.MaxMemory))
 	if err != nil {
 		return job{}, err
 	}
@@ -151,23 +178,7 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 			return p.Objective.Func(x)
 		}
 	}
-	return job{nlp.Job{Monitor: &monitor, Model: nlp.NewModel(problem, n, func() bool { return !monitor.Canceled() })}}, nil
-}
-
-func (j job) choose(name Method) (Method, error) {
-	if name == "" {
-		if name = SQP; !j.HasHessians() {
-			name = QuasiNewtonSQP
-		}
-	}
-	if methods[name] != nil {
-		return name, nil
-	}
-	var known []string
-	for _, method := range Methods() {
-		known = append(known, string(method))
-	}
-	return "", check.BadInput("%w", names.Unknown("method", string(name), known))
+	return job{nlp.Job{Monitor: &monitor, Model: nlp.NewModel(problem, n, func() bool { return !monitor.Canceled() })}, p}, nil
 }
 
 // start reflects x0 in the bounds that it violates, no further than their

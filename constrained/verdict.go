@@ -21,33 +21,48 @@ func (j job) conclude(c nlp.Candidate, examiner *nlp.Examiner) (verdict judge.Ve
 	default:
 		verdict = examiner.Assess(c.At, c.Lambda)
 	}
+	strict := c.Verdict != nil && c.Verdict.Kind == optmath.Minimum
+	return j.word(verdict, ending{c.End, strict, j.Infeasibility(c.At), j.linearConflict}, j.Model)
+}
+
+// ending is how a method ended.
+type ending struct {
+	nlp.Ending
+	strict    bool    // whether a minimum of the violation is a strict one
+	violation float64 // the largest
+	// conflict returns the proof that the linear constraints alone cannot be met, if there is one.
+	conflict func() string
+}
+
+// word turns a verdict into the outcome of a run.
+func (j job) word(verdict judge.Verdict, end ending, names judge.Names) (_ judge.Verdict, outcome optmath.Outcome, err error) {
 	if j.Canceled() {
-		outcome, err = j.GiveUp("the largest violation is %.3g", j.Infeasibility(c.At))
+		outcome, err = j.GiveUp("the largest violation is %.3g", end.violation)
 		return unjudged(), outcome, err
 	}
 	violated := verdict.KKT.PrimalFeasibility
 	conflict := ""
 	if !violated.Within(j.Tolerance) {
-		conflict = j.linearConflict()
+		conflict = end.conflict()
 	}
 	switch {
 	case conflict != "":
 		outcome, err = j.Finish(optmath.Infeasible, "%s", conflict)
 		outcome.Proved = true
-	case c.End == nlp.Exhausted && verdict.KKT.Holds(j.Tolerance):
+	case end.Ending == nlp.Exhausted && verdict.KKT.Holds(j.Tolerance):
 		outcome, err = j.GiveUp("the point is still moving")
-	case c.End == nlp.Exhausted:
-		outcome, err = j.GiveUp("%s", judge.Describe(verdict.KKT, j.Tolerance, j.Model))
-	case c.End == nlp.Infeasible && !violated.Within(j.Tolerance):
+	case end.Ending == nlp.Exhausted:
+		outcome, err = j.GiveUp("%s", judge.Describe(verdict.KKT, j.Tolerance, names))
+	case end.Ending == nlp.Infeasible && !violated.Within(j.Tolerance):
 		// The violation of a convex problem is convex, so a strict minimum of it is the least.
 		scope, proved := "no point near this one is feasible, though another start may find one", false
-		if proved = j.Convex && c.Verdict != nil && c.Verdict.Kind == optmath.Minimum; proved {
+		if proved = j.Convex && end.strict; proved {
 			scope = "no point is feasible"
 		} else if j.Convex {
 			scope = "no point near this one is feasible, and in a convex problem another start does no better"
 		}
 		outcome, err = j.Finish(optmath.Infeasible, "%s; where the constraints are violated least, %s is off by %.3g",
-			scope, j.ConstraintName(violated.Index), violated.Absolute)
+			scope, names.ConstraintName(violated.Index), violated.Absolute)
 		outcome.Proved = proved
 	default:
 		outcome, err = j.Finish(verdict.Status, "%s", verdict.Message)
@@ -88,6 +103,10 @@ func (j job) linearConflict() string {
 		return ""
 	}
 	lp.A = rows.Build(len(lp.RowNames), j.N)
+	return j.proveInfeasible(lp)
+}
+
+func (j job) proveInfeasible(lp QP) string {
 	answer, _ := SolveQP(j.Context(), lp, &QPOptions{Settings: optmath.Settings{MaxMemory: j.MaxMemory}}) // its Status tells how it ended
 	if answer == nil || answer.Status != optmath.Infeasible {
 		return ""

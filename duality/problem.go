@@ -30,7 +30,8 @@ type Problem struct {
 // FromFormula returns a problem that starts from zeros. Its formulas allow
 // closed forms and proofs of convexity, which functions alone do not.
 func FromFormula(source *formula.Problem) Problem {
-	return Problem{Problem: constrained.FromFormula(source), Start: make([]float64, len(source.Variables)), source: source}
+	p, _ := constrained.FromFormula(source).Split(len(source.Variables)) // a formula has no faults for it to find
+	return Problem{Problem: p, Start: make([]float64, len(source.Variables)), source: source}
 }
 
 // Options controls a run, and may be nil. Tolerance, 1e-9 by default, is the
@@ -64,6 +65,9 @@ func newAnalysis(ctx context.Context, p Problem, options *Options) (*analysis, e
 		Tolerance: defaultTolerance, MaxIterations: defaultIterations,
 	})
 	if err != nil {
+		return nil, err
+	}
+	if p.Problem, err = p.Split(len(p.Start)); err != nil {
 		return nil, err
 	}
 	if err := p.check(); err != nil {

@@ -60,6 +60,7 @@ type workspace struct {
 	trials      [aside + 1]trial
 	dense       dense
 	krylov      krylov
+	factored    factored
 
 	hurried     bool // whether the last verdict was only a step along the way
 	lookingBack bool // whether this judge serves another
@@ -98,6 +99,8 @@ func (j *Judge) begin(ctx context.Context, at *Point, lambda []float64) *examina
 	}
 	if e.system = j.dense.reset(e); e.matrixFree() {
 		e.system = j.krylov.reset(e)
+	} else if j.Sparse != nil && e.n > alwaysDense {
+		e.system = j.factored.reset(e)
 	}
 	return e
 }

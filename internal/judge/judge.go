@@ -63,6 +63,8 @@ type Judge struct {
 	Product func(dst []float64, p *Point, v []float64)
 	// ExactProducts says that they do not come from differences.
 	ExactProducts bool
+	// Sparse, if not nil, lets a problem be judged without a dense matrix, unless it is small.
+	Sparse *Sparse
 	// Names, if not nil, makes the verdict speak of the KKT conditions and hold their residuals.
 	Names Names
 

@@ -40,6 +40,17 @@ func (e *examination) fitMultipliers(sizes []float64, activity float64) {
 			fitted = append(fitted, i)
 		}
 	}
+	if e.Sparse != nil && !MatrixIsCheap(e.n, e.MaxMemory) {
+		e.factored.fitSparsely(sizes, fitted)
+	} else {
+		e.fitDensely(sizes, fitted)
+	}
+	e.system.forget()
+	e.measureConditions()
+}
+
+func (e *examination) fitDensely(sizes []float64, fitted []int) {
+	at := e.here
 	projection := goldfarb.Problem{
 		P: kernel.NewMatrix(e.n, e.n), Q: at.Grad, A: kernel.NewMatrix(len(fitted), e.n),
 		Rows: optmath.Bounds{Lower: make([]float64, len(fitted)), Upper: make([]float64, len(fitted))},
@@ -69,8 +80,6 @@ func (e *examination) fitMultipliers(sizes []float64, activity float64) {
 			at.lambda[i] = solver.Multipliers[k]
 		}
 	}
-	e.system.forget()
-	e.measureConditions()
 }
 
 func (e *examination) proceed() bool { return e.ctx.Err() == nil }

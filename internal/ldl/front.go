@@ -12,8 +12,6 @@ const (
 	// A front of blockedHeight rows is eliminated panelRows at a time, which
 	// leaves most of the work to matrix products.
 	blockedHeight, panelRows = 24, 16
-	// A sum this small beside its terms is rounding.
-	cancelled = 0x1p-49
 )
 
 // pivot is a column of L, with its entries of D⁻¹.
@@ -27,6 +25,9 @@ type pivot struct {
 // front is a dense symmetric matrix, of which the leading rows are fully
 // summed and can be pivots, and the factor that its elimination adds to.
 type front struct {
+	// Cancelled is the share of its terms below which a pivot counts as zero.
+	Cancelled float64
+
 	rows         []int32   // of the matrix
 	a            []float64 // its upper triangle counts
 	done, summed int
@@ -100,7 +101,7 @@ func (f *front) pivotAmong(end int, threshold float64) {
 
 // try eliminates row j, alone or with another before end, if that is stable.
 func (f *front) try(j, end int, threshold float64) bool {
-	diagonal, rest, noise := math.Abs(f.at(j, j)), f.largestBeside(j, j), cancelled*f.terms[f.rows[j]]
+	diagonal, rest, noise := math.Abs(f.at(j, j)), f.largestBeside(j, j), f.Cancelled*f.terms[f.rows[j]]
 	switch {
 	case diagonal <= noise && rest <= noise:
 		f.swap(f.done, j)

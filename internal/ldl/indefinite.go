@@ -41,13 +41,14 @@ type Indefinite struct {
 // (j, i) is given once, on either side of the diagonal. The triangle's values
 // are read by each factorization, and may change between them.
 func NewIndefinite(ctx context.Context, triangle *sparse.CSR, maxMemory int64) (*Indefinite, error) {
-	const usualThreshold = 0.01
+	const usualThreshold, rounding = 0.01, 0x1p-49
 	f := &Indefinite{Threshold: usualThreshold, ctx: ctx, triangle: triangle, maxMemory: maxMemory}
 	nonzeros, err := f.plan(ctx, triangle, maxMemory)
 	if err != nil {
 		return nil, err
 	}
 	n := triangle.Rows
+	f.Cancelled = rounding
 	f.scale, f.largest, f.divided, f.terms = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	f.pivots, f.index, f.value = make([]pivot, 0, n), make([]int32, 0, nonzeros), make([]float64, 0, nonzeros)
 	return f, nil
@@ -56,12 +57,12 @@ func NewIndefinite(ctx context.Context, triangle *sparse.CSR, maxMemory int64) (
 // Factorize factorizes the matrix plus a diagonal, which may be nil. It fails
 // with ErrNotFinite, ErrTooLarge or the context's error.
 func (f *Indefinite) Factorize(diagonal []float64) (Inertia, error) {
+	f.pivots, f.index, f.value, f.inertia = f.pivots[:0], f.index[:0], f.value[:0], Inertia{}
 	if !kernel.AllFinite(f.triangle.Value) || !kernel.AllFinite(diagonal) {
 		return Inertia{}, ErrNotFinite
 	}
 	f.diagonal = diagonal
 	f.equilibrate(diagonal)
-	f.pivots, f.index, f.value, f.inertia = f.pivots[:0], f.index[:0], f.value[:0], Inertia{}
 	f.restart()
 	clear(f.terms)
 	for s := range f.fronts {
@@ -77,6 +78,9 @@ func (f *Indefinite) Factorize(diagonal []float64) (Inertia, error) {
 	}
 	return f.inertia, f.ctx.Err()
 }
+
+// Complete reports whether the last factorization came to its end.
+func (f *Indefinite) Complete() bool { return len(f.pivots) == f.triangle.Rows }
 
 // afford checks the memory limit and the context before a large front.
 func (f *Indefinite) afford(s int) error {

@@ -9,7 +9,7 @@ import (
 )
 
 // ErrTooLarge is the error for a factor that would not fit in memory.
-var ErrTooLarge = errors.New("the sparse factor needs more than the memory limit (--max-memory)")
+var ErrTooLarge = errors.New("the sparse factor needs more than the memory limit (Settings.MaxMemory)")
 
 // Sparse is the LDLᵀ factorization of a sparse quasi-definite matrix, one of
 // the form [E Aᵀ; A −F] with E and F positive definite. Such a matrix needs no

@@ -32,14 +32,7 @@ const ownBound = -1
 // FindBox sorts a problem's constraints into bounds and the rest. With
 // keepAll, none becomes a bound.
 func FindBox(m *Model, keepAll bool) *Box {
-	b := &Box{
-		Bounds:      optmath.Bounds{Lower: make([]float64, m.N), Upper: make([]float64, m.N)},
-		lowerSource: slices.Repeat([]int{ownBound}, m.N), upperSource: slices.Repeat([]int{ownBound}, m.N),
-		simple: make([]simple, len(m.Constraints)),
-	}
-	for j := range m.N {
-		b.Lower[j], b.Upper[j] = m.At(j)
-	}
+	b := newBox(m.Bounds, m.N, len(m.Constraints))
 	// Next to the origin, the constant of a linear function is exact.
 	origin, normal := make([]float64, m.N), make([]float64, m.N)
 	m.Project(origin)
@@ -48,17 +41,36 @@ func FindBox(m *Model, keepAll bool) *Box {
 		if !keepAll && c.Linear && hasGradient(&c.Function) {
 			m.GradientOf(&c.Function, normal, origin)
 			if j, ok := onlyNonZero(normal); ok {
-				value := m.valueOf(&c.Function, origin)
-				if edge := origin[j] - value/normal[j]; check.Finite(edge) {
-					b.simple[i] = simple{j, normal[j], value - normal[j]*origin[j]}
-					b.tighten(i, j, normal[j], edge, c.Equality)
-					continue
-				}
+				b.take(i, j, normal[j], m.valueOf(&c.Function, origin), origin, c.Equality)
+				continue
 			}
 		}
 		b.general = append(b.general, i)
 	}
 	return b
+}
+
+func newBox(bounds optmath.Bounds, variables, constraints int) *Box {
+	b := &Box{
+		Bounds:      optmath.Bounds{Lower: make([]float64, variables), Upper: make([]float64, variables)},
+		lowerSource: slices.Repeat([]int{ownBound}, variables), upperSource: slices.Repeat([]int{ownBound}, variables),
+		simple: make([]simple, constraints),
+	}
+	for j := range variables {
+		b.Lower[j], b.Upper[j] = bounds.At(j)
+	}
+	return b
+}
+
+// take makes a bound on x[j] of constraint i, which has the given slope and value at x.
+func (b *Box) take(i, j int, slope, value float64, x []float64, equality bool) {
+	edge := x[j] - value/slope
+	if !check.Finite(edge) {
+		b.general = append(b.general, i)
+		return
+	}
+	b.simple[i] = simple{j, slope, value - slope*x[j]}
+	b.tighten(i, j, slope, edge, equality)
 }
 
 func onlyNonZero(v []float64) (index int, ok bool) {

@@ -26,12 +26,11 @@ type Examiner struct {
 // NewExaminer returns an examiner of a run that began at start. The tolerance is relative
 // to each variable, up to 1, or to a thousandth of its start if that is more.
 func (j Job) NewExaminer(start *Point) *Examiner {
-	const zeroShare = 1e-3
 	x0 := slices.Clone(start.X)
 	e := &Examiner{job: j, Judge: judge.Judge{
 		Constraints: make([]judge.Constraint, len(j.Constraints)), Bounds: j.Bounds, Convex: j.Convex,
 		Differenced: !hasGradient(&j.Objective), Names: j.Model, Tolerance: j.Tolerance, Start: x0, StartF: start.F, MaxMemory: j.MaxMemory,
-		Length: func(x []float64, k int) float64 { return judge.Length(max(math.Abs(x[k]), zeroShare*math.Abs(x0[k]))) },
+		Length: lengthsFrom(x0),
 	}}
 	e.Functions = functions{e}
 	for i := range j.Constraints {
@@ -40,6 +39,11 @@ func (j Job) NewExaminer(start *Point) *Examiner {
 		e.Differenced = e.Differenced || !hasGradient(&c.Function)
 	}
 	return e
+}
+
+func lengthsFrom(x0 []float64) func(x []float64, j int) float64 {
+	const zeroShare = 1e-3
+	return func(x []float64, j int) float64 { return judge.Length(max(math.Abs(x[j]), zeroShare*math.Abs(x0[j]))) }
 }
 
 // Assess is [judge.Judge.Assess] at a point of the model.

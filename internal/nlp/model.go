@@ -44,11 +44,7 @@ type Point struct {
 
 // NewModel returns a model of p in n variables.
 func NewModel(p Problem, n int, proceed func() bool) *Model {
-	m := &Model{Problem: p, N: n, Proceed: proceed, Domain: p.Bounds}
-	if n > 0 {
-		m.term = mat.NewSymDense(n, nil)
-	}
-	return m
+	return &Model{Problem: p, N: n, Proceed: proceed, Domain: p.Bounds}
 }
 
 // NewPoint returns room for a point.
@@ -125,6 +121,9 @@ func (m *Model) LagrangianHessian(dst kernel.Matrix, at *Point, weight float64, 
 func (m *Model) addHessian(dst kernel.Matrix, weight float64, f *optmath.Function, x, grad []float64) {
 	if weight == 0 || !m.Proceed() {
 		return
+	}
+	if m.term == nil {
+		m.term = mat.NewSymDense(m.N, nil)
 	}
 	if r := m.restrict(f, x, grad); r != nil {
 		r.addHessian(dst, weight, grad)

@@ -1,0 +1,83 @@
+package ipm
+
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+const firstMu = 0.1
+
+// start finds the first iterate (§3.6), and reports whether the problem is defined there.
+func (s *phase) start(from Start) bool {
+	warm, push := from.Lambda != nil || from.BoundLambda != nil, 1e-2
+	if warm {
+		push = 1e-10
+	}
+	copy(s.v, from.X)
+	s.problem.Project(s.v[:s.n])
+	s.learner.forget()
+	s.pushInside(func(_ int, b *bound) float64 { return push * max(1, math.Abs(b.at)) }, push)
+	if !s.scale(s.v) {
+		return false
+	}
+	var ok bool
+	if s.f, ok = s.values(s.c, s.v[:s.n]); !ok {
+		return false
+	}
+	for k, slack := range s.slacks {
+		s.v[s.n+k] = max(-s.c[slack.row], push)
+	}
+	s.measure(&s.point)
+	if warm {
+		ok = s.startWarm(from)
+	} else {
+		s.mu = firstMu
+		fill(s.z, 1)
+		s.estimateMultipliers()
+	}
+	s.filter, s.horizon = newFilter(s.theta), farther*max(1, kernel.MaxAbs(s.v[:s.n]))
+	s.residuals = s.measureResiduals(&s.iterate)
+	return ok
+}
+
+// pushInside keeps each variable at a margin from its bounds, though at no more
+// than a share of the room between them.
+func (s *phase) pushInside(margin func(k int, b *bound) float64, share float64) {
+	for k := range s.bounds {
+		b := &s.bounds[k]
+		want := margin(k, b)
+		if !b.alone {
+			lower, upper := s.problem.At(int(b.index))
+			want = min(want, share*upper-share*lower)
+		}
+		if b.distance(s.v) < want {
+			s.v[b.index] = b.at + b.sign*want
+		}
+		if b.distance(s.v) <= 0 {
+			s.v[b.index] = math.Nextafter(b.at, b.sign*math.Inf(1))
+		}
+	}
+}
+
+// startWarm takes the multipliers of an earlier solution. It sets μ by how far they
+// are from solving this problem, and moves the point to about that μ's central path.
+func (s *phase) startWarm(from Start) bool {
+	for i, lambda := range from.Lambda {
+		s.y[i] = lambda * s.objectiveScale / s.rowScale[i]
+	}
+	for k, b := range s.bounds {
+		if slack := int(b.index) - s.n; slack >= 0 {
+			s.z[k] = max(0, s.y[s.slacks[slack].row])
+		} else if from.BoundLambda != nil {
+			s.z[k] = max(0, -b.sign*from.BoundLambda[b.index]*s.objectiveScale)
+		}
+	}
+	distance := s.measureResiduals(&s.iterate).errorAt(0)
+	s.mu = min(max(1e-2*distance, 1e-11), firstMu)
+	s.pushInside(func(k int, _ *bound) float64 { return s.mu / max(s.z[k], math.Sqrt(s.mu)) }, 0.25)
+	for k := range s.z {
+		s.z[k] = max(s.z[k], s.mu/s.bounds[k].distance(s.v))
+	}
+	return s.evaluate(&s.point) && s.differentiate(s.v)
+}

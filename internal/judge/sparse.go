@@ -1,0 +1,317 @@
+package judge
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/ldl"
+	"github.com/optmath/optmath/sparse"
+)
+
+// Sparse gives ∇²L without a dense matrix. All the Jacobians of its problem have one pattern.
+type Sparse struct {
+	// Pattern is that of the upper triangle, and Fill stores its entries.
+	Pattern *sparse.CSR
+	Fill    func(entries, x, lambda []float64)
+	// Product stores ∇²L·v. It stands in for them if Pattern is nil.
+	Product func(dst, x, lambda, v []float64)
+	// Matrix has those two patterns, and is overwritten. A solver may lend its own.
+	Matrix *ldl.KKT
+}
+
+// factored is the system as a sparse LDLᵀ. Its inertia is the second-order test: ∇²L is
+// positive along the tight constraints exactly if K has n positive eigenvalues (Nocedal
+// and Wright, Numerical Optimization, Theorem 16.3). What is not in the working set
+// keeps its place in the pattern, with zeros, so the ordering is done once.
+type factored struct {
+	e       *examination
+	hessian sparse.CSR
+	known   bool
+	// diagonal holds the size of ∇²L in each variable, and weights that of its whole row.
+	diagonal, weights []float64
+
+	inertia   ldl.Inertia
+	definite  bool
+	softest   *direction
+	curvature float64 // along it
+
+	independenceKnown, isIndependent bool
+}
+
+func (f *factored) reset(e *examination) system {
+	*f = factored{e: e, hessian: f.hessian, diagonal: f.diagonal, weights: f.weights}
+	return f
+}
+
+func (f *factored) forget() { f.known = false }
+
+func (f *factored) exact() bool { return f.e.Sparse.Pattern != nil }
+
+func (f *factored) measure() {
+	e := f.e
+	if f.known {
+		return
+	}
+	if f.known = true; f.diagonal == nil {
+		f.diagonal, f.weights = make([]float64, e.n), make([]float64, e.n)
+		f.hessian = *cmp.Or(e.Sparse.Pattern, &sparse.CSR{Rows: e.n, Cols: e.n, Start: make([]int, e.n+1)})
+		f.hessian.Value = make([]float64, len(f.hessian.Index))
+	}
+	if !f.exact() {
+		f.sampleSizes()
+		return
+	}
+	e.Sparse.Fill(f.hessian.Value, e.trials[given].X, e.here.lambda)
+	for i := range e.n {
+		columns, entries := f.hessian.Row(i)
+		if f.diagonal[i] = 0; slices.Contains(columns, int32(i)) {
+			f.diagonal[i] = math.Abs(entries[slices.Index(columns, int32(i))])
+		}
+	}
+}
+
+func (f *factored) stiffness(j int) float64 {
+	f.measure()
+	return f.diagonal[j]
+}
+
+func (f *factored) spread(dst, v []float64) {
+	if f.measure(); !f.exact() {
+		for j, size := range f.diagonal {
+			dst[j] = size * math.Abs(v[j])
+		}
+		return
+	}
+	clear(dst)
+	for i := range f.e.n {
+		columns, entries := f.hessian.Row(i)
+		for k, j := range columns {
+			if dst[i] += math.Abs(entries[k] * v[j]); int(j) != i {
+				dst[j] += math.Abs(entries[k] * v[i])
+			}
+		}
+	}
+}
+
+// weigh gives each variable a weight that outweighs its row of ∇²L, and is not 0.
+func (f *factored) weigh() {
+	const least = 1e-3 // of the mean
+	f.spread(f.weights, slices.Repeat([]float64{1}, f.e.n))
+	floor := cmp.Or(least*kernel.Sum(f.weights)/float64(f.e.n), kernel.MaxAbs(f.e.here.Grad), 1)
+	for j, weight := range f.weights {
+		f.weights[j] = max(weight, floor)
+	}
+}
+
+// factorize factorizes K for some constraints and held variables, with curved·∇²L +
+// shift·weights in its corner. The inertia is that of those constraints and the free variables.
+func (f *factored) factorize(curved, shift float64, rows []int, held []bool) (inertia ldl.Inertia, ok bool) {
+	e := f.e
+	if f.measure(); e.Sparse.Matrix == nil {
+		matrix, err := ldl.NewKKT(e.ctx, &f.hessian, &e.here.Jacobian, 0, e.MaxMemory)
+		if err != nil {
+			return inertia, false
+		}
+		e.Sparse.Matrix = matrix
+	}
+	k, jacobian := e.Sparse.Matrix, &e.trials[given].Jacobian
+	kernel.Scale(k.Hessian.Value, curved, f.hessian.Value)
+	kernel.Scale(k.Diagonal[:e.n], shift, f.weights)
+	kernel.Affine(k.Diagonal[e.n:], 0, e.here.Values, -1)
+	clear(k.Jacobian.Value)
+	for _, i := range rows {
+		_, slopes := jacobian.Row(i)
+		copy(k.Jacobian.Value[jacobian.Start[i]:], slopes)
+		k.Diagonal[e.n+i] = 0
+	}
+	k.Hold(&k.Hessian, held)
+	k.Hold(&k.Jacobian, held)
+	heldCount := 0
+	for j, isHeld := range held {
+		if isHeld {
+			k.Diagonal[j] = 1
+			heldCount++
+		}
+	}
+	const threshold = 1e-3
+	defer func(threshold, cancelled float64) { k.Threshold, k.Cancelled = threshold, cancelled }(k.Threshold, k.Cancelled)
+	k.Threshold, k.Cancelled = threshold, cancelledLinear
+	inertia, err := k.Factorize(k.Diagonal)
+	inertia.Positive, inertia.Negative = inertia.Positive-heldCount, inertia.Negative-(e.m-len(rows))
+	return inertia, err == nil
+}
+
+// positive factorizes the working set's K with a shift, and reports whether ∇²L is then positive along it.
+func (f *factored) positive(shift float64) bool {
+	inertia, ok := f.factorize(1, shift, f.e.tight, f.e.held)
+	if shift == 0 {
+		f.inertia = inertia
+	}
+	return ok && inertia.Negative+inertia.Zero == len(f.e.tight)
+}
+
+func (f *factored) factor(effort effort) bool {
+	e := f.e
+	switch {
+	case effort == rough:
+		return false
+	case effort == thorough && MatrixIsCheap(e.n, e.MaxMemory):
+		e.system = &e.dense
+		return e.dense.factor(thorough)
+	case effort == thorough && (!f.exact() || e.Sparse.Matrix == nil):
+		return false
+	}
+	f.measure()
+	if effort == thorough || !f.exact() || len(e.loose)+len(e.looseBounds) > 0 {
+		f.weigh()
+		f.measureIndependence()
+	}
+	switch {
+	case !f.exact():
+		return f.searchByProducts() || !MatrixIsCheap(e.n, e.MaxMemory)
+	case effort == thorough:
+		f.findSoftest()
+		return true
+	}
+	if f.definite = f.positive(0); f.definite && !f.independenceKnown {
+		f.independenceKnown, f.isIndependent = true, f.inertia.Zero == 0
+	}
+	return f.definite
+}
+
+func (f *factored) measureIndependence() {
+	if e := f.e; !f.independenceKnown {
+		held := slices.Clone(e.held)
+		for _, j := range e.looseBounds {
+			held[j] = true
+		}
+		inertia, ok := f.factorize(0, 1, slices.Concat(e.tight, e.loose), held)
+		f.independenceKnown, f.isIndependent = true, ok && inertia.Zero == 0
+	}
+}
+
+func (f *factored) independent() bool {
+	if !f.independenceKnown { // then there is no factor to lose
+		f.weigh()
+		f.measureIndependence()
+	}
+	return f.isIndependent
+}
+
+// findSoftest finds the direction of least curvature by inverse iteration, with a shift that
+// is just enough. It leaves a factor that skips flat directions, or shortens negative ones.
+func (f *factored) findSoftest() {
+	const bisections, iterations, ample = 5, 20, 2
+	e := f.e
+	if f.definite, f.softest = f.positive(0), nil; f.definite {
+		return
+	}
+	low, high := cancelledCurved, cancelledCurved
+	if !f.positive(high) {
+		high = ample
+		for range bisections {
+			if middle := math.Sqrt(low * high); f.positive(middle) {
+				high = middle
+			} else {
+				low = middle
+			}
+		}
+		f.positive(high)
+	}
+	v := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m), negative: high > low}
+	for j := range e.n {
+		v.along[j] = deriv.Scatter(j)
+	}
+	for k := 0; k < iterations && e.proceed(); k++ {
+		kernel.Mul(v.normal[:e.n], f.weights, v.along[:e.n])
+		f.backSolve(v.along, v.normal)
+		clear(v.along[e.n:])
+		kernel.Scale(v.along, 1/cmp.Or(kernel.MaxAbs(v.along), 1), v.along)
+	}
+	for j, entry := range v.along { // rounding, which a long walk would blow up
+		if math.Abs(entry) <= Roundoff {
+			v.along[j] = 0
+		}
+	}
+	kernel.Mul(v.normal[:e.n], f.weights, v.along[:e.n])
+	f.softest, f.curvature = &v, 0
+	f.hessian.DoNonZero(func(i, j int, entry float64) {
+		if f.curvature += entry * v.along[i] * v.along[j]; i != j {
+			f.curvature += entry * v.along[i] * v.along[j]
+		}
+	})
+	if !v.negative {
+		f.positive(0)
+	}
+}
+
+// backSolve solves with the last factor. dst may be rhs.
+func (f *factored) backSolve(dst, rhs []float64) {
+	e := f.e
+	defer e.release(e.used)
+	load := e.vector()
+	clear(load[copy(load, rhs[:e.n]):])
+	for _, i := range e.tight {
+		load[e.n+i] = rhs[e.n+i]
+	}
+	if e.dropHeld(load); e.Sparse.Matrix == nil || !e.Sparse.Matrix.Complete() {
+		clear(dst)
+		return
+	}
+	e.Sparse.Matrix.SolveRefined(dst, load)
+}
+
+func (f *factored) solve(dst, rhs []float64, _ bool) {
+	if f.exact() {
+		f.backSolve(dst, rhs)
+	} else {
+		f.conjugateGradients(dst, rhs, stepResidual)
+	}
+}
+
+func (f *factored) restore(dst, rhs []float64) {
+	clear(dst[:f.e.n])
+	copy(dst[f.e.n:], rhs[f.e.n:])
+	f.backSolve(dst, dst)
+	clear(dst[f.e.n:])
+}
+
+func (f *factored) respond(needed func(k int) float64) response {
+	r := response{step: f.e.vector(), load: needed, factor: 1}
+	for k := range r.step {
+		r.step[k] = needed(k)
+	}
+	if f.solve(r.step, r.step, false); !f.exact() {
+		r.error = stepResidual
+	}
+	return r
+}
+
+func (f *factored) kind() optmath.PointKind {
+	e := f.e
+	switch {
+	case f.definite:
+		return optmath.Minimum
+	case f.softest == nil || !f.softest.negative || len(e.loose)+len(e.looseBounds) > 0 || !e.LICQ && e.curvedIsActive(),
+		f.curvature >= 0 || !e.curvesAsForetold(f.softest.along, f.curvature):
+		return optmath.Inconclusive
+	case e.pressed() || f.inertia.Positive > len(e.tight):
+		return optmath.Saddle
+	case f.exact() && f.inertia.Zero == 0:
+		return optmath.Maximum
+	}
+	return optmath.Inconclusive
+}
+
+func (f *factored) doubtful() []direction {
+	if f.softest == nil || kernel.MaxAbs(f.softest.along) == 0 {
+		return nil
+	}
+	return []direction{*f.softest}
+}
+
+func (f *factored) admit([]float64, bool) {} // a walk bends along the bounds, and stops at the constraints
