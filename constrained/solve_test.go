@@ -275,7 +275,7 @@ func TestSolveRefusesBadInput(t *testing.T) {
 		"bounds of x have 2":       {p: constrained.Problem{Objective: good.Objective, Bounds: optmath.Bounds{Lower: []float64{0, 0}}}, start: []float64{1}},
 		"log(x) ≥ 1 is not finite": {p: typedProblem(t, "x", "log(x)>=1"), start: []float64{-1}},
 		`did you mean "sqp"`:       {good, []float64{1}, constrained.Options{Method: "sqq"}},
-		"the memory limit":   {good, []float64{1}, constrained.Options{Settings: optmath.Settings{MaxMemory: 8}}},
+		"the memory limit":         {good, []float64{1}, constrained.Options{Settings: optmath.Settings{MaxMemory: 8}}},
 	} {
 		s, err := constrained.Solve(t.Context(), test.p, test.start, &test.options)
 		if s != nil || !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), want) {
