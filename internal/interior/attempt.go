@@ -12,6 +12,9 @@ type attempt struct {
 	*Solver
 	search *search
 	failed bool // to take the last step
+
+	// A watchful attempt stops as soon as it is suspicious that there is no feasible point.
+	watchful, suspicious bool
 }
 
 func (s *search) newAttempt(strategy Strategy) (*attempt, error) {
@@ -55,6 +58,9 @@ func (a *attempt) iterate(share float64, patience int) {
 			s.monitor.Iterations++
 			a.review("")
 		}
+		if a.suspicious = a.watchful && a.NearlyRefutes(); a.suspicious {
+			return
+		}
 	}
 	a.examine(a.Point)
 	s.keep()
@@ -79,7 +85,7 @@ func (a *attempt) examine(fill func(x, y, z []float64)) {
 	p, point := a.search.problem, &a.search.current
 	fill(point.X, point.Y, point.Z)
 	p.Examine(point)
-	point.Feasible = point.Feasible && (a.search.feasible || !a.ranOff() && !p.Swamped(point))
+	point.Feasible = point.Feasible && (a.search.feasible || !(p.Small() && a.ranOff()) && !p.Swamped(point))
 }
 
 // finish polishes the answer. It goes on with one that is still inexact, if that
@@ -93,7 +99,7 @@ func (a *attempt) finish() {
 		s.bounded = a.Coercive()
 	}
 	a.exacting = true
-	if s.acceptable() && (a.size() <= small || len(a.cones) > 0 || s.doubtful()) && !s.within(sharp) {
+	if s.acceptable() && (s.problem.Small() || len(a.cones) > 0 || s.doubtful()) && !s.within(sharp) {
 		a.iterate(sharp, idleToAccept)
 		a.polish()
 	}

@@ -25,7 +25,7 @@ func (s *search) diagnose(first *attempt) (r qp.Result) {
 		return r
 	}
 	if r = s.seekRay(x, units); r.Status == "" {
-		s.bounded = !s.monitor.Canceled()
+		s.rayless = !s.monitor.Canceled()
 		return r
 	} else if feasible {
 		return r
@@ -59,7 +59,7 @@ func (s *search) seekFeasible(units []float64) (r qp.Result, x []float64, feasib
 		if point.Feasible && !p.Swamped(&point) && reach(point.X, units[p.M:]) <= near {
 			return r, point.X, true
 		}
-		r = withoutNoise(closest.Y, func(i int) float64 { return units[i] }, func(y []float64) qp.Result { return p.Refute(s.ctx, point.X, y) })
+		r = s.refute(point.X, closest.Y, units)
 		if r.Status != "" {
 			break
 		}
@@ -92,7 +92,7 @@ func (s *search) seekRay(x, units []float64) (r qp.Result) {
 	}
 	balanced := p.NewPoint()
 	if s.acceptable() {
-		if try(&s.best); r.Status != "" || p.M+p.N > small {
+		if try(&s.best); r.Status != "" || !p.Small() {
 			return r
 		}
 	}

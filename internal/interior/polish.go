@@ -41,10 +41,10 @@ func (s *Solver) Resumed(earlier *qp.Point, x, y, z []float64) {
 
 func (s *Solver) solveFromGuess(active []bool, x, y, z []float64) {
 	// A guess costs a factorization, and on a large problem a second is seldom right.
-	const small, guessesIfSmall = 200, 5
+	const guessesIfSmall = 5
 	point, force := s.trial.point, s.scratch
 	for guess := 1; s.solveOnFace(active, point, force); guess++ {
-		if s.size() > small || guess == guessesIfSmall || !s.reviseGuess(active, point, force) {
+		if s.size() > qp.SmallSize || guess == guessesIfSmall || !s.reviseGuess(active, point, force) {
 			break
 		}
 	}

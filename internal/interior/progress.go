@@ -90,3 +90,24 @@ func (s *Solver) widenSlacks(factor float64) {
 		s.s[k] += distance * math.Abs(side.slope)
 	}
 }
+
+// NearlyRefutes reports whether the multipliers have grown into a rough Farkas
+// certificate: one that rules out every point up to many times the size of x.
+func (s *Solver) NearlyRefutes() bool {
+	const many = 10
+	sides := 0.0
+	for k, side := range s.sides {
+		sides += s.z[k] * side.bound
+	}
+	for _, i := range s.equalities {
+		sides += s.point[i] * s.lower[i]
+	}
+	if sides += kernel.Dot(s.coneRows(s.point), s.coneRows(s.lower)); !(sides < 0) {
+		return false
+	}
+	left, x := s.scratch[:s.n], s.point[:s.n] // Aᵀy + z
+	s.system.curve(left, x)
+	kernel.Add(left, left, s.q)
+	kernel.Sub(left, s.equation[:s.n], left)
+	return -sides > many*kernel.Norm(left)*(1+kernel.Norm(x))
+}

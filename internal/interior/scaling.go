@@ -8,6 +8,7 @@ import (
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // Every factor here is a power of two, so that scaling rounds nothing.
@@ -59,7 +60,7 @@ func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory 
 	const centringPasses, ruizPasses = 4, 4
 	r.scale, r.xUnit, r.gradientUnit = slices.Repeat([]float64{1}, r.size()), 1, 1
 	factor, columns := make([]float64, r.size()), make([]spread, r.n)
-	if (strategy == Balanced || strategy == Bold && r.size() <= small && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
+	if (strategy == Balanced || strategy == Bold && r.size() <= qp.SmallSize && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
 		r.rescale(factor)
 	}
 	for range centringPasses {

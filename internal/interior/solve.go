@@ -5,7 +5,9 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/presolve"
 	"github.com/optmath/optmath/internal/qp"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -17,8 +19,8 @@ const Name = "interior-point"
 // is taken, a certificate is looked for, and the attempt is given up.
 const idleToAccept, idleToDiagnose, idleToGiveUp = 3, 10, 25
 
-// A problem up to this size is solved as exactly as can be, whatever the tolerance.
-const small = 200
+// A problem up to this size is not presolved, so that its table shows the method at work.
+const tiny = 40
 
 // search is one or more attempts at a problem, and the best point that they found.
 type search struct {
@@ -33,6 +35,7 @@ type search struct {
 	found         bool // whether best holds a point
 	// Any point can show that there is a feasible one, or that there is no ray.
 	feasible, bounded bool
+	rayless           bool // a search for a ray has found none
 }
 
 // Solve solves a problem, or finds a certificate that it has no solution. It
@@ -40,6 +43,50 @@ type search struct {
 // fails only if the factor does not fit in memory.
 func Solve(ctx context.Context, p *qp.Problem, warm *qp.Point, monitor *run.Monitor) (qp.Result, error) {
 	s := newSearch(ctx, p, monitor)
+	if warm == nil && len(p.Cones) == 0 && p.M+p.N > tiny {
+		if r, done, err := s.solvePresolved(); done || err != nil {
+			return r, err
+		}
+	}
+	return s.solveWhole(warm)
+}
+
+// solvePresolved solves a smaller problem, and is done if the result holds on this one.
+func (s *search) solvePresolved() (r qp.Result, done bool, err error) {
+	p := s.problem
+	reduction := presolve.Reduce(p)
+	if reduction == nil {
+		return r, false, nil
+	} else if reduction.Conflict != nil {
+		r = s.refute(nil, reduction.Conflict, nil)
+		return r, r.Proof == judge.Proved, nil
+	}
+	inner := s.nested(reduction.Problem, reduction.Lift)
+	if r, err = inner.solveWhole(nil); err != nil {
+		return r, false, err
+	}
+	point := s.lifted(inner, &r.Point)
+	switch r.Status {
+	case optmath.Infeasible:
+		reduction.LiftConflict(point, &r.Point)
+		r = p.Refute(s.ctx, point.X, point.Y)
+		return r, r.Proof == judge.Proved, nil
+	case optmath.Unbounded:
+		ray := make([]float64, p.N)
+		reduction.LiftRay(ray, r.Ray)
+		r = p.Escape(s.ctx, point.X, ray)
+		return r, r.Proof == judge.Proved && r.Feasible, nil
+	case optmath.Converged:
+		done = point.Error() <= s.monitor.Tolerance
+	default:
+		done = r.Status == optmath.NotConvex || s.monitor.Exhausted()
+	}
+	r.Point = *point
+	return r, done, nil
+}
+
+func (s *search) solveWhole(warm *qp.Point) (qp.Result, error) {
+	p, monitor := s.problem, s.monitor
 	first, err := s.newAttempt(Bold)
 	if monitor.Canceled() {
 		return qp.Result{Point: p.Origin()}, nil
@@ -75,7 +122,14 @@ func newSearch(ctx context.Context, p *qp.Problem, monitor *run.Monitor) *search
 
 func (s *search) solve(first *attempt) qp.Result {
 	first.start("")
+	first.watchful = true
 	first.iterate(qp.Margin, idleToDiagnose)
+	if first.watchful = false; first.suspicious {
+		if r := s.refuteFromIterate(first); r.Proof == judge.Proved {
+			return r
+		}
+		first.iterate(qp.Margin, idleToDiagnose)
+	}
 	if s.acceptable() {
 		first.finish()
 	}
@@ -121,7 +175,7 @@ func (s *search) rough(last *attempt) bool {
 	p, best := s.problem, &s.best
 	inexact := !best.Complementary && len(p.Cones) == 0
 	coarse := best.AbsoluteGap > qp.Margin*s.monitor.Tolerance*p.Variation(best.X)
-	if p.M+p.N <= small {
+	if p.Small() {
 		return inexact || coarse
 	}
 	return coarse && last.farFromOrigin()
@@ -216,7 +270,10 @@ func (s *search) keep() {
 func (s *search) acceptable() bool { return s.within(1) }
 
 // doubtful reports whether the problem may have no solution.
-func (s *search) doubtful() bool { return !s.acceptable() || !s.feasible || !s.bounded }
+func (s *search) doubtful() bool {
+	bounded := s.bounded || s.rayless && s.best.KKT.Stationarity.Within(s.monitor.Tolerance/10)
+	return !s.acceptable() || !s.feasible || !bounded
+}
 
 // within reports whether the best point meets a share of the tolerance.
 func (s *search) within(share float64) bool {

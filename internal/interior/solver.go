@@ -88,7 +88,7 @@ func New(ctx context.Context, p *qp.Problem, strategy Strategy, maxMemory int64)
 		const solvesPerCorrector = 4
 		s.correctors = min(mostCorrectors, int(math.Log2(1+b.solvesPerFactorization()/solvesPerCorrector)))
 	}
-	s.system = newSystem(b, s.n, s.size())
+	s.system = newSystem(b, s.reduced)
 	s.listSides()
 	carve(s.size(), &s.point, &s.step.point, &s.trial.point, &s.product, &s.equation, &s.rhs, &s.scratch)
 	carve(len(s.sides), &s.s, &s.z, &s.step.s, &s.step.z, &s.trial.s, &s.trial.z, &s.slack, &s.weight, &s.inverseS, &s.target)
@@ -137,7 +137,7 @@ func (s *Solver) findStep() (longest lengths, found bool) {
 // predict finds the direction straight to sz = 0, and from how far that can go
 // chooses the product that the step aims at.
 func (s *Solver) predict() (goal float64) {
-	const leastCentring = 1e-6
+	const leastCentring, keepsPace = 1e-6, 1e-2
 	if !s.HasInequalities() {
 		return 0
 	}
@@ -149,15 +149,23 @@ func (s *Solver) predict() (goal float64) {
 	kernel.AddScaledTo(s.trial.s, s.s, min(longest.primal, 1), s.step.s)
 	kernel.AddScaledTo(s.trial.z, s.z, min(longest.dual, 1), s.step.z)
 	left := (kernel.Dot(s.trial.s, s.trial.z) + s.coneProductAfter(longest)) / s.complementarity
-	return min(max(left*left*left, leastCentring), 1) * s.complementarity / float64(len(s.sides)+len(s.cones))
+	// The dual residual is part of the gap too, and near the boundary it can no longer be removed.
+	lagging := keepsPace * math.Abs(kernel.Dot(s.equation[:s.n], s.point[:s.n])) / s.complementarity
+	return min(max(left*left*left, lagging, leastCentring), 1) * s.complementarity / float64(len(s.sides)+len(s.cones))
 }
 
 // correct finds the step, allowing for the predictor's second-order error, and
 // returns how far it can go.
 func (s *Solver) correct(goal float64) lengths {
 	const longEnough, leastGain = 0.9, 1.01
-	for k := range s.target {
-		s.target[k] += goal - s.step.s[k]*s.step.z[k]
+	// The error of a step that could not be taken may be vast, and would throw the iterate back.
+	const mostError = 10
+	for k, target := range s.target {
+		second := -s.step.s[k] * s.step.z[k]
+		if most := mostError * (goal - target); second > most {
+			second = most
+		}
+		s.target[k] = target + goal + second
 	}
 	s.correctCones(goal)
 	s.needsRefining = s.direction(&s.step, true)
@@ -195,10 +203,10 @@ func (s *Solver) recentre(goal float64, longest lengths) {
 
 // stayInside stops the step short of the boundary, less so as the gap closes.
 func (s *Solver) stayInside(longest lengths) lengths {
-	const leastShare, mostShare, coneShare = 0.995, 0.9999, 0.99
+	const leastShare, mostShare = 0.99, 0.9999
 	share := min(max(1-s.Gap(), leastShare), mostShare)
 	if len(s.cones) > 0 {
-		share = coneShare // along a curved boundary, a point that is off centre can hardly move
+		share = leastShare // along a curved boundary, a point that is off centre can hardly move
 	}
 	own := lengths{min(1, share*longest.primal), min(1, share*longest.dual)}
 	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy != Bold || s.spoilsStationarity(own)) {
@@ -239,11 +247,16 @@ func (s *Solver) advance(l lengths) {
 	s.length = min(l.primal, l.dual)
 }
 
-// Point writes the iterate as x, the rows' multipliers and the bounds'.
-func (s *Solver) Point(x, y, z []float64) {
+// Iterate writes the iterate as x, the rows' multipliers and the bounds'.
+func (s *Solver) Iterate(x, y, z []float64) {
 	s.sumBySide(s.scratch, s.z)
 	s.restore(s.problem, s.point, s.scratch, x, y, z)
-	if s.matrix.Start[s.n] == 0 && kernel.MaxAbs(s.q) == 0 { // any feasible point will do
+}
+
+// Point is Iterate, but with no multipliers if there is no objective.
+func (s *Solver) Point(x, y, z []float64) {
+	s.Iterate(x, y, z)
+	if s.matrix.Start[s.n] == 0 && kernel.MaxAbs(s.q) == 0 {
 		clear(y)
 		clear(z)
 	}

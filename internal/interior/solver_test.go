@@ -30,7 +30,7 @@ func TestBackEndsSolveTheSameSystem(t *testing.T) {
 	r := reduce(fullProblem())
 	for strategy, wantDense := range map[Strategy]bool{Bold: true, Cautious: false} {
 		b, _ := newBackend(t.Context(), r, strategy, math.MaxInt64, func() {})
-		s := newSystem(b, r.n, r.size())
+		s := newSystem(b, r)
 		for i := r.n; i < r.size(); i++ {
 			if !r.isEquality(i) {
 				s.diagonal[i] = -float64(i)
@@ -49,7 +49,7 @@ func TestBackEndsSolveTheSameSystem(t *testing.T) {
 func TestRefinementRemovesProximalTermsLargerThanTheMatrix(t *testing.T) {
 	r := reduce(qp.New(sparse.From(mat.NewDiagDense(3, []float64{1, 1e-11, 1e-13})), make([]float64, 3), &sparse.CSR{}, optmath.Bounds{}, optmath.Bounds{}, nil))
 	b, _ := newBackend(t.Context(), r, Bold, math.MaxInt64, func() {})
-	s := newSystem(b, 3, 3)
+	s := newSystem(b, r)
 	s.prepare()
 	x := make([]float64, 3)
 	s.refine(x, []float64{1, 1e-11, 1e-13}, accuracy{1e-20, 1e-20})

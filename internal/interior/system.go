@@ -16,10 +16,12 @@ import (
 // their effect as matters.
 type system struct {
 	backend
-	n            int
-	diagonal     []float64
-	rho, delta   float64
-	leastProduct float64 // of ρ and δ, below which a factorization lately failed
+	n          int
+	diagonal   []float64
+	rho, delta float64
+	// share of each pivot's terms is added to it too, if a factorization lately failed without.
+	share   float64
+	problem *reduced
 
 	shifted, residual []float64
 	directions        []refinement
@@ -34,22 +36,26 @@ type accuracy struct{ dual, primal float64 }
 
 const (
 	firstProximal, leastProximal, mostProximal = 1e-9, 1e-16, 1e-8
+	leastShare                                 = 1e-16
 	mostRefinements                            = 20
 )
 
-func newSystem(b backend, n, size int) *system {
-	s := &system{backend: b, n: n, rho: firstProximal, delta: firstProximal}
-	carve(size, &s.diagonal, &s.shifted, &s.residual)
+func newSystem(b backend, r *reduced) *system {
+	s := &system{backend: b, problem: r, n: r.n, rho: firstProximal, delta: firstProximal}
+	carve(r.size(), &s.diagonal, &s.shifted, &s.residual)
 	return s
 }
 
 // prepare factorizes the system, with larger proximal terms if rounding needs them.
 func (s *system) prepare() bool {
 	const hopeless = 1e-4
-	for s.rho*s.delta < hopeless {
+	for s.share < hopeless {
 		copy(s.shifted, s.diagonal)
 		floats.AddConst(s.rho, s.shifted[:s.n])
 		floats.AddConst(-s.delta, s.shifted[s.n:])
+		if s.share > 0 {
+			s.outweighRounding()
+		}
 		if s.factorize(s.shifted) {
 			return true
 		}
@@ -59,9 +65,26 @@ func (s *system) prepare() bool {
 }
 
 func (s *system) stiffen() {
-	const growth = 10
-	s.rho, s.delta = growth*s.rho, growth*s.delta
-	s.leastProduct = s.rho * s.delta
+	const growth = 30
+	s.share = max(growth*s.share, leastShare)
+}
+
+// outweighRounding adds to each pivot a share of what the elimination may subtract from it.
+func (s *system) outweighRounding() {
+	inverse := s.residual[:s.n]
+	for j := range inverse {
+		curvature := s.problem.curvature(j)
+		s.shifted[j] += s.share * curvature
+		inverse[j] = s.share / s.shifted[j]
+	}
+	for i := s.n; i < len(s.shifted)-len(s.problem.cones); i++ {
+		index, value := s.problem.matrix.Row(i)
+		sum := 0.0
+		for k, j := range index {
+			sum += value[k] * value[k] * inverse[j]
+		}
+		s.shifted[i] -= sum
+	}
 }
 
 // spoilt reports whether the last refined solution is so far off that rounding
@@ -81,10 +104,9 @@ func (s *system) adapt(step []float64, want, rounding accuracy) {
 	}
 	s.rho = harmless(max(share*want.dual, rounding.dual), step[:s.n])
 	s.delta = harmless(max(share*want.primal, rounding.primal), step[s.n:])
-	if shortfall := math.Sqrt(s.leastProduct / (s.rho * s.delta)); shortfall > 1 {
-		s.rho, s.delta = shortfall*s.rho, shortfall*s.delta
+	if s.share > leastShare {
+		s.share = max(forgetting*s.share, leastShare)
 	}
-	s.leastProduct *= forgetting
 }
 
 // apply sets dst = (K + diagonal)·v.

@@ -12,7 +12,8 @@ const (
 	solveRounding = 4 * judge.Roundoff
 	// Terms this many times those of the objective come from a point that has
 	// run off along a flat direction, where their rounding can hide anything.
-	mostCancellation = 16
+	// Large problems often have such terms, and take long to search for a ray.
+	mostCancellation, mostCancellationIfLarge = 16, 1 << 20
 	// Where all terms vanish, this share of the problem's smallest number stands in for them.
 	floorShare = 1e-3
 	negligible = 1e-6
@@ -49,7 +50,11 @@ func (p *Problem) Examine(point *Point) {
 		rowTerms, curvedTerms = rowTerms+p.terms[j]*math.Abs(x), curvedTerms+math.Abs(p.Curvature[j])*x*x
 	}
 	settledBelow := solveRounding
-	if terms := rowTerms/mostCancellation + curvedTerms; !p.Definite && terms > objectiveTerms {
+	cancellation := float64(mostCancellation)
+	if !p.Small() {
+		cancellation = mostCancellationIfLarge
+	}
+	if terms := rowTerms/cancellation + curvedTerms; !p.Definite && terms > objectiveTerms {
 		settledBelow *= objectiveTerms / terms
 	}
 	const harmless = 1e-9 // of the objective
@@ -100,7 +105,7 @@ func (p *Problem) combineRows(y []float64) {
 // cost elsewhere cannot hide its slope.
 func (p *Problem) examineStationarity(point *Point, settledBelow float64) {
 	point.Bounded = true
-	lower, upper, z, largest := p.Lower[p.M:], p.Upper[p.M:], point.Z, 0.0
+	lower, upper, z, largest := p.Lower[p.M:], p.Upper[p.M:], point.Z, -1.0
 	for j, x := range point.X {
 		// A bound can take up an error of the right sign, and then no ray has caused it.
 		unbalanced, bound := p.residual[j], lower[j]
@@ -119,7 +124,7 @@ func (p *Problem) examineStationarity(point *Point, settledBelow float64) {
 		}
 		terms = forces + math.Abs(p.Q[j]) + termSize(&p.P, j, point.X)
 		least := p.smallestNumbers().cost / p.unit(j)
-		if largest == 0 {
+		if largest < 0 {
 			for k, force := range p.terms {
 				largest = max(largest, (force+math.Abs(p.gradient[k]))*p.unit(k))
 			}
@@ -148,20 +153,20 @@ func vanishes(violation, terms, smallest float64) bool {
 
 func (p *Problem) examineFeasibility(point *Point) {
 	point.Feasible = true
-	largest := 0.0
+	largest := -1.0 // until it is needed
 	record := func(k int, violation float64, row sizes) {
 		if violation <= judge.Roundoff*row.terms {
 			judge.Record(&point.KKT.PrimalFeasibility, k, violation, violation, 0)
 			return
 		}
-		if largest == 0 {
+		if largest < 0 {
 			for j, x := range point.X {
 				largest = max(largest, math.Abs(x)/p.unit(j))
 			}
 		}
 		least, spilt := row.least, row.unit*largest
 		judge.Record(&point.KKT.PrimalFeasibility, k, violation, judge.Roundoff*row.terms+spill(judge.Roundoff*spilt, least), row.size+floorShare*least)
-		if p.Side(k, point.Values[k]-p.Lower[k]) != 0 {
+		if p.Small() && p.Side(k, point.Values[k]-p.Lower[k]) != 0 {
 			spilt = min(spilt, mostCancellation*row.terms) // a bound says what size matters here
 		}
 		point.Feasible = point.Feasible && (violation <= solveRounding*row.terms+spill(solveRounding*spilt, least) || vanishes(violation, row.terms, least))
@@ -190,15 +195,22 @@ func (p *Problem) examineFeasibility(point *Point) {
 	}
 }
 
-// Swamped reports whether x is so large that rounding alone may be what lets some row meet its bound.
+// Swamped reports whether x is so large that its rounding excuses a violation
+// that the row's own bound would not.
 func (p *Problem) Swamped(point *Point) bool {
 	for i, value := range point.Values[:p.LinearRows()] {
 		bound := p.Lower[i]
 		if p.Upper[i]-value < value-bound {
 			bound = p.Upper[i]
 		}
-		if rounding := solveRounding * termSize(&p.A, i, point.X); bound != 0 && rounding > max(negligible*math.Abs(bound), math.Abs(value-bound)/2) {
-			return true
+		if allowed := negligible * math.Abs(bound); bound != 0 && solveRounding*termSize(&p.A, i, point.X) > allowed {
+			exact := dotExtended(&p.A, i, point.X)
+			if !p.Small() {
+				allowed += negligible * floorShare * p.sizesOf(i, point.X).size
+			}
+			if max(p.Lower[i]-exact.Hi-exact.Lo, exact.Hi-p.Upper[i]+exact.Lo) > allowed {
+				return true
+			}
 		}
 	}
 	return false

@@ -73,6 +73,12 @@ func (p *Problem) Renew() {
 	p.smallest = smallest{}
 }
 
+// Small reports whether the problem is cheap enough to be solved as exactly as can be, whatever the tolerance.
+func (p *Problem) Small() bool { return p.M+p.N <= SmallSize }
+
+// SmallSize is the most rows and variables that a small problem has.
+const SmallSize = 200
+
 // Hessian returns an entry of P.
 func (p *Problem) Hessian(i, j int) float64 {
 	if p.P.Sparse != nil {

@@ -1,0 +1,169 @@
+// Package presolve makes a linear or quadratic program smaller, by the
+// reductions of Andersen and Andersen (Math. Prog. 71, 1995), and carries a
+// solution or a certificate back. What it carries back is still to be checked.
+//
+// It leaves the variables that P curves in place.
+package presolve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/judge"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/qp"
+	"github.com/optmath/optmath/sparse"
+)
+
+// Reduction is a smaller problem, and the way back from it.
+type Reduction struct {
+	// Problem is nil if Conflict is not.
+	Problem *qp.Problem
+	// Conflict holds rough weights of the original rows that prove them infeasible, if such were met.
+	Conflict []float64
+
+	rows, columns []int32 // the original of each one that is left
+	history
+}
+
+// A result of this share of the numbers that went into it is 0.
+const rounding = 4 * judge.Roundoff
+
+// reducer is a problem that is being reduced.
+type reducer struct {
+	matrix
+	history
+	cost     []float64
+	constant float64
+	curved   []bool
+	conflict *multipliers
+}
+
+// Reduce returns nil if it finds too little to be worth the way back. The problem must have no cones.
+func Reduce(p *qp.Problem) *Reduction {
+	r := &reducer{cost: slices.Clone(p.Q), constant: p.Constant, curved: make([]bool, p.N)}
+	a, hessian, straight := qp.Compressed(&p.A), qp.Compressed(&p.P), 0
+	for j := range r.curved {
+		_, entries := hessian.Row(j)
+		if r.curved[j] = kernel.MaxAbs(entries) != 0; !r.curved[j] {
+			straight++
+		}
+	}
+	for i := range p.M {
+		if a.Start[i+1]-a.Start[i] <= 1 {
+			straight++
+		}
+	}
+	const leastShare = 20
+	if leastShare*straight < p.M+p.N {
+		return nil
+	}
+	r.load(a, p.Lower, p.Upper)
+	r.saved = make([]term, 0, len(a.Value)/2)
+	r.reduce()
+	if r.conflict == nil {
+		r.propagate()
+	}
+	if r.conflict != nil {
+		r.undoMultipliers(r.conflict, 0)
+		return &Reduction{Conflict: r.conflict.y}
+	}
+	if leastShare*r.removed < p.M+p.N {
+		return nil
+	}
+	return r.extract(p, hessian)
+}
+
+// reduce applies the rules to each row and column that has changed, until none
+// has. It stops sooner if that would take more than a few passes over the matrix.
+func (r *reducer) reduce() {
+	const passes = 30
+	budget := passes * (len(r.entries) + len(r.rows) + len(r.columns))
+	var batch []int32
+	for len(r.changedRows)+len(r.changedColumns) > 0 && r.work < budget {
+		batch, r.changedRows = r.changedRows, batch[:0]
+		for _, i := range batch {
+			if r.rows[i].queued = false; !r.rows[i].gone && r.conflict == nil {
+				r.reduceRow(i)
+			}
+		}
+		if r.conflict != nil {
+			return
+		}
+		batch, r.changedColumns = r.changedColumns, batch[:0]
+		for _, j := range batch {
+			if r.columns[j].queued = false; !r.columns[j].gone && !r.curved[j] {
+				r.reduceColumn(j)
+			}
+		}
+	}
+}
+
+// extract writes out what is left.
+func (r *reducer) extract(p *qp.Problem, hessian *sparse.CSR) *Reduction {
+	reduction := &Reduction{history: r.history, rows: make([]int32, 0, p.M), columns: make([]int32, 0, p.N)}
+	for j := range r.columns {
+		if !r.columns[j].gone {
+			reduction.columns = append(reduction.columns, int32(j))
+		}
+	}
+	place, entries := make([]int32, p.M), 0
+	starts := make([]int, 2, p.M+2)
+	for i := range r.rows {
+		if row := &r.rows[i]; !row.gone {
+			place[i], reduction.rows = int32(len(reduction.rows)), append(reduction.rows, int32(i))
+			entries += int(row.count)
+			starts = append(starts, entries)
+		}
+	}
+	m, n := len(reduction.rows), len(reduction.columns)
+	a := &sparse.CSR{Rows: m, Cols: n, Start: starts[:m+1], Index: make([]int32, entries), Value: make([]float64, entries)}
+	q, lower, upper := make([]float64, n), make([]float64, m+n), make([]float64, m+n)
+	for k, i := range reduction.rows {
+		lower[k], upper[k] = r.rows[i].lower, r.rows[i].upper
+	}
+	for k, j := range reduction.columns {
+		q[k], lower[m+k], upper[m+k] = r.cost[j], r.columns[j].lower, r.columns[j].upper
+		for _, id := range r.column(j) {
+			e := &r.entries[id]
+			next := &starts[place[e.row]+1]
+			a.Index[*next], a.Value[*next] = int32(k), e.value
+			*next++
+		}
+	}
+	rows, vars := optmath.Bounds{Lower: lower[:m], Upper: upper[:m]}, optmath.Bounds{Lower: lower[m:], Upper: upper[m:]}
+	reduction.Problem = qp.New(principal(hessian, reduction.columns), q, a, rows, vars, nil)
+	reduction.Problem.Constant = r.constant
+	return reduction
+}
+
+// principal keeps some rows of P and the same columns, which hold all its non-zeros.
+func principal(p *sparse.CSR, kept []int32) *sparse.CSR {
+	place := make([]int32, p.Rows)
+	for k, j := range kept {
+		place[j] = int32(k)
+	}
+	part := &sparse.CSR{Rows: len(kept), Cols: len(kept), Start: make([]int, 1, len(kept)+1)}
+	part.Index, part.Value = make([]int32, 0, len(p.Index)), make([]float64, 0, len(p.Index))
+	for _, j := range kept {
+		index, value := p.Row(int(j))
+		for k, other := range index {
+			if value[k] != 0 {
+				part.Index, part.Value = append(part.Index, place[other]), append(part.Value, value[k])
+			}
+		}
+		part.Start = append(part.Start, len(part.Index))
+	}
+	return part
+}
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// difference returns a − b, or 0 if that is only rounding.
+func difference(a, b float64) float64 {
+	if d := a - b; !(math.Abs(d) <= judge.Roundoff*math.Abs(b)) {
+		return d
+	}
+	return 0
+}

@@ -1,0 +1,59 @@
+package presolve
+
+import "math"
+
+// propagate lets each row tighten its variables' bounds, in search of a conflict.
+// If it finds none, it puts the bounds back: they would only slow the solver.
+func (r *reducer) propagate() {
+	const passes, leastGain = 3, 1e-2
+	steps, saved, bounds := len(r.steps), len(r.saved), make([][2]float64, len(r.columns))
+	for j := range r.columns {
+		bounds[j] = [2]float64{r.columns[j].lower, r.columns[j].upper}
+	}
+	for i := range r.rows {
+		r.touchRow(int32(i))
+	}
+	budget := r.work + passes*len(r.entries)
+	for k := 0; k < len(r.changedRows) && r.work < budget; k++ {
+		i := r.changedRows[k]
+		row := &r.rows[i]
+		if row.queued = false; row.gone {
+			continue
+		}
+		a := r.measure(i)
+		if r.refute(i) {
+			return
+		}
+		if (a.least.infinite > 1 || !finite(row.upper)) && (a.most.infinite > 1 || !finite(row.lower)) {
+			continue
+		}
+		var terms span
+		for _, id := range row.ids {
+			e := &r.entries[id]
+			column := &r.columns[e.column]
+			lower, upper := r.implied(e)
+			s := step{kind: tightened, i: i, j: e.column, pivot: e.value}
+			width := min(upper, column.upper) - max(lower, column.lower)
+			if finite(lower) && (!finite(column.lower) || lower-column.lower > leastGain*min(width, math.Abs(lower))) {
+				column.lower, s.lower = min(lower, column.upper), 1
+			}
+			if finite(upper) && (!finite(column.upper) || column.upper-upper > leastGain*min(width, math.Abs(upper))) {
+				column.upper, s.upper = max(upper, column.lower), 1
+			}
+			if s.lower+s.upper == 0 {
+				continue
+			}
+			if terms.end == 0 {
+				terms = r.save(row.ids, true, nil)
+			}
+			s.row = terms
+			r.steps = append(r.steps, s)
+			column.size = max(column.size, (row.size+a.least.size+a.most.size)/math.Abs(e.value))
+			r.touchRowsOf(e.column)
+		}
+	}
+	r.steps, r.saved = r.steps[:steps], r.saved[:saved]
+	for j, b := range bounds {
+		r.columns[j].lower, r.columns[j].upper = b[0], b[1]
+	}
+}
