@@ -18,7 +18,7 @@ func (e *Expr) Rational() (coefficients map[int]*big.Rat, constant *big.Rat, ok 
 	if e.block != nil {
 		at.indexNames, at.indexValues = e.block.frame.indicesAt(e.output / e.block.size())
 	}
-	if !e.Affine() || !at.add(sum, e.tree, big.NewRat(1, 1)) {
+	if !e.Affine() || e.scope.rewritten || !at.add(sum, e.tree, big.NewRat(1, 1)) {
 		return nil, nil, false
 	}
 	constant = sum.at(constantTerm)

@@ -27,7 +27,8 @@ type scope struct {
 	pending      map[string]bool // being translated
 	variables    map[string]*variable
 
-	entries []string // the name of each entry of a point; nil until all are known
+	rewritten bool     // whether its formulas differ from their trees, as in an epigraph
+	entries   []string // the name of each entry of a point; nil until all are known
 }
 
 type variable struct {

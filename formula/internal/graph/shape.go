@@ -45,52 +45,52 @@ func (s shape) scaled(weight float64) shape {
 }
 
 // shapeGiven applies the composition rules to an operation and its operands' shapes.
-func (x *Vertex) shapeGiven(shapeOf func(Term) shape) shape {
-	first, last := x.Terms[0], x.Terms[len(x.Terms)-1]
-	u, v := shapeOf(first), shapeOf(last)
-	switch x.Op {
+func (v *Vertex) shapeGiven(shapeOf func(Term) shape) shape {
+	first, last := v.operands()
+	u, w := shapeOf(first), shapeOf(last)
+	switch v.Op {
 	case OpSum:
 		common := ^shape(0)
-		for _, t := range x.Terms {
+		for _, t := range v.Terms {
 			common &= shapeOf(t)
 		}
 		return common
 	case OpShare:
-		return u.scaled(x.C)
+		return u.scaled(v.C)
 	case OpSquare, OpWholePower, OpRealPower:
-		return powerShape(x.operation, u)
+		return powerShape(v.operation, u)
 	case OpHuber:
 		return compose(convex|even|nonNegative, u)
 	case OpElementary:
-		return compose(x.F.shape, u) |
-			logConvex.when(x.F == exponential && u.is(convex)) |
-			convex.when(x.F == naturalLog && u.is(logConvex))
+		return compose(v.F.shape, u) |
+			logConvex.when(v.F == exponential && u.is(convex)) |
+			convex.when(v.F == naturalLog && u.is(logConvex))
 	case OpTimesLog:
 		return entropyShape(last.Vertex.Terms[0], first.Vertex, shapeOf).when(u.is(affine))
 	case OpQuotient:
 		switch {
 		case last.Degree() == 0:
-			return u.times(v)
+			return u.times(w)
 		case first.Degree() == 0:
-			return compose(convex|falling|nonNegative, v).times(u).when(v.is(nonNegative))
+			return compose(convex|falling|nonNegative, w).times(u).when(w.is(nonNegative))
 		}
-		return (convex | nonNegative).when(u.is(squaredNorm) && v.is(concave|nonNegative))
+		return (convex | nonNegative).when(u.is(squaredNorm) && w.is(concave|nonNegative))
 	case OpPower:
 		if first.Degree() > 0 {
 			return powersShape(last, u)
 		}
 		least := slices.Min(first.Values(first.lanes()))
-		return compose(convex|nonNegative|rising.when(least > 1), v).when(least > 0)
+		return compose(convex|nonNegative|rising.when(least > 1), w).when(least > 0)
 	case OpMax:
-		return u&v&convex | (u|v)&nonNegative
+		return u&w&convex | (u|w)&nonNegative
 	}
 	switch {
 	case first.Degree() == 0:
-		return v.times(u)
+		return w.times(u)
 	case last.Degree() == 0:
-		return u.times(v)
+		return u.times(w)
 	}
-	return nonNegative & u & v
+	return nonNegative & u & w
 }
 
 // times returns the shape of a function times constants of the given shape.
@@ -149,19 +149,25 @@ func (a *Array) shapeGiven(shapeOf func(Term) shape) shape {
 }
 
 func powerShape(s operation, u shape) shape {
-	switch whole := s.Op != OpRealPower; {
-	case whole && s.C > 0 && math.Mod(s.C, 2) == 0:
-		power := compose(convex|even|nonNegative, u)
-		return power | squaredNorm.when(power.is(convex))
+	outer := s.powerFacts(u)
+	power := compose(outer, u)
+	return power | squaredNorm.when(outer.is(even) && power.is(convex)) | convex.when(0.5 <= s.C && s.C < 1 && u.is(squaredNorm))
+}
+
+// powerFacts describes a power as a function of its base, which has the given shape.
+func (o *operation) powerFacts(u shape) shape {
+	switch whole := o.Op != OpRealPower; {
+	case whole && o.C > 0 && math.Mod(o.C, 2) == 0:
+		return convex | even | nonNegative
 	case whole && !u.is(nonNegative):
 		return 0
-	case s.C < 0:
-		return compose(convex|falling|nonNegative, u)
-	case s.C < 1:
-		return compose(concave|rising|nonNegative, u) | convex.when(s.C >= 0.5 && u.is(squaredNorm))
+	case o.C < 0:
+		return convex | falling | nonNegative
+	case o.C < 1:
+		return concave | rising | nonNegative
 	}
 	// Where a convex u can be negative, the domain u ≥ 0 may have holes.
-	return compose(convex|nonNegative|rising.when(u.is(nonNegative)), u)
+	return convex | nonNegative | rising.when(u.is(nonNegative))
 }
 
 // compose returns the shape of outer(inner(x)).

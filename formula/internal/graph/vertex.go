@@ -136,6 +136,14 @@ func (t Term) is(op Op) bool { return t.Weight == 1 && t.Vertex != nil && t.Vert
 
 func (t Term) applies(f *Elementary) bool { return t.is(OpElementary) && t.Vertex.F == f }
 
+// operands returns the first and the last, which are zero for a load.
+func (v *Vertex) operands() (first, last Term) {
+	if len(v.Terms) == 0 {
+		return first, last
+	}
+	return v.Terms[0], v.Terms[len(v.Terms)-1]
+}
+
 func (o *operation) linear() bool { return o.Op <= OpShare }
 
 func (o *operation) binary() bool { return o.Op >= OpProduct }
