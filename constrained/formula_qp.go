@@ -29,6 +29,9 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 	if err := check.Vector("x0", x0, len(typed.Variables)); err != nil {
 		return nil, err
 	}
+	if solution, err := solveWithKinks(ctx, typed, x0, options); solution != nil || err != nil {
+		return solution, err
+	}
 	if solution, err := solveFormulaBySimplex(ctx, typed, options); solution != nil || err != nil {
 		return solution, err
 	}

@@ -37,6 +37,8 @@ type Solution struct {
 
 	// Vertex is the exact optimum with its ranges, if the simplex method found it.
 	Vertex *Vertex
+	// Kinks is nil unless the problem was typed, and its kinks were rewritten.
+	Kinks *Kinks
 	// Ray is, for an unbounded LP or QP, a feasible direction from X along which f falls.
 	Ray []float64
 }

@@ -15,6 +15,7 @@ import (
 type Epigraph struct {
 	// Problem has the variables and the constraints of the original first, and then the new ones.
 	*Problem
+	OriginalVariables, OriginalConstraints int
 	// Cones are further constraints, for Euclidean norms. Their affine entries fall into groups
 	// of ConeSizes, and each group (t, u₁, u₂, …) must have ‖u‖ ≤ t.
 	Cones     optmath.VectorFunction
@@ -24,13 +25,16 @@ type Epigraph struct {
 	// Kept names the kinks that remain, because they are not convex where they stand.
 	Kept []string
 
-	original int // variables
-	cones    *graph.Array
-	tight    *graph.Program
+	cones *graph.Array
+	tight *graph.Program
 }
 
-// Kinked reports whether the problem has abs, max, min, huber or a norm of its variables.
+// Kinked reports whether the problem has abs, max, min, huber or a norm of its variables,
+// and is no epigraph already.
 func (p *Problem) Kinked() bool {
+	if p.Objective.scope.rewritten {
+		return false
+	}
 	for _, run := range p.runs() {
 		if run[0].G.term.Kinked() {
 			return true
@@ -43,7 +47,7 @@ func (p *Problem) Kinked() bool {
 func (p *Problem) Epigraph() *Epigraph {
 	n, b := len(p.Variables), graph.NewBuilder()
 	rewriter, wider := graph.NewEpigraph(n), &scope{}
-	e := &Epigraph{Problem: &Problem{Objective: wider.expr(p.Objective.tree, rewriter.Rewrite(p.Objective.own(), false))}, original: n}
+	e := &Epigraph{Problem: &Problem{Objective: wider.expr(p.Objective.tree, rewriter.Rewrite(p.Objective.own(), false))}, OriginalVariables: n, OriginalConstraints: len(p.Constraints)}
 	for _, run := range p.runs() {
 		g := &group{scope: wider, tree: run[0].G.tree, term: rewriter.Rewrite(termOf(b, run), run[0].Equality), lanes: len(run)}
 		first := len(e.Constraints)
@@ -80,8 +84,8 @@ func (p *Problem) addRows(term graph.Term, lanes int, equality bool, kink *synta
 // objective and the original constraints keep their values.
 func (e *Epigraph) Lift(x []float64) []float64 {
 	lifted := make([]float64, len(e.Variables))
-	if copy(lifted, x); len(x) == e.original {
-		e.tight.Values(lifted[e.original:], x)
+	if copy(lifted, x); len(x) == e.OriginalVariables {
+		e.tight.Values(lifted[e.OriginalVariables:], x)
 	}
 	return lifted
 }

@@ -54,7 +54,7 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 
 	var s *constrained.Solution
 	seconds := timed(func() {
-		s, err = constrained.CheckKKT(inv.ctx, constrained.FromFormula(p.Problem), p.start, k.lambda, &settings)
+		s, err = constrained.CheckFormulaKKT(inv.ctx, p.Problem, p.start, k.lambda, &settings)
 	})
 	if s == nil {
 		return p.blameStart(err)
@@ -74,7 +74,7 @@ func (k *kktCommand) run(inv *invocation, args []string) error {
 
 	outcome := s.Outcome
 	if err == nil {
-		outcome.Message = "the KKT conditions hold" + describeOptimum(p, s)
+		outcome.Message = "the KKT conditions hold" + wordIf(s.Kinks == nil, "", " with a subgradient at the kink") + describeOptimum(p, s)
 	} else if _, worst := s.KKT.Worst(); !worst.Within(k.tolerance) && worst.Within(roundedTolerance) {
 		outcome.Message += fmt.Sprintf("; if the numbers were rounded, try --tol %g", roundedTolerance)
 	}

@@ -56,7 +56,7 @@ func (m *minimizeCommand) minimize(inv *invocation, p *problem) error {
 		return errors.New("--max-iter must be at least 1")
 	case len(p.Constraints) > 0 && len(m.methods) > 1:
 		return errors.New("a problem with constraints takes one --method at a time")
-	case len(p.Constraints) > 0:
+	case len(p.Constraints) > 0, p.Kinked() && m.methods == nil:
 		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits)
 	case len(m.methods) > 1:
 		return (&compareCommand{methods: m.methods, limits: m.limits, rate: catalog.DefaultRate}).compare(inv, p)

@@ -35,13 +35,16 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 
 	h.path.Name = string(s.Method)
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
+	inv.printRewriting(s.Kinks)
 	tableaus.print(inv, h)
 	if inv.readable() {
 		inv.printf("\n%s%s\n", p.describePoint(s.X), wordIf(p.NoObjective, "", ", f = "+report.Number(p.inUserSense(s.F))))
 		inv.printMatrices(p, s.X)
 	}
 	ambiguous := inv.typedAmbiguity(p, s)
-	inv.table(constraintTable(p, s, ambiguous, inv.verbose))
+	if len(p.Constraints) > 0 {
+		inv.table(constraintTable(p, s, ambiguous, inv.verbose))
+	}
 	ambiguous.printNote(inv)
 	// Where there is no optimum, the conditions for one say nothing.
 	if !slices.Contains([]optmath.Status{optmath.Infeasible, optmath.Unbounded, optmath.Diverged}, s.Status) {
@@ -57,6 +60,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	}
 	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
 	o.Set("method", s.Method)
+	inv.addGap(&o, p, s)
 	vertex.setJSON(&o)
 	ambiguous.setJSON(&o, len(p.Constraints))
 	if s.Ray != nil {

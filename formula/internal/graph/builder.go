@@ -255,9 +255,7 @@ func (b *Builder) vertex(o operation, terms []Term) *Vertex {
 		v.degree = BeyondQuadratic
 	}
 	v.shape = v.shapeGiven(func(t Term) shape { return t.facts().shape })
-	if v.roots = v.roots || v.isNorm(); v.isKink() {
-		v.kinked, v.label = true, b.Label
-	}
+	v.roots, v.kinked, v.label = v.roots || v.isNorm(), v.kinked || v.isKink(), b.Label
 	return v
 }
 

@@ -1,0 +1,182 @@
+package constrained
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/sparse"
+)
+
+// Kinks says how a typed problem with abs, max, min, huber or norms was solved.
+type Kinks struct {
+	// Steps tells how each kink was replaced, and Form what kind of problem that left.
+	Steps []string
+	Form  string
+	// Dual is the dual objective, and Gap its distance from F relative to the objective's
+	// terms. Both are NaN unless the problem is convex and was solved.
+	Dual, Gap float64
+}
+
+// solveWithKinks solves the epigraph of a typed problem. It returns neither a solution nor
+// an error if there are no kinks, or if the method is one to watch on the problem as it is.
+func solveWithKinks(ctx context.Context, typed *formula.Problem, x0 []float64, options *Options) (*Solution, error) {
+	if !typed.Kinked() || !slices.Contains([]QPMethod{"", InteriorPoint, ActiveSet, Simplex}, QPMethod(options.Method)) {
+		return nil, nil
+	}
+	e, n, inner := typed.Epigraph(), len(x0), *options
+	if options.Observer != nil {
+		inner.Observer = func(it optmath.Iteration) {
+			it.X, it.Gradient = it.X[:min(n, len(it.X))], it.Gradient[:min(n, len(it.Gradient))]
+			options.Observer(it)
+		}
+	}
+	s, err := solveEpigraph(ctx, e, x0, &inner)
+	if s == nil {
+		return nil, err
+	}
+	tolerance := cmp.Or(options.Tolerance, DefaultTolerance)
+	restrict(s, typed, tolerance)
+	if err != nil || !typed.ConvexWithinBounds() {
+		s.Kinks.Dual, s.Kinks.Gap = math.NaN(), math.NaN()
+	}
+	if err == nil && !check.Finite(s.F) {
+		s.Status, s.Message = optmath.Stalled, "the rewritten problem has its minimum outside the domain of the typed one"
+	}
+	if s.Status == optmath.Stalled || s.Status == optmath.IterationLimit {
+		s.Message += describeKept(e.Kept)
+	}
+	if errors.Is(err, optmath.ErrCanceled) {
+		return s, err
+	}
+	return s, s.Err()
+}
+
+func describeKept(kept []string) string {
+	if len(kept) == 0 {
+		return ""
+	}
+	const most = 3
+	return "; the kink of " + strings.Join(kept[:min(most, len(kept))], " and of ") +
+		" is not convex where it stands, so it cannot be rewritten: solve for each side of it apart"
+}
+
+// solveEpigraph returns a solution of the epigraph's own problem.
+func solveEpigraph(ctx context.Context, e *formula.Epigraph, x0 []float64, options *Options) (s *Solution, err error) {
+	kinks := &Kinks{Steps: e.Steps, Form: "a smooth problem"}
+	qp, isQP := asQP(e.Problem)
+	if isQP {
+		kinks.Form = map[bool]string{true: "a linear program", false: "a quadratic program"}[len(qp.P.(*sparse.CSR).Index) == 0]
+	}
+	switch n := len(e.Variables); {
+	case len(e.ConeSizes) == 0 && (!isQP || n*(n+len(e.Constraints)) <= largestPolishedEpigraph || QPMethod(options.Method) == Simplex):
+		s, err = SolveFormula(ctx, e.Problem, e.Lift(x0), options)
+	case !isQP:
+		kinks.Form = "a smooth problem over second-order cones"
+		s, err = solveOverCones(ctx, e, x0, options)
+	default:
+		if qp.Cones = conesOf(e); len(e.ConeSizes) > 0 {
+			kinks.Form = "a second-order cone program"
+		}
+		s, kinks.Dual, kinks.Gap, err = solveConic(ctx, e, qp, options)
+	}
+	if s == nil {
+		return nil, err
+	}
+	if s.Kinks = kinks; kinks.Dual == 0 && kinks.Gap == 0 {
+		// Where the Lagrangian is stationary and convex, its value is the dual function's.
+		terms, size := 0.0, math.Abs(s.F)
+		for i, lambda := range s.Lambda {
+			terms += math.Abs(lambda * s.Values[i])
+		}
+		for j, slope := range s.Gradient {
+			size = max(size, math.Abs(slope*s.X[j]))
+		}
+		kinks.Dual, kinks.Gap = s.F+kernel.Dot(s.Lambda, s.Values), terms/max(size, terms, math.SmallestNonzeroFloat64)
+	}
+	kinks.Form += fmt.Sprintf(" in %s", report.Count(len(e.Variables), "variable"))
+	return s, err
+}
+
+// largestPolishedEpigraph bounds variables times constraints and variables, for a QP that gets
+// the exact vertex or the second-order test of any other typed one.
+const largestPolishedEpigraph = 2000
+
+func conesOf(e *formula.Epigraph) Cones {
+	if len(e.ConeSizes) == 0 {
+		return Cones{}
+	}
+	a, origin := *e.Cones.JacobianPattern, make([]float64, len(e.Variables))
+	a.Value = make([]float64, len(a.Index))
+	cones := Cones{A: &a, B: make([]float64, a.Rows), Sizes: e.ConeSizes}
+	e.Cones.Jacobian(a.Value, origin)
+	e.Cones.Func(cones.B, origin)
+	return cones
+}
+
+// solveConic solves an epigraph that is a convex QP, perhaps with cones. The signs of the new
+// variables become bounds, which cost the solver no rows.
+func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Options) (s *Solution, dual, gap float64, err error) {
+	all, n := qp.A.(*sparse.CSR), len(e.Variables)
+	compact, rows := qp, &sparse.CSR{Cols: n, Start: []int{0}, Index: all.Index[:0], Value: all.Value[:0]}
+	compact.Rows, compact.RowNames = optmath.Bounds{}, nil
+	compact.Vars.Lower = slices.Repeat([]float64{math.Inf(-1)}, n)
+	for i := range all.Rows {
+		columns, slopes := all.Row(i)
+		if i >= e.OriginalConstraints && len(columns) == 1 && slopes[0] == -1 && !e.Constraints[i].Equality {
+			compact.Vars.Lower[columns[0]] = max(compact.Vars.Lower[columns[0]], -qp.Rows.Upper[i])
+			continue
+		}
+		rows.Index, rows.Value = append(rows.Index, columns...), append(rows.Value, slopes...)
+		rows.Start, rows.Rows = append(rows.Start, len(rows.Index)), rows.Rows+1
+		compact.Rows.Lower, compact.Rows.Upper = append(compact.Rows.Lower, qp.Rows.Lower[i]), append(compact.Rows.Upper, qp.Rows.Upper[i])
+		compact.RowNames = append(compact.RowNames, qp.RowNames[i])
+	}
+	if compact.A = rows; rows.Rows == 0 {
+		compact.A = nil
+	}
+	answer, err := SolveQP(ctx, compact, &QPOptions{Settings: options.Settings, Method: cmp.Or(QPMethod(options.Method), InteriorPoint)})
+	if answer == nil {
+		return nil, 0, 0, err
+	}
+	compact.A = rows
+	return fromQPSolution(e.Problem, compact, answer, cmp.Or(options.Tolerance, DefaultTolerance)), answer.Dual, answer.Gap, err
+}
+
+// restrict turns a solution of the epigraph into one of the typed problem.
+func restrict(s *Solution, typed *formula.Problem, tolerance float64) {
+	n, m := len(typed.Variables), len(typed.Constraints)
+	s.X, s.Gradient, s.Lambda, s.Active = s.X[:n:n], s.Gradient[:n:n], s.Lambda[:m:m], s.Active[:m:m]
+	s.BoundLambda, s.Ray, s.Vertex = s.BoundLambda[:min(n, len(s.BoundLambda))], s.Ray[:min(n, len(s.Ray))], nil
+	s.F, s.FirstOrderOnly = typed.Objective.Function().FuncGrad(s.Gradient, s.X), s.FirstOrderOnly || !s.LICQ
+	bounds := s.Values
+	s.Values = make([]float64, m)
+	typed.ConstraintFunction().Func(s.Values, s.X)
+	for i, g := range s.Values { // a bound may bind where its kink is slack
+		s.Active[i] = s.Active[i] && (s.Lambda[i] != 0 || bounds[i]-g <= tolerance*max(1, kernel.MaxAbs(s.X)))
+	}
+	// A fault in the new constraints or their multipliers is one in the subgradient.
+	k := &s.KKT
+	for _, r := range []*Residual{&k.PrimalFeasibility, &k.DualFeasibility, &k.Complementarity} {
+		if r.Index >= m {
+			if r.Relative > k.Stationarity.Relative {
+				k.Stationarity = Residual{Absolute: r.Absolute, Relative: r.Relative, Index: n}
+			}
+			*r = Residual{}
+		}
+	}
+	if k.Stationarity.Index >= n {
+		slopes := make([]float64, n)
+		typed.Lagrangian(s.Lambda).Function().Grad(slopes, s.X)
+		k.Stationarity.Index = max(0, slices.IndexFunc(slopes, func(slope float64) bool { return math.Abs(slope) == kernel.MaxAbs(slopes) }))
+	}
+}
