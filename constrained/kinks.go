@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/sparse"
@@ -44,8 +44,17 @@ func solveWithKinks(ctx context.Context, typed *formula.Problem, x0 []float64, o
 	if s == nil {
 		return nil, err
 	}
-	tolerance := cmp.Or(options.Tolerance, DefaultTolerance)
-	restrict(s, typed, tolerance)
+	if err == nil || s.Status == optmath.Stalled {
+		landOnZeros(typed, s.X[:n])
+	}
+	if s.Status == optmath.Stalled && n*len(e.Variables) <= largestPolished {
+		if checked, failure := checkEpigraph(ctx, e, e.Lift(s.X[:n]), nil, &options.Settings); failure == nil && typed.ConvexWithinBounds() {
+			checked.Method, checked.Iterations, checked.Kinks = s.Method, s.Iterations, s.Kinks
+			s, err = checked, nil
+			s.Kinks.Dual, s.Kinks.Gap = lagrangianBound(s)
+		}
+	}
+	restrict(s, typed, cmp.Or(options.Tolerance, DefaultTolerance))
 	if err != nil || !typed.ConvexWithinBounds() {
 		s.Kinks.Dual, s.Kinks.Gap = math.NaN(), math.NaN()
 	}
@@ -59,6 +68,39 @@ func solveWithKinks(ctx context.Context, typed *formula.Problem, x0 []float64, o
 		return s, err
 	}
 	return s, s.Err()
+}
+
+// landOnZeros sets to 0 the entries that a solver has brought nearly there, as it does those of a
+// lasso, if that costs no more than rounding in the objective and in the constraints.
+func landOnZeros(typed *formula.Problem, x []float64) {
+	f, g := typed.Objective.Function(), typed.ConstraintFunction()
+	values, limits, slopeErrors := make([]float64, g.Outputs), make([]float64, g.Outputs), make([]float64, len(g.JacobianPattern.Index))
+	g.Func(values, x)
+	g.Rounding(limits, slopeErrors, x)
+	for i, c := range typed.Constraints {
+		limits[i] = 2*limits[i] + c.Violation(values[i])
+	}
+	limit, landed := f.Func(x)*(1+math.Copysign(judge.Roundoff, f.Func(x))), make([]float64, len(x))
+	for _, nearly := range []float64{1e-8, 1e-12, 1e-16} {
+		floor := nearly * max(1, kernel.MaxAbs(x))
+		for j, entry := range x {
+			if landed[j] = entry; math.Abs(entry) <= floor {
+				landed[j] = 0
+			}
+		}
+		if slices.Equal(landed, x) {
+			return
+		}
+		g.Func(values, landed)
+		kept := f.Func(landed) <= limit
+		for i, c := range typed.Constraints {
+			kept = kept && c.Violation(values[i]) <= limits[i]
+		}
+		if kept {
+			copy(x, landed)
+			return
+		}
+	}
 }
 
 func describeKept(kept []string) string {
@@ -93,18 +135,23 @@ func solveEpigraph(ctx context.Context, e *formula.Epigraph, x0 []float64, optio
 		return nil, err
 	}
 	if s.Kinks = kinks; kinks.Dual == 0 && kinks.Gap == 0 {
-		// Where the Lagrangian is stationary and convex, its value is the dual function's.
-		terms, size := 0.0, math.Abs(s.F)
-		for i, lambda := range s.Lambda {
-			terms += math.Abs(lambda * s.Values[i])
-		}
-		for j, slope := range s.Gradient {
-			size = max(size, math.Abs(slope*s.X[j]))
-		}
-		kinks.Dual, kinks.Gap = s.F+kernel.Dot(s.Lambda, s.Values), terms/max(size, terms, math.SmallestNonzeroFloat64)
+		kinks.Dual, kinks.Gap = lagrangianBound(s)
 	}
-	kinks.Form += fmt.Sprintf(" in %s", report.Count(len(e.Variables), "variable"))
+	kinks.Form += " in " + report.Count(len(e.Variables), "variable")
 	return s, err
+}
+
+// lagrangianBound returns the Lagrangian's value, which is the dual function's where it is
+// stationary and convex, and the relative gap.
+func lagrangianBound(s *Solution) (dual, gap float64) {
+	terms, size := 0.0, math.Abs(s.F)
+	for i, lambda := range s.Lambda {
+		terms += math.Abs(lambda * s.Values[i])
+	}
+	for j, slope := range s.Gradient {
+		size = max(size, math.Abs(slope*s.X[j]))
+	}
+	return s.F + kernel.Dot(s.Lambda, s.Values), terms / max(size, terms, math.SmallestNonzeroFloat64)
 }
 
 // largestPolishedEpigraph bounds variables times constraints and variables, for a QP that gets

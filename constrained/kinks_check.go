@@ -44,66 +44,61 @@ func CheckFormulaKKT(ctx context.Context, typed *formula.Problem, x, lambda []fl
 // constraints, and the others are fitted.
 func checkEpigraph(ctx context.Context, e *formula.Epigraph, z, lambda []float64, given *optmath.Settings) (*Solution, error) {
 	settings := &optmath.Settings{Tolerance: given.Tolerance, MaxMemory: given.MaxMemory}
+	rest := *e
 	if lambda != nil { // what is left to fit is the stationarity of their Lagrangian
-		rest := *e
 		rest.Problem = &formula.Problem{
 			Variables: e.Variables, Constraints: e.Constraints[len(lambda):],
 			Objective: e.Lagrangian(append(slices.Clip(lambda), make([]float64, len(e.Constraints)-len(lambda))...)),
 		}
-		slopes := coneSlopes(ctx, &rest, z, settings)
-		fitted, err := CheckKKT(ctx, FromFormula(rest.Cut(slopes)), z, nil, settings)
-		if fitted == nil {
-			return nil, err
-		}
-		return checkCuts(ctx, e, slopes, z, append(slices.Clip(lambda), fitted.Lambda...), settings)
 	}
-	return checkCuts(ctx, e, coneSlopes(ctx, e, z, settings), z, nil, settings)
-}
-
-// checkCuts judges the problem with a supporting plane in place of each cone. Its feasible set
-// is the larger, so a KKT point of it that lies in the cones is one of the epigraph.
-func checkCuts(ctx context.Context, e *formula.Epigraph, slopes, z, lambda []float64, settings *optmath.Settings) (*Solution, error) {
-	s, err := CheckKKT(ctx, FromFormula(e.Cut(slopes)), z, lambda, settings)
-	if s != nil && s.Kind != "" && s.Kind != inspect.Minimum && len(e.ConeSizes) > 0 {
+	// With planes in place of cones the feasible set is larger, so a KKT point that lies in the
+	// cones is one of the epigraph.
+	tips, planes := supportingPlanes(ctx, &rest, z, settings)
+	s, err := CheckKKT(ctx, FromFormula(rest.Relaxed(tips, planes)), z, nil, settings)
+	if s != nil && lambda != nil {
+		s, err = CheckKKT(ctx, FromFormula(e.Relaxed(tips, planes)), z, append(slices.Clip(lambda), s.Lambda...), settings)
+	}
+	if s != nil && s.Kind != "" && s.Kind != inspect.Minimum && planes != nil {
 		s.Kind = inspect.Inconclusive // the planes lack the cones' curvature
 	}
 	return s, err
 }
 
-// coneSlopes returns a subgradient of each cone's norm, laid out as the cones' entries are. Away
-// from the tip that is u/‖u‖. At the tip it is the one that comes nearest to stationarity.
-func coneSlopes(ctx context.Context, e *formula.Epigraph, z []float64, settings *optmath.Settings) []float64 {
+// supportingPlanes finds the cones that are at their tips. For each it gives planes around the
+// subgradient of the norm that comes nearest to stationarity, for the judge to blend.
+func supportingPlanes(ctx context.Context, e *formula.Epigraph, z []float64, settings *optmath.Settings) (tips []bool, planes []formula.Plane) {
+	const spread, longestSurrounded = 1e-3, 200
 	if len(e.ConeSizes) == 0 {
-		return nil
+		return nil, nil
 	}
-	tolerance, cones := cmp.Or(settings.Tolerance, DefaultTolerance), conesOf(e)
-	slopes := make([]float64, len(cones.B))
-	e.Cones.Func(slopes, z)
-	reach, first := reachOfRows(cones.A.(*sparse.CSR), z), 0
-	tips, anyTip := make([]bool, len(e.ConeSizes)), false
-	for c, cone := range eachCone(e.ConeSizes, slopes) {
-		u := cone[1:]
-		if tips[c] = kernel.Norm(u) <= tolerance*kernel.Norm(reach[first+1:][:len(u)]); tips[c] {
-			clear(cone)
-		} else {
-			kernel.Scale(cone, 1/kernel.Norm(u), cone)
+	tolerance, cones, norms := cmp.Or(settings.Tolerance, DefaultTolerance), conesOf(e), coneNorms(e, z)
+	for c, reach := range eachCone(e.ConeSizes, reachOfRows(cones.A.(*sparse.CSR), z)) {
+		tips = append(tips, norms[c] <= tolerance*kernel.Norm(reach[1:]))
+	}
+	if !slices.Contains(tips, true) {
+		return tips, nil
+	}
+	multipliers := steepestDescent(ctx, e.Relaxed(tips, nil), cones, tips, z, tolerance, settings.MaxMemory)
+	for c, size := range e.ConeSizes {
+		if !tips[c] {
+			continue
 		}
-		first, anyTip = first+len(cone), anyTip || tips[c]
-	}
-	if !anyTip {
-		return slopes
-	}
-	multipliers := steepestDescent(ctx, e.Cut(slopes), cones, tips, z, tolerance, settings.MaxMemory)
-	for c, cone := range eachCone(e.ConeSizes, slopes) {
-		if tips[c] && multipliers != nil {
-			y := multipliers[:len(cone)]
-			if size := max(-y[0], kernel.Norm(y[1:])); size > 0 {
-				kernel.Scale(cone, 1/size, y)
+		center := make([]float64, size-1)
+		if multipliers != nil {
+			if length := max(-multipliers[0], kernel.Norm(multipliers[1:size])); length > 0 {
+				kernel.Scale(center, 1/length, multipliers[1:size])
 			}
-			multipliers = multipliers[len(cone):]
+			multipliers = multipliers[size:]
+		}
+		planes = append(planes, formula.Plane{Cone: c, Slopes: center})
+		for k := 0; k < 2*len(center) && len(center) <= longestSurrounded; k++ {
+			slopes := slices.Clone(center)
+			slopes[k/2] += spread * float64(1-2*(k%2))
+			kernel.Scale(slopes, 1/max(1, kernel.Norm(slopes)), slopes)
+			planes = append(planes, formula.Plane{Cone: c, Slopes: slopes})
 		}
 	}
-	return slopes
+	return tips, planes
 }
 
 // reachOfRows returns how far each row of a moves, if each variable moves by its own length.
@@ -128,11 +123,10 @@ func steepestDescent(ctx context.Context, p *formula.Problem, cones Cones, tips 
 		Vars: optmath.Bounds{Lower: slices.Repeat([]float64{-1}, n), Upper: slices.Repeat([]float64{1}, n)},
 	}
 	p.Objective.Function().Grad(qp.Q, z)
-	firstCut := g.Outputs - len(tips)
 	for i, reach := range reachOfRows(&rows, z) {
 		if p.Constraints[i].Equality {
 			qp.Rows.Lower[i] = 0
-		} else if values[i] < -tolerance*reach || i >= firstCut && tips[i-firstCut] {
+		} else if values[i] < -tolerance*reach {
 			qp.Rows.Upper[i] = math.Inf(1)
 		}
 	}

@@ -35,9 +35,9 @@ func (r coneRows) heads(cones []int) graph.Term {
 	return r.Load(r.entries, r.Indices(len(cones), func(i int) int { return r.starts[cones[i]] }), len(cones))
 }
 
-// tails returns the entries of their u, each going to its cone, and where those lie.
-func (r coneRows) tails(cones []int) (u graph.Part, places []int) {
-	var owners []int
+// tails returns the entries of their u, each going to its cone.
+func (r coneRows) tails(cones []int) (u graph.Part) {
+	var places, owners []int
 	for i, c := range cones {
 		for k := r.starts[c] + 1; k < r.starts[c+1]; k++ {
 			places, owners = append(places, k), append(owners, i)
@@ -45,52 +45,61 @@ func (r coneRows) tails(cones []int) (u graph.Part, places []int) {
 	}
 	u.Lanes, u.To = len(places), r.Indices(len(places), func(k int) int { return owners[k] })
 	u.Term = r.Load(r.entries, r.Indices(u.Lanes, func(k int) int { return places[k] }), u.Lanes)
-	return u, places
+	return u
 }
 
-// Smoothed returns the problem with √(‖u‖² + width²) ≤ t for each cone, or with u = 0 and
-// t ≥ 0 for one that is pinned to its tip. There is one entry of pinned for each cone.
-func (e *Epigraph) Smoothed(width float64, pinned []bool) *Problem {
-	r := e.newConeRows()
-	var free, tips []int
-	for c := range e.ConeSizes {
-		if pinned[c] {
+// addNorms adds √(‖u‖² + width²) ≤ t for the cones that are not at their tips, and returns those that are.
+func (r coneRows) addNorms(width float64, atTip []bool) (tips []int) {
+	var free []int
+	for c, at := range atTip {
+		if at {
 			tips = append(tips, c)
 		} else {
 			free = append(free, c)
 		}
 	}
 	if free != nil {
-		u, _ := r.tails(free)
+		u := r.tails(free)
 		u.Term = r.Power(u.Term, graph.Constant(2))
-		r.Label = coneNode
 		norm := r.Power(r.Sum(r.Collect(len(free), u), graph.Constant(width*width)), graph.Constant(0.5))
 		r.problem.addRows(r.Sum(norm, r.heads(free).Negated()), len(free), false, coneNode)
 	}
-	if tips != nil {
-		u, _ := r.tails(tips)
+	return tips
+}
+
+// Smoothed returns the problem with √(‖u‖² + width²) ≤ t for each cone, or with u = 0 and
+// t ≥ 0 for one that is at its tip. There is one entry of atTip for each cone.
+func (e *Epigraph) Smoothed(width float64, atTip []bool) *Problem {
+	r := e.newConeRows()
+	if tips := r.addNorms(width, atTip); tips != nil {
+		u := r.tails(tips)
 		r.problem.addRows(u.Term, u.Lanes, true, coneNode)
 		r.problem.addRows(r.heads(tips).Negated(), len(tips), false, coneNode)
 	}
 	return r.problem
 }
 
-// Cut returns the problem with sᵀu ≤ t for each cone. The slopes s are laid out as the cones'
-// entries are. If each has a norm of at most 1, every point of the cone satisfies its cut.
-func (e *Epigraph) Cut(slopes []float64) *Problem {
+// Plane is the constraint Slopesᵀu ≤ t on a cone's entries. If the norm of Slopes is at most 1,
+// every point of the cone satisfies it.
+type Plane struct {
+	Cone   int
+	Slopes []float64
+}
+
+// Relaxed returns the problem with ‖u‖ ≤ t for each cone that is not at its tip, and with the
+// planes in place of the others.
+func (e *Epigraph) Relaxed(atTip []bool, planes []Plane) *Problem {
 	r := e.newConeRows()
-	all := make([]int, len(e.ConeSizes))
-	for c := range all {
-		all[c] = c
+	r.addNorms(0, atTip)
+	var cones []int
+	var slopes []float64
+	for _, p := range planes {
+		cones, slopes = append(cones, p.Cone), append(slopes, p.Slopes...)
 	}
-	if len(all) > 0 {
-		u, places := r.tails(all)
-		s := make([]float64, len(places))
-		for k, place := range places {
-			s[k] = slopes[place]
-		}
-		u.Term = r.Multiply(graph.Column(s), u.Term)
-		r.problem.addRows(r.Sum(r.Collect(len(all), u), r.heads(all).Negated()), len(all), false, coneNode)
+	if cones != nil {
+		u := r.tails(cones)
+		u.Term = r.Multiply(graph.Column(slopes), u.Term)
+		r.problem.addRows(r.Sum(r.Collect(len(cones), u), r.heads(cones).Negated()), len(cones), false, coneNode)
 	}
 	return r.problem
 }

@@ -158,3 +158,11 @@ func (t *translator) followsFromFrame(tree *syntax.Node) bool {
 }
 
 func wholeText(value float64) string { return strconv.FormatFloat(value, 'f', 0, 64) }
+
+// Violation returns by how much a value of G breaks the constraint.
+func (c Constraint) Violation(g float64) float64 {
+	if c.Equality {
+		return math.Abs(g)
+	}
+	return max(g, 0)
+}
