@@ -181,7 +181,7 @@ func (p *barrierProblem) move(dst, v []float64, alpha float64, dv []float64) {
 	kernel.AddScaledTo(dst, v, alpha, dv)
 	for k := range p.bounds {
 		if b := &p.bounds[k]; !(b.distance(dst) > 0) {
-			dst[b.index] = v[b.index]
+			dst[b.index] = math.Nextafter(b.at, v[b.index])
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package ipm
 
 import (
+	"math"
 	"slices"
 
 	"github.com/optmath/optmath"
@@ -12,7 +13,10 @@ import (
 )
 
 // Start is where a run begins. With multipliers, it is a warm start.
-type Start struct{ X, Lambda, BoundLambda []float64 }
+type Start struct {
+	X, Lambda, BoundLambda []float64
+	gain                   float64 // if not 0, the fall of f that led here, which the barrier must not undo
+}
 
 // Result is where a run ended.
 type Result struct {
@@ -86,29 +90,39 @@ func (s *solver) settle(main *phase) (next *Start, note string, err error) {
 		if end == tooLarge {
 			return nil, "", ldl.ErrTooLarge
 		}
-		lambda := s.present(main)
 		if s.End = nlp.Settled; end == exhausted {
 			s.End = nlp.Exhausted
 		}
-		if s.monitor.Canceled() {
+		again := end == accurate && tightenings < mostTightenings
+		var purified []float64
+		if (end == accurate || end == stalled) && len(main.bounds) > 0 {
+			purified = main.purify()
+		}
+		if again && purified != nil && main.farFromTheEnd() {
+			main.tolerance *= tightening
+			tightenings++
+			continue
+		}
+		if purified == nil || !s.present(main, main.trial.v, purified) || !s.holds() {
+			s.present(main, main.v, main.y)
+		}
+		if end == exhausted || s.monitor.Canceled() {
 			return nil, "", nil
 		}
-		again := end == accurate && tightenings < mostTightenings
-		s.measure(lambda, again || end == exhausted)
-		feasible := s.Verdict.KKT.PrimalFeasibility.Within(s.monitor.Tolerance)
-		if end != exhausted && feasible && (!again || s.Verdict.KKT.Holds(s.monitor.Tolerance)) {
-			s.assess(lambda)
+		if s.feasible() && (s.holds() || !again) {
+			s.assess()
 		}
 		switch better := s.Verdict.Better; {
-		case end == exhausted || s.Verdict.Status != optmath.Stalled:
+		case s.Verdict.Status != optmath.Stalled:
 			return nil, "", nil
 		case end == farOut && judge.InRange(s.At.X):
-		case better != nil && (s.Verdict.Stationary || !again):
-			return &Start{slices.Clone(better.X), slices.Clone(s.Verdict.Lambda), slices.Clone(s.Verdict.BoundLambda)}, s.Verdict.Note, nil
+		case better != nil && (s.Verdict.Stationary && s.fallsClearly(better) || !again):
+			v := &s.Verdict
+			return &Start{slices.Clone(better.X), slices.Clone(v.Lambda), slices.Clone(v.BoundLambda), math.Abs(s.At.F - better.F)}, v.Note, nil
 		case again:
 			main.tolerance *= tightening
 			tightenings++
-		case !feasible && !s.elastic && !s.examined:
+		case !s.feasible() && !s.elastic && !s.examined:
 			s.examined = true
 			next, err = s.examineViolation()
 			return next, "started afresh from a feasible point", err
@@ -119,58 +133,69 @@ func (s *solver) settle(main *phase) (next *Start, note string, err error) {
 	}
 }
 
-// measure finds the residuals alone, for the given multipliers or else for those that fit best.
-func (s *solver) measure(lambda []float64, given bool) {
-	s.judge.Given = given
+func (s *solver) holds() bool { return s.Verdict.KKT.Holds(s.monitor.Tolerance) }
+
+func (s *solver) feasible() bool { return s.Verdict.KKT.PrimalFeasibility.Within(s.monitor.Tolerance) }
+
+// fallsClearly reports whether a point is lower by more than the barrier accounts for.
+func (s *solver) fallsClearly(better *judge.Point) bool {
+	return s.objectiveScale*(s.At.F-better.F) > s.monitor.Tolerance/100
+}
+
+// present makes a point of the scaled problem the result, and measures its residuals. It
+// reports whether the problem is finite there.
+func (s *solver) present(main *phase, v, y []float64) (finite bool) {
+	copy(s.At.X, v)
+	if finite = s.problem.Evaluate(s.At); s.monitor.Canceled() {
+		copy(s.At.X, main.v)
+		s.At.F = main.f / s.objectiveScale
+		kernel.Div(s.At.Values, main.c, s.rowScale)
+		return false
+	}
+	lambda := make([]float64, s.m)
+	if !s.flat || kernel.MaxAbs(s.At.Grad) > 0 {
+		kernel.Mul(lambda, y, s.rowScale)
+		kernel.Scale(lambda, 1/s.objectiveScale, lambda)
+	}
+	s.measure(lambda)
+	inactive := false
+	for _, slack := range main.slacks {
+		if i := slack.row; lambda[i] < 0 || lambda[i] > 0 && !s.Verdict.Active[i] {
+			lambda[i], inactive = 0, true
+		}
+	}
+	if inactive {
+		s.measure(lambda)
+	}
+	return finite
+}
+
+// measure finds the residuals alone.
+func (s *solver) measure(lambda []float64) {
+	s.judge.Given = true
 	s.Verdict = s.judge.Conditions(s.monitor.Context(), s.At, lambda)
 	s.Verdict.Status, s.Verdict.Message = optmath.Stalled, judge.Describe(s.Verdict.KKT, s.monitor.Tolerance, s.problem)
 }
 
-// present evaluates the iterate in the problem's units, and returns its multipliers. One
-// that is smaller than its slack stands for 0.
-func (s *solver) present(main *phase) (lambda []float64) {
-	copy(s.At.X, main.v)
-	if !s.problem.Evaluate(s.At) && s.monitor.Canceled() {
-		s.At.F = main.f / s.objectiveScale
-		kernel.Div(s.At.Values, main.c, s.rowScale)
-	}
-	lambda = make([]float64, s.m)
-	if s.flat && kernel.MaxAbs(s.At.Grad) == 0 {
-		return lambda
-	}
-	for i, y := range main.y {
-		lambda[i] = y * s.rowScale[i] / s.objectiveScale
-	}
-	for k, slack := range main.slacks {
-		if main.y[slack.row] < 1e-3*main.v[s.n+k] {
-			lambda[slack.row] = 0
-		}
-	}
-	return lambda
-}
-
-// assess asks for the verdict. An interior point is only near its active bounds, so a
-// small problem also takes the judge's last Newton step, which lands on them.
-func (s *solver) assess(lambda []float64) {
-	ctx := s.monitor.Context()
-	s.Verdict = s.judge.Assess(ctx, s.At, lambda)
-	better := s.Verdict.Better
-	if better == nil || s.Verdict.Status == optmath.Stalled || s.Verdict.Status == optmath.Converged && s.n > 50 {
-		return
-	}
-	moved := s.problem.NewPoint()
-	if copy(moved.X, better.X); !s.problem.Evaluate(moved) {
-		return
-	}
-	first := s.Verdict
-	first.Lambda = slices.Clone(first.Lambda)
+// assess asks for the verdict. It follows the judge for a few short steps, which the
+// barrier would undo, and to where f is seen to fall without end.
+func (s *solver) assess() {
+	const mostSteps = 3
 	s.judge.Given = false
-	if first.Status != optmath.Converged {
-		s.At, s.Verdict = moved, s.judge.Conditions(ctx, moved, first.Lambda)
-		s.Verdict.Status, s.Verdict.Message = first.Status, first.Message
-	} else if second := s.judge.Assess(ctx, moved, first.Lambda); second.Status == optmath.Converged {
-		s.At, s.Verdict = moved, second
-	} else {
-		s.Verdict = first
+	for steps := 0; ; steps++ {
+		s.Verdict = s.judge.Assess(s.monitor.Context(), s.At, slices.Clone(s.Verdict.Lambda))
+		v := s.Verdict
+		if v.Better == nil || v.Status == optmath.Converged || v.Status == optmath.Stalled && (steps == mostSteps || s.fallsClearly(v.Better)) {
+			return
+		}
+		moved := s.problem.NewPoint()
+		if copy(moved.X, v.Better.X); !s.problem.Evaluate(moved) {
+			return
+		}
+		if s.At = moved; v.Status != optmath.Stalled {
+			s.measure(slices.Clone(v.Lambda))
+			s.Verdict.Status, s.Verdict.Message = v.Status, v.Message
+			return
+		}
 	}
 }

@@ -9,8 +9,9 @@ var errSingular = errors.New("no shift gives the Newton system its inertia")
 
 // shifts is what the inertia correction remembers from one iteration to the next.
 type shifts struct {
-	lastW     float64 // the last δw that was not zero
-	dependent int     // how many iterations in a row needed δc
+	lastW      float64 // the last δw that was not zero
+	shiftedFor int     // how many iterations in a row needed δw
+	dependent  int     // how many iterations in a row needed δc
 }
 
 // correctInertia factorizes the Newton system, with shifts that give it n
@@ -55,7 +56,9 @@ func (s *shifts) nextShift(deltaW float64) float64 {
 }
 
 func (s *phase) remember(deltaW, deltaC float64) {
-	if deltaW > 0 {
+	if s.shiftedFor++; deltaW == 0 {
+		s.shiftedFor = 0
+	} else {
 		s.lastW = deltaW
 		s.note("Hessian shifted by %.2g", deltaW)
 	}

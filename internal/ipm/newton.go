@@ -78,20 +78,37 @@ func (s *phase) findDirection() error {
 	}
 }
 
-// estimateMultipliers sets y by least squares (36), or to zero if that is large.
-func (s *phase) estimateMultipliers() {
-	const largest = 1e3
-	clear(s.y)
-	if s.measureResiduals(&s.iterate); s.m == 0 {
-		return
+// estimateMultipliers sets y by least squares (36), unless that passes a limit. It
+// reports whether it did.
+func (s *phase) estimateMultipliers(limit float64) bool {
+	const deltaC = 1e-10 // picks the least of many solutions
+	if s.m == 0 {
+		return false
 	}
+	kernel.AddScaled(s.work, -1, s.pull) // what is left is ∇f − z
 	clear(s.matrix.Hessian.Value)
 	clear(s.sigma)
-	if _, err := s.factorize(1, 0); err != nil {
+	if _, err := s.factorize(1, deltaC); err != nil {
+		return false
+	}
+	clear(s.step.y)
+	if s.solve(s.step, s.work, s.step.y); !(kernel.MaxAbs(s.step.y) <= limit) {
+		return false
+	}
+	copy(s.y, s.step.y)
+	return true
+}
+
+// reviewMultipliers replaces multipliers that have grown far beyond their least-squares
+// values, as they can where constraints are dependent. The false curvature that they lend
+// the Lagrangian calls for shifts, and those keep every step short.
+func (s *phase) reviewMultipliers() {
+	const patience, excess = 10, 100
+	if s.shiftedFor < patience || s.saved != nil {
 		return
 	}
-	s.solve(s.step, s.work, s.y)
-	if kernel.MaxAbs(s.step.y) <= largest {
-		copy(s.y, s.step.y)
+	if s.shiftedFor = 0; s.estimateMultipliers(kernel.MaxAbs(s.y) / excess) {
+		s.note("multipliers estimated afresh")
+		s.lastW, s.residuals = 0, s.measureResiduals(&s.iterate)
 	}
 }

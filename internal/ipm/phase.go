@@ -97,6 +97,7 @@ func (s *phase) run() ending {
 }
 
 func (s *phase) iterateOnce() ending {
+	s.reviewMultipliers()
 	err := s.findDirection()
 	switch {
 	case errors.Is(err, ldl.ErrTooLarge):
@@ -148,7 +149,7 @@ func (s *phase) stuck() bool {
 	case s.leastError == 0 || now < 0.9*s.leastError:
 		s.idle, s.leastError = 0, now
 	case now <= nearlySolved || s.settled():
-		s.idle++
+		s.idle += 3
 	}
 	return s.idle >= patience
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-const firstMu = 0.1
+const firstMu, leastWarmMu, largestFirstMultiplier = 0.1, 1e-13, 1e3
 
 // start finds the first iterate (§3.6), and reports whether the problem is defined there.
 func (s *phase) start(from Start) bool {
@@ -34,7 +34,8 @@ func (s *phase) start(from Start) bool {
 	} else {
 		s.mu = firstMu
 		fill(s.z, 1)
-		s.estimateMultipliers()
+		s.measureResiduals(&s.iterate)
+		s.estimateMultipliers(largestFirstMultiplier)
 	}
 	s.filter, s.horizon = newFilter(s.theta), farther*max(1, kernel.MaxAbs(s.v[:s.n]))
 	s.residuals = s.measureResiduals(&s.iterate)
@@ -74,7 +75,10 @@ func (s *phase) startWarm(from Start) bool {
 		}
 	}
 	distance := s.measureResiduals(&s.iterate).errorAt(0)
-	s.mu = min(max(1e-2*distance, 1e-11), firstMu)
+	if s.mu = min(distance/100, firstMu/100); from.gain > 0 {
+		s.mu = min(s.mu, s.objectiveScale*from.gain/float64(100*len(s.z)))
+	}
+	s.mu = max(s.mu, leastWarmMu)
 	s.pushInside(func(k int, _ *bound) float64 { return s.mu / max(s.z[k], math.Sqrt(s.mu)) }, 0.25)
 	for k := range s.z {
 		s.z[k] = max(s.z[k], s.mu/s.bounds[k].distance(s.v))

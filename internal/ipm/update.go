@@ -12,7 +12,6 @@ import (
 type residuals struct {
 	primal, dual float64
 	least, most  float64 // of the products of a distance and its multiplier
-	gap          float64 // their sum
 	// Large multipliers bring large rounding errors, so they scale the errors down (6).
 	dualScale, productScale float64
 }
@@ -28,10 +27,11 @@ func (s *phase) measureResiduals(it *iterate) residuals {
 		b := &s.bounds[k]
 		s.work[b.index] -= b.sign * z
 		product := z * b.distance(it.v)
-		if r.gap += product; product < r.least {
+		if product < r.least {
 			r.least = product
 		}
-		if product > r.most {
+		// No variable can come nearer to its bound than the spacing of the numbers there.
+		if product -= 4 * epsilon * z * math.Abs(b.at); product > r.most {
 			r.most = product
 		}
 	}
@@ -53,7 +53,7 @@ func (s *phase) isAccurate() bool {
 	if s.flat && !s.restoring() && kernel.MaxAbs(s.gradient) == 0 {
 		return s.residuals.primal <= s.tolerance
 	}
-	return s.residuals.errorAt(0) <= s.tolerance && s.mu <= s.leastMu()
+	return s.residuals.errorAt(0) <= s.tolerance && s.residuals.most <= 10*s.leastMu()
 }
 
 func (s *phase) leastMu() float64 { return s.tolerance / float64(10+len(s.bounds)) }

@@ -30,7 +30,7 @@ func (s *solver) examineViolation() (next *Start, err error) {
 	}
 	if least.Verdict.Status == optmath.Converged && s.totalViolation(at.Values) > s.monitor.Tolerance {
 		s.At, s.End = at, nlp.Infeasible
-		s.measure(make([]float64, s.m), true)
+		s.measure(make([]float64, s.m))
 	}
 	return nil, nil
 }

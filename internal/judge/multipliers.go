@@ -109,11 +109,20 @@ func (e *examination) chooseWorkingSet() {
 	}
 	for j := range e.held {
 		side := e.activeBound(j, forces[j])
-		if e.held[j] = side*forces[j] < 0 || e.fixed(j); side != 0 && !e.held[j] {
+		if e.held[j] = side*forces[j] < 0 && e.needsBound(j, forces[j]) || e.fixed(j); side != 0 && !e.held[j] {
 			e.looseBounds = append(e.looseBounds, j)
 		}
 	}
 	e.findResidual(e.here)
+}
+
+// needsBound reports whether x[j] is on a bound, or has a force that only the bound can
+// balance. In a large problem, many a variable comes within the tolerance of a bound that
+// it does not touch, as a path does where it sets out from one.
+func (e *examination) needsBound(j int, force float64) bool {
+	lower, upper := e.Bounds.At(j)
+	x := e.here.X[j]
+	return e.Sparse == nil || x <= lower || x >= upper || math.Abs(force) > e.roundings[j]+e.Tolerance*e.sizes[j]
 }
 
 func (e *examination) fixed(j int) bool {

@@ -139,7 +139,7 @@ func (f *factored) factorize(curved, shift float64, rows []int, held []bool) (in
 	}
 	const threshold = 1e-3
 	defer func(threshold, cancelled float64) { k.Threshold, k.Cancelled = threshold, cancelled }(k.Threshold, k.Cancelled)
-	k.Threshold, k.Cancelled = threshold, cancelledLinear
+	k.Threshold, k.Cancelled = threshold, max(cancelledLinear, deriv.Epsilon*float64(e.n+e.m))
 	inertia, err := k.Factorize(k.Diagonal)
 	inertia.Positive, inertia.Negative = inertia.Positive-heldCount, inertia.Negative-(e.m-len(rows))
 	return inertia, err == nil

@@ -34,7 +34,10 @@ type Indefinite struct {
 
 	assembly
 	front
-	largest, divided, residual []float64 // scratch
+
+	// Scratch.
+	shift, largest    []int32
+	divided, residual []float64
 }
 
 // NewIndefinite analyses a symmetric matrix. Each pair of entries (i, j) and
@@ -49,7 +52,8 @@ func NewIndefinite(ctx context.Context, triangle *sparse.CSR, maxMemory int64) (
 	}
 	n := triangle.Rows
 	f.Cancelled = rounding
-	f.scale, f.largest, f.divided, f.terms = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	f.shift, f.largest = make([]int32, n), make([]int32, n)
+	f.scale, f.divided, f.terms = make([]float64, n), make([]float64, n), make([]float64, n)
 	f.pivots, f.index, f.value = make([]pivot, 0, n), make([]int32, 0, nonzeros), make([]float64, 0, nonzeros)
 	return f, nil
 }
@@ -102,46 +106,47 @@ func bytesFor(nonzeros, height int) int64 {
 
 // equilibrate scales rows and columns alike, towards a largest entry of 1 in
 // each (Ruiz, RAL-TR-2001-034), so that the threshold compares like with like.
-// The factors are powers of two, which round nothing.
+// The factors are powers of two, which round nothing, so exponents are all it needs.
 func (f *Indefinite) equilibrate(diagonal []float64) {
-	const passes = 2
-	a, scale, largest := f.triangle, f.scale, f.largest
-	for i := range scale {
-		scale[i] = 1
-	}
+	const passes, empty = 2, -exponentBias // the exponent of 0
+	start, index, value := f.triangle.Start, f.triangle.Index, f.triangle.Value[:len(f.triangle.Index)]
+	shift, largest := f.shift, f.largest[:len(f.shift)]
+	clear(shift)
 	for range passes {
-		clear(largest)
-		for i, d := range diagonal {
-			largest[i] = math.Abs(d) * scale[i] * scale[i]
+		for i := range largest {
+			if largest[i] = empty; diagonal != nil && diagonal[i] != 0 {
+				largest[i] = exponent(diagonal[i]) + 2*shift[i]
+			}
 		}
-		for i, own := range scale {
-			index, value := a.Row(i)
+		for i, own := range shift {
 			most := largest[i]
-			for k, j := range index {
-				size := math.Abs(value[k]) * own * scale[j]
-				most, largest[j] = larger(most, size), larger(largest[j], size)
+			for e := start[i]; e < start[i+1]; e++ {
+				if j := index[e]; value[e] != 0 {
+					size := exponent(value[e]) + own + shift[j]
+					most, largest[j] = max(most, size), max(largest[j], size)
+				}
 			}
 			largest[i] = most
 		}
 		for i, size := range largest {
-			if size > 0 {
-				scale[i] *= inverseRoot(size)
+			if size > empty {
+				shift[i] -= size / 2
 			}
 		}
 	}
+	for i, power := range shift {
+		f.scale[i] = math.Float64frombits(uint64(exponentBias+power) << fractionBits)
+	}
 }
+
+const exponentBias, fractionBits = 1023, 52
+
+func exponent(v float64) int32 { return int32(math.Float64bits(v)<<1>>(fractionBits+1)) - exponentBias }
 
 // larger is max for numbers that are not negative, which order as their bits do.
 // It needs no branch.
 func larger(a, b float64) float64 {
 	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
-}
-
-// inverseRoot returns a power of two near 1/√v.
-func inverseRoot(v float64) float64 {
-	const bias, fractionBits = 1023, 52
-	exponent := int(math.Float64bits(v)>>fractionBits) - bias
-	return math.Float64frombits(uint64(bias-exponent/2) << fractionBits)
 }
 
 // Solve overwrites b with the solution for the last factorization. A row whose

@@ -1,0 +1,37 @@
+package ipm
+
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
+
+// purify follows the tangent of the central path to μ = 0, which leaves an error of order
+// μ². It puts that point in s.trial.v, on the bounds that it has all but reached, and
+// returns its multipliers, or nil if there is no tangent.
+// The iterate stays as it is.
+func (s *phase) purify() (y []float64) {
+	const reached = 1e-2 // of the distance before the step
+	mu, remembered, notes := s.mu, s.shifts, s.notes
+	s.mu = epsilon * mu // not 0, since δc follows it
+	err := s.findDirection()
+	s.mu, s.shifts, s.notes = mu, remembered, notes
+	kernel.Add(s.trial.v, s.v, s.step.v)
+	y = make([]float64, s.m)
+	kernel.Add(y, s.y, s.step.y)
+	for k := range s.bounds {
+		b := &s.bounds[k]
+		if before, after := b.distance(s.v), b.distance(s.trial.v); after < reached*before || after <= 4*epsilon*max(b.at, -b.at) {
+			s.trial.v[b.index] = b.at
+		}
+	}
+	if err != nil || !kernel.AllFinite(s.trial.v) || !kernel.AllFinite(y) {
+		return nil
+	}
+	return y
+}
+
+// farFromTheEnd reports whether that tangent was too long for its square to be negligible.
+func (s *phase) farFromTheEnd() bool {
+	return kernel.MaxAbs(s.step.v[:s.n]) > math.Sqrt(s.monitor.Tolerance)*max(1, kernel.MaxAbs(s.v[:s.n]))
+}
