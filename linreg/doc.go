@@ -1,6 +1,6 @@
 // Package linreg fits linear models by least squares. It minimizes
 //
-//	Σ wᵢ(yᵢ − b − xᵢ·β)² + ridge·‖β‖²
+//	Σ wᵢ(yᵢ − b − xᵢ·β)² + ridge·‖β‖² + lasso·‖β‖₁
 //
 // over the intercept b and the coefficients β. The intercept is never
 // penalized. If several β fit equally well, as with dependent columns or more
@@ -13,4 +13,7 @@
 // The default method gives at least 13 correct digits of the exact solution
 // for the float64 input, or says that it could not. The other methods are the
 // textbook's, for comparison: see [Method].
+//
+// A lasso is fitted by coordinate descent, and proved by its duality gap. [Path]
+// fits many, each from the one before.
 package linreg

@@ -23,21 +23,29 @@ const largestSparseFactor, largestCheapFactor = 3000, 500
 // are read in place, and so is the transpose of a *mat.Dense by a direct
 // method. The options may be nil.
 func Fit(ctx context.Context, x mat.Matrix, y []float64, options *Options) (*Model, error) {
-	o := *cmp.Or(options, &Options{})
-	data, err := newBlock(x, y, o.Weights, o.MaxMemory)
-	if err != nil {
+	f, data, err := startFit(ctx, x, y, *cmp.Or(options, &Options{}))
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	_, features := data.Dims()
-	f, err := newFitter(ctx, features, o)
-	if err != nil {
-		return nil, err
-	}
-	f.survey.add(data)
-	if o.Standardize && o.Ridge > 0 {
+	case f.Lasso > 0:
+		return f.lasso(data)
+	case f.Standardize && f.Ridge > 0:
 		return f.standardized(data)
 	}
 	return f.fit(data)
+}
+
+func startFit(ctx context.Context, x mat.Matrix, y []float64, o Options) (*fitter, lsq.Block, error) {
+	data, err := newBlock(x, y, o.Weights, o.MaxMemory)
+	if err != nil {
+		return nil, data, err
+	}
+	_, features := data.Dims()
+	f, err := newFitter(ctx, features, o)
+	if err == nil {
+		f.survey.add(data)
+	}
+	return f, data, err
 }
 
 func (f *fitter) fit(data lsq.Block) (*Model, error) {
@@ -81,7 +89,11 @@ func newFitter(ctx context.Context, features int, o Options) (*fitter, error) {
 	limits := descentLimits
 	switch o.Method {
 	case Automatic, QR, SVD:
-		limits = directLimits
+		if limits = directLimits; o.Lasso > 0 {
+			limits = lassoLimits
+		}
+	case ISTA, FISTA, ADMM:
+		limits = proximalLimits
 	case Normal:
 		limits = normalLimits
 	case CG:

@@ -34,6 +34,8 @@ type Model struct {
 	Statistics
 	// Method is the one asked for, or CG where the automatic method chose it.
 	Method Method
+	// Lasso is the weight of ‖β‖₁ that it was fitted with.
+	Lasso float64
 	// Passes counts the readings of the data.
 	Passes int
 	// Rate is the first learning rate of a descent.

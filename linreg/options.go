@@ -25,8 +25,10 @@ const (
 	SGD       Method = "sgd"       // on one row at a time
 )
 
-// Methods returns the names of the methods other than the automatic one.
-func Methods() []Method { return []Method{Normal, QR, SVD, CG, Batch, MiniBatch, SGD} }
+// Methods returns the names of the methods other than the automatic one and [LassoMethods].
+func Methods() []Method {
+	return []Method{Normal, QR, SVD, CG, Batch, MiniBatch, SGD}
+}
 
 // Direct reports whether the method factorizes a matrix, and so can stream.
 func (m Method) Direct() bool { return m == Automatic || m == Normal || m == QR || m == SVD }
@@ -48,6 +50,10 @@ type Options struct {
 	NoIntercept bool
 	// Ridge is the weight of the penalty ‖β‖².
 	Ridge float64
+	// Lasso is the weight of the penalty ‖β‖₁, which sets coefficients to exactly 0.
+	// With a ridge too, it is the elastic net. Tolerance is then the relative duality
+	// gap, 1e-6 by default, and an iteration solves the problem on a working set.
+	Lasso float64
 	// Standardize makes the penalty and the objective refer to terms of deviation 1.
 	// The coefficients stay in the user's units. Without a penalty it changes nothing.
 	Standardize bool
@@ -66,7 +72,8 @@ type Options struct {
 	Errors Errors
 
 	// Rate is the learning rate of a descent on half the mean squared error. By
-	// default it is a safe one. MiniBatch and SGD lower it linearly to 0.
+	// default it is a safe one. MiniBatch and SGD lower it linearly to 0. ISTA and
+	// FISTA apply it to the whole mean squared error, and for ADMM it is 1/ρ.
 	Rate float64
 	// Epochs is the number of passes of a descent. By default Batch runs until it
 	// converges, and MiniBatch and SGD choose by the rate and the data's size. If
@@ -82,14 +89,14 @@ type Options struct {
 }
 
 func (o *Options) validate(features int) error {
-	if o.Method != Automatic && !slices.Contains(Methods(), o.Method) {
+	if all := append(Methods(), LassoMethods()...); o.Method != Automatic && !slices.Contains(all, o.Method) {
 		var known []string
-		for _, method := range Methods() {
+		for _, method := range all {
 			known = append(known, string(method))
 		}
 		return check.BadInput("%w", names.Unknown("method", string(o.Method), known))
 	}
-	if err := o.checkErrors(); err != nil {
+	if err := cmp.Or(o.checkLasso(), o.checkErrors()); err != nil {
 		return err
 	}
 	if features <= 0 && (o.NoIntercept || features < 0) {
@@ -106,7 +113,7 @@ func (o *Options) checkErrors() error {
 		return nil
 	case !slices.Contains(RobustErrors(), o.Errors):
 		return check.BadInput("Options.Errors must be hc0, hc1, hc2 or hc3, got %q", o.Errors)
-	case o.Ridge > 0 || !o.Method.Direct():
+	case o.Ridge > 0 || o.Lasso > 0 || !o.Method.Direct():
 		return check.BadInput("Options.Errors needs a fit that has standard errors: a direct method, and no penalty")
 	}
 	return nil

@@ -18,14 +18,16 @@ const UnknownRank = -1
 // are weighted. A figure that is not defined for the fit is NaN.
 type Statistics struct {
 	Rows      int     // without those of weight 0
-	Objective float64 // the residual sum of squares, and the ridge's penalty
+	Objective float64 // the residual sum of squares, and any penalty
+	// With a lasso, Dual ≤ the least objective ≤ Objective, and RelativeGap is (Objective − Dual)/Objective.
+	Dual, RelativeGap float64
 	// RSquared is 1 − RSS/Σ(y − ȳ)² if Centred, and otherwise 1 − RSS/Σy².
 	RSquared, AdjustedRSquared float64
 	// Centred says that the fit has an intercept. That may be the caller's own: a
 	// constant column, or a first group of indicators of which each row has one.
 	Centred bool
 	// DegreesOfFreedom is Rows less the rank. Where that is unknown, every
-	// coefficient counts.
+	// coefficient counts, or with a lasso each that is not 0.
 	DegreesOfFreedom int
 	ResidualSD       float64 // √(RSS/DegreesOfFreedom)
 
@@ -60,7 +62,7 @@ type Statistics struct {
 func unknownStatistics() Statistics {
 	nan := math.NaN()
 	return Statistics{
-		Objective: nan, RSquared: nan, AdjustedRSquared: nan, ResidualSD: nan, Rank: UnknownRank, Condition: nan,
+		Objective: nan, Dual: nan, RelativeGap: nan, RSquared: nan, AdjustedRSquared: nan, ResidualSD: nan, Rank: UnknownRank, Condition: nan,
 		FStatistic: nan, FP: nan, LogLikelihood: nan, AIC: nan, BIC: nan,
 	}
 }

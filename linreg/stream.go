@@ -66,6 +66,8 @@ func newStreamFitter(ctx context.Context, features int, options *Options) (*fitt
 		return nil, err
 	case !f.Method.Direct():
 		return nil, check.BadInput("the method %s needs its rows in memory: use Fit", f.Method)
+	case f.Lasso > 0:
+		return nil, check.BadInput("Options.Lasso needs its rows in memory: use Fit")
 	case f.Standardize && f.Ridge > 0:
 		return nil, check.BadInput("Options.Standardize needs its rows in memory: use Fit")
 	case f.Weights != nil:

@@ -19,6 +19,8 @@ type Classifier struct {
 	Rows     []Row
 	// Confusion counts all rows, by actual class and then by predicted class.
 	Confusion [][]int
+	// LogOdds says that the decision values are those of a logistic model.
+	LogOdds bool
 	// Decide returns, for each row of X, the decision value if there are two
 	// classes, and otherwise the predicted class. It is used with two features.
 	Decide func(X *mat.Dense) ([]float64, error)
@@ -45,20 +47,31 @@ func Classification(c Classifier, paths ...*Path) (*Figure, error) {
 			return nil, err
 		}
 		f.panels = append(f.panels, p)
+	case c.ShowsRows() && c.LogOdds:
+		p, err := c.probabilityPanel()
+		if err != nil {
+			return nil, err
+		}
+		f.panels = append(f.panels, p)
 	case c.ShowsRows():
 		f.panels = append(f.panels, c.decisionPanel())
 	default:
 		f.panels = append(f.panels, c.confusionPanel())
 	}
 	if dualityGap.reportedBy(paths) {
-		p := historyPanel("relative duality gap", "iteration", true)
-		for i, path := range paths {
-			p.trend(path.Name, series(len(palette)-1+i), path.measure(dualityGap.of))
-		}
-		p.pad(curvePadding)
-		f.panels = append(f.panels, p)
+		f.panels = append(f.panels, gapPanel(paths, len(palette)-1))
 	}
 	return f, nil
+}
+
+// gapPanel styles its curves from one series on.
+func gapPanel(paths []*Path, first int) *panel {
+	p := runsPanel(quantity{key: dualityGap.key, name: "relative gap"}, "iteration", true, paths)
+	for i, path := range paths {
+		p.trend(path.Name, series(first+i), path.measure(dualityGap.of))
+	}
+	p.pad(curvePadding)
+	return p
 }
 
 // ShowsRows reports whether the figure draws Rows, and not Confusion.
@@ -66,7 +79,7 @@ func (c Classifier) ShowsRows() bool { return len(c.Features) == 2 || len(c.Clas
 
 var boundaryStyle, marginStyle = stroke(ink, bold), stroke(tint(ink, 0.6), thin)
 
-const boundaryName, marginName = "boundary", "margins"
+const boundaryName = "boundary"
 
 func (c Classifier) planePanel() (*panel, error) {
 	const padding, regionTint, marginTint = 0.12, 0.16, 0.06
@@ -84,6 +97,7 @@ func (c Classifier) planePanel() (*panel, error) {
 		at := p.gridPoint(k)
 		grid.SetRow(k, []float64{at.x, at.y})
 	}
+	marginName, level := c.margins()
 	decided, err := c.Decide(grid)
 	if err != nil {
 		return nil, err
@@ -96,13 +110,13 @@ func (c Classifier) planePanel() (*panel, error) {
 			if decided[k] > 0 {
 				side = hue(1)
 			}
-			if math.Abs(decided[k]) < 1 {
+			if math.Abs(decided[k]) < level {
 				strength = marginTint
 			}
 			return tint(side, strength)
 		})
 		p.contour(boundaryName, boundaryStyle, decided, 0)
-		p.contour(marginName, marginStyle, decided, -1, 1)
+		p.contour(marginName, marginStyle, decided, -level, level)
 	}
 	c.drawRows(p, place)
 	return p, nil
@@ -123,8 +137,9 @@ func (c Classifier) decisionPanel() *panel {
 	p.pad(curvePadding)
 	c.drawRows(p, place)
 	p.level(boundaryName, boundaryStyle, 0)
-	p.level(marginName, marginStyle, -1)
-	p.level(marginName, marginStyle, 1)
+	marginName, level := c.margins()
+	p.level(marginName, marginStyle, -level)
+	p.level(marginName, marginStyle, level)
 	return p
 }
 

@@ -16,6 +16,7 @@ func commands() []*cobra.Command {
 		newDual(),
 		newQP(),
 		newLinreg(),
+		newLogreg(),
 		newSVM(),
 		newPredict(),
 	}

@@ -20,6 +20,7 @@ const defaultFit = "default"
 type linregFlags struct {
 	trainingFlags
 	fitOptions     linreg.Options
+	lasso          *axis
 	methods        []string
 	confidence     float64
 	showCovariance bool
@@ -30,12 +31,14 @@ func newLinreg() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "linreg [FILE]",
 		Short: "Fit a linear model by least squares",
-		Long: `Minimize ‖y − Xw − b‖² + ridge·‖w‖² on a CSV, TSV or LIBSVM file, or on standard input (-).
+		Long: `Minimize ‖y − Xw − b‖² + ridge·‖w‖² + lasso·‖w‖₁ on a CSV, TSV or LIBSVM file, or on standard input (-).
 The default method keeps at least 13 digits, and streams a table of any length.
+A lasso is fitted by coordinate descent, and proved by its duality gap.
 Repeat --method to compare methods. With no file, four are compared on synthetic data.`,
 		Example: `  optmath linreg
   optmath linreg houses.csv --target price --holdout 0.2 --save model.json
   optmath linreg houses.csv --standardize --ridge 0.1,1,10,100
+  optmath linreg houses.csv --standardize --lasso path --plot path.png
   optmath linreg curve.csv --degree 10 --method default --method normal
   optmath linreg houses.csv --method batch --method batch:scaling=false`,
 	}
@@ -43,14 +46,14 @@ Repeat --method to compare methods. With no file, four are compared on synthetic
 	flags, o := cmd.Flags(), &f.fitOptions
 	flags.StringVar(&f.options.Weights, "weights", "", "a `column` of row weights")
 	flags.IntVar(&o.Degree, "degree", 1, "add each numeric column's powers up to this one")
-	f.addAxis(cmd, axis{name: "ridge", usage: "the weight of the penalty ‖w‖²", values: []float64{0}, penalty: true})
+	f.lasso = f.addPenalties(cmd)
 	flags.StringVar((*string)(&o.Errors), "errors", "", "robust standard errors of this `kind`: hc0, hc1, hc2 or hc3")
 	flags.BoolVar(&f.showCovariance, "covariance", false, "print the covariance matrix of the coefficients, and keep it whatever its size")
 	flags.Float64Var(&f.confidence, "confidence", 0.95, "the `level` of the confidence intervals")
 	flags.StringArrayVar(&f.methods, "method", nil,
-		"default, normal, qr, svd, cg, batch, minibatch or sgd, as `name:key=value`; keys: ridge, lr, epochs, batch_size, scaling")
+		"default, normal, qr, svd, cg, batch, minibatch or sgd, and for a lasso ista, fista or admm, as `name:key=value`; keys: ridge, lr, epochs, batch_size, scaling")
 	known := []string{defaultFit}
-	for _, method := range linreg.Methods() {
+	for _, method := range append(linreg.Methods(), linreg.LassoMethods()...) {
 		known = append(known, string(method))
 	}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
@@ -58,7 +61,7 @@ Repeat --method to compare methods. With no file, four are compared on synthetic
 	flags.IntVar(&o.Epochs, "epochs", 0, "a descent's passes over the rows (default: by the data)")
 	flags.IntVar(&o.BatchSize, "batch-size", 0, "the rows in a step of minibatch (default 32)")
 	flags.BoolVar(&o.NoScaling, "no-scaling", false, "let an iterative method work on the columns as they are")
-	flags.Float64Var(&o.Tolerance, "tol", 0, "the relative error, or for cg and batch the gradient, that counts as converged")
+	flags.Float64Var(&o.Tolerance, "tol", 0, "the relative error, for cg and batch the gradient, or for a lasso the duality gap, that counts as converged")
 	flags.IntVar(&o.MaxIterations, "max-iter", 0, "give up after this many iterations")
 	return solver(cmd, func(inv *invocation, args []string) error {
 		if err := f.check(cmd, len(args) > 0); err != nil {
@@ -68,22 +71,29 @@ Repeat --method to compare methods. With no file, four are compared on synthetic
 	})
 }
 
-// check refuses what the library would take for a default, or would not see.
-func (f *linregFlags) check(cmd *cobra.Command, hasFile bool) error {
+// checkFitFlags refuses what the library would take for a default, or would not see.
+func checkFitFlags(cmd *cobra.Command, confidence float64, savesSeveral bool) error {
 	flags := cmd.Flags()
 	for _, name := range []string{"degree", "lr", "epochs", "batch-size"} {
 		if flags.Changed(name) && flags.Lookup(name).Value.String() == "0" {
 			return fmt.Errorf("--%s must be positive", name)
 		}
 	}
-	if !hasFile && f.methods == nil {
+	switch {
+	case !(0 < confidence && confidence < 1):
+		return fmt.Errorf("--confidence must lie between 0 and 1, such as 0.95; got %g", confidence)
+	case savesSeveral:
+		return errors.New("--save needs a single --method")
+	}
+	return nil
+}
+
+func (f *linregFlags) check(cmd *cobra.Command, hasFile bool) error {
+	if !hasFile && f.methods == nil && !f.lasso.isUsed() {
 		f.methods = []string{"normal", "batch", "minibatch", "sgd"}
 	}
-	switch {
-	case !(0 < f.confidence && f.confidence < 1):
-		return fmt.Errorf("--confidence must lie between 0 and 1, such as 0.95; got %g", f.confidence)
-	case len(f.methods) > 1 && f.savePath != "":
-		return errors.New("--save needs a single --method")
+	if err := checkFitFlags(cmd, f.confidence, len(f.methods) > 1 && f.savePath != ""); err != nil {
+		return err
 	}
 	o := &f.fitOptions
 	if o.Errors = linreg.Errors(strings.ToLower(string(o.Errors))); o.Errors == "classical" {
@@ -104,14 +114,16 @@ type regression struct {
 	test    *model.Score // nil if there is none
 }
 
+func (r *regression) iterates() bool { return !r.options.Method.Direct() || r.options.Lasso > 0 }
+
 func (r *regression) needsRowsInMemory() bool {
-	return !r.options.Method.Direct() || r.options.Standardize && r.options.Ridge > 0
+	return r.iterates() || r.options.Standardize && r.options.Ridge > 0
 }
 
 // regressions returns a run for each --method, at a point of the grid.
 func (f *linregFlags) regressions(at gridPoint) ([]*regression, error) {
 	methods := map[string]linreg.Method{defaultFit: linreg.Automatic}
-	for _, method := range linreg.Methods() {
+	for _, method := range append(linreg.Methods(), linreg.LassoMethods()...) {
 		methods[string(method)] = method
 	}
 	if f.methods == nil {
@@ -120,7 +132,7 @@ func (f *linregFlags) regressions(at gridPoint) ([]*regression, error) {
 	var runs []*regression
 	for _, text := range f.methods {
 		s, o, scaling := catalog.ParseSpec(text), f.fitOptions, !f.fitOptions.NoScaling
-		o.Ridge = at["ridge"]
+		o.Ridge, o.Lasso = at["ridge"], at["lasso"]
 		method, err := catalog.LookUp("method", s.Name, methods)
 		if err != nil {
 			return nil, err
@@ -138,8 +150,11 @@ func (f *linregFlags) regressions(at gridPoint) ([]*regression, error) {
 	return runs, nil
 }
 
-// chooseRegressions cross-validates the grid by the first method.
-func (f *linregFlags) chooseRegressions(inv *invocation, data *trainingData) (*choice, []*regression, error) {
+// chooseFit cross-validates the grid by the first method.
+func (f *linregFlags) chooseFit(inv *invocation, data *trainingData) (*choice, *lassoPath, error) {
+	if f.lasso.isUsed() {
+		return f.lassoModels(inv, data).choose(inv, &f.trainingFlags, f.lasso, data)
+	}
 	chosen, err := f.choose(inv, data, func(ctx context.Context, train model.Data, at gridPoint) (model.Predictor, error) {
 		runs, err := f.regressions(at)
 		if err != nil {
@@ -149,14 +164,7 @@ func (f *linregFlags) chooseRegressions(inv *invocation, data *trainingData) (*c
 		o.MaxMemory, o.Indicators, o.Weights, o.Errors = int64(inv.maxMemory), data.schema.Indicators(), train.Weights, linreg.Classical
 		return linreg.Fit(ctx, train.X, train.Y, &o)
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	runs, err := f.regressions(chosen.at)
-	if err == nil && (slices.ContainsFunc(runs, (*regression).needsRowsInMemory) || data.train != nil && data.train.Sparse()) {
-		_, err = data.load(inv)
-	}
-	return chosen, runs, err
+	return chosen, nil, err
 }
 
 func (f *linregFlags) run(inv *invocation, args []string) error {
@@ -169,14 +177,25 @@ func (f *linregFlags) run(inv *invocation, args []string) error {
 	}
 	const mostKeptTerms = 100
 	f.fitOptions.Covariance = f.showCovariance || data.schema.Width()*f.fitOptions.Degree <= mostKeptTerms
-	chosen, runs, err := f.chooseRegressions(inv, data)
+	chosen, path, err := f.chooseFit(inv, data)
+	if err != nil {
+		return err
+	}
+	runs, err := f.regressions(chosen.at)
+	if err == nil && (slices.ContainsFunc(runs, (*regression).needsRowsInMemory) || data.train != nil && data.train.Sparse()) {
+		_, err = data.load(inv)
+	}
 	if err != nil {
 		return err
 	}
 	for _, r := range runs {
 		// A table of iterations is shown only for one iterative method, and watching slows a descent.
-		if len(runs) == 1 && !r.options.Method.Direct() || inv.trace != nil || inv.plotPath != "" {
-			r.history = inv.watch(r.name, nil, objectiveColumn.titled("objective"), gradNormColumn, rateColumn)
+		if len(runs) == 1 && r.iterates() || inv.trace != nil || inv.plotPath != "" {
+			evidence := gradNormColumn
+			if r.options.Lasso > 0 {
+				evidence = gapColumn
+			}
+			r.history = inv.watch(r.name, nil, objectiveColumn.titled("objective"), evidence, rateColumn)
 		}
 		if err := r.fit(inv, data); err != nil {
 			return err
@@ -187,14 +206,15 @@ func (f *linregFlags) run(inv *invocation, args []string) error {
 		return err
 	}
 	shared := f.fitOptions
-	shared.Ridge = chosen.at["ridge"]
+	shared.Ridge, shared.Lasso = chosen.at["ridge"], chosen.at["lasso"]
 	inv.printf("%s%s\n", data.describe(), describeRegression(shared))
 	chosen.print(inv)
-	if err := inv.plotRegression(data, runs); err != nil {
+	path.print(inv)
+	if err := inv.plotRegression(data, chosen, path, runs); err != nil {
 		return err
 	}
 	if len(runs) > 1 {
-		return f.compare(inv, data, chosen, runs)
+		return f.compare(inv, data, chosen, path, runs)
 	}
-	return f.report(inv, data, chosen, runs[0])
+	return f.report(inv, data, chosen, path, runs[0])
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/linreg"
+	"github.com/optmath/optmath/model"
 )
 
 // compare prints several fits side by side.
-func (f *linregFlags) compare(inv *invocation, data *trainingData, chosen *choice, runs []*regression) error {
+func (f *linregFlags) compare(inv *invocation, data *trainingData, chosen *choice, path *lassoPath, runs []*regression) error {
 	distances, err := distancesFromExact(inv, data, runs)
 	if err != nil {
 		return err
@@ -19,29 +20,33 @@ func (f *linregFlags) compare(inv *invocation, data *trainingData, chosen *choic
 	printRegressionCosts(inv, runs, distances, runs[0].test != nil)
 
 	var objects []report.Object
+	var outcomes []optmath.Outcome
+	var names []string
+	var tables []*model.Table
 	seconds, objective := chosen.seconds, math.Inf(1)
 	for i, r := range runs {
 		estimates, err := r.Table(data.schema.Terms(), f.confidence)
 		if err != nil {
 			return err
 		}
-		if i == 0 {
-			printRegressionCoefficients(inv, estimates.Estimates, runs)
-			inv.printf("\n")
-		}
+		outcomes, names, tables = append(outcomes, r.Outcome), append(names, r.name), append(tables, estimates)
 		object := regressionJSON(data, r, estimates)
 		object.Set("distance", distances[i])
 		objects, seconds = append(objects, object), seconds+r.seconds
 		if r.Objective < objective {
 			objective = r.Objective
 		}
+	}
+	inv.printSideBySide(names, tables)
+	for _, r := range runs {
 		inv.printf("  %s: %s\n", r.name, r.Message)
 	}
-	outcome := regressionsOutcome(runs)
+	outcome := comparedOutcome(outcomes)
 	o := outcomeJSON(outcome, seconds)
 	o.Set("objective", objective)
 	o.Set("runs", objects)
 	chosen.setJSON(&o)
+	path.setJSON(&o)
 	return inv.finish(outcome, o)
 }
 
@@ -94,26 +99,27 @@ func milliseconds(seconds float64) report.Numeral {
 	return report.Numeral(fmt.Sprintf("%.2f", 1000*seconds))
 }
 
-func printRegressionCoefficients(inv *invocation, terms []linreg.Estimate, runs []*regression) {
-	titles, rows := []string{"term"}, make([][]any, inv.shownTerms(len(terms)))
-	for _, r := range runs {
-		titles = append(titles, r.name)
-		for j, coefficient := range r.Coefficients()[:len(rows)] {
-			rows[j] = append(rows[j], coefficient)
-		}
-	}
+// printSideBySide shows the coefficients that each method found.
+func (inv *invocation) printSideBySide(methods []string, fits []*model.Table) {
 	var table report.Table
-	table.Header(titles...)
-	for j, row := range rows {
-		table.Row(append([]any{terms[j].Name}, row...)...)
+	table.Header(append([]string{"term"}, methods...)...)
+	terms := fits[0].Estimates
+	shown := inv.shownTerms(len(terms))
+	for j, term := range terms[:shown] {
+		cells := []any{term.Name}
+		for _, fit := range fits {
+			cells = append(cells, fit.Estimates[j].Value)
+		}
+		table.Row(cells...)
 	}
 	inv.table(&table)
-	inv.printHiddenTerms(len(terms) - len(rows))
+	inv.printHiddenTerms(len(terms) - shown)
+	inv.printf("\n")
 }
 
-// regressionsOutcome fails only if the comparison was cut short, or no method
+// comparedOutcome fails only if the comparison was cut short, or no method
 // has an answer: that one of them fails is a finding.
-func regressionsOutcome(runs []*regression) optmath.Outcome {
+func comparedOutcome(runs []optmath.Outcome) optmath.Outcome {
 	outcome, answered := optmath.Outcome{Status: optmath.Converged}, 0
 	for _, r := range runs {
 		outcome.Iterations += r.Iterations
@@ -125,7 +131,7 @@ func regressionsOutcome(runs []*regression) optmath.Outcome {
 		}
 	}
 	outcome.Message = fmt.Sprintf("%d of %d methods gave a fit", answered, len(runs))
-	if slices.ContainsFunc(runs, func(r *regression) bool { return r.Status == optmath.Canceled }) {
+	if slices.ContainsFunc(runs, func(r optmath.Outcome) bool { return r.Status == optmath.Canceled }) {
 		outcome.Status = optmath.Canceled
 	} else if answered == 0 {
 		outcome.Status = runs[0].Status

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/linreg"
 	"github.com/optmath/optmath/model"
@@ -17,9 +19,7 @@ func describeRegression(o linreg.Options) string {
 	if o.NoIntercept {
 		text = "minimize ‖y − Xw‖²"
 	}
-	if o.Ridge > 0 {
-		text += " + " + report.Number(o.Ridge) + "‖w‖²"
-	}
+	text += describePenalties(o.Ridge, o.Lasso)
 	if o.Degree > 1 {
 		text += fmt.Sprintf(", with powers up to %d", o.Degree)
 	}
@@ -30,19 +30,20 @@ func describeRegression(o linreg.Options) string {
 }
 
 // report prints and saves a single fit.
-func (f *linregFlags) report(inv *invocation, data *trainingData, chosen *choice, r *regression) error {
+func (f *linregFlags) report(inv *invocation, data *trainingData, chosen *choice, path *lassoPath, r *regression) error {
 	estimates, err := r.Table(data.schema.Terms(), f.confidence)
 	if err != nil {
 		return err
 	}
-	if o := r.options; !o.Method.Direct() {
+	if o := r.options; r.iterates() {
 		r.history.print("iteration")
 	} else if o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0 || o.NoScaling {
 		inv.printf("  --lr, --epochs, --batch-size and --no-scaling have no effect on a direct method\n")
 	}
 	if r.Rows > 0 && inv.readable() {
-		inv.printEstimates(estimates)
-		f.printCovariance(inv, r, estimates)
+		if inv.printFitted(estimates, r.Lasso); f.showCovariance {
+			inv.printCovariance(estimates, r.Covariance())
+		}
 		printFitStatistics(inv, r)
 		printRank(inv, data, r)
 		f.printTest(inv, data, r.test)
@@ -57,14 +58,12 @@ func (f *linregFlags) report(inv *invocation, data *trainingData, chosen *choice
 	r.seconds += chosen.seconds
 	object := regressionJSON(data, r, estimates)
 	chosen.setJSON(&object)
+	path.setJSON(&object)
 	return inv.finish(r.Outcome, object)
 }
 
-func (f *linregFlags) printCovariance(inv *invocation, r *regression, estimates *model.Table) {
-	if !f.showCovariance {
-		return
-	}
-	if covariance := r.Covariance(); covariance != nil {
+func (inv *invocation) printCovariance(estimates *model.Table, covariance *mat.SymDense) {
+	if covariance != nil {
 		inv.printMatrix("covariance", estimates, covariance)
 	} else {
 		inv.printf("  this fit has no standard errors, and so no covariance matrix\n")
@@ -87,6 +86,9 @@ func printFitStatistics(inv *invocation, r *regression) {
 	}
 	if parts != nil {
 		inv.printf("  %s\n", strings.Join(parts, "; "))
+	}
+	if r.Lasso > 0 {
+		inv.printf("  %s\n  %s\n", describeBounds(r.Objective, r.Dual), describeNonZero(r.NonZero(), len(r.Coef)))
 	}
 	if r.Errors != linreg.Classical {
 		inv.printf("  the standard errors are robust (%s)\n", strings.ToUpper(string(r.Errors)))
@@ -149,6 +151,10 @@ func regressionJSON(data *trainingData, r *regression, estimates *model.Table) r
 	data.setJSON(&o)
 	o.Set("rows", r.Rows)
 	o.Set("ridge", r.options.Ridge)
+	o.Set("lasso", r.Lasso)
+	o.Set("dual", orNull(r.Dual, r.Lasso > 0))
+	o.Set("relative_gap", orNull(r.RelativeGap, r.Lasso > 0))
+	o.Set("nonzero", r.NonZero())
 	setEstimatesJSON(&o, estimates)
 	covariance := r.Covariance()
 	o.Set("errors", cmp.Or(r.Errors, "classical"))

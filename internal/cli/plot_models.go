@@ -54,7 +54,7 @@ func (s *rowSampler) describe() string {
 }
 
 // plotRegression draws the best of the fits, and the loss of each.
-func (inv *invocation) plotRegression(data *trainingData, runs []*regression) error {
+func (inv *invocation) plotRegression(data *trainingData, chosen *choice, path *lassoPath, runs []*regression) error {
 	return inv.plot(func() (*chart.Figure, error) {
 		best := runs[0]
 		for _, r := range runs {
@@ -65,10 +65,14 @@ func (inv *invocation) plotRegression(data *trainingData, runs []*regression) er
 		fit, err := best.sampleFit(inv, data)
 		for _, r := range runs {
 			if len(runs) > 1 || !r.options.Method.Direct() {
-				fit.Losses = append(fit.Losses, chart.Loss{Path: r.history.path, Direct: r.options.Method.Direct(), Final: r.Objective})
+				fit.Losses = append(fit.Losses, chart.Loss{Path: r.history.path, Direct: !r.iterates(), Final: r.Objective})
 			}
 		}
-		return chart.Regression(fit), err
+		figure := chart.Regression(fit)
+		if best.Lasso > 0 && len(fit.Losses) > 0 {
+			figure.AddGaps(fit.Losses)
+		}
+		return path.picture(chosen, fit.Target, figure), err
 	})
 }
 
@@ -168,9 +172,14 @@ func decide(ctx context.Context, model *svm.Model, x mat.Matrix) ([]float64, err
 		return mat.Col(nil, 0, values), nil
 	}
 	labels, err := model.Predict(ctx, x)
+	return classIndices(labels, model.Classes), err
+}
+
+// classIndices replaces each label by its place among the classes.
+func classIndices(labels, classes []float64) []float64 {
 	for i, label := range labels {
-		class, _ := slices.BinarySearch(model.Classes, label)
+		class, _ := slices.BinarySearch(classes, label)
 		labels[i] = float64(class)
 	}
-	return labels, err
+	return labels
 }

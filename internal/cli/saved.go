@@ -12,6 +12,7 @@ import (
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/internal/unpack"
 	"github.com/optmath/optmath/linreg"
+	"github.com/optmath/optmath/logreg"
 	"github.com/optmath/optmath/model"
 	"github.com/optmath/optmath/svm"
 )
@@ -20,6 +21,7 @@ import (
 func modelKinds() []model.Model {
 	return []model.Model{
 		new(linreg.Model),
+		new(logreg.Model),
 		new(svm.Model),
 	}
 }

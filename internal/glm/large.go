@@ -1,0 +1,191 @@
+package glm
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optmath/optmath/internal/cd"
+	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lincg"
+	"github.com/optmath/optmath/sparse"
+)
+
+// This file finds the steps for which a Hessian would be too large.
+
+// curvatures returns each sample's Hessian in its outputs as diag(d) − ccᵀ, with a
+// row for each output. With one output, c is empty.
+func (p *Problem) curvatures(theta []float64) (d, c kernel.Matrix) {
+	if d = kernel.NewMatrix(p.outputs, p.x.Rows); p.outputs > 1 {
+		c = kernel.NewMatrix(p.outputs, p.x.Rows)
+	}
+	p.eachTerms(theta, p.pieces(0), func(_ int, b *block) {
+		for k := range p.outputs {
+			diagonal := d.Row(k)[b.from:][:b.rows]
+			if copy(diagonal, b.own.Row(k)); p.outputs > 1 {
+				copy(c.Row(k)[b.from:], b.cross.Row(k))
+				kernel.Mul(b.scratch, b.cross.Row(k), b.cross.Row(k))
+				kernel.Add(diagonal, diagonal, b.scratch)
+			}
+		}
+	})
+	return d, c
+}
+
+// multiply sets dst to the loss's Hessian times v.
+func (p *Problem) multiply(dst, v []float64, d, c kernel.Matrix) {
+	f := p.predictor(v)
+	p.gather(dst, p.pieces(len(dst)), func(_ int, b *block, sum kernel.Matrix) {
+		for b.next() {
+			b.predict(f)
+			shared, term := b.scratch, b.own.Row(0)
+			clear(shared)
+			for k := range c.Rows {
+				kernel.Mul(term, c.Row(k)[b.from:][:b.rows], b.eta.Row(k))
+				kernel.Add(shared, shared, term)
+			}
+			for k := range p.outputs {
+				if kernel.Mul(b.slope.Row(k), d.Row(k)[b.from:][:b.rows], b.eta.Row(k)); c.Rows > 0 {
+					kernel.Mul(term, c.Row(k)[b.from:][:b.rows], shared)
+					kernel.Sub(b.slope.Row(k), b.slope.Row(k), term)
+				}
+			}
+			b.addGradient(sum)
+		}
+	})
+}
+
+// conjugateGradients returns Newton's step for a ridge, the more exactly the
+// smaller the gap. The preconditioner centres the columns, and takes in only a
+// hundredth of the loss's diagonal (C.-Y. Hsia, W.-L. Chiang and C.-J. Lin, ACML 2018).
+func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
+	const mostProducts, diagonalShare = 500, 0.01
+	d, c := s.curvatures(at.theta)
+	curvature := kernel.Sum(d.Data) / float64(s.outputs)
+	f := s.newFrame(func(j int) float64 {
+		if j == 0 {
+			return math.Sqrt(curvature)
+		}
+		return math.Sqrt(diagonalShare*curvature*s.deviation[j-1]*s.deviation[j-1] + 2*s.weights.Ridge[j])
+	})
+	step, ridged := make([]float64, s.size()), make([]float64, s.size())
+	addRidge := func(dst, theta []float64) {
+		kernel.Mul(ridged, s.weights.Ridge, theta)
+		kernel.AddScaled(dst, 2, ridged)
+		f.pull(dst, dst)
+	}
+	product := func(dst, v []float64) {
+		f.push(step, v)
+		s.multiply(dst, step, d, c)
+		addRidge(dst, step)
+	}
+	grad := slices.Clone(at.grad)
+	addRidge(grad, at.theta)
+	var cg lincg.Solver
+	cg.Start(-1, grad)
+	// The gap falls as the squared residual does, so there is no use in going far below the goal.
+	enough := cg.ResidualSquared * min(0.01, max(gap, s.goal()/gap/4))
+	for range mostProducts {
+		if cg.ResidualSquared <= enough || !s.proceed() || !cg.Step(product) {
+			break
+		}
+	}
+	f.push(step, cg.X)
+	return step
+}
+
+// columnCopy holds the columns of the working set, each in one piece. Dense ones are centred.
+type columnCopy struct {
+	columns []cd.Column
+	centres []float64
+}
+
+func (s *solver) copyColumns() *columnCopy {
+	place, features := make([]int32, s.width()), []int(nil) // places count from 1
+	for _, c := range s.working {
+		place[c%s.width()] = 1
+	}
+	for j := 1; j < len(place); j++ {
+		if place[j] != 0 {
+			features = append(features, j-1)
+			place[j] = int32(len(features))
+		}
+	}
+	var column func(place int) cd.Column
+	if s.x.Sparse != nil {
+		column = sparseColumns(s.x.Sparse, place[1:], len(features))
+	} else {
+		column = s.denseColumns(features)
+	}
+	copied, ones := &columnCopy{centres: make([]float64, len(s.working))}, slices.Repeat([]float64{1}, s.x.Rows)
+	for k, c := range s.working {
+		next := cd.Column{Value: ones}
+		if j := c % s.width(); j > 0 {
+			if next = column(int(place[j]) - 1); s.x.Sparse == nil {
+				copied.centres[k] = s.mean[j-1]
+			}
+		}
+		next.Output = c / s.width()
+		copied.columns = append(copied.columns, next)
+	}
+	return copied
+}
+
+func sparseColumns(x *sparse.CSR, place []int32, count int) func(place int) cd.Column {
+	next := make([]int, count+2)
+	for _, j := range x.Index {
+		if place[j] > 0 {
+			next[place[j]+1]++
+		}
+	}
+	for k := range count + 1 {
+		next[k+1] += next[k]
+	}
+	index, value := make([]int32, next[count+1]), make([]float64, next[count+1])
+	for i := range x.Rows {
+		columns, entries := x.Row(i)
+		for e, j := range columns {
+			if k := place[j]; k > 0 {
+				index[next[k]], value[next[k]] = int32(i), entries[e]
+				next[k]++
+			}
+		}
+	}
+	return func(k int) cd.Column {
+		return cd.Column{Index: index[next[k]:next[k+1]], Value: value[next[k]:next[k+1]]}
+	}
+}
+
+func (s *solver) denseColumns(features []int) func(place int) cd.Column {
+	copied := kernel.NewMatrix(len(features), s.x.Rows)
+	s.eachPiece(s.pieces(0), func(_ int, b *block) {
+		for b.next() {
+			for k, j := range features {
+				part := copied.Row(k)[b.from:][:b.rows]
+				b.dense.CopyColumn(part, j)
+				kernel.Affine(part, 1, part, -s.mean[j])
+			}
+		}
+	})
+	return func(k int) cd.Column { return cd.Column{Value: copied.Row(k)} }
+}
+
+// descendOnColumns moves x, the working set's part of θ, by coordinate descent on the data themselves.
+func (s *solver) descendOnColumns(at *point, x, slopes []float64) {
+	if s.columns == nil {
+		s.columns = s.copyColumns()
+	}
+	for k, centre := range s.columns.centres {
+		slopes[k] -= centre * at.grad[s.columns.columns[k].Output*s.width()]
+	}
+	model, start := cd.Columns{Columns: s.columns.columns}, slices.Clone(x)
+	model.Diagonal, model.Cross = s.curvatures(at.theta)
+	model.Minimize(x, slopes, s.workingWeights(s.weights), s.proceed)
+	intercept := 0
+	for k, c := range s.working {
+		if c%s.width() == 0 {
+			intercept = k
+		} else {
+			x[intercept] -= s.columns.centres[k] * (x[k] - start[k])
+		}
+	}
+}
