@@ -66,7 +66,7 @@ func (e *examination) lookAround() Verdict {
 func (e *examination) mix(directions []direction, weight func(k int, v direction) float64) direction {
 	sum := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
 	for k, v := range directions {
-		if share := weight(k, v); share != 0 {
+		if share := weight(k, v); share != 0 && kernel.Dot(v.along, v.normal) != 0 {
 			kernel.AddScaled(sum.along, share, v.along)
 			kernel.AddScaled(sum.normal, share/kernel.Dot(v.along, v.normal), v.normal)
 		}
@@ -128,7 +128,7 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 			continue
 		}
 		seen.rose, seen.reach = true, max(seen.reach, end.distance*kernel.MaxAbs(ways[side].along))
-		if other := ends[1-side]; other.levelFirst && other.distance >= farLonger*end.distance && !seen.asymptote {
+		if other := ends[1-side]; other.levelFirst && other.distance >= farLonger*max(end.distance, 1) && !seen.asymptote {
 			seen.asymptote = !e.beginsAsAPower(ways[side], end.distance)
 		}
 	}

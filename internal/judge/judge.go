@@ -115,7 +115,10 @@ func (j *Judge) Assess(ctx context.Context, at *Point, lambda []float64) Verdict
 		e.settleMultipliers(lambda == nil)
 		if e.chooseWorkingSet(); !e.feasible() && !j.Exacting || j.Given && !e.KKT.Holds(j.Tolerance) {
 			e.system.factor(usual)
-			e.LICQ = e.system.independent()
+			if e.LICQ = e.system.independent(); !e.feasible() && e.barelyInfeasible() && !e.examineConstraints() {
+				e.refuseMultipliers() // as for x² ≤ 0, which no x but 0 meets by any tolerance
+				return e.Verdict
+			}
 			return e.stall(e.describeFailure())
 		}
 	} else {

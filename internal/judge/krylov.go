@@ -125,12 +125,10 @@ func (k *krylov) solve(dst, rhs []float64, correction bool) {
 	}
 	norm := kernel.Norm(rhs)
 	goal := roughResidual * norm
-	if k.definite {
+	if k.softness > 0 {
 		// What matters is the tolerance, or the shortest that the whole step can be.
 		matters := max(k.e.Tolerance*kernel.MaxAbs(k.e.here.X), norm/k.largest)
 		goal = min(stepResidual*norm, matters/k.softness/4)
-	} else if k.response != nil {
-		goal = stepResidual * norm
 	}
 	k.conjugateGradients(dst, rhs, goal, false)
 }
@@ -161,6 +159,12 @@ func (k *krylov) kind() optmath.PointKind {
 	return optmath.Inconclusive
 }
 
-func (k *krylov) doubtful() []direction { return k.found }
+// doubtful falls back on the response, in which the softest directions outweigh the rest.
+func (k *krylov) doubtful() []direction {
+	if k.definite || k.found != nil || k.softness == 0 {
+		return k.found
+	}
+	return []direction{{along: k.response, normal: k.response}}
+}
 
 func (k *krylov) admit([]float64, bool) {} // a walk bends along the bounds

@@ -15,6 +15,9 @@ import (
 // of the constraints that are nearly active, so that a rounded x is blamed for what is
 // really off.
 func (e *examination) settleMultipliers(missing bool) {
+	if !e.Given && kernel.MaxAbs(e.here.Grad) == 0 {
+		clear(e.here.lambda) // with no force to balance, a solver's own are only its error
+	}
 	if e.measureConditions(); e.m == 0 || e.KKT.Holds(e.Tolerance) || e.Given && !missing {
 		return
 	}
@@ -193,6 +196,21 @@ func (e *examination) examineConstraints() (multipliersExist bool) {
 	}
 	e.LICQ = false
 	return e.forcesHold(nearby)
+}
+
+// barelyInfeasible reports whether the violations are far below the tolerance in natural lengths.
+func (e *examination) barelyInfeasible() bool {
+	for i := range e.m {
+		columns, slopes := e.here.Jacobian.Row(i)
+		size := 0.0
+		for k, j := range columns {
+			size += math.Abs(slopes[k]) * e.natural(int(j))
+		}
+		if e.violation(e.here, i) > e.Tolerance*e.Tolerance*size {
+			return false
+		}
+	}
+	return true
 }
 
 // forcesHold reports whether the constraints' gradients, times the multipliers, turn by

@@ -17,7 +17,7 @@ func (e *examination) tryNewton(effort effort) bool {
 	near := finite && e.isNear(settled) && e.feasible()
 	e.regular = near && effort != rough && e.hessianHolds(settled)
 	switch at := e.here; {
-	case (!e.regular || effort == thorough) && outOfRange(at.X, at.F, at.F) && e.feasible():
+	case (!e.regular || effort == thorough) && outOfRange(at.X, at.F) && e.feasible():
 		e.concludeOutOfRange()
 		return true
 	case e.m > 0 && e.feasible() && (near && !e.forcesHold(settled) || !e.regular && !e.examineConstraints()):
@@ -40,6 +40,10 @@ func (e *examination) tryNewton(effort effort) bool {
 	}
 	if e.Kind = e.system.kind(); e.Kind != optmath.Minimum {
 		return false
+	}
+	if !near && e.lostInValley() {
+		e.lookBack()
+		return true
 	}
 	e.offerLastStep(settled, near)
 	e.converge(0)
@@ -101,7 +105,15 @@ func (e *examination) isNear(settled *trial) bool {
 	if e.distance, _ = e.distanceTo(settled); e.distance > e.Tolerance {
 		return false
 	}
-	if !e.Exacting || !e.differs(settled, e.Tolerance) {
+	if !e.Exacting {
+		return true
+	}
+	for j, x := range e.here.X { // nor may a far origin excuse a long step
+		if math.Abs(settled.X[j]-x) > math.Sqrt(e.Tolerance)+Roundoff*math.Abs(x) {
+			return false
+		}
+	}
+	if !e.differs(settled, e.Tolerance) {
 		return true
 	}
 	left := kernel.MaxAbs(settled.residual) / kernel.MaxAbs(e.here.residual)
@@ -114,12 +126,16 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	e.measureErrors()
 	infeasible := !e.feasible()
 	if finite && (e.distance > e.Tolerance || infeasible) && e.isMoreFeasible(settled) {
+		zeros := &e.trials[probed]
+		if e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(settled.X[j]-e.here.X[j]) }) && e.evaluate(zeros) && e.isMoreFeasible(zeros) {
+			settled = zeros
+		}
 		return e.offer(settled, "the judge took a Newton step towards the constraints")
 	}
 	if infeasible {
 		return false
 	}
-	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual)}
+	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual), newton: true}
 	kernel.Sub(step.along[:e.n], settled.X, e.here.X)
 	clear(step.normal[e.n:])
 	if kernel.Dot(step.along, step.normal) > 0 {
@@ -128,18 +144,22 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	if e.followWalk(e.walkZeros(step.along), "the judge set the vanishing variables to 0") {
 		return true
 	}
+	if !e.differs(settled, 4*deriv.Epsilon) {
+		return false
+	}
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
 	e.sharp, e.hurried = end.sharp, done && !(end.parabola && e.Exacting)
 	return done
 }
 
-// isMoreFeasible reports whether a trial halves the violations that are more than rounding.
+// isMoreFeasible reports whether a trial halves the violations that are more than rounding,
+// and the slack of the constraints that are pressed on.
 func (e *examination) isMoreFeasible(t *trial) bool {
 	some := false
 	for i := range e.m {
-		before := e.violation(e.here, i)
-		if e.violation(t, i) > max(before/2, e.valueRounding(t, i)) {
+		before := max(e.violation(e.here, i), math.Abs(e.here.residual[e.n+i]))
+		if max(e.violation(t, i), math.Abs(t.residual[e.n+i])) > max(before/2, e.valueRounding(t, i)) {
 			return false
 		}
 		some = some || before > e.valueRounding(e.here, i)

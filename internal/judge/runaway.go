@@ -28,15 +28,21 @@ func (e *examination) concludeOutOfRange() Verdict {
 	return e.Verdict
 }
 
-// lostInValley reports whether the run has gone so far that the rounding here is as large
-// as its whole fall. That happens along a valley such as that of (x − y)² + x.
+// lostInValley reports whether the run has gone so far that the slope which brought it here
+// is within the rounding of the gradient. That happens along a valley such as that of (x − y)² + x.
 func (e *examination) lostInValley() bool {
-	const margin, farther = 100, 1e4
-	noise := e.errors.F
-	for j, x := range e.here.X {
-		noise += e.system.stiffness(j) * (Roundoff * x) * (Roundoff * x)
+	const farther = 1e4
+	if kernel.MaxAbs(e.here.X) <= farther*max(kernel.MaxAbs(e.Start), 1) {
+		return false
 	}
-	return margin*noise > e.StartF-e.here.F && kernel.MaxAbs(e.here.X) > farther*max(kernel.MaxAbs(e.Start), 1)
+	errors, walls, hidden := e.measureErrors(), make([]float64, e.n), 0.0
+	e.system.spread(walls, e.here.X)
+	for j, x := range e.here.X {
+		if !e.isHeld(j) {
+			hidden += (errors.Grad[j] + deriv.Epsilon*walls[j]) * math.Abs(x-e.Start[j])
+		}
+	}
+	return hidden > e.StartF-e.here.F
 }
 
 // lookBack judges a point of the same valley that is near enough to be seen clearly: halfway

@@ -7,21 +7,23 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/internal/cone"
 	"github.com/optmath/optmath/internal/eigen"
-	"github.com/optmath/optmath/internal/goldfarb"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-// spectrum is the reduced Hessian's, in units that bring its rows to one size. Its values
-// have the signs of the Hessian's own, but hardly depend on the problem's units.
+// spectrum splits the reduced Hessian into conjugate directions, each with a curvature that
+// has passed its probe or counts as 0. The signs are those of the eigenvalues (Sylvester's law).
+//
+// The stiffest variables are eliminated first, as in Cholesky's method with pivoting, and
+// only what is left is given eigenvectors. Those of the whole would mix a sound variable
+// with one whose curvature is fading.
 type spectrum struct {
 	decomposed bool
-	units      []float64 // by reduced variable
-	values     []float64 // ascending, and 0 where the curvature failed its probe
-	vectors    *mat.Dense
-	scaled     kernel.Matrix
+	units      []float64     // by reduced variable; they bring the Hessian's rows to one size
+	scaled     kernel.Matrix // the reduced Hessian in those units
+	vectors    kernel.Matrix // a direction in each row
+	values     []float64
+	eliminated []bool    // by reduced variable
 	descent    []float64 // a direction of the critical cone with negative curvature
 }
 
@@ -31,10 +33,74 @@ func (d *dense) decompose() {
 		return
 	}
 	d.equilibrate()
-	d.values, d.vectors = eigen.Decompose(d.e.ctx, mat.NewSymDense(size, d.scaled.Data))
-	for k, value := range d.values {
-		if !(math.Abs(value) > Roundoff && d.e.curvesAsForetold(d.direction(d.vectors.RawRowView(k)).along, value)) {
-			d.values[k] = 0
+	d.vectors, d.values, d.eliminated = kernel.NewMatrix(size, size), make([]float64, size), make([]bool, size)
+	left, untried := kernel.NewMatrix(size, size), make([]int, size)
+	kernel.Copy(left, d.scaled)
+	for k := range size {
+		d.vectors.Row(k)[k], untried[k] = 1, k
+	}
+	stiffness := func(k int) float64 { return left.At(k, k) * d.lengthInUnits(k) * d.lengthInUnits(k) }
+	for len(untried) > 0 && d.e.proceed() {
+		k := slices.MaxFunc(untried, func(k, l int) int { return cmp.Compare(stiffness(k), stiffness(l)) })
+		untried = slices.DeleteFunc(untried, func(l int) bool { return l == k })
+		if d.isPivot(left, k) && d.holds(d.vectors.Row(k), left.At(k, k)) {
+			d.pivotOn(left, k)
+		}
+	}
+	d.decomposeRest(left)
+}
+
+func (d *dense) lengthInUnits(k int) float64 { return d.e.natural(d.remaining[k]) / d.units[k] }
+
+func (d *dense) holds(scaled []float64, curvature float64) bool {
+	return d.e.curvesAsForetold(d.direction(scaled).along, curvature)
+}
+
+// isPivot reports whether a curvature is positive, and not dwarfed by a mixed derivative.
+func (d *dense) isPivot(left kernel.Matrix, k int) bool {
+	for l, entry := range left.Row(k) {
+		if !d.eliminated[l] && entry*entry > 4*left.At(k, k)*(math.Abs(left.At(l, l))+Roundoff) {
+			return false
+		}
+	}
+	return left.At(k, k) > Roundoff
+}
+
+func (d *dense) pivotOn(left kernel.Matrix, k int) {
+	d.values[k], d.eliminated[k] = left.At(k, k), true
+	for l, done := range d.eliminated {
+		if share := left.At(l, k) / d.values[k]; !done && share != 0 {
+			kernel.AddScaled(left.Row(l), -share, left.Row(k))
+			kernel.AddScaled(d.vectors.Row(l), -share, d.vectors.Row(k))
+		}
+	}
+}
+
+// decomposeRest turns the directions that are left into eigenvectors, in natural lengths.
+func (d *dense) decomposeRest(left kernel.Matrix) {
+	var rest []int
+	for k, done := range d.eliminated {
+		if !done {
+			rest = append(rest, k)
+		}
+	}
+	if len(rest) == 0 {
+		return
+	}
+	natural, before := mat.NewSymDense(len(rest), nil), kernel.NewMatrix(len(rest), left.Cols)
+	for a, k := range rest {
+		kernel.Scale(before.Row(a), d.lengthInUnits(k), d.vectors.Row(k))
+		for b, l := range rest[:a+1] {
+			if entry := left.At(k, l); math.Abs(entry) > Roundoff {
+				natural.SetSym(a, b, entry*d.lengthInUnits(k)*d.lengthInUnits(l))
+			}
+		}
+	}
+	values, vectors := eigen.Decompose(d.e.ctx, natural)
+	for a, value := range values {
+		v := d.vectors.Row(rest[a])
+		if kernel.MulTransVec(v, before, vectors.RawRowView(a)); value != 0 && d.holds(v, value) {
+			d.values[rest[a]] = value
 		}
 	}
 }
@@ -68,10 +134,16 @@ func (d *dense) equilibrate() {
 // only rounding is cleared, or a long walk would blow it up.
 func (d *dense) direction(scaled []float64) direction {
 	v := direction{along: make([]float64, d.e.n+d.e.m), normal: make([]float64, d.e.n+d.e.m)}
-	weights, speck := make([]float64, len(scaled)), Roundoff*kernel.MaxAbs(scaled)
+	weights, speck := make([]float64, len(scaled)), 0.0
+	for k, entry := range scaled {
+		speck = max(speck, Roundoff*math.Abs(entry)/d.lengthInUnits(k))
+	}
 	for k, j := range d.remaining {
-		if math.Abs(scaled[k]) > speck {
-			weights[k], v.normal[j] = scaled[k]*d.units[k], scaled[k]/d.units[k]
+		if math.Abs(scaled[k]) <= min(speck*d.lengthInUnits(k), Roundoff*kernel.MaxAbs(scaled)) {
+			continue
+		}
+		if weights[k] = scaled[k] * d.units[k]; !d.eliminated[k] {
+			v.normal[j] = weights[k] / d.e.natural(j) / d.e.natural(j)
 		}
 	}
 	d.extend(v.along[:d.e.n], weights)
@@ -84,150 +156,9 @@ func (d *dense) invert(force, scratch []float64, downhill bool) {
 	kernel.Mul(scaled, force, d.units)
 	clear(force)
 	for k, value := range d.values {
-		if v := d.vectors.RawRowView(k); value > 0 || value < 0 && !downhill {
+		if v := d.vectors.Row(k); value > 0 || value < 0 && !downhill {
 			kernel.AddScaled(force, kernel.Dot(v, scaled)/value, v)
 		}
 	}
 	kernel.Mul(force, force, d.units)
-}
-
-// critical returns the cone of directions that keep the tight constraints and do not cross
-// the loose ones, in reduced coordinates, scaled if there is a spectrum.
-func (d *dense) critical() cone.Cone {
-	e := d.e
-	c := cone.Cone{N: len(d.remaining), Proceed: e.proceed}
-	defer e.release(e.used)
-	gradient, terms := e.vector()[:e.n], e.vector()[:e.n]
-	add := func(columns []int32, slopes []float64) {
-		clear(gradient)
-		kernel.SparseAddScaled(gradient, 1, columns, slopes)
-		normal := make([]float64, c.N)
-		d.reduce(normal, gradient)
-		for k := 0; k < c.N && len(d.pivots) > 0; k++ {
-			kernel.Mul(terms, d.basis.Row(k), gradient)
-			if math.Abs(normal[k]) <= cancelledCurved*kernel.MaxAbs(terms) {
-				normal[k] = 0
-			}
-		}
-		if d.units != nil {
-			kernel.Mul(normal, normal, d.units)
-		}
-		c.Loose = append(c.Loose, normal)
-	}
-	for _, i := range e.loose {
-		add(e.here.Jacobian.Row(i))
-	}
-	for _, j := range e.looseBounds {
-		add([]int32{int32(j)}, []float64{e.activeBound(j, 0)})
-	}
-	return c
-}
-
-func (d *dense) independent() bool {
-	e := d.e
-	loose := len(e.loose) + len(e.looseBounds)
-	if len(d.rows) < len(e.tight) || loose > len(d.remaining) {
-		return false
-	}
-	return loose == 0 || goldfarb.NewSpan(len(d.remaining), e.proceed).Add(cancelledCurved, d.critical().Loose...) == loose
-}
-
-// kind applies the second-order conditions (Nocedal and Wright, Numerical Optimization,
-// §12.5): a KKT point is a strict minimum if ∇²L is positive on the critical cone, and no
-// minimum if it is negative somewhere on it.
-func (d *dense) kind() optmath.PointKind {
-	e := d.e
-	if !d.decomposed || len(d.remaining) == 0 {
-		return optmath.Minimum
-	}
-	flat, critical := slices.Contains(d.values, 0) || d.values == nil, d.critical()
-	if !flat && d.values[0] > 0 {
-		return optmath.Minimum
-	}
-	// search looks in the cone for curvature of sign·∇²L that is at most the margin.
-	search := func(sign, margin float64) (v []float64, complete bool) {
-		if len(critical.Loose) == 0 {
-			k := slices.IndexFunc(d.values, func(value float64) bool { return sign*value < 0 })
-			if k < 0 {
-				return nil, true
-			}
-			return d.vectors.RawRowView(k), true
-		}
-		shifted := kernel.NewMatrix(critical.N, critical.N)
-		kernel.Scale(shifted.Data, sign, d.scaled.Data)
-		for k := range critical.N {
-			shifted.Row(k)[k] -= margin
-		}
-		return critical.Search(shifted)
-	}
-	if level, complete := search(1, cancelledCurved); level == nil && complete && !flat {
-		return optmath.Minimum
-	}
-	if !slices.ContainsFunc(d.values, func(value float64) bool { return value < 0 }) {
-		return optmath.Inconclusive
-	}
-	// Without a constraint qualification, the cone may hold no feasible path.
-	if d.descent, _ = search(1, -cancelledCurved); d.descent == nil || !e.LICQ && e.curvedIsActive() {
-		return optmath.Inconclusive
-	}
-	switch rising, complete := search(-1, cancelledCurved); {
-	case rising != nil || e.pressed():
-		return optmath.Saddle
-	case complete && !flat:
-		return optmath.Maximum
-	}
-	return optmath.Inconclusive
-}
-
-func (e *examination) curvedIsActive() bool {
-	return slices.ContainsFunc(slices.Concat(e.tight, e.loose), func(i int) bool { return !e.Constraints[i].Linear })
-}
-
-// pressed reports whether f rises on leaving some inequality or bound.
-func (e *examination) pressed() bool {
-	for j, held := range e.held {
-		if held && !e.fixed(j) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(e.tight, func(i int) bool { return !e.Constraints[i].Equality })
-}
-
-func (d *dense) doubtful() (found []direction) {
-	add := func(scaled []float64, negative bool) {
-		v := d.direction(scaled)
-		v.negative = negative
-		found = append(found, v)
-	}
-	if d.descent != nil && len(d.e.loose)+len(d.e.looseBounds) > 0 {
-		add(d.descent, true)
-	}
-	for k, value := range d.values {
-		if value <= 0 {
-			add(d.vectors.RawRowView(k), value < 0)
-		}
-	}
-	return found
-}
-
-func (d *dense) admit(v []float64, lean bool) {
-	critical := d.critical()
-	if len(critical.Loose) == 0 {
-		return
-	}
-	scaled := make([]float64, critical.N)
-	for k, j := range d.remaining {
-		scaled[k] = v[j] / d.units[k]
-	}
-	size := kernel.Norm(scaled)
-	for _, normal := range critical.Loose {
-		if length := kernel.Norm(normal); lean && length > 0 {
-			kernel.AddScaled(scaled, -size/length, normal)
-		}
-	}
-	inside := critical.Project(scaled)
-	if kernel.Norm(inside) <= cancelledCurved*size {
-		clear(inside)
-	}
-	copy(v, d.direction(inside).along)
 }

@@ -63,6 +63,7 @@ const (
 type direction struct {
 	along, normal []float64
 	negative      bool // whether the curvature is
+	newton        bool // whether it is the Newton step, which leads to the floor of a valley
 }
 
 // A matrix is used up to alwaysDense variables, and up to denseIfNeeded where products

@@ -26,7 +26,7 @@ func (e *examination) followWalk(end outcome, note string) bool {
 	case endless:
 		e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, kernel.MaxAbs(e.here.X))
 		if end.moved {
-			e.Better, e.Note = &best.Point, note
+			e.Better, e.Note, e.Message = &best.Point, note, fmt.Sprintf(Endless, kernel.MaxAbs(best.X))
 		}
 		e.blameBetter(best, end.moved)
 		return true

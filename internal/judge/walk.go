@@ -29,6 +29,7 @@ const (
 type stop struct {
 	finding
 	change, noise float64
+	slack         bool // whether a tight inequality has been left
 	bySlopes      bool // whether the values could not tell
 	contradicted  bool // whether they rose, where the slopes say that they fall
 }
@@ -74,6 +75,15 @@ func (e *examination) walk(v direction, t, foretold float64) outcome {
 	for farthest := farthestStop / e.naturalSize(v.along); s.finding == level && t < farthest; {
 		t *= stride
 		s = e.stopAt(v, t, e.here)
+	}
+	// A stride may have jumped over the place where f begins to change.
+	const bisections = 12
+	for k, before := 0, t/stride; k < bisections && t > first && (s.finding == lost || s.finding == outside); k++ {
+		if between := e.stopAt(v, (before+t)/2, e.here); between.finding == level {
+			before = (before + t) / 2
+		} else {
+			s, t = between, (before+t)/2
+		}
 	}
 	if s.finding == lower {
 		end := e.walkDown(v, t, s)
@@ -125,10 +135,11 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 		t *= stride
 	}
 	steady := !faded && gain >= fairShare*(fall+max(e.StartF-e.here.F, 0)) && gain >= clearFall*firstNoise
-	switch far := &e.trials[probed]; {
+	beyondRange := outOfRange(e.trials[lowest].X, e.trials[lowest].F) || !InRange([]float64{t * kernel.MaxAbs(v.along)})
+	switch {
 	case !e.proceed() || s.finding == higher && t <= stride*best:
 		e.refine(v, best, t)
-	case s.finding == endless || steady && s.finding != higher && outOfRange(far.X, far.F, e.trials[lowest].F):
+	case s.finding == endless || steady && s.finding != higher && beyondRange:
 		e.stopNearer(v, best)
 		return outcome{finding: endless, moved: true}
 	case (s.finding == outside || s.finding == blocked) && t <= stride*best:
@@ -144,9 +155,9 @@ func InRange(x []float64) bool {
 }
 
 // outOfRange reports whether x is, or f is about to overflow.
-func outOfRange(x []float64, f, lastF float64) bool {
+func outOfRange(x []float64, f float64) bool {
 	const hugeFall = -1e290
-	return !InRange(x) || f < hugeFall || lastF < hugeFall
+	return !InRange(x) || f < hugeFall
 }
 
 // stopNearer makes a point of an endless fall the lowest, if it is less absurdly far.
@@ -191,7 +202,7 @@ func (e *examination) walkZeros(step []float64) outcome {
 	if !e.evaluate(zeros) {
 		return outcome{finding: e.whyNotFinite(zeros)}
 	}
-	if e.compare(zeros, e.here, &e.errors).finding != lower || !e.isFeasible(zeros, &e.errors) {
+	if e.compare(zeros, e.here, &e.errors, true).finding != lower || !e.isFeasible(zeros, &e.errors) {
 		return outcome{}
 	}
 	e.keepLowest()
@@ -212,7 +223,7 @@ func (e *examination) whyNotFinite(t *trial) finding {
 
 // stopAt goes to a multiple of a direction, corrects the others by Newton steps with the
 // factors at hand, and compares the point with an earlier one.
-func (e *examination) stopAt(v direction, t float64, earlier *trial) (r stop) {
+func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 	const mostCorrections, negligible = 12, 1.0 / 8
 	y, _ := &e.trials[probed], e.trialAt(lowest)
 	if !e.place(y, e.here, t, v.along) {
@@ -228,18 +239,18 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) (r stop) {
 	defer e.release(e.used)
 	correction, lastGain := e.vector(), math.Inf(1)
 	for range mostCorrections {
-		s, feasible := e.compare(y, earlier, errors), e.isFeasible(y, errors)
+		s, feasible := e.compare(y, earlier, errors, v.newton), e.isFeasible(y, errors)
 		if _, clamped := e.crossesBound(v, t); clamped && s.finding == level && earlier != e.here {
 			return stop{finding: blocked}
 		}
-		if feasible && (s.finding != higher || e.effort == rough) {
+		if feasible && (s.finding == lower || s.finding == level && !s.slack || e.effort == rough) {
 			return s
 		}
 		gain, restoring := e.correct(correction, y, v, errors)
 		switch {
 		case !restoring && !feasible:
 			return stop{finding: blocked}
-		case feasible && gain <= negligible*s.change:
+		case feasible && gain <= max(negligible*s.change, s.noise):
 			return s
 		case !(gain < lastGain/2) && !restoring || !e.place(y, y, 1, correction):
 			return stop{finding: lost}
@@ -286,6 +297,9 @@ func (e *examination) correct(dst []float64, y *trial, v direction, errors *Erro
 	}
 	for _, i := range e.tight {
 		gain += math.Abs(dst[e.n+i] * y.Values[i])
+		if !e.Constraints[i].Equality {
+			gain += math.Abs(y.lambda[i]) * max(-y.Values[i]-math.Abs(e.here.Values[i])-e.valueRounding(y, i), 0)
+		}
 		restoring = restoring || e.violation(y, i) > e.allowance(y, i, errors)
 	}
 	return gain + math.Abs(kernel.Dot(dst[:e.n], y.residual[:e.n])), restoring
@@ -309,31 +323,41 @@ func (e *examination) isFeasible(t *trial, errors *Errors) bool {
 }
 
 // compare sets f at y beside f at an earlier point, less what either gains by violating
-// the constraints. Where rounding hides the change, the slopes measure it.
-func (e *examination) compare(y, earlier *trial, errors *Errors) (s stop) {
+// the constraints. Where rounding hides the change, the slopes measure it. A
+// Newton step aims at the floor of a valley, and may gain by the last digits of x; no other does.
+func (e *examination) compare(y, earlier *trial, errors *Errors, newton bool) (s stop) {
 	s.change = y.F - earlier.F
 	s.noise = errors.F + e.errors.F + deriv.ValueRounding*max(math.Abs(y.F), math.Abs(earlier.F))
 	for _, i := range e.tight {
 		multiplier := e.here.lambda[i]
-		s.change += multiplier * (y.Values[i] - earlier.Values[i])
+		value, before := y.Values[i], earlier.Values[i]
+		if least := -math.Abs(e.here.Values[i]) - e.valueRounding(y, i) - errors.Values[i]; min(value, before) < least && !e.Constraints[i].Equality {
+			value, before, s.slack = max(value, least), max(before, least), true // slack earns nothing
+		}
+		s.change += multiplier * (value - before)
 		s.noise += math.Abs(multiplier) * (e.valueRounding(y, i) + errors.Values[i])
 	}
-	bySlopes, slopeNoise, offFloor, moved := 0.0, 0.0, 0.0, false
+	bySlopes, slopeNoise, offFloor, walls, length := 0.0, 0.0, 0.0, 0.0, 0.0
 	for j, x := range y.X {
-		digit, move := 2*deriv.Epsilon*math.Abs(x), x-earlier.X[j]
-		offFloor += digit * math.Abs(y.residual[j])
+		move := x - earlier.X[j]
 		bySlopes += move * (y.residual[j] + earlier.residual[j]) / 2
 		slopeNoise += math.Abs(move) * (errors.Grad[j] + e.errors.Grad[j] + Roundoff*(math.Abs(y.Grad[j])+math.Abs(earlier.Grad[j])))
-		moved = moved || math.Abs(move) > 4*digit
+		walls, length = walls+math.Abs(move*y.residual[j]), max(length, math.Abs(move)/e.natural(j))
+		// The floor of a valley lies between the numbers that x can take, so a change may be its wall.
+		if move != 0 {
+			offFloor += 2 * deriv.Epsilon * (math.Abs(x*y.residual[j]) + math.Abs(earlier.X[j]*earlier.residual[j]))
+		}
 	}
-	if math.Abs(s.change) <= s.noise && slopeNoise < s.noise && math.Abs(bySlopes) <= 2*stride*s.noise {
+	if !newton { // the slopes of a curved valley's walls do not quite cancel
+		slopeNoise += walls * min(retreat*length, mostMismatch)
+	}
+	if !s.slack && math.Abs(s.change) <= s.noise+offFloor && slopeNoise < s.noise && math.Abs(bySlopes) <= 2*stride*s.noise {
 		s.change, s.noise, s.bySlopes = bySlopes, slopeNoise, true
 	}
-	if s.change < -s.noise && moved {
+	fell := newton && s.change < -s.noise && e.differs(y, 4*deriv.Epsilon)
+	if s.noise += offFloor; fell || s.change < -s.noise {
 		s.finding = lower
-	}
-	// The floor of a valley lies between the numbers that x can take, so a rise may be its wall.
-	if s.noise += offFloor; s.change > s.noise {
+	} else if s.change > s.noise {
 		s.finding, s.contradicted = higher, !s.bySlopes && bySlopes < -s.change/stride
 	}
 	return s

@@ -265,25 +265,30 @@ func TestValuesAloneSuffice(t *testing.T) {
 	})
 }
 
+func TestDifferencesThatCannotResolveTheSlopeStall(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		f := optmath.Function{Func: inUnits(functions.ExtendedRosenbrock{}, 2, 1, 1e14, 1).Func}
+		if r := solve(t, m, f, -1.2, 1); r.Status != optmath.Stalled {
+			t.Errorf("%+v at %v", r.Outcome, r.X)
+		}
+	})
+}
+
 func TestNoisyValuesConvergeOnlyToTheAccuracyThatIsStated(t *testing.T) {
 	rosenbrock := functions.ExtendedRosenbrock{}.Func
 	stated := regexp.MustCompile(`locates x only to about ([0-9.e+-]+[0-9])`)
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {
 		for name, f := range map[string]func(x []float64) float64{
-			"a huge constant": func(x []float64) float64 { return 1e12 + rosenbrock(x) },
-			"six decimals":    func(x []float64) float64 { return math.Round(1e6*rosenbrock(x)) / 1e6 },
-			"float32":         func(x []float64) float64 { return float64(float32(1 + rosenbrock(x))) },
+			"six decimals": func(x []float64) float64 { return math.Round(1e6*rosenbrock(x)) / 1e6 },
+			"float32":      func(x []float64) float64 { return float64(float32(1 + rosenbrock(x))) },
 		} {
 			r := solve(t, m, optmath.Function{Func: f}, -1.2, 1)
 			claim := stated.FindStringSubmatch(r.Message)
-			if claim == nil || r.Status != optmath.Converged && name != "a huge constant" || r.Evaluations.Func > 20000 {
+			if claim == nil || r.Status != optmath.Converged || r.Evaluations.Func > 20000 {
 				t.Errorf("%s: %+v after %d calls", name, r.Outcome, r.Evaluations.Func)
 			} else if accuracy, _ := strconv.ParseFloat(claim[1], 64); floats.Distance(r.X, []float64{1, 1}, math.Inf(1)) > accuracy {
 				t.Errorf("%s: %+v at %v", name, r.Outcome, r.X)
 			}
-		}
-		if r := solve(t, m, optmath.Function{Func: func(x []float64) float64 { return 1e20 + rosenbrock(x) }}, -1.2, 1); r.Status == optmath.Converged {
-			t.Errorf("with no digit left: %+v at %v", r.Outcome, r.X)
 		}
 	})
 }

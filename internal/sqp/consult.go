@@ -43,7 +43,7 @@ func (s *sqp) settle() nlp.Candidate {
 		s.examiner.Exacting = fruitless < run.MostFruitless
 		verdict := s.examiner.Assess(s.at, s.lambda())
 		switch better := verdict.Better; {
-		case s.Canceled():
+		case s.Canceled() || s.Exhausted() && verdict.Status == optmath.Stalled:
 			return nlp.Candidate{At: s.at, Lambda: s.lambda(), End: nlp.Exhausted}
 		case verdict.Status == optmath.Converged && better != nil && s.worthTaking(better.X) && s.moveTo(better.X, verdict.Note):
 			s.examiner.Exacting = false
@@ -105,7 +105,7 @@ func (s *sqp) worthTaking(x []float64) bool {
 
 // moveTo takes a step that is not the method's own, and reports whether it could.
 func (s *sqp) moveTo(x []float64, note string) bool {
-	if copy(s.trial.X, x); !s.Evaluate(s.trial) || !s.Differentiate(s.trial) {
+	if copy(s.trial.X, x); s.Exhausted() || !s.Evaluate(s.trial) || !s.Differentiate(s.trial) {
 		return false
 	}
 	length := floats.Distance(s.trial.X, s.at.X, 2)

@@ -1,0 +1,160 @@
+package judge_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/newton"
+	"github.com/optmath/optmath/newton/quasi"
+)
+
+// known is a problem in U and V whose verdict follows from its form.
+type known struct {
+	problem string // the objective and the constraints, joined by semicolons
+	start   [2]float64
+	status  optmath.Status
+	value   float64 // of a minimum
+}
+
+var knownProblems = []known{
+	{"100(V-U^2)^2 + (1-U)^2", [2]float64{-1.2, 1}, optmath.Converged, 0},
+	{"cosh(U-2) + (V-1)^4", [2]float64{0.5, 0}, optmath.Converged, 1},
+	{"U^2 + (V^2-1)^2", [2]float64{0, 0}, optmath.Converged, 0},
+	{"(V-U^2)(V-2U^2) + U^6", [2]float64{0, 0}, optmath.Converged, -1.0 / 432},
+	{"(V-U^2)^2 + U^5 + U^6", [2]float64{0.5, 0.5}, optmath.Converged, -math.Pow(5.0/6, 5) / 6},
+	{"(U+2V-1)^2", [2]float64{2, 3}, optmath.Converged, 0},
+	{"(U-V)^2 + U", [2]float64{0, 0}, optmath.Unbounded, 0},
+	{"U^2 + V^3", [2]float64{1, 1}, optmath.Unbounded, 0},
+	{"(U-V)^2 + exp(U)", [2]float64{0, 0}, optmath.Diverged, 0},
+	{"U + 2V; U^2+V^2 = 1", [2]float64{0.5, 0.5}, optmath.Converged, -math.Sqrt(5)},
+	{"U; U^2+V^2 = 1; -1 <= U <= 1; -1 <= V <= 1", [2]float64{1, 0}, optmath.Converged, -1},
+	{"-U*V; U+V <= 2; U >= 0; V >= 0", [2]float64{0, 0}, optmath.Converged, -1},
+	{"U^4 + V^4; U+V >= 2", [2]float64{3, 0}, optmath.Converged, 2},
+	{"V; V >= exp(U); U >= 3", [2]float64{4, 0}, optmath.Converged, math.Exp(3)},
+	{"U + V; U^2+V^2 <= 1; (U-2.25)^2+V^2 <= 1", [2]float64{0, 1}, optmath.Infeasible, 0},
+	{"U^4 + V^4; U+V = 1; U+V = 1.01", [2]float64{0, 0}, optmath.Infeasible, 0},
+	{"U - V; V >= U^2", [2]float64{1, 2}, optmath.Unbounded, 0},
+	{"V; V >= exp(U)", [2]float64{0, 2}, optmath.Diverged, 0},
+	{"U^2 + V^2; (U-1)^2+(V-1)^2 <= 1; (U-1)^2+(V+1)^2 <= 1", [2]float64{0, 0}, optmath.Stalled, 0},
+}
+
+// disguise is a change of variables, and of the units of f, that leaves a verdict as it is.
+type disguise struct {
+	origin, unit     [2]float64
+	angle, scale     float64
+	redundant, loose bool
+}
+
+func (d disguise) apply(k known) (texts []string, start []float64) {
+	cos, sin := math.Cos(d.angle), math.Sin(d.angle)
+	x := fmt.Sprintf("((x-(%v))/%v)", d.origin[0], d.unit[0])
+	y := fmt.Sprintf("((y-(%v))/%v)", d.origin[1], d.unit[1])
+	u, v := x, y
+	if d.angle != 0 {
+		u, v = fmt.Sprintf("((%v)*%s+(%v)*%s)", cos, x, sin, y), fmt.Sprintf("((%v)*%s-(%v)*%s)", cos, y, sin, x)
+	}
+	parts := strings.Split(k.problem, ";")
+	parts[0] = fmt.Sprintf("%v*(%s)", d.scale, parts[0])
+	if d.redundant && len(parts) > 1 {
+		parts = append(parts, parts[1])
+	}
+	if d.loose && k.status != optmath.Unbounded && k.status != optmath.Diverged {
+		parts = append(parts, fmt.Sprintf("x <= %v", d.origin[0]+1000*d.unit[0]))
+	}
+	for _, part := range parts {
+		texts = append(texts, strings.NewReplacer("U", u, "V", v).Replace(part))
+	}
+	return texts, []float64{
+		d.origin[0] + d.unit[0]*(cos*k.start[0]-sin*k.start[1]),
+		d.origin[1] + d.unit[1]*(sin*k.start[0]+cos*k.start[1]),
+	}
+}
+
+// survives solves each known problem in disguises. No verdict may be false, and few may be given up.
+func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
+	t.Helper()
+	random, runs, givenUp := rand.New(rand.NewPCG(seed, 1)), 0, 0
+	for _, k := range knownProblems {
+		for range disguises {
+			d := disguise{unit: [2]float64{1, 1}, scale: 1}
+			draw(random, &d)
+			texts, start := d.apply(k)
+			typed, err := formula.ParseProblem(texts[0], texts[1:]...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for name, solve := range solvers(t, typed, start) {
+				outcome, f := solve()
+				gaveUp := outcome.Status == optmath.Stalled || outcome.Status == optmath.IterationLimit
+				if runs++; gaveUp && k.status != optmath.Stalled {
+					givenUp++
+					t.Logf("%s gave up on %q as %+v: %s", name, k.problem, d, outcome.Message)
+				} else if outcome.Status != k.status && !gaveUp || k.status == optmath.Converged && math.Abs(f/d.scale-k.value) > 1e-6*max(1, k.value) {
+					t.Errorf("%s on %q as %+v: f = %g, %+v", name, k.problem, d, f/d.scale, outcome)
+				}
+			}
+		}
+	}
+	if givenUp > runs/10 {
+		t.Errorf("%d of %d runs were given up", givenUp, runs)
+	}
+}
+
+const seed, disguises = 1, 6
+
+func solvers(t *testing.T, typed *formula.Problem, start []float64) map[string]func() (optmath.Outcome, float64) {
+	all := map[string]func() (optmath.Outcome, float64){"sqp": func() (optmath.Outcome, float64) {
+		s, err := constrained.Solve(t.Context(), constrained.FromFormula(typed), start, nil)
+		if s == nil {
+			t.Fatal(err)
+		}
+		return s.Outcome, s.F
+	}}
+	for name, method := range map[string]optmath.Method{"newton": newton.Guarded{}, "lbfgs": quasi.LBFGS{}} {
+		if len(typed.Constraints) == 0 {
+			all[name] = func() (optmath.Outcome, float64) {
+				r, err := method.Minimize(t.Context(), typed.Objective.Function(), start, nil)
+				if r == nil {
+					t.Fatal(err)
+				}
+				return r.Outcome, r.F
+			}
+		}
+	}
+	return all
+}
+
+func power(random *rand.Rand, least, most int) float64 {
+	return math.Pow10(least + random.IntN(most-least+1))
+}
+
+func TestAVerdictSurvivesAShiftOfTheOrigin(t *testing.T) {
+	survives(t, func(random *rand.Rand, d *disguise) {
+		for j := range d.origin {
+			d.origin[j] = float64(random.IntN(19)-9) * power(random, 0, 7)
+		}
+	})
+}
+
+func TestAVerdictSurvivesAChangeOfUnits(t *testing.T) {
+	survives(t, func(random *rand.Rand, d *disguise) {
+		d.unit, d.scale = [2]float64{power(random, -15, 15), power(random, -15, 15)}, power(random, -15, 15)
+	})
+}
+
+func TestAVerdictSurvivesARotation(t *testing.T) {
+	survives(t, func(random *rand.Rand, d *disguise) { d.angle = 2 * math.Pi * random.Float64() })
+}
+
+func TestAVerdictSurvivesARedundantConstraintAndALooseBound(t *testing.T) {
+	survives(t, func(random *rand.Rand, d *disguise) {
+		d.redundant, d.loose = random.IntN(2) == 0, random.IntN(2) == 0
+		d.origin[0], d.unit[1] = float64(random.IntN(100)), power(random, -2, 2)
+	})
+}
