@@ -61,8 +61,16 @@ func solveWithKinks(ctx context.Context, typed *formula.Problem, x0 []float64, o
 	if err == nil && !check.Finite(s.F) {
 		s.Status, s.Message = optmath.Stalled, "the rewritten problem has its minimum outside the domain of the typed one"
 	}
-	if s.Status == optmath.Stalled || s.Status == optmath.IterationLimit {
+	switch conflict := support(s.Lambda); { // in the typed problem's own words
+	case s.Status == optmath.Stalled, s.Status == optmath.IterationLimit:
 		s.Message += describeKept(e.Kept)
+	case s.Status == optmath.Unbounded && s.Proved && s.Ray != nil:
+		s.Message = "the objective improves without limit along a feasible ray that moves " + listNames(support(s.Ray), func(j int) string { return typed.Variables[j] })
+	case s.Status == optmath.Infeasible && s.Proved && len(conflict) > 0:
+		s.Message = "no point satisfies " + listNames(conflict, func(i int) string { return typed.Constraints[i].Name() })
+		if len(conflict) > 1 {
+			s.Message += " together"
+		}
 	}
 	if errors.Is(err, optmath.ErrCanceled) {
 		return s, err

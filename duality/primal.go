@@ -56,9 +56,9 @@ func (a *analysis) solvePrimal() (best optimum, refusal error) {
 	return best, nil
 }
 
-// minimizePrimal lets a typed QP reach the QP solver.
+// minimizePrimal lets a typed QP reach the QP solver, and has kinks rewritten.
 func (a *analysis) minimizePrimal(start []float64) (*constrained.Solution, error) {
-	if a.allQuadratic() {
+	if a.allQuadratic() || a.kinked() {
 		return anyEnding(constrained.SolveFormula(a.ctx, a.source, start, a.innerOptions()))
 	}
 	return a.minimize(a.Problem.Problem, start)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -23,7 +24,7 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 	var lowest *constrained.Solution
 	var refusal error
 	for _, start := range a.starts {
-		found, err := a.minimize(inner, start)
+		found, err := a.minimizeLagrangian(inner, lambda, start)
 		switch {
 		case err != nil:
 			refusal = err // a slope can be infinite at one start and not at the next
@@ -45,6 +46,20 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 		return nil, fmt.Errorf("minimizing the Lagrangian: %w", refusal)
 	}
 	return a.valueAt(lowest.X, lambda, LocalSearch), nil
+}
+
+// kinked reports whether the problem is all in its formulas, and they have kinks.
+func (p *Problem) kinked() bool {
+	return p.source != nil && p.Lower == nil && p.Upper == nil && p.source.Kinked()
+}
+
+// minimizeLagrangian has the kinks of a typed L rewritten, since its minimum may lie on one.
+func (a *analysis) minimizeLagrangian(inner constrained.Problem, lambda, start []float64) (*constrained.Solution, error) {
+	if !a.kinked() {
+		return a.minimize(inner, start)
+	}
+	typed := &formula.Problem{Variables: a.source.Variables, Objective: a.source.Lagrangian(lambda)}
+	return anyEnding(constrained.SolveFormula(a.ctx, typed, start, a.innerOptions()))
 }
 
 // plunge looks very far out in the direction of each start, for a point where L

@@ -137,7 +137,9 @@ func (t *translator) unlabelled(b *block, shapes [2]shape) (name []namePart) {
 	}
 	name = append(name, namePart{})
 	for k, piece := range strings.SplitN(text, gap, len(name)) {
-		name[k].text = piece
+		if name[k].text = piece; name[k].index != nil && strings.TrimRight(piece, "0123456789.") != piece && !strings.HasSuffix(piece, "..") {
+			name[k].text += "·" // as in 10j
+		}
 	}
 	return name
 }

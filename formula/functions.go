@@ -34,6 +34,7 @@ func init() { // the functions refer back to the table
 	functions = map[string]function{
 		"sum":       {1, 1, nil, func(t *translator, terms graph.Part, count int) graph.Term { return t.Collect(count, terms) }},
 		"mean":      {1, 1, nil, (*translator).mean},
+		"prod":      {1, 1, nil, (*translator).prod},
 		"logsumexp": {1, many, nil, (*translator).LogSumExp},
 		"max":       extreme(1), "min": extreme(-1), "maximum": extreme(1), "minimum": extreme(-1),
 		"sqrt": {1, 1, func(t *translator, n *syntax.Node) value { return t.raised(n, t.argument(n, 0), 0.5) }, nil},
@@ -48,6 +49,7 @@ func init() { // the functions refer back to the table
 		"length": {1, 1, func(t *translator, n *syntax.Node) value {
 			return t.scalar(graph.Constant(float64(t.argument(n, 0).size())))
 		}, nil},
+		"eye":  {1, 1, func(t *translator, n *syntax.Node) value { return t.diagonal(n, t.filled(n, 1)) }, nil},
 		"ones": filled(1), "zeros": filled(0),
 	}
 }
@@ -71,7 +73,7 @@ func (t *translator) call(n *syntax.Node) value {
 	}
 	switch count := len(n.Operands); {
 	case n.Ranges != nil && (f.reduces == nil || count > 1):
-		n.Fail("only sum, mean, max, min and logsumexp take a range, and then one term, as in sum(i = 1..n, x[i])")
+		n.Fail("only sum, mean, prod, max, min and logsumexp take a range, and then one term, as in sum(i = 1..n, x[i])")
 	case count < f.least || count > f.most:
 		n.Fail("%s takes %d argument(s), but has %d", n.Text, max(f.least, min(count, f.most)), count)
 	case f.reduces != nil && (count == 1 || f.applies == nil):
@@ -109,79 +111,6 @@ func (t *translator) extreme(n *syntax.Node, sign float64) value {
 	}
 	result.Weight *= sign
 	return result
-}
-
-// reduce applies a function to all entries of a term, in all combinations of its ranges.
-func (t *translator) reduce(n *syntax.Node, f function) value {
-	ranges, term := t.withSliceAsRange(n)
-	if n.Text == "sum" {
-		t.reducing++
-		defer func() { t.reducing-- }()
-	}
-	result := value{shape: scalarShape, frame: t.frame}
-	ran := t.within(ranges, func() {
-		v := t.translate(term)
-		if ranges == nil {
-			t.checkReducible(n, v)
-			t.Label, result.frame = n, v.frame
-			result.Term = f.reduces(t, t.entriesOf(v), v.frame.count)
-			return
-		}
-		// Over a range, a vector term gives a vector.
-		size, up := v.size(), t.up(t.frame, result.frame)
-		terms := graph.Part{Term: t.spread(v, t.frame, size), Lanes: counted(n, float64(t.frame.count)*float64(size)), To: up}
-		if size > 1 {
-			terms.To = t.Indices(terms.Lanes, func(lane int) int { return up.At(lane/size)*size + lane%size })
-		}
-		t.Label, result.shape = n, v.shape
-		if n.Text != "sum" && slices.Contains(countsOf(terms, result.lanes()), 0) {
-			n.Fail("the range of this %s is empty for some index", n.Text)
-		}
-		result.Term = f.reduces(t, terms, result.lanes())
-	})
-	if !ran && n.Text != "sum" {
-		n.Fail("the range of this %s is empty", n.Text)
-	}
-	return result
-}
-
-// checkReducible refuses sum(x) and max(x) of a lone scalar variable.
-func (t *translator) checkReducible(n *syntax.Node, v value) {
-	if v.form == scalar && v.Degree() > 0 {
-		if n.Text == "max" || n.Text == "min" {
-			n.Fail("%s takes 2 or more scalars, or one vector, but %s is a scalar", n.Text, n.Operands[0])
-		}
-		n.Fail("%s runs over a vector, but %s is a scalar: declare a vector with var x[n], name a column of the data, or give a range as in %[1]s(i = 1..n, …)", n.Text, n.Operands[0])
-	}
-}
-
-// withSliceAsRange reads sum(x[1..t]), whose slices differ in length, as sum(j = 1..t, x[j]).
-func (t *translator) withSliceAsRange(n *syntax.Node) ([]syntax.Range, *syntax.Node) {
-	term := n.Operands[0].Node
-	if len(n.Operands) > 1 {
-		return nil, &syntax.Node{Kind: syntax.List, Operands: n.Operands, Place: n.Place}
-	}
-	if n.Ranges == nil && term.Kind == syntax.Index && len(term.Operands) == 2 && term.Operands[1].Kind == syntax.Span {
-		if span := term.Operands[1].Node; len(span.Operands) == 2 {
-			if length, constant := t.spanLength(span); !constant || length < 1 {
-				j := &syntax.Node{Kind: syntax.Name, Text: "the entry", Place: span.Place}
-				return []syntax.Range{{Index: j, From: span.Operands[0].Node, To: span.Operands[1].Node}}, syntax.Apply(syntax.Index, term.Operands[0].Node, j)
-			}
-		}
-	}
-	return n.Ranges, term
-}
-
-func countsOf(terms graph.Part, count int) []float64 {
-	counts := make([]float64, count)
-	for lane := range terms.Lanes {
-		counts[terms.To.At(lane)]++
-	}
-	return counts
-}
-
-func (t *translator) mean(terms graph.Part, count int) graph.Term {
-	return t.Divide(t.Collect(count, terms), graph.Column(countsOf(terms, count)))
 }
 
 func (t *translator) norm(n *syntax.Node) value {
@@ -240,8 +169,9 @@ func (t *translator) dot(n *syntax.Node) value {
 }
 
 // diag takes the diagonal of a square matrix, or puts a vector on one.
-func (t *translator) diag(n *syntax.Node) value {
-	v := t.argument(n, 0)
+func (t *translator) diag(n *syntax.Node) value { return t.diagonal(n, t.argument(n, 0)) }
+
+func (t *translator) diagonal(n *syntax.Node, v value) value {
 	result, size := value{frame: v.frame}, v.size()
 	switch {
 	case v.form == matrix && v.rows == v.cols:

@@ -145,6 +145,9 @@ func (t *translator) checkNewName(n *syntax.Node, key string) {
 	if t.names.Indices[key] {
 		n.Fail("%[1]s is an index elsewhere, but has no range here: add for %[1]s = 1..n, or declare var %[1]s", n.Text)
 	}
+	if stem, index, found := strings.Cut(key, "_"); found && len(index) == 1 && t.names.Roles[stem] == syntax.Variable && t.declarations[stem].Sizes != nil {
+		n.Fail("%[1]s has no range here: add for %[1]s = 1..n, or declare var %[2]s", index, n.Text)
+	}
 	if letters := []rune(key); len(letters) == 2 && len(t.names.Indices) > 0 {
 		if first, second := string(letters[0]), string(letters[1]); t.names.Indices[second] && t.names.Roles[first] != syntax.Undeclared ||
 			t.names.Indices[first] && (t.names.Indices[second] || t.names.Roles[second] != syntax.Undeclared) {

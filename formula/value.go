@@ -53,6 +53,7 @@ func counted(at *syntax.Node, count float64) int {
 func (t *translator) within(ranges []syntax.Range, work func()) (ran bool) {
 	outer := t.frame
 	defer func() { t.frame = outer }()
+	t.checkExpansion(ranges)
 	for _, r := range ranges {
 		if t.frame = t.enter(r); t.frame.count == 0 {
 			return false
@@ -60,6 +61,27 @@ func (t *translator) within(ranges []syntax.Range, work func()) (ran bool) {
 	}
 	work()
 	return true
+}
+
+// checkExpansion refuses too many combinations before any is made, as far as the ends of the
+// ranges do not depend on an index.
+func (t *translator) checkExpansion(ranges []syntax.Range) {
+	total := float64(t.frame.count)
+	for _, r := range ranges {
+		fixed := true
+		for _, end := range [...]*syntax.Node{r.From, r.To} {
+			end.Walk(func(n *syntax.Node) {
+				fixed = fixed && (n.Kind != syntax.Name || !t.names.Indices[n.Key()]) && n.Ranges == nil
+			})
+		}
+		if !fixed {
+			return
+		}
+		total *= max(0, t.number(r.To, false)-t.number(r.From, true)+1)
+	}
+	if ranges != nil {
+		counted(ranges[len(ranges)-1].Index, math.Floor(total))
+	}
 }
 
 func (t *translator) enter(r syntax.Range) *frame {

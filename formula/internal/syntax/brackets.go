@@ -238,7 +238,8 @@ func (p *parser) indexed(name *Node) *Node {
 func (p *parser) subscripted(name *Node, stem, letters string) *Node {
 	operands := []*Node{{Kind: Name, Text: stem, Place: name.Place}}
 	for _, letter := range letters {
-		if !p.Indices[string(letter)] && (p.Roles[stem] == Undeclared || len(letters) > 1 || p.Roles[letters] != Constant) {
+		isLast := p.Roles[stem] != Undeclared && len(letters) == 1 && p.Roles[letters] == Constant // x_n
+		if !p.Indices[string(letter)] && !isLast {
 			return nil
 		}
 		operands = append(operands, &Node{Kind: Name, Text: string(letter), Place: name.Place})

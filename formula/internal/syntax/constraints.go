@@ -33,13 +33,28 @@ func (p *parser) constraints(program *Program) {
 	}
 }
 
-func (p *parser) chain(program *Program) {
-	label := ""
-	if t := p.peek(); (t.kind == tokenName || t.kind == tokenQuoted) && p.ahead(1).is(":") {
-		label = p.next().text
-		p.next()
+// label reads the wood: or the g(x) = that names a constraint.
+func (p *parser) label() string {
+	t, length := p.peek(), 0
+	if stem, _ := Numbered(plainSpelling(t.text)); (stem == "g" || stem == "h") && !p.known(plainSpelling(t.text)) {
+		length = p.titleLength(false)
 	}
+	if (t.kind == tokenName || t.kind == tokenQuoted) && p.ahead(1).is(":") {
+		length = 2
+	}
+	if p.tokens = p.tokens[length:]; length == 0 {
+		return ""
+	}
+	return t.text
+}
+
+func (p *parser) chain(program *Program) {
+	label := p.label()
 	start, lefts := p.peek(), p.subjects()
+	if p.peek().isWord("free", "unrestricted", "urs") { // as every variable is
+		p.next()
+		return
+	}
 	if !p.peek().isRelation() {
 		if start.kind == tokenNumber && !start.spaced && len(program.Constraints) > 0 {
 			p.fail(start, "a constraint needs a relation; write decimals with a point")
@@ -52,15 +67,18 @@ func (p *parser) chain(program *Program) {
 	}
 	for p.peek().isRelation() {
 		relation := p.relation()
-		right := p.sum()
-		if len(lefts) == 1 && isNumber(lefts[0]) && right.Kind == Name && p.at(",") && p.ahead(1).kind == tokenName && p.ahead(2).is(",", relation.text) {
-			p.fail(p.peek(), "this comma could share the bounds or part them: write 0 <= [x, y] <= 1 for both, or use ;")
+		rights := []*Node{p.sum()}
+		for len(lefts) == 1 && isNumber(lefts[0]) && relation.text != "=" && rights[0].Kind == Name && p.at(",") && p.ahead(1).kind == tokenName && p.ahead(2).is(",", relation.text) {
+			p.next() // 0 ≤ x, y ≤ 1 bounds both
+			rights = append(rights, p.sum())
 		}
 		for _, left := range lefts {
-			program.Constraints = append(program.Constraints,
-				Comparison{Label: label, Left: left, Right: right, Relation: relation.text, Place: p.text.place(relation)})
+			for _, right := range rights {
+				program.Constraints = append(program.Constraints,
+					Comparison{Label: label, Left: left, Right: right, Relation: relation.text, Place: p.text.place(relation)})
+			}
 		}
-		lefts = []*Node{right}
+		lefts = rights
 	}
 }
 

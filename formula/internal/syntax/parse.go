@@ -79,10 +79,26 @@ func (p *parser) atFactor() bool {
 	case p.within.spacesSeparate && t.spaced:
 		return false
 	case t.kind == tokenName:
-		return !p.atFor() && t.text != "and"
+		return !p.atFor() && !p.atPlainWord()
 	default:
 		return t.kind == tokenQuoted || t.opens() || t.is("√", "∑", fraction) || t.is("|", "‖") && t.text != p.within.bar
 	}
+}
+
+// plainWords stand beside a formula in a book, and are no factors of it. Some have a reason to be refused.
+var plainWords = map[string]string{
+	"and": "", "free": "", "unrestricted": "", "urs": "",
+	"or": "every constraint must hold; solve for each case apart", "if": "a formula has no cases; max, min and abs may serve",
+	"where": "name a constant with let, before or after the formula", "in": "write bounds as 0 <= x <= 1",
+	"integer": wholeNumbers, "integers": wholeNumbers, "binary": wholeNumbers,
+}
+
+const wholeNumbers = "variables are real numbers here, and cannot be kept whole"
+
+func (p *parser) atPlainWord() bool {
+	t := p.peek()
+	_, isWord := plainWords[t.text]
+	return isWord && t.spaced && !p.known(t.text)
 }
 
 // signed is on every path of the recursion, so it guards the depth.
@@ -173,6 +189,8 @@ func (p *parser) named(t token) *Node {
 	case n.Quoted || p.known(n.Key()) || t.text == "pi":
 	case lower == "inf" || lower == "infinity" || lower == "nan" || lower == "∞":
 		p.fail(t, "%s is not a finite number; leave out a bound that is infinite", t.text)
+	case (strings.HasPrefix(t.text, "max_") || strings.HasPrefix(t.text, "min_") || strings.HasPrefix(t.text, "sum_")) && len(t.text) == 5 && p.atFactor():
+		p.fail(t, "write %[1]s(x) for a vector, or %[1]s(%[2]s = 1..n, x[%[2]s])", t.text[:3], t.text[4:])
 	case !p.peek().opens() || p.within.spacesSeparate && p.peek().spaced:
 	case t.isWord("f", "g", "h"):
 		p.fail(t, "unknown function %[1]q: write out its formula, or %[1]s*( for a product", t.text)
@@ -199,6 +217,8 @@ func (p *parser) expectEnd() {
 		p.fail(t, "unexpected comma: write decimals with a point, and a vector as [a, b]")
 	case p.atFor():
 		p.fail(t, "for repeats only a constraint or a start; write a sum as sum(i = 1..n, x[i])")
+	case plainWords[t.text] != "":
+		p.fail(t, "unexpected %q: %s", t.text, plainWords[t.text])
 	case t.kind == tokenNumber || t.kind == tokenSuperscript:
 		p.fail(t, "expected an operator such as * or ^ before this number")
 	default:

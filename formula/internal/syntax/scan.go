@@ -42,6 +42,10 @@ func (t token) opens() bool { return t.is("(", "[", "{") }
 
 func (t token) closes() bool { return t.is(")", "]", "}") }
 
+func (t token) endsOperand() bool {
+	return t.kind != tokenSymbol && !t.isWord("let", "var", "start") || t.closes()
+}
+
 func (t token) isRelation() bool { return t.is("≤", "≥", "=", "<", ">") }
 
 func (t token) isOperator() bool { return t.is("+", "-", "*", "/", "^", ".*", ".^") }
@@ -110,10 +114,12 @@ func Scan(source string) *Text {
 	}
 }
 
-// add appends a token, and shortens 1, 2, ..., n to 1..n.
+// add appends a token. It shortens 1, 2, ..., n to 1..n, and reads a lone st as s.t.
 func (t *Text) add(next token) {
 	n := len(t.tokens)
 	switch {
+	case n > 1 && t.tokens[n-1].isWord("st", "ST") && t.tokens[n-1].spaced && t.tokens[n-2].endsOperand() && next.spaced && next.kind != tokenSymbol && next.kind != tokenEnd:
+		t.tokens[n-1].kind, t.tokens[n-1].text = tokenSymbol, "s.t."
 	case n > 0 && next.is(",") && t.tokens[n-1].is(".."):
 		return
 	case n > 0 && next.is("..") && t.tokens[n-1].is(","):
