@@ -46,6 +46,7 @@ type phase struct {
 	trial           point
 	idle            int     // how many iterations have not lowered
 	leastError      float64 // the error at this μ
+	lastPhi         float64
 
 	slope   []float64 // ∇φ
 	pull    []float64 // Aᵀy, and then ∇φ + Aᵀy
@@ -143,10 +144,13 @@ const patience, nearlySolved = 10, 1e-7
 
 // stuck reports whether rounding keeps the barrier problem from being solved any better.
 func (s *phase) stuck() bool {
-	now := s.residuals.errorAt(s.mu)
+	now, here := s.residuals.errorAt(s.mu), origin{merit: s.meritOf(&s.point)}
+	defer func() { s.lastPhi = here.phi }()
 	switch {
 	case s.idle >= patience:
 	case s.leastError == 0 || now < 0.9*s.leastError:
+		s.idle, s.leastError = 0, now
+	case s.shiftedFor > 0 && here.phi < s.lastPhi-here.rounding(): // on its way down from a saddle point
 		s.idle, s.leastError = 0, now
 	case now <= nearlySolved || s.settled():
 		s.idle += 3

@@ -17,6 +17,10 @@ func (s *phase) search() bool {
 	}
 	alpha := s.longestStep(s.step.v)
 	if s.saved == nil {
+		if s.crawling() {
+			s.shortened, s.from.theta = 0, 0
+			return false
+		}
 		s.watchdog, s.shortened = watchdog{saved: s.clone(), from: s.origin(), firstAlpha: alpha}, 0
 	}
 	defined := s.try(s.step, alpha)
@@ -32,6 +36,13 @@ func (s *phase) search() bool {
 	}
 	s.advance(s.step, alpha)
 	return true
+}
+
+// crawling reports whether the violation has hardly fallen since the watchdog last woke.
+// Such steps can pass the filter for ever, so restoration had better take over.
+func (s *phase) crawling() bool {
+	const gain = 0.9
+	return !s.restoring() && s.theta > s.smallTheta && s.theta > gain*s.from.theta && s.theta <= s.from.theta
 }
 
 // goBack returns to where the watchdog began, with the direction there.

@@ -63,7 +63,7 @@ func (f *front) eliminate(ctx context.Context, threshold float64) {
 		return
 	}
 	for end := 0; end < f.summed && ctx.Err() == nil; {
-		end = min(end+panelRows, f.summed)
+		end = min(end+max(panelRows, end-f.done), f.summed) // rows that failed are not tried again too often
 		f.beginPanel(end)
 		f.pivotAmong(end, threshold)
 		if f.done > f.first && end < height {
@@ -101,7 +101,7 @@ func (f *front) pivotAmong(end int, threshold float64) {
 
 // try eliminates row j, alone or with another before end, if that is stable.
 func (f *front) try(j, end int, threshold float64) bool {
-	diagonal, rest, noise := math.Abs(f.at(j, j)), f.largestBeside(j, j), f.Cancelled*f.terms[f.rows[j]]
+	diagonal, rest, noise := math.Abs(f.at(j, j)), f.largestBeside(j), f.Cancelled*f.terms[f.rows[j]]
 	switch {
 	case diagonal <= noise && rest <= noise:
 		f.swap(f.done, j)
@@ -118,7 +118,7 @@ func (f *front) try(j, end int, threshold float64) bool {
 			partner, link = i, size
 		}
 	}
-	if partner == j || !f.stablePair(j, partner, threshold) {
+	if partner == j || !f.stablePair(j, partner, rest, threshold) {
 		return false
 	}
 	f.swap(f.done, min(j, partner))
@@ -127,33 +127,32 @@ func (f *front) try(j, end int, threshold float64) bool {
 	return true
 }
 
-// largestBeside returns the largest entry of row j, outside columns j and skipped.
-func (f *front) largestBeside(j, skipped int) (largest float64) {
+// largestBeside returns the largest entry of row j off the diagonal.
+func (f *front) largestBeside(j int) (largest float64) {
 	height := len(f.rows)
 	for i := f.done; i < j; i++ {
-		if i != skipped {
-			largest = larger(largest, math.Abs(f.a[i*height+j]))
-		}
+		largest = larger(largest, math.Abs(f.a[i*height+j]))
 	}
 	right := f.row(j)[j+1:]
-	if skipped == j && len(right) >= blockedHeight {
+	if len(right) >= blockedHeight {
 		return larger(largest, kernel.MaxAbs(right))
 	}
-	for k, v := range right {
-		if j+1+k != skipped {
-			largest = larger(largest, math.Abs(v))
-		}
+	for _, v := range right {
+		largest = larger(largest, math.Abs(v))
 	}
 	return largest
 }
 
-// stablePair is the test of Duff and Reid: no multiplier is above 1/threshold.
-// The determinant must not come from cancellation either.
-func (f *front) stablePair(i, j int, threshold float64) bool {
+// stablePair is the test of Duff and Reid: no multiplier is above 1/threshold. The determinant
+// must not come from cancellation either. restI is the largest entry of row i off the diagonal.
+func (f *front) stablePair(i, j int, restI, threshold float64) bool {
 	a, b, c := f.at(i, i), f.at(i, j), f.at(j, j)
-	determinant, restI, restJ := math.Abs(a*c-b*b), f.largestBeside(i, j), f.largestBeside(j, i)
+	determinant := math.Abs(a*c - b*b)
 	a, b, c = math.Abs(a), math.Abs(b), math.Abs(c)
-	return determinant > b*b/2 && threshold*(c*restI+b*restJ) <= determinant && threshold*(b*restI+a*restJ) <= determinant
+	stable := func(restJ float64) bool {
+		return threshold*(c*restI+b*restJ) <= determinant && threshold*(b*restI+a*restJ) <= determinant
+	}
+	return determinant > b*b/2 && stable(0) && stable(f.largestBeside(j))
 }
 
 // swap exchanges rows and columns i ≤ j.

@@ -24,7 +24,7 @@ type Inertia struct{ Positive, Negative, Zero int }
 // The order is that of [Sparse], and is found once for any number of values.
 type Indefinite struct {
 	// Threshold is the least size of a pivot against the rest of its column, at
-	// most ½. A smaller one makes less fill, and lets errors grow by its inverse.
+	// most 0.1. A smaller one makes less fill, and lets errors grow by its inverse.
 	Threshold float64
 
 	ctx       context.Context
