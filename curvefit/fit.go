@@ -20,7 +20,8 @@ type boundCurve interface {
 	evaluate(values, jacobian, p []float64, from int)
 	// describe says what kind of function evaluate is.
 	describe(p *nls.Problem)
-	subset(rows []int) (boundCurve, error)
+	// subset returns the curve at some of the rows, or nil if that would be another curve.
+	subset(rows []int) boundCurve
 	guesser(y []float64) nls.Guesser
 }
 
@@ -68,6 +69,7 @@ func (f *fitter) fitCurve(curve boundCurve, y []float64) (*Model, error) {
 			return nil, err
 		}
 	}
+	p.KnownRank = found.Rank
 	m, err := f.descend(p, found.X)
 	if m == nil {
 		return nil, err
@@ -126,16 +128,19 @@ func (f *fitter) search(curve boundCurve, y []float64, whole *nls.Problem) (nls.
 	p, given, guesser := whole, f.Start, curve.guesser(y)
 	if len(y) > 2*sampleSize {
 		rows := f.sample(len(y), sampleSize)
-		part, err := curve.subset(rows)
-		if err != nil {
-			return nls.Found{}, err
+		if part := curve.subset(rows); part != nil {
+			p = f.problem(part, pick(y, rows), pick(f.factors, rows))
 		}
-		p = f.problem(part, pick(y, rows), pick(f.factors, rows))
 	}
 	if given == nil {
 		given = slices.Repeat([]float64{math.NaN()}, len(f.names))
 	}
-	found, err := nls.Search(f.ctx, p, given, guesser, f.Starts, f.Seed, f.Settings)
+	settings := f.Settings
+	settings.MaxEvaluations -= settings.MaxEvaluations / 4 // which leaves some for the last descent
+	found, err := nls.Search(f.ctx, p, given, guesser, f.Starts, f.Seed, settings)
+	if f.MaxEvaluations > 0 {
+		f.MaxEvaluations = max(1, f.MaxEvaluations-found.Evaluations.Func)
+	}
 	if found.X == nil { // the descent will name a row at which a plausible start fails
 		found.X = slices.Clone(given)
 		guesser.Draw(found.X, rand.New(rand.NewPCG(f.Seed, 0)))
@@ -171,7 +176,11 @@ func pick(v []float64, rows []int) (picked []float64) {
 }
 
 func (f *fitter) descend(p *nls.Problem, start []float64) (*Model, error) {
-	solution, err := nls.Solve(f.ctx, p, start, f.Method == GaussNewton, &f.Settings)
+	settings := f.Settings
+	if len(f.Constraints) > 0 {
+		settings.Observer = nil
+	}
+	solution, err := nls.Solve(f.ctx, p, start, f.Method == GaussNewton, &settings)
 	if solution == nil {
 		where := "at the start"
 		if f.Start == nil {
@@ -179,5 +188,12 @@ func (f *fitter) descend(p *nls.Problem, start []float64) (*Model, error) {
 		}
 		return nil, f.explain(err, where)
 	}
-	return f.summarize(p, solution.Result, solution.Spread, nil), err
+	if len(f.Constraints) > 0 {
+		return f.descendWithin(p, start, solution)
+	}
+	m := f.summarize(p, solution.Result, solution.Spread, nil)
+	for _, r := range solution.Runaways {
+		m.Runaways = append(m.Runaways, r.Parameter)
+	}
+	return m, err
 }

@@ -65,7 +65,7 @@ func LeastSquares(ctx context.Context, residuals optmath.VectorFunction, x0 []fl
 	if err != nil {
 		return nil, err
 	}
-	p, err := nls.FromVector(residuals, len(x0), o.Bounds, f.factors, o.MaxMemory)
+	p, err := nls.FromVector(f.ctx, residuals, x0, o.Bounds, f.factors, o.MaxMemory)
 	if err != nil {
 		return nil, err
 	}
@@ -130,17 +130,19 @@ func (c *goCurve) describe(p *nls.Problem) {
 	p.NoJacobian, p.Concurrent = c.FuncGrad == nil, c.Concurrent
 }
 
-func (c *goCurve) subset(rows []int) (boundCurve, error) {
+func (c *goCurve) subset(rows []int) boundCurve {
 	x := kernel.NewMatrix(len(rows), c.x.Cols)
 	for i, row := range rows {
 		copy(x.Row(i), c.x.Row(row))
 	}
-	return &goCurve{c.Curve, x}, nil
+	return &goCurve{c.Curve, x}
 }
 
-func (c *goCurve) guesser(y []float64) nls.Guesser {
-	const blindDraws = 400
-	return nls.Guesser{Draw: guess.NewData(columnsOf(c.x), y).Blind, Draws: blindDraws}
+func (c *goCurve) guesser(y []float64) nls.Guesser { return blindGuesser(columnsOf(c.x), y) }
+
+func blindGuesser(columns [][]float64, y []float64) nls.Guesser {
+	const draws = 400
+	return nls.Guesser{Draw: guess.NewData(columns, y).Blind, Draws: draws}
 }
 
 func columnsOf(x kernel.Matrix) [][]float64 {

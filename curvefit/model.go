@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/nls"
@@ -24,22 +25,24 @@ type Model struct {
 	// method adds intervals and tests. The errors are those of the curve's linearization.
 	model.Parameters
 
-	// Formula is the model as it was typed, and Columns names the columns of the X that
-	// it predicts from. Both are empty for a model written in Go.
-	Formula string
+	// Columns names those of the X from which a typed model predicts.
 	Columns []string
 
-	Rows       int     // without those of weight 0
-	Objective  float64 // the sum of squares, or of Huber's loss
-	ResidualSD float64 // the root of the sum of squares over the degrees of freedom
-	RSquared   float64 // 1 − Σ(y − ŷ)²/Σ(y − ȳ)²
-	AIC, BIC   float64
-	Outliers   int // the rows beyond Huber's threshold
+	Rows                    int     // without those of weight 0
+	Objective               float64 // the sum of squares, or of Huber's loss
+	ResidualSD              float64 // the root of the sum of squares over the degrees of freedom
+	RSquared                float64 // 1 − Σ(y − ŷ)²/Σ(y − ȳ)²
+	LogLikelihood, AIC, BIC float64
+	Outliers                int // the rows beyond Huber's threshold
 
 	// Rank counts the combinations of parameters that the data determine. Undetermined lists
 	// the parameters that can move without changing the fit, and Held those that constraints fix.
 	Rank               int
 	Undetermined, Held []int
+	// Runaways lists the parameters that run away to a limit, in a fit that has diverged.
+	Runaways []int
+	// Active names the constraints, other than bounds, that hold with equality.
+	Active []string
 
 	// Starts counts the descents of a search, and Reached those that ended at this fit.
 	Starts, Reached int
@@ -51,7 +54,7 @@ type Model struct {
 	features int
 	root     kernel.Matrix // rootᵀ·root is the covariance
 	squares  float64
-	weighted bool
+	typed    *formula.Model // nil for a model written in Go
 }
 
 // Value returns the parameter with a name, or NaN if there is none.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/names"
 )
@@ -38,6 +39,8 @@ type Options struct {
 	Seed uint64
 	// Bounds confines the parameters.
 	Bounds optmath.Bounds
+	// Constraints are any others on them. Where one is active, the standard errors are those of a fit that keeps it so.
+	Constraints []constrained.Constraint
 
 	// Weights are the rows' inverse variances, up to a common factor that the residuals
 	// show. A row of weight 0 is left out.

@@ -18,8 +18,8 @@ func (f *fitter) summarize(p *nls.Problem, end optmath.Result, spread nls.Spread
 	m := &Model{
 		Outcome: end.Outcome, Method: f.Method, Evaluations: end.Evaluations,
 		Parameters: model.Parameters{Names: f.names, Values: end.X},
-		Rows:       f.rows, Objective: end.F, Rank: UnknownRank, RSquared: nan, ResidualSD: nan, AIC: nan, BIC: nan,
-		squares: end.F, weighted: f.factors != nil,
+		Rows:       f.rows, Objective: end.F, Rank: UnknownRank, RSquared: nan, ResidualSD: nan, LogLikelihood: nan, AIC: nan, BIC: nan,
+		squares: end.F,
 	}
 	var robust huberSums
 	if f.Huber > 0 {
@@ -47,7 +47,8 @@ func (f *fitter) summarize(p *nls.Problem, end optmath.Result, spread nls.Spread
 		deviation, m.DegreesOfFreedom = 1, model.Normal
 		fallthrough
 	default:
-		m.AIC, m.BIC = model.InformationCriteria(f.logLikelihood(m.squares), free, f.rows)
+		m.LogLikelihood = f.logLikelihood(m.squares)
+		m.AIC, m.BIC = model.InformationCriteria(m.LogLikelihood, free, f.rows)
 	}
 	if spread.Undetermined != nil && (m.Status == optmath.Converged || m.Status == optmath.Stalled) {
 		m.setCovariance(spread, deviation)

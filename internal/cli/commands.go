@@ -17,6 +17,7 @@ func commands() []*cobra.Command {
 		newQP(),
 		newLinreg(),
 		newLogreg(),
+		newFit(),
 		newSVM(),
 		newPredict(),
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/optmath/optmath/curvefit"
 	"github.com/optmath/optmath/dataset"
 	"github.com/optmath/optmath/internal/unpack"
 	"github.com/optmath/optmath/linreg"
@@ -20,6 +21,7 @@ import (
 // modelKinds returns an empty model of each kind that predict opens.
 func modelKinds() []model.Model {
 	return []model.Model{
+		new(curvefit.Model),
 		new(linreg.Model),
 		new(logreg.Model),
 		new(svm.Model),

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -75,6 +76,9 @@ func (s *solveCommand) solveOne(inv *invocation, p *problem) error {
 
 // meetConstraints solves a problem with no objective.
 func (m *minimizeCommand) meetConstraints(inv *invocation, p *problem) error {
+	if s := p.asSystem(); s != nil && (len(m.methods) == 0 || slices.Equal(m.methods, []string{"newton"})) {
+		return m.findRoot(inv, s)
+	}
 	return m.minimize(inv, p)
 }
 

@@ -6,8 +6,12 @@ import (
 	"slices"
 )
 
-// Draw gives a value to each parameter of the curve that is NaN in x.
-func (d *Data) Draw(curve *Term, x []float64, random *rand.Rand) {
+// Guided returns a function that gives a value to each parameter of the curve that is NaN in x.
+func (d *Data) Guided(curve *Term) func(x []float64, random *rand.Rand) {
+	return func(x []float64, random *rand.Rand) { d.draw(curve, x, random) }
+}
+
+func (d *Data) draw(curve *Term, x []float64, random *rand.Rand) {
 	g := drawing{Data: d, x: x, random: random, rows: d.sample(random), pivot: random.IntN(sampleRows)}
 	y := d.y[g.rows[g.pivot]]
 	g.draw(curve, wish{size: math.Abs(y), sign: math.Copysign(1, y)})
@@ -115,7 +119,7 @@ func (g *drawing) product(t *Term, w wish) values {
 				}
 			}
 		}
-		part, power := wish{size: jitter(g.random)}, t.Weights[next]
+		part, power := wish{size: jitter(g.random)}, t.Powers[next]
 		if others == 1 {
 			part = wish{size: math.Pow(w.size/g.measure(v, w), 1/power), sign: w.sign * math.Copysign(1, v[g.pivot])}
 			if v.spread() == 0 && power == 1 {
@@ -165,8 +169,7 @@ func (g *drawing) sum(t *Term, w wish) (v values) {
 			case !w.phase && !w.bySpread:
 				part = wish{size: g.measure(v, wish{}) * jitter(g.random)}
 			}
-			part.size, part.sign = part.size/math.Abs(t.Weights[i]), part.sign*math.Copysign(1, t.Weights[i])
-			v.add(t.Weights[i], g.draw(o, part))
+			v.add(g.draw(o, part))
 			done[i], first = true, false
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	Constant    Kind = iota
 	Column           // of the data
 	Parameter        // the one numbered Index
-	Sum              // Σ Weights[i]·Operands[i]
-	Product          // Π Operands[i]^Weights[i]
+	Sum              // of the operands
+	Product          // Π Operands[i]^Powers[i]
 	Power            // Operands[0]^Operands[1]
 	Exponential      // exp
 	Periodic         // such as sin
@@ -34,7 +34,7 @@ type Term struct {
 	Column   []float64
 	Index    int
 	Operands []*Term
-	Weights  []float64
+	Powers   []float64
 	Func     func(u, v float64) float64
 }
 
@@ -52,9 +52,9 @@ func filled(v float64) (all values) {
 
 func (v *values) spread() float64 { return slices.Max(v[:]) - slices.Min(v[:]) }
 
-func (v *values) add(weight float64, other values) {
+func (v *values) add(other values) {
 	for i := range v {
-		v[i] += weight * other[i]
+		v[i] += other[i]
 	}
 }
 
@@ -83,6 +83,17 @@ func (t *Term) parameters(list []int) []int {
 	}
 	for _, o := range t.Operands {
 		list = o.parameters(list)
+	}
+	return list
+}
+
+// Columns appends those that occur in the term.
+func (t *Term) Columns(list [][]float64) [][]float64 {
+	if t.Kind == Column && !slices.ContainsFunc(list, func(c []float64) bool { return &c[0] == &t.Column[0] }) {
+		list = append(list, t.Column)
+	}
+	for _, o := range t.Operands {
+		list = o.Columns(list)
 	}
 	return list
 }

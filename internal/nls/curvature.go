@@ -13,17 +13,18 @@ import (
 type curvature struct {
 	matrix    kernel.Matrix
 	x         []float64 // where it was measured
-	cost      float64   // there, or 0 if it is not known
+	cost      float64   // there, or −1 if it is not known
 	iteration int
 	inUse     bool
 	noise     float64 // the norm of the residuals' rounding, as last measured
+	unheard   []bool  // the parameters whose moves were lost in it
 
 	moves, ahead []float64
 	whitened     kernel.Matrix
 	factor       ldl.Cholesky
 }
 
-func (c *curvature) forget() { c.inUse, c.cost = false, 0 }
+func (c *curvature) forget() { c.inUse, c.cost = false, -1 }
 
 // along returns sᵀSs.
 func (c *curvature) along(step []float64) (sum float64) {
@@ -73,6 +74,7 @@ func (s *solver) measureCurvature(ahead []float64) {
 	c, n, ps := &s.second, s.Parameters, s.passes
 	if c.x == nil {
 		c.matrix, c.whitened, c.x, c.moves = s.room.matrix(n, n), s.room.matrix(n, n), s.room.take(n), s.room.take(n)
+		c.unheard = make([]bool, n)
 		for i := range ps.lanes {
 			ps.lanes[i].other = make([]float64, len(ps.lanes[i].block)+2*ps.blockSize()+n)
 		}
@@ -96,6 +98,9 @@ func (s *solver) measureCurvature(ahead []float64) {
 	}
 	sums := ps.each(func(l *lane, from, rows int) { s.addCurvature(l, from, rows) })
 	c.noise = math.Sqrt(kernel.MaxAbs(sums) / 2) // each departure holds the noise of two values
+	for j, move := range c.moves {
+		c.unheard[j] = math.Sqrt(sums[j]) > math.Abs(move)*s.at.norms[j]/4
+	}
 	total := ps.lanes[0].r
 	for i := range ps.lanes[1:] {
 		kernel.Add(total.Data, total.Data, ps.lanes[i+1].r.Data)

@@ -3,6 +3,7 @@ package nls
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -86,14 +87,14 @@ func (s *solver) acceptIf(better, projected bool) bool {
 	}
 	note := ""
 	if s.Watched() {
-		switch note = "Gauss–Newton step"; {
+		switch {
 		case s.lambda > 0:
 			note = fmt.Sprintf("damped by λ = %.2g", s.lambda)
 		case s.second.inUse:
-			note = "Newton step"
+			note = "with Newton's curvature"
 		}
 		if projected {
-			note += "; linear parameters solved for"
+			note = strings.TrimPrefix(note+"; linear parameters solved for", "; ")
 		}
 	}
 	s.accept(1, note)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/ldl"
 )
 
 // objective shows the cost as an ordinary function, for the judge and for constraints. What
@@ -16,12 +17,12 @@ type objective struct {
 	home, away *solver
 }
 
-func (s *solver) objective() optmath.Function {
+func (s *solver) function() optmath.Function {
 	o := &objective{home: s}
 	f := optmath.Function{Func: o.value, FuncGrad: o.valueAndGradient, Rounding: o.rounding}
 	f.Grad = func(grad, x []float64) { o.valueAndGradient(grad, x) }
 	if s.passes != nil {
-		f.Hess = o.hessian
+		f.Hess = func(hess *mat.SymDense, x []float64) { o.hessian(ldl.Symmetric(hess.RawSymmetric()), x) }
 	}
 	return f
 }
@@ -32,17 +33,15 @@ func (o *objective) at(x []float64) *solver {
 	if !slices.Equal(x, s.at.x) {
 		if o.away == nil {
 			var err error
-			if o.away, err = newSolver(s.ctx, s.Problem, s.Monitor); err != nil {
+			if o.away, err = newSolver(s.ctx, s.Problem, s.Monitor, s.counts); err != nil {
 				o.away = nil
 				return nil
 			}
 			o.away.at.x[0] = math.NaN()
 		}
 		if s = o.away; !slices.Equal(x, s.at.x) {
-			s.counts = optmath.Evaluations{}
 			copy(s.largest, o.home.largest)
 			s.moveTo(x)
-			o.home.addCounts(s)
 		}
 	}
 	if math.IsInf(s.at.cost, 1) {
@@ -70,11 +69,11 @@ func (o *objective) valueAndGradient(grad, x []float64) float64 {
 	return s.at.cost
 }
 
-// hessian stores 2(JᵀJ + S).
-func (o *objective) hessian(hess *mat.SymDense, x []float64) {
+// hessian stores the upper triangle of 2(JᵀJ + S).
+func (o *objective) hessian(hess kernel.Matrix, x []float64) {
 	s := o.at(x)
 	if s == nil {
-		hess.SetSym(0, 0, math.NaN())
+		hess.Data[0] = math.NaN()
 		return
 	}
 	if !s.curvatureIsFresh() {
@@ -87,7 +86,7 @@ func (o *objective) hessian(hess *mat.SymDense, x []float64) {
 			for k := range i + 1 {
 				sum += r.At(k, i) * r.At(k, j)
 			}
-			hess.SetSym(i, j, 2*sum)
+			hess.Row(i)[j] = 2 * sum
 		}
 	}
 }

@@ -37,6 +37,8 @@ type Problem struct {
 	Huber float64
 	// DataNorm is the norm of the observations from which the residuals are differences.
 	DataNorm float64
+	// KnownRank is a rank that the Jacobian is known to have somewhere, or 0.
+	KnownRank int
 	// Names are those of the parameters, for messages. It may be nil.
 	Names []string
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
+const finestTolerance = 16 * epsilon
+
 // system is a set of equations c(x) = 0. Its solver sees each one divided by the size of its
 // terms, so that their units do not matter.
 type system struct {
@@ -19,20 +21,22 @@ type system struct {
 	factors   []float64
 	tolerance float64
 
-	r, terms, rounding []float64 // of each equation, as last examined
+	r, sizes, rounding []float64 // of each equation, as last examined
+	frozen             []bool    // whether its value stays the same nearby, whatever its slope says
 	worst              float64   // the largest residual beyond rounding, as a share of its terms
 }
 
 // Root solves f(x) = 0 from x0. The result's F is the largest residual.
 func Root(ctx context.Context, f optmath.VectorFunction, x0 []float64, bounds optmath.Bounds, names []string, settings optmath.Settings) (*optmath.Result, error) {
 	factors := slices.Repeat([]float64{1}, max(f.Outputs, 0))
-	p, err := FromVector(f, len(x0), bounds, factors, settings.MaxMemory)
+	p, err := FromVector(ctx, f, x0, bounds, factors, settings.MaxMemory)
 	if err != nil {
 		return nil, err
 	}
 	p.Names = names
-	q := &system{f: f, factors: factors, tolerance: max(settings.Tolerance, 16*epsilon)}
-	q.r, q.terms, q.rounding = make([]float64, p.Rows), make([]float64, p.Rows), make([]float64, p.Rows)
+	q := &system{f: f, factors: factors, tolerance: max(settings.Tolerance, finestTolerance)}
+	q.r, q.sizes, q.rounding = make([]float64, p.Rows), make([]float64, p.Rows), make([]float64, p.Rows)
+	q.frozen = make([]bool, p.Rows)
 	watch := settings.Observer
 	if watch != nil {
 		settings.Observer = func(it optmath.Iteration) {
@@ -49,7 +53,7 @@ func Root(ctx context.Context, f optmath.VectorFunction, x0 []float64, bounds op
 	}
 	q.observe(0, "")
 	outcome, err := q.solve(slices.Clone(q.at.x))
-	return &optmath.Result{Outcome: outcome, X: q.at.x, F: q.largestResidual(q.at.x), Evaluations: q.counts}, err
+	return &optmath.Result{Outcome: outcome, X: q.at.x, F: q.largestResidual(q.at.x), Evaluations: *q.counts}, err
 }
 
 func (q *system) largestResidual(x []float64) float64 {
@@ -94,13 +98,40 @@ func (q *system) solve(x0 []float64) (optmath.Outcome, error) {
 }
 
 func (q *system) found(remark string) (optmath.Outcome, error) {
+	if q.tolerance == finestTolerance {
+		q.polish()
+	}
 	if q.passes != nil && q.spread(nil).Root.Rows < q.Parameters {
 		remark += "; the Jacobian is singular, so this root is multiple or one of many"
 	}
-	if q.worst > 16*epsilon {
+	if q.worst > finestTolerance {
 		return q.Finish(optmath.Converged, "each equation holds to a relative %.2g, within the tolerance %g%s", q.worst, q.tolerance, remark)
 	}
 	return q.Finish(optmath.Converged, "each equation holds to within its rounding error%s", remark)
+}
+
+// polish takes Newton's steps for as long as they shrink. Where the Jacobian is ill conditioned,
+// they still gain digits after the residuals have sunk into their rounding.
+func (q *system) polish() {
+	const mostSteps, shrinking, slight = 3, 0.1, 1e-4
+	q.second.forget()
+	for i, last := 0, slight*q.terms(); i < mostSteps && !q.Exhausted(); i++ {
+		q.findStep(0)
+		kernel.Mul(q.scratch, q.step, q.at.norms)
+		length := kernel.Norm(q.scratch)
+		if !(length < shrinking*last && length > finestTolerance*q.terms()) {
+			return
+		}
+		q.try()
+		q.at, q.trial = q.trial, q.at
+		better := q.isRoot()
+		if q.at, q.trial = q.trial, q.at; !better {
+			q.isRoot()
+			return
+		}
+		last = length
+		q.accept(1, "")
+	}
 }
 
 // seek is Newton's method with two guards. A step is halved until the residuals fall, and
@@ -113,7 +144,7 @@ func (q *system) seek() bool {
 		if q.isRoot() || q.rootAtZeros() {
 			return !q.hasRunAway()
 		}
-		q.weigh(func(i int) float64 { return 1 / (q.terms[i] + math.Abs(q.r[i])) })
+		q.weigh(func(i int) float64 { return 1 / (q.sizes[i] + math.Abs(q.r[i])) })
 		q.floor = epsilon * epsilon * math.Sqrt(q.at.cost) // a multiple root at 0 is approached for ever
 		q.gaussNewton, q.MaxIterations = round%2 == 0, min(limit, q.Iterations+newtonSteps)
 		if !q.gaussNewton {
@@ -127,8 +158,8 @@ func (q *system) seek() bool {
 // weigh gives each equation a new factor, which is rounded to a power of 2.
 func (q *system) weigh(factor func(i int) float64) {
 	for i := range q.factors {
-		if _, exponent := math.Frexp(factor(i)); factor(i) < 1/underflow {
-			q.factors[i] = math.Ldexp(0.5, exponent)
+		if f := factor(i); f > 0 && f < 1/underflow {
+			q.factors[i] = powerOfTwo(f)
 		}
 	}
 	q.moveTo(q.at.x)
@@ -164,6 +195,13 @@ func (q *system) seekElsewhere(x0 []float64) (starts int, found bool) {
 func (q *system) hasRunAway() bool {
 	if q.passes == nil {
 		return false
+	}
+	q.second.noise = 0
+	clear(q.second.unheard)
+	for i, factor := range q.factors {
+		if q.second.noise = math.Hypot(q.second.noise, factor*q.rounding[i]); q.frozen[i] {
+			q.second.noise = math.Hypot(q.second.noise, factor*q.sizes[i])
+		}
 	}
 	found, _ := q.runaways(q.suspects(q.spread(nil), q.at.x, true))
 	return found != nil

@@ -13,18 +13,18 @@ import (
 // rounding, and what a change of x within the tolerance would do.
 func (q *system) isRoot() bool {
 	x := q.at.x
-	clear(q.terms)
+	clear(q.sizes)
 	reach := make([]float64, q.Rows)
 	q.eachRow(x, func(i int, r float64) { q.r[i] = r / q.factors[i] }, func(i, j int, slope float64) {
 		if x[j] != 0 { // where the slope may be infinite
-			q.terms[i] += math.Abs(slope*x[j]) / q.factors[i]
+			q.sizes[i] += math.Abs(slope*x[j]) / q.factors[i]
 			reach[i] += math.Abs(slope) * judge.Length(x[j]) / q.factors[i]
 		}
 	})
 	q.measureRounding(x)
 	var worst optmath.Residual
 	for i, r := range q.r {
-		rounding := 2*q.rounding[i] + 2*epsilon*q.terms[i]
+		rounding := 2*q.rounding[i] + 2*epsilon*q.sizes[i]
 		if !(rounding <= math.MaxFloat64) {
 			rounding = 0
 		}
@@ -47,7 +47,10 @@ func (q *system) measureRounding(x []float64) {
 	}
 	const samples = 6
 	clear(q.rounding)
-	moved, changed := slices.Clone(x), make([]bool, q.Rows)
+	moved := slices.Clone(x)
+	for i := range q.frozen {
+		q.frozen[i] = true
+	}
 	values := kernel.NewMatrix(samples, q.Rows)
 	for _, share := range []float64{0x1p-44, 0x1p-30, 0x1p-18} {
 		for k := range samples {
@@ -61,13 +64,13 @@ func (q *system) measureRounding(x []float64) {
 			q.f.Func(values.Row(k), moved)
 		}
 		for i := range q.Rows {
-			for k := 3; k < samples && !changed[i]; k++ {
+			for k := 3; k < samples && q.frozen[i]; k++ {
 				third := values.At(k, i) - 3*(values.At(k-1, i)-values.At(k-2, i)) - values.At(k-3, i)
 				q.rounding[i] = max(q.rounding[i], math.Abs(third))
 			}
-			changed[i] = changed[i] || values.At(0, i) != values.At(samples-1, i)
+			q.frozen[i] = q.frozen[i] && values.At(0, i) == values.At(samples-1, i)
 		}
-		if !slices.Contains(changed, false) {
+		if !slices.Contains(q.frozen, true) {
 			return
 		}
 	}

@@ -14,8 +14,10 @@ import (
 // profile of the cost, with that parameter held and the others fitted again, shows this:
 // it is level on one side, and rises on the other.
 
-// stride is the factor between the values of a profile.
-const stride = 4
+const (
+	stride  = 4   // the factor between the values of a profile
+	clearly = 100 // how many times its rounding a change in the cost must be, to count
+)
 
 // trend is what the cost does along one side of a profile.
 type trend int
@@ -37,13 +39,12 @@ type Runaway struct {
 func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects []int) {
 	const resolved, far = 1e-3, 100
 	// A dependence that held wherever the descent went belongs to the model, and is no limit.
-	lostRank := spread.Root.Rows+len(s.boundNormals()) < s.mostRank
+	lostRank := spread.Root.Rows+len(s.boundNormals()) < max(s.mostRank, s.KnownRank)
 	kernel.ColumnSquares(s.scratch, spread.Root)
 	for j, v := range s.at.x {
 		size := math.Abs(v)
 		vague := math.Sqrt(s.scratch[j]*s.costRounding()) > resolved*size
-		idle := s.at.norms[j]*size <= s.residualRounding()
-		if size > 0 && !s.onBound(j) && (vague || idle || lostRank && spread.Undetermined[j] || !settled && size > far*math.Abs(x0[j])) {
+		if size > 0 && !s.onBound(j) && (vague || s.idle(j) || lostRank && spread.Undetermined[j] || !settled && size > far*math.Abs(x0[j])) {
 			suspects = append(suspects, j)
 		}
 	}
@@ -52,16 +53,15 @@ func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects [
 
 // runaways profiles the suspects. If that finds a lower point, it returns that point too.
 func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
-	const outwards, inwards = 2, 40
+	const outwards, inwards = 2, 28
 	if len(suspects) == 0 {
 		return nil, nil
 	}
 	held := *s.Problem
-	p, err := newSolver(s.ctx, &held, s.Monitor)
+	p, err := newSolver(s.ctx, &held, s.Monitor, s.counts)
 	if err != nil {
 		return nil, nil
 	}
-	defer s.addCounts(p)
 	p.Observer, p.MaxIterations = nil, 100
 	for _, j := range suspects {
 		out := s.profile(p, j, stride, outwards)
@@ -87,21 +87,31 @@ func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
 
 // profile multiplies parameter j by a factor again and again, and lets p fit the others.
 func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
-	const clearly = 100
+	const patience = 20
 	lower, upper := s.Bounds.At(j)
 	p.Bounds = optmath.Bounds{Lower: make([]float64, s.Parameters), Upper: make([]float64, s.Parameters)}
 	for k := range s.Parameters {
 		p.Bounds.Lower[k], p.Bounds.Upper[k] = s.Bounds.At(k)
 	}
 	x := slices.Clone(s.at.x)
-	for range strides {
-		x[j] = min(max(factor*x[j], lower), upper)
+	for i := range strides {
+		if i >= patience && p.Iterations == 0 { // a vast plateau
+			factor *= factor
+		}
+		if x[j] = min(max(factor*x[j], lower), upper); math.Abs(x[j]) < underflow || math.Abs(x[j]) > 1/underflow {
+			break
+		}
 		p.Bounds.Lower[j], p.Bounds.Upper[j], p.Iterations = x[j], x[j], 0
 		if !p.start(x) {
+			if factor > 1 && (i > 0 || s.idle(j)) { // it has run as far as float64 can follow
+				break
+			}
 			return rises
 		}
 		p.descend()
 		switch change := p.at.cost - s.at.cost; {
+		case change > clearly*s.costRounding() && p.drownsInRounding(change):
+			return level
 		case change > clearly*s.costRounding():
 			return rises
 		case change < -clearly*s.costRounding():
@@ -114,19 +124,28 @@ func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
 	return level
 }
 
+// drownsInRounding reports whether the rounding at this point may be all there is to a rise in the cost.
+func (s *solver) drownsInRounding(rise float64) bool {
+	s.measureCurvature(nil)
+	return rise <= clearly*s.costRounding()
+}
+
+// idle reports whether the whole of a parameter has no more effect than rounding does.
+func (s *solver) idle(j int) bool {
+	return s.at.norms[j]*math.Abs(s.at.x[j]) <= s.residualRounding() || s.second.unheard != nil && s.second.unheard[j]
+}
+
 // fadesTowardsZero reports whether a parameter loses its effect faster than any power as
 // it shrinks, as τ does in exp(−t/τ). Any other may as well be 0.
 func (s *solver) fadesTowardsZero(p *solver, j int) bool {
 	const shrinking, fading = 1e-2, 1e-20
 	x := slices.Clone(s.at.x)
-	x[j] *= shrinking
-	p.Bounds = s.Bounds
+	x[j], p.Bounds = -x[j], s.Bounds
+	if p.start(x) && p.at.x[j] == x[j] && p.at.cost <= s.at.cost+clearly*s.costRounding() {
+		return false
+	}
+	x[j] = shrinking * s.at.x[j]
 	return !p.start(x) || p.at.norms[j] <= fading*s.at.norms[j]
-}
-
-func (s *solver) addCounts(other *solver) {
-	s.counts.Func += other.counts.Func
-	s.counts.Grad += other.counts.Grad
 }
 
 func (p *Problem) name(j int) string {

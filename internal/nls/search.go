@@ -27,7 +27,9 @@ type Found struct {
 	X []float64
 	// Starts counts the descents, and Reached those that ended as low.
 	Starts, Reached int
-	Evaluations     optmath.Evaluations
+	// Rank is the highest that the Jacobian had.
+	Rank        int
+	Evaluations optmath.Evaluations
 }
 
 // search is a multistart. Each start is the best of several random points, compared once their
@@ -43,6 +45,7 @@ type search struct {
 	best              []float64
 	lowest, tie       float64 // its cost, and the difference that makes no other cost better or worse
 	strangeness       float64
+	rank              int
 	costs             []float64
 	candidate, chosen []float64
 }
@@ -57,7 +60,8 @@ func Search(ctx context.Context, p *Problem, given []float64, g Guesser, starts 
 		return Found{}, err
 	}
 	s := &search{Guesser: g, random: rand.New(rand.NewPCG(seed, 1)), given: given, lowest: math.Inf(1)}
-	if s.solver, err = newSolver(ctx, p, monitor); err != nil {
+	counts := p.newBudget(&monitor)
+	if s.solver, err = newSolver(ctx, p, monitor, counts); err != nil {
 		return Found{}, err
 	}
 	s.candidate, s.chosen = slices.Clone(given), slices.Clone(given)
@@ -70,7 +74,7 @@ func Search(ctx context.Context, p *Problem, given []float64, g Guesser, starts 
 		}
 	}
 	s.run(starts)
-	found := Found{X: s.best, Starts: len(s.costs), Evaluations: s.counts}
+	found := Found{X: s.best, Rank: s.rank, Starts: len(s.costs), Evaluations: *s.counts}
 	for _, cost := range s.costs {
 		if cost <= s.lowest+s.tie {
 			found.Reached++
@@ -203,7 +207,7 @@ func (s *search) descendFromChosen() {
 		return
 	}
 	s.descend()
-	s.costs = append(s.costs, s.at.cost)
+	s.costs, s.rank = append(s.costs, s.at.cost), max(s.rank, s.mostRank)
 	// Of equal fits, the plainest wins: few negative values, and none far from where it was drawn.
 	const farthest = 3
 	strangeness := 0.0

@@ -51,18 +51,19 @@ func Solve(ctx context.Context, p *Problem, x0 []float64, gaussNewton bool, sett
 	s.gaussNewton, x0 = gaussNewton, slices.Clone(s.at.x)
 	s.observe(0, "")
 	solution, err := s.minimize(x0)
-	if err == nil || s.Exhausted() || gaussNewton || !slices.Contains(s.affine, true) {
+	if err == nil || s.Exhausted() || gaussNewton || !slices.Contains(s.affine, true) || s.at.cost <= clearly*s.costRounding() {
 		return solution, err
 	}
 	// Solving for the linear parameters can leap into another valley than the start's own.
 	first := slices.Clone(solution.X)
-	s.affine = make([]bool, p.Parameters)
+	const longestDetour = 500
+	s.affine, s.MaxIterations = make([]bool, p.Parameters), min(s.MaxIterations, s.Iterations+longestDetour)
 	s.jump(x0, "that led to no minimum, so back to the start, to damp every parameter")
-	if second, err := s.minimize(x0); second.F <= solution.F+s.costRounding() && (err == nil || solution.Runaways == nil) || s.Canceled() {
+	if second, err := s.minimize(x0); second.F <= solution.F+s.costRounding() && (err == nil || solution.Runaways == nil) {
 		return second, err
 	}
 	s.jump(first, "that was no better, so back to the first end")
-	solution.X, solution.Iterations, solution.Evaluations = first, s.Iterations, s.counts
+	solution.X, solution.Iterations, solution.Evaluations = first, s.Iterations, *s.counts
 	return solution, err
 }
 
@@ -90,7 +91,8 @@ func begin(ctx context.Context, p *Problem, x0 []float64, settings *optmath.Sett
 	if err := p.CheckBounds(); err != nil {
 		return nil, err
 	}
-	s, err := newSolver(ctx, p, monitor)
+	counts := p.newBudget(&monitor)
+	s, err := newSolver(ctx, p, monitor, counts)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +152,7 @@ func (s *solver) eachRow(x []float64, residual func(row int, r float64), derivat
 // minimize descends, asks for a verdict, and goes on from any lower point that this turns up.
 func (s *solver) minimize(x0 []float64) (*Solution, error) {
 	const mostRounds = 40
-	solution := &Solution{}
+	solution, startCost := &Solution{}, s.at.cost
 	for round := 0; ; round++ {
 		settled := s.descend()
 		if s.Canceled() {
@@ -158,11 +160,14 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 		}
 		var lower []float64
 		if s.passes != nil {
+			if !s.curvatureIsFresh() {
+				s.measureCurvature(nil)
+			}
 			solution.Spread = s.spread(s.boundNormals())
 			solution.Runaways, lower = s.runaways(s.suspects(solution.Spread, x0, settled))
 		}
 		if lower == nil && solution.Runaways == nil {
-			solution.Outcome, lower = s.judge(x0)
+			solution.Outcome, lower = s.judge(x0, startCost)
 		}
 		if lower == nil || round == mostRounds || s.Exhausted() {
 			break
@@ -171,7 +176,7 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 		s.jump(lower, "the stopping test found a lower point")
 	}
 	err := s.conclude(solution)
-	solution.X, solution.F, solution.Gradient, solution.Evaluations = s.at.x, s.at.cost, s.gradient(), s.counts
+	solution.X, solution.F, solution.Gradient, solution.Evaluations = s.at.x, s.at.cost, s.gradient(), *s.counts
 	return solution, err
 }
 
@@ -180,10 +185,10 @@ func (s *solver) conclude(solution *Solution) (err error) {
 	case solution.Runaways != nil && !s.Canceled():
 		solution.Outcome, err = s.Finish(optmath.Diverged, "%s, with no loss of fit: there is no best fit along this path",
 			s.describeRunaways(solution.Runaways))
-	case status != optmath.Converged && s.Exhausted():
+	case s.Canceled() || status != optmath.Converged && s.Exhausted():
 		solution.Outcome, err = s.GiveUp("the sum of squares is %.6g", s.at.cost)
 	case status == "":
-		solution.Outcome, err = s.Finish(optmath.Stalled, "the descent stops short again and again, although there are lower points")
+		solution.Outcome, err = s.Finish(optmath.Stalled, stopsShort)
 	default:
 		solution.Outcome, err = s.Finish(status, "%s%s", solution.Message, s.describeUndetermined(solution.Spread))
 	}
@@ -213,7 +218,7 @@ func (p *Problem) Objective(ctx context.Context, x0 []float64, settings *optmath
 	if err != nil {
 		return optmath.Function{}, err
 	}
-	return s.objective(), nil
+	return s.function(), nil
 }
 
 // SpreadAt returns the spread at x, within the bounds that it is on and the constraints that have these normals.

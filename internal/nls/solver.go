@@ -17,7 +17,7 @@ type solver struct {
 	run.Monitor
 	ctx         context.Context
 	gaussNewton bool
-	counts      optmath.Evaluations
+	counts      *optmath.Evaluations
 	passes      *passes // nil for a sparse problem
 	at, trial   *point
 
@@ -35,9 +35,22 @@ type solver struct {
 	room     slab
 }
 
-func newSolver(ctx context.Context, p *Problem, monitor run.Monitor) (*solver, error) {
+// newBudget returns the count of a run's evaluations, and makes the monitor end the run before
+// its costliest pass could take that past Settings.MaxEvaluations.
+func (p *Problem) newBudget(monitor *run.Monitor) *optmath.Evaluations {
+	counts, reserve := new(optmath.Evaluations), p.Parameters
+	if p.Sparse != nil {
+		reserve = 0
+	} else if p.NoJacobian {
+		reserve = (p.Parameters+1)*(2*p.Parameters+1) - 1
+	}
+	monitor.Heed(&optmath.Function{}, func() int { return counts.Func + reserve })
+	return counts
+}
+
+func newSolver(ctx context.Context, p *Problem, monitor run.Monitor, counts *optmath.Evaluations) (*solver, error) {
 	n := p.Parameters
-	s := &solver{Problem: p, Monitor: monitor, ctx: ctx, held: make([]bool, n), affine: p.Linear}
+	s := &solver{Problem: p, Monitor: monitor, ctx: ctx, counts: counts, held: make([]bool, n), affine: p.Linear}
 	for _, v := range []*[]float64{&s.full, &s.step, &s.scale, &s.damping, &s.largest, &s.scratch} {
 		*v = s.room.take(n)
 	}
@@ -53,7 +66,7 @@ func newSolver(ctx context.Context, p *Problem, monitor run.Monitor) (*solver, e
 	if err := s.Fits(rows+triangles*n, n, "a Jacobian with a sparse pattern needs no such matrix"); err != nil {
 		return nil, err
 	}
-	s.passes = newPasses(ctx, p, &s.counts, &s.room)
+	s.passes = newPasses(ctx, p, counts, &s.room)
 	s.at.jacobian = &triangle{r: s.room.matrix(n+1, n+1), passes: s.passes}
 	s.trial.jacobian = &triangle{r: s.room.matrix(n+1, n+1), passes: s.passes}
 	return s, nil
@@ -177,8 +190,16 @@ func (s *solver) negligible() bool {
 // residualRounding estimates the norm of the error in the residuals: as measured, and at
 // least what rounding the data and the parameters does to them.
 func (s *solver) residualRounding() float64 {
-	terms, _, _ := kernel.Magnitudes(s.at.x, s.at.norms)
-	return max(s.second.noise, epsilon/2*(s.DataNorm+terms))
+	return max(s.second.noise, epsilon/2*(s.DataNorm+s.terms()))
+}
+
+// terms returns the norm of the parameters, each measured by its effect on the residuals.
+func (s *solver) terms() float64 {
+	sum := 0.0
+	for j, v := range s.at.x {
+		sum += (v * s.at.norms[j]) * (v * s.at.norms[j])
+	}
+	return math.Sqrt(sum)
 }
 
 // costRounding returns the change in the cost that may be rounding alone.
@@ -200,8 +221,7 @@ func (s *solver) length(j int) float64 {
 	}
 	whole := max(s.DataNorm, math.Sqrt(s.at.cost))
 	if s.DataNorm == 0 {
-		terms, _, _ := kernel.Magnitudes(s.at.x, s.at.norms)
-		whole = max(whole, terms)
+		whole = max(whole, s.terms())
 	}
 	const nearZero, finest = 1e-2, 1e-9
 	return max(min(max(size, min(nearZero*whole/norm, typical)), whole/norm), finest*size, underflow)

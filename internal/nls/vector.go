@@ -1,20 +1,28 @@
 package nls
 
 import (
+	"context"
+
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
 // FromVector returns the problem whose residuals are the outputs of f, each times its
 // factor. The factors may be nil, and may change between evaluations.
-func FromVector(f optmath.VectorFunction, parameters int, bounds optmath.Bounds, factors []float64, maxMemory int64) (*Problem, error) {
+func FromVector(ctx context.Context, f optmath.VectorFunction, x0 []float64, bounds optmath.Bounds, factors []float64, maxMemory int64) (*Problem, error) {
+	parameters := len(x0)
 	if err := checkVector(f, parameters, bounds); err != nil {
 		return nil, err
 	}
 	p := &Problem{Rows: f.Outputs, Parameters: parameters, Bounds: bounds, Whole: true, NoJacobian: f.Jacobian == nil}
 	pattern := f.JacobianPattern
-	if pattern != nil && !worthDense(f.Outputs, parameters, len(pattern.Index)) && f.Jacobian != nil {
+	if pattern != nil && !worthDense(f.Outputs, parameters, len(pattern.Index)) {
+		if f.Jacobian == nil {
+			differences := deriv.NewJacobian(f.Func, pattern, bounds, x0)
+			f.Jacobian = func(entries, x []float64) { differences.Evaluate(entries, x, func() bool { return ctx.Err() == nil }) }
+		}
 		p.Sparse = scaledSparse(f, factors)
 		return p, nil
 	}
