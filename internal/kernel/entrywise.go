@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // AddMul sets dst += x·y, entry by entry.
 func AddMul(dst, x, y []float64) {
@@ -33,12 +36,15 @@ func Log(dst, x []float64) {
 	logarithm(dst, x)
 }
 
+var expBuffers = sync.Pool{New: func() any { return new([256]float64) }}
+
 // Exp sets dst to the exponentials of x, to within three units in the last place.
 // dst may be x.
 func Exp(dst, x []float64) {
 	const largestNormal = 700 // below it, neither e^x nor e^−x underflows
 	checkLength(len(dst) == len(x))
-	var buffer [256]float64
+	buffer := expBuffers.Get().(*[256]float64)
+	defer expBuffers.Put(buffer)
 	for len(x) > 0 {
 		n := min(len(x), len(buffer))
 		in, out, inverse := x[:n], dst[:n], buffer[:n]

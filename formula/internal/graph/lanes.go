@@ -23,6 +23,7 @@ type lanes struct {
 	buffers          [][]float64 // for the values of each slot
 	slopeBuffers     [][]float64
 	reached          []bool // whether the reverse sweep has come to a slot
+	idle             []bool // whether an edge needs no work, as its operand is constant or shares the adjoint
 	scratch, weight  []float64
 
 	curvatures [][]float64 // three for each curved step
@@ -48,11 +49,20 @@ func newLanes(l *loop) *lanes {
 	w := &lanes{
 		loop: l, buffers: vectors(slots, l.width), adjoints: vectors(slots, l.width), reached: make([]bool, slots),
 		slopes: make([][]float64, len(l.edges)), slopeBuffers: vectors(2*len(l.curved), l.width),
-		scratch: make([]float64, l.width), weight: make([]float64, l.width),
+		idle: make([]bool, len(l.edges)), scratch: make([]float64, l.width), weight: make([]float64, l.width),
 	}
 	w.values = slices.Clone(w.buffers)
 	for i, value := range l.initial {
 		fill(w.values[i], value)
+	}
+	uses := make([]int32, slots)
+	for _, e := range l.edges {
+		uses[e.from]++
+	}
+	for i, e := range slices.Backward(l.edges) {
+		if w.idle[i] = !l.active[e.from] || e.slope == 1 && uses[e.from] == 1; w.idle[i] && l.active[e.from] {
+			w.adjoints[e.from] = w.adjoints[e.to]
+		}
 	}
 	return w
 }
@@ -86,9 +96,21 @@ func (w *lanes) evaluate(z []float64, from, count int) []float64 {
 	for i := range w.steps {
 		if s := &w.steps[i]; w.varies[s.out] {
 			w.compute(s)
+			w.readAhead(from+count, i)
 		}
 	}
 	return w.value(w.result)
+}
+
+// readAhead starts to fetch the next chunk of the data, a share of it after each step, so that
+// memory works while the steps do.
+func (w *lanes) readAhead(next, step int) {
+	first, end := next+w.width*step/len(w.steps), next+w.width*(step+1)/len(w.steps)
+	for _, c := range w.columns {
+		if end <= len(c.data) && first < end {
+			kernel.Prefetch(c.data[first:end])
+		}
+	}
 }
 
 func (w *lanes) value(of slot) []float64 { return w.values[of][:w.count] }
@@ -215,7 +237,7 @@ func (w *lanes) sweepBack(seed []float64) {
 	copy(w.adjoints[w.result], seed)
 	for i := len(w.edges) - 1; i >= 0; i-- {
 		e := &w.edges[i]
-		if !w.active[e.from] {
+		if w.idle[i] {
 			continue
 		}
 		from, to := w.adjoint(e.from), w.adjoint(e.to)
