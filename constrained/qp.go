@@ -14,6 +14,7 @@ import (
 	"github.com/optmath/optmath/internal/activeset"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/interior"
+	"github.com/optmath/optmath/internal/qp"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -221,13 +222,20 @@ func (w *qpWorkspace) solveByActiveSet(ctx context.Context, options *QPOptions) 
 }
 
 func (w *qpWorkspace) solveByInteriorPoint(ctx context.Context, options *QPOptions) (*QPSolution, error) {
-	const maxIterations = 400
-	if err := w.startMonitor(ctx, options, maxIterations); err != nil {
+	r, err := w.runInteriorPoint(ctx, options, w.warmPoint(options.WarmStart))
+	if err != nil {
 		return nil, err
 	}
-	r, err := interior.Solve(ctx, &w.problem, w.warmPoint(options.WarmStart), &w.monitor)
-	if err != nil {
-		return nil, check.BadInput("%w", err)
-	}
 	return w.solution(new(QPSolution), &r, InteriorPoint, &w.monitor)
+}
+
+func (w *qpWorkspace) runInteriorPoint(ctx context.Context, options *QPOptions, warm *qp.Point) (r qp.Result, err error) {
+	const maxIterations = 400
+	if err = w.startMonitor(ctx, options, maxIterations); err != nil {
+		return r, err
+	}
+	if r, err = interior.Solve(ctx, &w.problem, warm, &w.monitor); err != nil {
+		err = check.BadInput("%w", err)
+	}
+	return r, err
 }

@@ -26,6 +26,7 @@ type qpData struct {
 	p, a rows.Matrix
 
 	problem qp.Problem // as the solvers take it, with the cones' rows after the others
+	terse   bool       // leaves the figures out of a converged solution's message, which then needs no memory
 }
 
 // load checks a problem and takes it in, in the memory of the last.

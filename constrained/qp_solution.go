@@ -30,7 +30,9 @@ func (d *qpData) solution(s *QPSolution, r *qp.Result, method QPMethod, monitor 
 	}
 	switch r.Status {
 	case optmath.Converged:
-		s.Message = describeConvergence(r, monitor.Tolerance)
+		if s.Message = "the KKT conditions hold and the duality gap is closed"; !d.terse || r.Local {
+			s.Message = describeConvergence(r, monitor.Tolerance)
+		}
 	case optmath.NotConvex:
 		s.Message = "the objective curves the wrong way along some direction, so a KKT point need not be the optimum"
 	case optmath.Infeasible:

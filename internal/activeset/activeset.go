@@ -30,6 +30,8 @@ type Method struct {
 	monitor *run.Monitor
 	point   qp.Point
 	ready   bool
+	// resumable says that the solver still holds the working set of the last answer.
+	resumable bool
 
 	posed    goldfarb.Problem
 	proximal []float64 // D, or empty
@@ -45,7 +47,7 @@ func (m *Method) Prepare(p *qp.Problem, monitor *run.Monitor, singularToo bool) 
 	if m.proceed == nil {
 		m.proceed, m.solver.MayPrepare = m.mayIterate, func() bool { return !m.monitor.Canceled() }
 	}
-	m.problem, m.monitor, m.proximal = p, monitor, nil
+	m.problem, m.monitor, m.proximal, m.resumable = p, monitor, nil, false
 	m.posed = goldfarb.Problem{P: qp.Dense(&p.P), A: qp.Dense(&p.A), Q: p.Q, Rows: p.Rows, Vars: p.Vars}
 	p.Definite = m.solver.Prepare(&m.posed) && m.solver.ClearlyDefinite(p.Curvature, qp.CurvatureRounding(p.N))
 	if p.Definite {
@@ -64,7 +66,7 @@ func (m *Method) regularize() bool {
 	const share = 1e-6
 	p, n, given := m.problem, m.problem.N, m.posed.P
 	m.memory = slices.Grow(m.memory[:0], n*n+2*n)[:n*n+2*n]
-	free := qp.Block(m.memory)
+	free := kernel.Block(m.memory)
 	m.posed.P, m.posed.Q, m.proximal = free.Matrix(n, n), free.Vector(n), free.Vector(n)
 	kernel.Copy(m.posed.P, given)
 	for j, curvature := range p.Curvature {
@@ -86,28 +88,36 @@ func (m *Method) regularize() bool {
 }
 
 // Solve solves the prepared problem, whose Q and bounds may have changed in
-// place, into the vectors of point. It starts from warm unless that is nil, and
-// warm may share those vectors.
+// place, into the vectors of point. It starts where its last answer ended, or else
+// from warm unless that is nil. Warm may share those vectors.
 func (m *Method) Solve(ctx context.Context, point qp.Point, warm *qp.Point) qp.Result {
-	const mostProximalSteps = 50
+	const mostProximalSteps, renewEvery = 50, 4
 	p, solver := m.problem, &m.solver
 	m.point, solver.Thorough = point, false
 	var guess []float64
 	if warm != nil {
 		guess = warm.Multipliers
 		copy(point.X, warm.X)
+	} else {
+		clear(point.X)
 	}
 	if !m.ready {
 		return qp.Result{Point: p.Origin()}
 	}
 	status := goldfarb.Solved
-	for range mostProximalSteps {
+	for step := range mostProximalSteps {
 		if m.proximal != nil {
 			kernel.Mul(m.posed.Q, m.proximal, point.X)
 			kernel.Sub(m.posed.Q, p.Q, m.posed.Q)
 		}
 		m.earlier = m.monitor.Iterations
-		status = solver.SolveAgain(guess, m.proceed)
+		// A factorization that has been updated many times is made afresh when it falls short.
+		if m.resumable && (!solver.Thorough || m.proximal != nil && step%renewEvery != 0) {
+			status = solver.Resume(m.proceed)
+		} else {
+			status = solver.SolveAgain(guess, m.proceed)
+		}
+		m.resumable = status == goldfarb.Solved
 		m.monitor.Iterations = m.earlier + solver.Iterations
 		copy(point.X, solver.X)
 		copy(point.Multipliers, solver.Multipliers)
@@ -118,6 +128,7 @@ func (m *Method) Solve(ctx context.Context, point qp.Point, warm *qp.Point) qp.R
 		}
 		guess, solver.Thorough = solver.Multipliers, true
 	}
+	m.resumable = m.resumable && point.Error() <= m.monitor.Tolerance
 	if m.monitor.Watched() {
 		m.monitor.Observe(p.Iteration(&point, Name))
 	}

@@ -106,9 +106,25 @@ func (s *Solver) Prepare(p *Problem) bool {
 // SolveAgain is Solve for the last problem, which was definite, after its Q or
 // its bounds have been changed in place. It saves the factorization.
 func (s *Solver) SolveAgain(warm []float64, proceed func() bool) Status {
-	s.proceed, s.Iterations = proceed, 0
 	s.listBounds()
 	s.guessWorkingSet(warm)
+	return s.solve(proceed)
+}
+
+// Resume is SolveAgain from the working set that the last solve ended with, whose factorization it saves too.
+func (s *Solver) Resume(proceed func() bool) Status {
+	s.listBounds()
+	for position := len(s.working) - 1; position >= 0; position-- {
+		m := s.working[position]
+		if s.working[position] = s.newMember(m.index, m.side); math.IsInf(s.bound(m), 0) {
+			s.drop(position)
+		}
+	}
+	return s.solve(proceed)
+}
+
+func (s *Solver) solve(proceed func() bool) Status {
+	s.proceed, s.Iterations = proceed, 0
 	clear(s.X)
 	clear(s.Multipliers)
 	if !allowed(s.MayPrepare) {

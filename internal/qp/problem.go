@@ -56,7 +56,7 @@ func (p *Problem) Prepare() {
 	p.M, p.N, p.Definite, p.units = p.A.Rows, len(p.Q), false, nil
 	m, n := p.M, p.N
 	p.memory = slices.Grow(p.memory[:0], 3*m+7*n)
-	free := Block(p.memory[:cap(p.memory)])
+	free := kernel.Block(p.memory[:cap(p.memory)])
 	p.Lower, p.Upper, p.Curvature = free.Vector(m+n), free.Vector(m+n), free.Vector(n)
 	p.gradient, p.residual, p.terms, p.lost = free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(m)
 	p.residualLow = free.Vector(n)
@@ -111,8 +111,6 @@ func (p *Problem) Set() judge.ConicSet {
 	return judge.ConicSet{A: Compressed(&p.A), Lower: p.Lower, Upper: p.Upper, Cones: p.Cones}
 }
 
-// Block is memory that has not been handed out yet.
-type Block = kernel.Block
 
 // Zero returns a matrix of zeros.
 func Zero(m, n int) rows.Matrix {

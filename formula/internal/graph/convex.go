@@ -1,13 +1,10 @@
 package graph
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/ldl"
-	"github.com/optmath/optmath/sparse"
 )
 
 // Prover proves functions convex on their domains, by the composition rules (Boyd and
@@ -54,8 +51,7 @@ func (p *Prover) Convex(t Term) bool {
 }
 
 func (p *Prover) semidefinite(t Term) bool {
-	form := NewScalar(t, p.variables).quadraticForm(0)
-	return form != nil && semidefinite(form)
+	return NewScalar(t, p.variables).semidefinite()
 }
 
 // shapeOf improves on the shape that a vertex was made with, by the signs assumed and by
@@ -87,7 +83,7 @@ func (p *Prover) shapeOfOperand(t Term) shape {
 	}
 	slope := make([]float64, p.variables)
 	program := NewScalar(t, p.variables)
-	if form := program.quadraticForm(0); form == nil || !semidefinite(form) {
+	if !program.semidefinite() {
 		return s
 	}
 	atZero := program.Gradient(slope, make([]float64, p.variables), 0)
@@ -162,43 +158,4 @@ func (p *Prover) splitVertex(v *Vertex, sign float64) quadraticPart {
 		restConvex = p.shapeOf(Term{sign, v}).is(convex)
 	}
 	return quadraticPart{part, restConvex}
-}
-
-// semidefinite reports whether the symmetric matrix with the given upper triangle
-// is shown to be positive semidefinite, up to rounding in its entries.
-func semidefinite(upper *sparse.CSR) bool {
-	const (
-		roundingPerRow, mostRoundedRows = 0x1p-50, 2000
-		largestFactor                   = 64 << 20 // bytes, which keeps the proof under a second
-	)
-	diagonal, beside := make([]float64, upper.Rows), make([]float64, upper.Rows)
-	upper.DoNonZero(func(i, j int, entry float64) {
-		if i == j {
-			diagonal[i] = entry
-		} else {
-			beside[i] += math.Abs(entry)
-			beside[j] += math.Abs(entry)
-		}
-	})
-	coupled, dominant := 0, true
-	for i, entry := range diagonal {
-		if entry < 0 {
-			return false
-		}
-		if beside[i] > 0 {
-			coupled++
-		}
-		dominant = dominant && beside[i] <= entry
-	}
-	if dominant {
-		return true
-	}
-	shifts := make([]float64, upper.Rows)
-	for i, entry := range diagonal {
-		if shifts[i] = entry * float64(min(coupled, mostRoundedRows)) * roundingPerRow; beside[i] == 0 {
-			shifts[i] = 1 // the row stands alone, and may be 0
-		}
-	}
-	factor, err := ldl.NewSparse(context.Background(), upper, upper.Rows, largestFactor)
-	return err == nil && factor.Factorize(shifts)
 }
