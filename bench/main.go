@@ -34,7 +34,7 @@ var errAbsent = errors.New("absent")
 func main() {
 	log.SetFlags(0)
 	var l lab
-	flag.StringVar(&l.data, "data", "", "`folder` with the public data sets, in libsvm/ and qp/")
+	flag.StringVar(&l.data, "data", "", "`folder` with the public data sets, in libsvm/, qp/ and lp/")
 	flag.StringVar(&l.interpreter, "python", "python3", "Python `program` that has the peers")
 	flag.IntVar(&l.rounds, "rounds", 5, "turns for each side; a slow side takes fewer")
 	flag.BoolVar(&l.verbose, "v", false, "log each problem of a set")

@@ -10,7 +10,6 @@ import (
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/sparse"
 )
 
 // A QP's answer is polished and examined with dense matrices up to this many
@@ -42,7 +41,7 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 	} else if !isQP || method != "" && !forQP {
 		return Solve(ctx, FromFormula(typed), x0, options)
 	}
-	answer, err := SolveQP(ctx, qp, &QPOptions{Settings: options.Settings, Method: method})
+	answer, err := solveTypedQP(ctx, typed.Objective, qp, &QPOptions{Settings: options.Settings, Method: method})
 	if answer == nil {
 		return nil, err
 	}
@@ -55,7 +54,7 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 			return polished, nil
 		}
 	}
-	return fromQPSolution(typed, qp, answer, cmp.Or(options.Tolerance, DefaultTolerance)), err
+	return fromQPSolution(typed, qp, answer), err
 }
 
 // asQP converts a problem that is a convex QP. Row i is constraint i.
@@ -86,17 +85,15 @@ func asQP(typed *formula.Problem) (qp QP, ok bool) {
 	return qp, true
 }
 
-func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution, tolerance float64) *Solution {
+func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution) *Solution {
 	s := &Solution{
 		Outcome: answer.Outcome, Method: Method(answer.Method), X: answer.X, F: answer.F,
 		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true, Ray: answer.Ray,
 	}
-	typed.Objective.Function().Grad(s.Gradient, s.X)
-	length, rows := max(kernel.MaxAbs(s.X), 1), qp.A.(*sparse.CSR)
+	s.F = typed.Objective.Function().FuncGrad(s.Gradient, s.X) // far from the origin, multiplying out loses digits
+	active := qp.Active(answer)
 	for i, value := range answer.RowValues {
-		_, slopes := rows.Row(i)
-		g := value - qp.Rows.Upper[i]
-		s.Values, s.Active = append(s.Values, g), append(s.Active, math.Abs(g) <= tolerance*length*kernel.MaxAbs(slopes))
+		s.Values, s.Active = append(s.Values, value-qp.Rows.Upper[i]), append(s.Active, active[i])
 	}
 	return s
 }

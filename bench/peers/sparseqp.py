@@ -1,11 +1,11 @@
-"""Clarabel on a sparse QP. Its setup is timed with its solve; putting the problem in conic form is not."""
+"""Clarabel on a sparse QP, and HiGHS on an LP. Setup is timed with the solve; putting the problem in their form is not."""
 
+import time
 from typing import Any
 
-import clarabel
 import numpy as np
 import scipy.sparse as sp
-from timing import Array, Solver
+from timing import Array, Solver, Timed
 
 
 def matrix(csr: dict[str, Any]) -> sp.csr_matrix:
@@ -14,6 +14,8 @@ def matrix(csr: dict[str, Any]) -> sp.csr_matrix:
 
 def clarabel_qp(p: dict[str, Any], q: Array, constant: float, a: dict[str, Any], lower: Array, upper: Array) -> Solver:
     """Lower and upper bound the rows of a, and then the variables."""
+    import clarabel
+
     rows = sp.vstack([matrix(a), sp.identity(len(q))], format="csr")
     equal = lower == upper
     above, below = ~equal & np.isfinite(upper), ~equal & np.isfinite(lower)
@@ -29,5 +31,31 @@ def clarabel_qp(p: dict[str, Any], q: Array, constant: float, a: dict[str, Any],
         if solution.status != clarabel.SolverStatus.Solved:
             raise RuntimeError(str(solution.status))
         return np.array([solution.obj_val + constant])
+
+    return solve
+
+
+def highs_lp(p: dict[str, Any], q: Array, constant: float, a: dict[str, Any], lower: Array, upper: Array) -> Solver:
+    """HiGHS with its default method. An infeasible problem has an empty answer."""
+    import highspy
+
+    columns, m = matrix(a).tocsc(), a["Rows"]
+    lp = highspy.HighsLp()
+    lp.num_row_, lp.num_col_, lp.col_cost_, lp.offset_ = m, len(q), q, constant
+    lp.row_lower_, lp.row_upper_, lp.col_lower_, lp.col_upper_ = lower[:m], upper[:m], lower[m:], upper[m:]
+    lp.a_matrix_.start_, lp.a_matrix_.index_, lp.a_matrix_.value_ = columns.indptr, columns.indices, columns.data
+
+    def solve() -> Timed:
+        highs = highspy.Highs()
+        highs.setOptionValue("output_flag", False)
+        highs.passModel(lp)
+        start = time.perf_counter()
+        highs.run()
+        seconds, status = time.perf_counter() - start, highs.getModelStatus()
+        if status == highspy.HighsModelStatus.kInfeasible:
+            return Timed([], seconds)
+        if status != highspy.HighsModelStatus.kOptimal:
+            raise RuntimeError(str(status))
+        return Timed([highs.getInfo().objective_function_value], seconds)
 
     return solve
