@@ -13,17 +13,23 @@ import (
 )
 
 func init() {
-	rows = append(rows, warmQPRow(20, false), warmQPRow(100, false), warmQPRow(20, true), warmQPRow(100, true))
+	for _, n := range []int{20, 100} {
+		rows = append(rows, warmQPRow(n, false, false), warmQPRow(n, true, false), warmQPRow(n, false, true))
+	}
 }
 
 // warmQPRow solves a QP with a box and 2n two-sided rows, while its q and its bounds go once around a cycle.
-func warmQPRow(n int, singular bool) row {
+func warmQPRow(n int, singular, iterationsOnly bool) row {
 	const steps = 50
 	m, rank, size := 2*n, 2*n, fmt.Sprint("n = ", n)
 	if singular {
 		rank, size = n/2, size+", singular P"
 	}
-	return row{work: "QP solved again, 50 times", size: size, target: 2, prepare: func(l *lab) (contest, error) {
+	target := 2.0
+	if iterationsOnly {
+		target, size = 0, size+", against the peer's iterations alone"
+	}
+	return row{work: "QP solved again, 50 times", size: size, target: target, prepare: func(l *lab) (contest, error) {
 		root, p, a := mat.NewDense(rank, n, normals(1, rank*n)), mat.NewDense(n, n, nil), mat.NewDense(m, n, normals(2, m*n))
 		p.Mul(root.T(), root)
 		p.Scale(1/float64(rank), p)
@@ -56,7 +62,7 @@ func warmQPRow(n int, singular bool) row {
 			}
 			return values, nil
 		})
-		peer := l.python("DAQP", "control.warm", inputs{"p": p, "a": a, "costs": costs, "limits": limits, "singular": singular})
+		peer := l.python("DAQP", "control.warm", inputs{"p": p, "a": a, "costs": costs, "limits": limits, "singular": singular, "iterations_only": iterationsOnly})
 		return contest{ours: ours, peers: []contender{peer}, agree: within(1e-6)}, err
 	}}
 }

@@ -204,7 +204,7 @@ func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Option
 		return nil, 0, 0, err
 	}
 	compact.A = rows
-	return fromQPSolution(e.Problem, compact, answer, cmp.Or(options.Tolerance, DefaultTolerance)), answer.Dual, answer.Gap, err
+	return fromQPSolution(e.Problem, compact, answer), answer.Dual, answer.Gap, err
 }
 
 // restrict turns a solution of the epigraph into one of the typed problem.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/sparse"
 )
 
 var qpDraws = flag.Int("qp.draws", 100, "how many problems of each kind the QP verdicts are tried on")
@@ -219,4 +221,74 @@ func TestQPVerdictsSurviveShiftsUnitsRotationsAndIdleConstraints(t *testing.T) {
 			t.Errorf("%s: gave up on %d", verdict, len(givenUp))
 		}
 	}
+}
+
+func TestATypedQuadraticIsJudgedByTermsTooSmallToShowInP(t *testing.T) {
+	for objective, want := range map[string]struct {
+		status optmath.Status
+		proved bool
+		f      float64
+	}{
+		"(0.1x+0.7y)^2-x":    {optmath.Unbounded, true, 0},
+		"(x-y)^2-1e-20x^2":   {optmath.Unbounded, false, 0},
+		"(x-y)^2+1e-20x^2-x": {optmath.Converged, false, -0.25e20},
+		"x^2-2x*y+y^2":       {optmath.Converged, false, 0},
+	} {
+		typed, _ := formula.ParseProblem(objective, "x>=0")
+		s, _ := constrained.SolveFormula(t.Context(), typed, []float64{0, 0}, nil)
+		if s.Status != want.status || s.Proved != want.proved || s.Status == optmath.Converged && math.Abs(s.F-want.f) > 1e-6*(1-want.f) {
+			t.Errorf("%s: %s at %g: %s", objective, s.Status, s.F, s.Message)
+		}
+	}
+}
+
+func TestAChainOfMultiplicationsIsFollowedFarOut(t *testing.T) {
+	for _, n := range []int{16, 30, 250} {
+		for _, slack := range []float64{0, math.Inf(1)} {
+			var a sparse.Builder
+			a.Add(0, 0, 1)
+			for j := 1; j < n; j++ {
+				a.Add(j, j-1, -10)
+				a.Add(j, j, 1)
+			}
+			chain := constrained.QP{Q: make([]float64, n), A: a.Build(n, n), Rows: optmath.Bounds{Lower: make([]float64, n), Upper: slices.Repeat([]float64{slack}, n)}}
+			chain.Q[n-1], chain.Rows.Lower[0], chain.Rows.Upper[0] = 1, 1, 1+slack
+			s, err := constrained.SolveQP(t.Context(), chain, &constrained.QPOptions{Method: constrained.InteriorPoint})
+			if err != nil || math.Abs(s.F/math.Pow10(n-1)-1) > 1e-6 {
+				t.Errorf("%d links, slack %g: %v, %g", n, slack, err, s.F)
+			}
+		}
+	}
+}
+
+func TestNearlyParallelRowsAndANearlySingularPHaveAMinimum(t *testing.T) {
+	for exponent := 20; exponent <= 52; exponent += 2 {
+		tiny := math.Ldexp(1, -exponent)
+		for want, problem := range map[float64]constrained.QP{
+			1 / tiny:     {Q: []float64{0, 1}, A: byRows(2, 1, -1, -1, 1+tiny), Rows: lowerBounds(1, 0)},
+			-0.25 / tiny: {P: byRows(2, 2+2*tiny, -2, -2, 2), Q: []float64{-1, 0}, Vars: lowerBounds(0, math.Inf(-1))},
+		} {
+			eachQPRoute(t, fmt.Sprint(want), problem, func(s *constrained.QPSolution) bool {
+				return s.Status == optmath.Converged && math.Abs(s.F/want-1) < 1e-6 || s.Status == optmath.Stalled && exponent > 36
+			})
+		}
+	}
+}
+
+func TestDecimalsAreReadAsWritten(t *testing.T) {
+	inf := math.Inf(1)
+	parallel := constrained.QP{A: byRows(2, 0.1, 0.7, 0.3, 2.1), Rows: optmath.Bounds{Lower: []float64{-inf, 4}, Upper: []float64{1, inf}}}
+	eachQPRoute(t, "parallel", parallel, func(s *constrained.QPSolution) bool { return s.Status == optmath.Infeasible && s.Proved })
+	sum := constrained.QP{P: byRows(2, 1, 0, 0, 1), A: byRows(2, 1, 1), Rows: fixedAt(0.3), Vars: fixedAt(0.1, 0.2)}
+	eachQPRoute(t, "0.1 + 0.2 = 0.3", sum, func(s *constrained.QPSolution) bool { return s.Status == optmath.Converged })
+}
+
+// Each row pushes the point away from the origin, in its own direction. Three of them are enough for a conflict.
+func TestAConflictAmongManyRowsIsShort(t *testing.T) {
+	const m = 300
+	a := mat.NewDense(m, 2, nil)
+	a.Apply(func(i, j int, _ float64) float64 { return math.Round(1e3 * math.Cos(float64(i)+float64(j)*math.Pi/2)) }, a)
+	eachQPRoute(t, "fan", constrained.QP{A: a, Rows: lowerBounds(slices.Repeat([]float64{1}, m)...)}, func(s *constrained.QPSolution) bool {
+		return s.Proved && len(s.Conflict) <= 3
+	})
 }

@@ -209,7 +209,7 @@ func (s *Solver) stayInside(longest lengths) lengths {
 		share = leastShare // along a curved boundary, a point that is off centre can hardly move
 	}
 	own := lengths{min(1, share*longest.primal), min(1, share*longest.dual)}
-	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy != Bold || s.spoilsStationarity(own)) {
+	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy != Bold || len(s.cones) > 0 || s.spoilsStationarity(own)) {
 		return lengths{common, common}
 	}
 	return own

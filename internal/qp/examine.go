@@ -105,6 +105,7 @@ func (p *Problem) combineRows(y []float64) {
 // cost elsewhere cannot hide its slope.
 func (p *Problem) examineStationarity(point *Point, settledBelow float64) {
 	point.Bounded = true
+	quiet := min(judge.Roundoff, settledBelow)
 	lower, upper, z, largest := p.Lower[p.M:], p.Upper[p.M:], point.Z, -1.0
 	for j, x := range point.X {
 		// A bound can take up an error of the right sign, and then no ray has caused it.
@@ -118,11 +119,13 @@ func (p *Problem) examineStationarity(point *Point, settledBelow float64) {
 		p.residual[j] += z[j]
 		violation, forces := math.Abs(p.residual[j]), p.terms[j]+math.Abs(z[j])
 		terms := forces + math.Abs(p.Q[j]) + math.Abs(p.Curvature[j]*x)
-		if violation <= min(judge.Roundoff, settledBelow)*terms {
+		if violation > quiet*terms {
+			terms = forces + math.Abs(p.Q[j]) + termSize(&p.P, j, point.X)
+		}
+		if violation <= quiet*terms {
 			judge.Record(&point.KKT.Stationarity, j, violation, violation, 0)
 			continue
 		}
-		terms = forces + math.Abs(p.Q[j]) + termSize(&p.P, j, point.X)
 		least := p.smallestNumbers().cost / p.unit(j)
 		if largest < 0 {
 			for k, force := range p.terms {
@@ -137,9 +140,21 @@ func (p *Problem) examineStationarity(point *Point, settledBelow float64) {
 			continue
 		}
 		judge.Record(&point.KKT.Stationarity, j, violation, judge.Roundoff*terms+spill(judge.Roundoff*largest, least), size)
-		point.Bounded = point.Bounded && (p.Definite || !math.IsInf(bound, 0) ||
+		point.Bounded = point.Bounded && (p.Definite || !math.IsInf(bound, 0) || p.curvedAlone(j) ||
 			violation <= settledBelow*terms+spill(settledBelow*largest, least) || vanishes(violation, terms, least))
 	}
+}
+
+// curvedAlone reports whether P curves a variable and couples it to no other, so that no ray moves it.
+func (p *Problem) curvedAlone(j int) bool {
+	_, entries := p.P.Row(j)
+	others := -1
+	for _, v := range entries {
+		if v != 0 {
+			others++
+		}
+	}
+	return p.Curvature[j] > 0 && others == 0
 }
 
 // spill is what an equation may take of the rounding in the largest one, with
@@ -155,10 +170,6 @@ func (p *Problem) examineFeasibility(point *Point) {
 	point.Feasible = true
 	largest := -1.0 // until it is needed
 	record := func(k int, violation float64, row sizes) {
-		if violation <= judge.Roundoff*row.terms {
-			judge.Record(&point.KKT.PrimalFeasibility, k, violation, violation, 0)
-			return
-		}
 		if largest < 0 {
 			for j, x := range point.X {
 				largest = max(largest, math.Abs(x)/p.unit(j))
@@ -173,8 +184,8 @@ func (p *Problem) examineFeasibility(point *Point) {
 	}
 	for i, value := range point.Values[:p.LinearRows()] {
 		if violation := max(p.Lower[i]-value-p.lost[i], value-p.Upper[i]+p.lost[i]); !(violation <= 0) {
-			if violation <= judge.Roundoff*math.Abs(value) { // the usual case, and a quick one
-				judge.Record(&point.KKT.PrimalFeasibility, i, violation, violation, 0)
+			if violation <= judge.Roundoff*math.Abs(value) || violation <= judge.Roundoff*termSize(&p.A, i, point.X) {
+				judge.Record(&point.KKT.PrimalFeasibility, i, violation, violation, 0) // the usual case, and a quick one
 			} else {
 				record(i, violation, p.sizesOf(i, point.X))
 			}

@@ -35,8 +35,9 @@ type Problem struct {
 	Curvature    []float64 // the diagonal of P
 
 	units     []float64
+	rowUnits  []float64 // 0 until they are needed
 	smallest  smallest
-	inherited bool // whether those two come from a problem that this one stands in for
+	inherited bool // whether the units and the smallest numbers come from a problem that this one stands in for
 	examined
 	memory []float64
 }
@@ -55,11 +56,12 @@ func New(p *sparse.CSR, q []float64, a *sparse.CSR, rowBounds, varBounds optmath
 func (p *Problem) Prepare() {
 	p.M, p.N, p.Definite, p.units = p.A.Rows, len(p.Q), false, nil
 	m, n := p.M, p.N
-	p.memory = slices.Grow(p.memory[:0], 3*m+7*n)
+	p.memory = slices.Grow(p.memory[:0], 4*m+7*n)
 	free := kernel.Block(p.memory[:cap(p.memory)])
 	p.Lower, p.Upper, p.Curvature = free.Vector(m+n), free.Vector(m+n), free.Vector(n)
 	p.gradient, p.residual, p.terms, p.lost = free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(m)
-	p.residualLow = free.Vector(n)
+	p.residualLow, p.rowUnits = free.Vector(n), free.Vector(m)
+	clear(p.rowUnits)
 	for j := range p.Curvature {
 		p.Curvature[j] = p.Hessian(j, j)
 	}
@@ -110,7 +112,6 @@ func (p *Problem) Side(k int, multiplier float64) float64 {
 func (p *Problem) Set() judge.ConicSet {
 	return judge.ConicSet{A: Compressed(&p.A), Lower: p.Lower, Upper: p.Upper, Cones: p.Cones}
 }
-
 
 // Zero returns a matrix of zeros.
 func Zero(m, n int) rows.Matrix {

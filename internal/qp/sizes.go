@@ -14,6 +14,7 @@ import (
 func (p *Problem) SetUnits(units []float64) {
 	if !p.inherited {
 		p.units, p.smallest = units, smallest{}
+		clear(p.rowUnits)
 	}
 }
 
@@ -66,17 +67,19 @@ func (p *Problem) smallestNumbers() *smallest {
 }
 
 // constraintUnit returns the most that one unit of a variable changes constraint k.
-func (p *Problem) constraintUnit(k int) (unit float64) {
+func (p *Problem) constraintUnit(k int) float64 {
 	if k >= p.M {
 		return p.unit(k - p.M)
 	}
-	index, coefficients := p.A.Row(k)
-	for i, a := range coefficients {
-		if a = math.Abs(a) * p.unit(rows.Column(index, i)); a > unit {
-			unit = a
+	if p.rowUnits[k] == 0 {
+		index, coefficients := p.A.Row(k)
+		for i, a := range coefficients {
+			if a = math.Abs(a) * p.unit(rows.Column(index, i)); a > p.rowUnits[k] {
+				p.rowUnits[k] = a
+			}
 		}
 	}
-	return unit
+	return p.rowUnits[k]
 }
 
 // sizes are what the violation of a constraint is measured against.
@@ -107,8 +110,13 @@ func (p *Problem) sizesOf(k int, x []float64) (s sizes) {
 // termSize returns the sum of the magnitudes that make up entry i of Mv.
 func termSize(m *rows.Matrix, i int, v []float64) (size float64) {
 	index, value := m.Row(i)
-	for k, entry := range value {
-		size += math.Abs(entry * v[rows.Column(index, k)])
+	if index == nil {
+		for j, entry := range value {
+			size += math.Abs(entry * v[j])
+		}
+	}
+	for k, j := range index {
+		size += math.Abs(value[k] * v[j])
 	}
 	return size
 }
