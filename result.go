@@ -75,6 +75,8 @@ type Result struct {
 	// It is empty if the point was not judged.
 	Kind        PointKind
 	Evaluations Evaluations
+	// InverseHessian is the last estimate of BFGS, DFP or SR1, for up to 100 variables.
+	InverseHessian [][]float64 `json:"inverse_hessian,omitempty"`
 }
 
 // Evaluations counts the calls of a [Function]. A call of FuncGrad counts as

@@ -39,4 +39,13 @@ type Iteration struct {
 	Validation    float64 // the loss on held-out samples
 	Note          string  // what a safeguard did in this iteration, if anything
 	Method        string  // the one that took this step, where the solver can choose it
+
+	// The rest is what a textbook's table shows of the step that led here.
+
+	Direction      []float64   // nil at the start, and for a step of the stopping test
+	Beta           float64     // the share of the last direction in this one
+	Radius, Ratio  float64     // of a trust region, and of the actual to the predicted change in f
+	StepKind       string      // the dogleg's "Cauchy", "dogleg" or "Newton"
+	InverseHessian [][]float64 // the estimate that gave the direction, for up to 100 variables
+	Bracket        [2]float64  // the interval that holds a minimum
 }

@@ -31,8 +31,8 @@ const (
 	// the last three, an iteration is a whole unconstrained minimization, and
 	// the observer sees its ρ or μ as the rate.
 
-	// ProjectedGradient clamps each gradient step to the bounds, and takes no
-	// other constraints.
+	// ProjectedGradient moves each gradient step to the nearest feasible point. It takes
+	// bounds, and one constraint that is linear, or a ball with its Hess.
 	ProjectedGradient Method = "projected-gradient"
 	// Penalty charges for violations ever more, and arrives from outside.
 	Penalty Method = "penalty"
@@ -72,6 +72,10 @@ type Options struct {
 	// Warm is the solution of a similar problem. The interior-point method starts from its
 	// multipliers, and stays close to x0, which is usually Warm.X.
 	Warm *Solution
+	// Rate fixes the rate of ProjectedGradient. If it is 0, the rate comes from
+	// backtracking, whose constants LineSearch may give.
+	Rate       float64
+	LineSearch optmath.LineSearch
 	// OnTableau is called with each tableau of the [Simplex] method.
 	OnTableau func(*Tableau)
 }
@@ -84,6 +88,7 @@ var ErrOutsideDomain = errors.New("at the given point")
 type job struct {
 	nlp.Job // which lacks the Vector
 	problem Problem
+	options *Options // of a solve
 }
 
 // Solve finds a local minimum of p from x0, which need not be feasible. It is
@@ -95,6 +100,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if err != nil {
 		return nil, err
 	}
+	j.options = options
 	first, second, err := j.choose(options.Method)
 	if err != nil {
 		return nil, err
@@ -126,7 +132,7 @@ func (j job) solveDensely(name Method, x0 []float64) (*Solution, error) {
 	if first, second, found := box.Conflict(); found {
 		return j.contradiction(name, x0, first, second)
 	}
-	reduced := job{Job: nlp.Job{Monitor: j.Monitor, Model: nlp.NewModel(box.Reduce(j.Problem), j.N, j.Proceed)}}
+	reduced := job{Job: nlp.Job{Monitor: j.Monitor, Model: nlp.NewModel(box.Reduce(j.Problem), j.N, j.Proceed)}, options: j.options}
 	start, err := reduced.start(x0)
 	if err != nil {
 		return nil, err
@@ -178,7 +184,7 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 			return p.Objective.Func(x)
 		}
 	}
-	return job{nlp.Job{Monitor: &monitor, Model: nlp.NewModel(problem, n, func() bool { return !monitor.Canceled() })}, p}, nil
+	return job{Job: nlp.Job{Monitor: &monitor, Model: nlp.NewModel(problem, n, func() bool { return !monitor.Canceled() })}, problem: p}, nil
 }
 
 // start reflects x0 in the bounds that it violates, no further than their

@@ -33,6 +33,8 @@ type Descent struct {
 	Clip float64
 	// LineSearch chooses each rate of plain descent, and tries the rule's first.
 	LineSearch LineSearch
+	// C1, C2 and Rho are its constants, as in [optmath.LineSearch].
+	C1, C2, Rho float64
 	// Resume continues a saved run, given the function and x0 of that run. The
 	// steps that it has taken count towards the limit.
 	Resume *State
@@ -68,7 +70,7 @@ func (d Descent) descend(ctx context.Context, f optmath.Function, x0 []float64, 
 
 	r.observe(0)
 	for !r.ended() && !r.Exhausted() && !r.converged(ctx) {
-		if r.lineSearch != FixedRate {
+		if r.lineSearch.Rule != FixedRate {
 			r.searchStep(ctx)
 		} else if err := r.ruleStep(); err != nil {
 			return nil, err
@@ -92,7 +94,7 @@ type descent struct {
 	kind       optmath.PointKind // of a point that has converged
 	objective  *deriv.Objective
 	stepper    *stepper
-	lineSearch LineSearch
+	lineSearch optmath.LineSearch
 	searcher   linesearch.Search
 
 	here, next deriv.Point // between steps, next is the previous point
@@ -110,7 +112,7 @@ func (d Descent) start(f optmath.Function, x0 []float64, monitor run.Monitor) (*
 		return nil, err
 	}
 	r := &descent{
-		Monitor: monitor, stepper: stepper, lineSearch: d.LineSearch,
+		Monitor: monitor, stepper: stepper, lineSearch: d.search(),
 		next: deriv.NewPoint(len(x0)), spare: make([]float64, len(x0)), testBelow: math.Inf(1),
 	}
 	objective, here, err := r.NewObjective(f, x0, optmath.Bounds{})

@@ -7,28 +7,32 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/names"
+	"github.com/optmath/optmath/internal/linesearch"
 )
 
 // LineSearch is how plain descent, x ← x − t·∇f(x), chooses t.
-type LineSearch string
+type LineSearch = optmath.SearchRule
 
 const (
 	// FixedRate takes the rate of the rule or the schedule.
 	FixedRate LineSearch = ""
-	// Backtracking halves that rate until f falls enough (the Armijo condition).
-	Backtracking LineSearch = "backtracking"
+	// Backtracking shrinks that rate until f falls enough (the Armijo condition).
+	Backtracking = optmath.Backtracking
 	// Exact minimizes f along the line: Cauchy's steepest descent.
-	Exact LineSearch = "exact"
+	Exact = optmath.Exact
+	// Wolfe meets the strong Wolfe conditions.
+	Wolfe = optmath.Wolfe
 )
+
+func (d Descent) search() optmath.LineSearch {
+	return optmath.LineSearch{Rule: d.LineSearch, C1: d.C1, C2: d.C2, Rho: d.Rho}
+}
 
 func (d Descent) checkLineSearch() error {
 	sgd, isSGD := d.Rule.(*SGD)
-	switch {
-	case d.LineSearch == FixedRate:
-		return nil
-	case d.LineSearch != Backtracking && d.LineSearch != Exact:
-		return check.BadInput("%w", names.Unknown("line search", string(d.LineSearch), []string{string(Backtracking), string(Exact)}))
+	switch err := linesearch.Check(d.search()); {
+	case err != nil || d.LineSearch == FixedRate:
+		return err
 	case !isSGD || sgd.Momentum != 0 || sgd.WeightDecay != 0:
 		return check.BadInput("a line search needs plain descent: sgd, with no momentum or weight decay")
 	case d.Schedule != nil || d.Clip != 0 || d.Resume != nil:
@@ -42,13 +46,12 @@ func (r *descent) searchStep(ctx context.Context) {
 	downhill := r.spare
 	kernel.Scale(downhill, -1, r.here.Grad)
 
-	var rate float64
-	var found bool
-	if r.lineSearch == Exact {
-		rate, found = r.searcher.Exact(&r.next, &r.here, downhill, cmp.Or(r.stepper.rate, r.stepper.ownRate))
-	} else {
-		rate, found = r.searcher.Backtrack(&r.next, &r.here, downhill, r.stepper.ownRate)
+	const curvature = 0.9
+	search := r.lineSearch
+	if search.First = r.stepper.ownRate; search.Rule == Exact {
+		search.First = cmp.Or(r.stepper.rate, search.First)
 	}
+	rate, found := r.searcher.By(search, &r.next, &r.here, downhill, search.First, curvature)
 	switch {
 	case r.searcher.Bottomless:
 		r.end(optmath.Unbounded, "the objective has no finite optimum along the gradient of step %d", r.Iterations+1)

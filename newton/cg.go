@@ -14,15 +14,20 @@ import (
 // through Hessian-vector products, roughly at first and more closely as the
 // gradient shrinks (Nocedal and Wright, Numerical Optimization, Algorithm 7.1).
 // Its memory is a few vectors.
-type CG struct{}
+type CG struct {
+	// LineSearch, if set, replaces the method's own.
+	LineSearch optmath.LineSearch
+	// Steps, if positive, stops the run after so many steps, all the method's own.
+	Steps int
+}
 
 // The limits of the residual that CG may leave, relative to the gradient.
 const loosestForcing, tightestForcing = 0.1, 1e-6
 
 // Minimize implements [optmath.Method].
-func (CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+func (m CG) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	const curvature = 0.9
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{})
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: m.Steps, LineSearch: m.LineSearch})
 	if err != nil {
 		return nil, err
 	}

@@ -16,12 +16,14 @@ type Guarded struct {
 	// Steps, if positive, stops the run after so many iterations. Unless a
 	// tolerance is set too, only a fixed point ends it sooner.
 	Steps int
+	// LineSearch, if set, replaces the halving. That is damped Newton.
+	LineSearch optmath.LineSearch
 }
 
 // Minimize implements [optmath.Method].
 func (m Guarded) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	var hessian deriv.Hessian
-	plan := run.Plan{Steps: m.Steps, Hessian: &hessian, ShortenedNote: "guard: the full step was no better, so it was shortened"}
+	plan := run.Plan{Steps: m.Steps, LineSearch: m.LineSearch, Hessian: &hessian, ShortenedNote: "guard: the full step was no better, so it was shortened"}
 	d, err := run.NewDescent(ctx, f, x0, s, plan)
 	if err != nil {
 		return nil, err

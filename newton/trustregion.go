@@ -13,15 +13,18 @@ import (
 // the Hessian, so the method leaves saddle points and maxima. The region grows
 // or shrinks by how well the model foretold the change in f (Nocedal and Wright,
 // Numerical Optimization, Algorithm 4.1).
-type TrustRegion struct{}
+type TrustRegion struct {
+	// Steps, if positive, stops the run after so many steps, all the method's own.
+	Steps int
+}
 
 // Limits on the ratio of the actual to the predicted change in f.
 const acceptable, poor, good = 1e-4, 0.25, 0.75
 
 // Minimize implements [optmath.Method].
-func (TrustRegion) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+func (m TrustRegion) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	var hessian deriv.Hessian
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Hessian: &hessian})
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: m.Steps, Hessian: &hessian})
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +50,7 @@ func takeStep(d *run.Descent, model *subproblem, radius float64) float64 {
 			break
 		}
 		ratio := d.Try() / step.change
+		d.Shown.Radius, d.Shown.Ratio = radius, ratio
 		switch {
 		case !(ratio >= poor):
 			radius = min(radius, step.length) / 4

@@ -18,8 +18,14 @@ import (
 // there is one, only where rounding makes two values tie.
 //
 // Settings.Tolerance, 1e-8 by default, is the bracket's width relative to x. An
-// observer sees the best point, and the width as the step length.
-type Golden struct{}
+// observer sees the best point, the bracket, and its width as the step length.
+type Golden struct {
+	// From and To, unless both are 0, are an interval to search in place of the start.
+	// f is not evaluated outside it, and its least value there may be at an end.
+	From, To float64
+	// Steps, if positive, stops the run after so many cuts or steps downhill.
+	Steps int
+}
 
 const (
 	goldenShare = 2 - math.Phi // of the longer part, at which the next point goes
@@ -31,9 +37,16 @@ const (
 var goldenDefaults = optmath.Settings{Tolerance: 1e-8, MaxIterations: 1000}
 
 // Minimize implements [optmath.Method].
-func (Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+func (m Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	if err := checkOneVariable("golden-section search", x0); err != nil {
 		return nil, err
+	}
+	limits := [2]float64{math.Inf(-1), math.Inf(1)}
+	if m.From != 0 || m.To != 0 {
+		if limits = [2]float64{m.From, m.To}; !(m.From < m.To) || !check.Finite(m.To-m.From) {
+			return nil, check.BadInput("the interval must be finite and run upward, but is from %g to %g", m.From, m.To)
+		}
+		x0 = []float64{m.From + goldenShare*(m.To-m.From)}
 	}
 	monitor, err := run.NewMonitor(ctx, s, goldenDefaults)
 	if err != nil {
@@ -45,7 +58,8 @@ func (Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 		return nil, err
 	}
 	b.objective, b.best, b.startF = objective, start, start.F
-	b.Observe(optmath.Iteration{X: start.X, F: start.F})
+	b.limits, b.ends, b.steps = limits, limits, m.Steps
+	b.observe("")
 	outcome, err := b.search()
 	objective.Gradient(b.best.Grad, b.best.X)
 	return &optmath.Result{Outcome: outcome, X: b.best.X, F: b.best.F, Gradient: b.best.Grad, Evaluations: objective.Evaluations}, err
@@ -54,27 +68,40 @@ func (Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s 
 // bracket is an interval with a point inside it that is lower than its ends.
 type bracket struct {
 	run.Monitor
-	objective   *deriv.Objective
-	best, trial deriv.Point
-	startF      float64
-	ends        [2]float64
+	objective    *deriv.Objective
+	best, trial  deriv.Point
+	startF       float64
+	ends, limits [2]float64
+	steps        int
 }
 
 func (b *bracket) search() (optmath.Outcome, error) {
-	if b.inValley(b.narrowest()) {
-		return b.conclude()
-	}
-	if !b.open() && !b.Exhausted() {
-		return b.Finish(optmath.Diverged, "f is still improving where x has grown to %.3g, so there is no bracket", b.best.X[0])
+	if math.IsInf(b.width(), 1) {
+		if b.inValley(b.narrowest()) {
+			return b.conclude()
+		}
+		if !b.open() && !b.Exhausted() && !b.tookSteps() {
+			return b.Finish(optmath.Diverged, "f is still improving where x has grown to %.3g, so there is no bracket", b.best.X[0])
+		}
 	}
 	for b.width() > b.narrowest() || b.Iterations == 0 {
+		if b.tookSteps() {
+			return b.Finish(optmath.Stopped, "%s; the last interval has a width of %.3g", run.TookSteps(b.steps), b.width())
+		}
 		if b.Exhausted() {
 			return b.GiveUp("the last interval has a width of %.3g", b.width())
 		}
 		b.cut()
 	}
+	for _, end := range b.ends {
+		if end == b.limits[0] || end == b.limits[1] {
+			b.improves(end) // which no cut ever tries
+		}
+	}
 	return b.conclude()
 }
+
+func (b *bracket) tookSteps() bool { return b.steps > 0 && b.Iterations >= b.steps }
 
 func (b *bracket) width() float64 { return math.Abs(b.ends[1] - b.ends[0]) }
 
@@ -92,7 +119,7 @@ func (b *bracket) open() bool {
 	} else {
 		step = -step
 	}
-	for !b.Exhausted() && judge.InRange(b.best.X) {
+	for !b.Exhausted() && !b.tookSteps() && judge.InRange(b.best.X) {
 		previous := b.best.X[0]
 		if b.ends[1] = previous + step; !b.improves(b.ends[1]) {
 			return true
@@ -119,7 +146,15 @@ func (b *bracket) cut() {
 
 func (b *bracket) advance(note string) {
 	b.Iterations++
-	b.Observe(optmath.Iteration{X: b.best.X, F: b.best.F, StepLength: b.width(), Note: note})
+	b.observe(note)
+}
+
+func (b *bracket) observe(note string) {
+	it := optmath.Iteration{X: b.best.X, F: b.best.F, Bracket: [2]float64{min(b.ends[0], b.ends[1]), max(b.ends[0], b.ends[1])}, Note: note}
+	if check.Finite(b.width()) {
+		it.StepLength = b.width()
+	}
+	b.Observe(it)
 }
 
 // improves makes x the best point if f is lower there.
@@ -134,6 +169,9 @@ func (b *bracket) improves(x float64) bool {
 // compare returns f(x), and by how much that is above the value at another point:
 // NaN outside the domain, and 0 if neither the values nor the slope between them can tell.
 func (b *bracket) compare(other, otherF, x float64) (f, rise float64) {
+	if x < b.limits[0] || x > b.limits[1] {
+		return math.Inf(1), math.Inf(1)
+	}
 	b.trial.X[0] = x
 	f = b.objective.Value(b.trial.X)
 	switch rise = f - otherF; {
@@ -191,6 +229,9 @@ func (b *bracket) conclude() (optmath.Outcome, error) {
 		}
 		if near := b.rise(distance); near > fairShare*(b.startF-b.best.F) && b.best.F < b.startF && distance*zoom < widest && near > steep*b.rise(zoom*distance) {
 			return b.Finish(optmath.Stalled, "f has a pole or a jump here, and no minimum")
+		}
+		if x := b.best.X[0]; x-distance < b.limits[0] || x+distance > b.limits[1] {
+			return b.Finish(optmath.Converged, "f is best at this end of the interval, to within %.2g; it may be better beyond", distance)
 		}
 		return b.Finish(optmath.Converged, "f is worse on both sides at a distance of %.2g, so an optimum lies within it", distance)
 	}

@@ -16,15 +16,20 @@ import (
 // searches downhill, and it halves a step until f falls.
 //
 // Settings.Tolerance, 1e-10 by default, is the distance to the minimum relative to x.
-type Secant struct{}
+type Secant struct {
+	// LineSearch, if set, replaces the method's own.
+	LineSearch optmath.LineSearch
+	// Steps, if positive, stops the run after so many steps, all the method's own.
+	Steps int
+}
 
 // Minimize implements [optmath.Method].
-func (Secant) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
+func (m Secant) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	const wolfeCurvature = 0.9
 	if err := checkOneVariable("the secant method", x0); err != nil {
 		return nil, err
 	}
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{})
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: m.Steps, LineSearch: m.LineSearch})
 	if err != nil {
 		return nil, err
 	}

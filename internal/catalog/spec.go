@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/names"
 )
@@ -25,8 +26,18 @@ func ParseSpec(text string) Spec {
 	return Spec{text: text, Name: strings.ToLower(strings.TrimSpace(name)), options: options}
 }
 
-// Keys maps each key of a spec to its place: a *float64, *int, *bool or *string.
+// Keys maps each key of a spec to its place: a *float64, *int, *bool, *string,
+// *optmath.LineSearch, [Positive] or [Either].
 type Keys map[string]any
+
+// Positive is the place of a number for which 0 would mean the default.
+type Positive struct{ Place *float64 }
+
+// Either is the place of a choice between two words.
+type Either struct {
+	Place       *bool
+	True, False string
+}
 
 // Bind stores the spec's values in their places, and refuses any other key.
 func (s Spec) Bind(places Keys) error {
@@ -64,6 +75,17 @@ func store(place any, value string) (err error) {
 	case *bool:
 		*place, err = strconv.ParseBool(value)
 		kind = "true or false"
+	case Positive:
+		if *place.Place, err = ParseNumber(value); err != nil || *place.Place <= 0 {
+			return needs("a positive number")
+		}
+	case Either:
+		if *place.Place = value == place.True; !*place.Place && value != place.False {
+			return needs(place.True + " or " + place.False)
+		}
+	case *optmath.LineSearch:
+		*place, err = NewLineSearch(ParseSpec(value))
+		kind = "backtracking, exact or wolfe"
 	case *string:
 		*place = value
 	}

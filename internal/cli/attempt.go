@@ -8,6 +8,7 @@ import (
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/univariate"
 )
 
 const (
@@ -27,12 +28,29 @@ type attempt struct {
 	// with a step of the method itself, and not of a safeguard.
 	stepLengths []float64
 	ownSteps    int
+	matrices    []numberedMatrix // the first inverse Hessians
+	// confined says that the method kept to an interval, so that its answer may be no minimum of f.
+	confined bool
 }
 
 // attempt runs a method within the tolerance and iterations of limits. If measured
 // is false, the run is watched only if the flags need that. An error is bad input.
 func (inv *invocation) attempt(p *problem, name string, method optmath.Method, limits optmath.Settings, measured bool) (*attempt, error) {
-	a := &attempt{problem: p, method: name, history: inv.watch(name, p.Variables, objectiveColumn, gradNormColumn, stepColumn)}
+	lesson, textbook := method.(lesson)
+	if textbook {
+		method = lesson.Method
+	}
+	if err := p.suits(method); err != nil {
+		return nil, err
+	}
+	columns := []column{objectiveColumn, gradNormColumn, stepColumn}
+	if textbook {
+		columns = columnsOf(method, len(p.Variables))
+	}
+	a := &attempt{problem: p, method: name, history: inv.watch(name, p.Variables, columns...)}
+	if golden, is := method.(*univariate.Golden); is {
+		a.confined = golden.From != golden.To
+	}
 	settings := inv.settings(a.history)
 	settings.Tolerance, settings.MaxIterations = limits.Tolerance, limits.MaxIterations
 	if settings.Observer != nil || measured {
@@ -54,6 +72,7 @@ func (a *attempt) observe(it optmath.Iteration) {
 			a.ownSteps = len(a.stepLengths)
 		}
 	}
+	a.keepMatrix(it)
 	it.F = a.problem.inUserSense(it.F)
 	a.history.observe(it)
 }
@@ -85,6 +104,9 @@ func (a *attempt) json(kind inspect.PointKind) report.Object {
 	o.Set("gradient_norm", kernel.Norm(gradient))
 	o.Set("point", kind)
 	o.Set("evaluations", a.Evaluations)
+	if a.InverseHessian != nil {
+		o.Set("inverse_hessian", a.problem.matrixInUserSense(a.InverseHessian))
+	}
 	return o
 }
 
@@ -101,16 +123,17 @@ func (a *attempt) finish(inv *invocation, o report.Object) error {
 func (a *attempt) printEnd(inv *invocation, counter string, kind inspect.PointKind) {
 	p := a.problem
 	a.history.print(counter)
+	a.printInverseHessians(inv)
 	inv.printf("\nat %s:  f = %s\n", p.describePoint(a.X), report.Number(p.inUserSense(a.F)))
 	inv.printMatrices(p, a.X)
 	switch optimum := wordIf(p.maximize, "maximum", "minimum"); {
-	case a.Status == optmath.Converged && p.Objective.Convex():
+	case a.Status == optmath.Converged && !a.confined && p.Objective.Convex():
 		inv.printf("The formula is %s, so this is a global %s.\n", wordIf(p.maximize, "concave", "convex"), optimum)
 	case kind == inspect.Saddle:
 		inv.printf("The curvature proves that this is a saddle point.\n")
 	case kind != inspect.Inconclusive:
 		inv.printf("The curvature proves that this is a local %s.\n", kind)
-	case a.Status == optmath.Converged:
+	case a.Status == optmath.Converged && !a.confined:
 		inv.printf("The second-derivative test is inconclusive here.\n")
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -14,17 +13,18 @@ import (
 	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/report"
-	"github.com/optmath/optmath/internal/run"
 )
 
 var comparedByDefault = []string{"newton", "cg", "bfgs", "lbfgs", "gonum-bfgs", "gonum-lbfgs"}
 
 type compareCommand struct {
-	problem problemFlags
-	methods []string
-	limits  optmath.Settings
-	steps   int
-	rate    float64
+	problem  problemFlags
+	methods  []string
+	limits   optmath.Settings
+	steps    int
+	rate     float64
+	search   optmath.LineSearch
+	stepping stepFlags
 }
 
 // entrant is one method of a comparison.
@@ -48,8 +48,8 @@ The first-order rules are ` + strings.Join(catalog.RuleNames(), ", ") + ".",
 	}
 	c.problem.register(cmd)
 	cmd.Flags().StringArrayVar(&c.methods, "method", comparedByDefault, "a `method`, as name or name:key=value; repeat for more")
-	cmd.Flags().IntVar(&c.steps, "steps", 0, "stop each method after this many steps (default: run to convergence)")
-	cmd.Flags().Float64Var(&c.rate, "lr", catalog.DefaultRate, "the learning rate of rules that have none of their own")
+	c.stepping.register(cmd, 0, "stop each method after this many steps (default: run to convergence)",
+		"the learning rate of rules that have none of their own (default 0.1), or the first step of a line search (default 1)")
 	cmd.Flags().Float64Var(&c.limits.Tolerance, "tol", 0, "the relative accuracy (default: each method's own)")
 	known := append(catalog.MinimizerNames(), catalog.RuleNames()...)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
@@ -57,6 +57,11 @@ The first-order rules are ` + strings.Join(catalog.RuleNames(), ", ") + ".",
 }
 
 func (c *compareCommand) run(inv *invocation, args []string) error {
+	o, err := c.stepping.options()
+	if err != nil {
+		return err
+	}
+	c.rate, c.steps, c.search = o.Rate, o.Steps, o.LineSearch
 	if pictureFormat(inv.plotPath) == "gif" && len(args) == 0 {
 		c.stageRace()
 	}
@@ -64,10 +69,6 @@ func (c *compareCommand) run(inv *invocation, args []string) error {
 	if err != nil {
 		return err
 	}
-	if c.steps < 1 && c.problem.flags.Changed("steps") {
-		return errors.New("--steps must be at least 1")
-	}
-	c.limits.MaxIterations = c.steps
 	return c.compare(inv, p)
 }
 
@@ -75,7 +76,7 @@ func (c *compareCommand) compare(inv *invocation, p *problem) error {
 	methods := make([]optmath.Method, len(c.methods))
 	for i, name := range c.methods {
 		var err error
-		if methods[i], err = catalog.NewMethod(catalog.ParseSpec(name), c.rate, c.steps); err != nil {
+		if methods[i], err = (catalog.Options{Rate: c.rate, Steps: c.steps, LineSearch: c.search}).Method(catalog.ParseSpec(name)); err != nil {
 			return err
 		}
 	}
@@ -122,9 +123,6 @@ func (c *compareCommand) enter(inv *invocation, p *problem, name string, method 
 		f, settings := p.Objective.Function(), c.limits
 		settings.MaxMemory = int64(inv.maxMemory)
 		e.bytes = allocated(func() { e.seconds = timed(func() { _, _ = method.Minimize(inv.ctx, f, p.start, &settings) }) })
-	}
-	if e.Status == optmath.IterationLimit && c.steps > 0 && c.limits.Tolerance == 0 {
-		e.Status, e.Message = optmath.Stopped, run.TookSteps(c.steps)
 	}
 	return e, nil
 }

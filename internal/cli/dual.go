@@ -52,7 +52,7 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 	for i := range multipliers {
 		multipliers[i] = p.multiplierName(i)
 	}
-	h := inv.watch("dual", multipliers, column{"dual", "d(λ)", func(it optmath.Iteration) float64 { return p.sign() * it.F }})
+	h := inv.watch("dual", multipliers, column{key: "dual", title: "d(λ)", value: func(it optmath.Iteration) float64 { return p.sign() * it.F }})
 	watched := &duality.Options{Settings: inv.settings(h), Seed: d.seed}
 	seconds := timed(func() {
 		if r.given {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ type gdCommand struct {
 }
 
 func newGD() *cobra.Command {
-	g := &gdCommand{problem: problemFlags{fallback: exampleSquare, point: "x0"}}
+	g := &gdCommand{problem: problemFlags{fallback: exampleSquare, point: "x0", maximizes: true}}
 	cmd := &cobra.Command{
 		Use:   "gd [FORMULA]",
 		Short: "Take steps of gradient descent, momentum, Adam and their kin",
@@ -55,15 +54,11 @@ A method or schedule is name:key=value,key=value. The keys are PyTorch's, and lr
 	flags.Float64Var(&g.tolerance, "tol", 0, "stop once x is within this relative distance of a minimum")
 	flags.StringVar(&g.schedule, "schedule", "", "change the rate by this `schedule`")
 	flags.Float64Var(&g.clip, "clip", 0, "shorten each gradient to at most this `norm`")
-	flags.StringVar(&g.lineSearch, "line-search", "fixed", "how plain descent chooses its `step`: fixed, backtracking or exact")
+	flags.StringVar(&g.lineSearch, "line-search", "fixed", searchUsage)
 	flags.StringVar(&g.savePath, "save", "", "write x and the rule's state to this JSON `file`")
 	flags.StringVar(&g.resumePath, "resume", "", "go on from this saved `file`, until --steps steps in all")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(catalog.RuleNames(), cobra.ShellCompDirectiveNoFileComp)))
 	return solver(cmd, g.run)
-}
-
-var lineSearches = map[string]firstorder.LineSearch{
-	"fixed": firstorder.FixedRate, "backtracking": firstorder.Backtracking, "exact": firstorder.Exact,
 }
 
 // gdRun is a finished run with all that is reported of it.
@@ -127,9 +122,11 @@ func (g *gdCommand) compare(inv *invocation, p *problem) error {
 // configure turns the flags into a descent.
 func (g *gdCommand) configure(ctx context.Context, r *gdRun) (err error) {
 	d := &r.descent
-	if d.LineSearch, err = catalog.LookUp("line search", strings.ToLower(g.lineSearch), lineSearches); err != nil {
+	search, err := catalog.NewLineSearch(catalog.ParseSpec(g.lineSearch))
+	if err != nil {
 		return err
 	}
+	*d = catalog.WithSearch(*d, search)
 	if !g.problem.flags.Changed("lr") && d.LineSearch != firstorder.FixedRate {
 		g.rate = firstLineSearchRate
 	}
@@ -157,6 +154,7 @@ func (g *gdCommand) descend(inv *invocation, r *gdRun, settings optmath.Settings
 	settings.Tolerance = g.tolerance
 	settings.Observer = func(it optmath.Iteration) {
 		if watcher.Observe(it); show != nil {
+			it.F = r.problem.inUserSense(it.F)
 			show(it)
 		}
 	}
@@ -170,7 +168,7 @@ func (g *gdCommand) descend(inv *invocation, r *gdRun, settings optmath.Settings
 	}
 	r.explainDivergence()
 	// An interrupted run still reports its point, though not the kind.
-	kind, _ := inspect.Kind(inv.ctx, f, r.X, start)
+	kind, _ := inspect.Kind(inv.ctx, r.problem.typed.Function(), r.X, start)
 	r.kind = cmp.Or(kind, inspect.Inconclusive)
 	return nil
 }

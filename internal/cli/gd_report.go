@@ -29,7 +29,7 @@ func (g *gdCommand) describe(r *gdRun) string {
 	if state := r.descent.Resume; state != nil {
 		parts = append(parts, fmt.Sprint("resumed at step ", state.Steps))
 	}
-	return "by " + strings.Join(parts, ", ") + ":  " + catalog.DescribeUpdate(r.rule)
+	return "by " + strings.Join(parts, ", ") + ":  " + catalog.DescribeUpdate(r.rule) + wordIf(r.problem.maximize, ", where g is −∇f, so the steps go uphill", "")
 }
 
 // stabilityBound writes the largest stable rate, with its formula where that is short.
@@ -48,7 +48,7 @@ func (r *gdRun) explainDivergence() {
 	case d.Unstable():
 		r.Message = fmt.Sprintf("rate %s is above %s; %s", report.Number(d.Rate), r.stabilityBound(), r.Message)
 	case d.Flattest < 0 && r.F < r.problem.Objective.Function().Func(r.problem.start):
-		r.Message += "; f was still falling, and may have no minimum"
+		r.Message += wordIf(r.problem.maximize, "; f was still rising, and may have no maximum", "; f was still falling, and may have no minimum")
 	default:
 		r.Message += "; try a lower --lr, --clip or --line-search backtracking"
 	}
@@ -80,8 +80,11 @@ func (r *gdRun) printFindings(inv *invocation) {
 	if d.Oscillates() {
 		table.Row("oscillation", fmt.Sprintf("%s turned back %d times in %d steps", r.problem.Variables[d.Variable], d.Turns, d.Steps))
 	}
-	if r.kind != inspect.Inconclusive {
-		table.Row("last point", wordIf(r.kind == inspect.Minimum, "a local minimum", fmt.Sprintf("a %s, not a minimum", r.kind)))
+	if wanted := inspect.Minimum; r.kind != inspect.Inconclusive {
+		if r.problem.maximize {
+			wanted = inspect.Maximum
+		}
+		table.Row("last point", wordIf(r.kind == wanted, fmt.Sprintf("a local %s", wanted), fmt.Sprintf("a %s, not a %s", r.kind, wanted)))
 	}
 	if table.String() != "" {
 		inv.table(&table)
@@ -114,9 +117,9 @@ func (r *gdRun) effectiveRates() []float64 {
 
 func (r *gdRun) json(method string) report.Object {
 	o, d := outcomeJSON(r.Outcome, r.seconds), r.diagnosis
-	o.Set("objective", r.F)
+	o.Set("objective", r.problem.inUserSense(r.F))
 	r.problem.setPointJSON(&o, r.X)
-	o.Set("gradient", r.Gradient)
+	o.Set("gradient", r.problem.allInUserSense(r.Gradient))
 	o.Set("point", r.kind)
 	o.Set("method", method)
 	o.Set("update", catalog.DescribeUpdate(r.rule))

@@ -11,18 +11,19 @@ import (
 
 // column is one measure of an iteration, in the table and in the trace.
 type column struct {
-	key   string // in the trace
-	title string // in the table; "" leaves it to the trace
-	value func(optmath.Iteration) float64
+	key   string                          // in the trace
+	title string                          // in the table; "" leaves it to the trace
+	value func(optmath.Iteration) float64 // nil leaves it to the table
+	text  func(optmath.Iteration) string  // if set, what the table shows
 }
 
 var (
-	objectiveColumn     = column{"objective", "f", func(it optmath.Iteration) float64 { return it.F }}
-	gradNormColumn      = column{"gradient_norm", "‖∇f‖", func(it optmath.Iteration) float64 { return it.GradNorm }}
-	stepColumn          = column{"step_length", "‖Δx‖", func(it optmath.Iteration) float64 { return it.StepLength }}
-	rateColumn          = column{"rate", "rate", func(it optmath.Iteration) float64 { return it.Rate }}
-	infeasibilityColumn = column{"infeasibility", "violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
-	gapColumn           = column{"gap", "gap", func(it optmath.Iteration) float64 { return it.Gap }}
+	objectiveColumn     = column{key: "objective", title: "f", value: func(it optmath.Iteration) float64 { return it.F }}
+	gradNormColumn      = column{key: "gradient_norm", title: "‖∇f‖", value: func(it optmath.Iteration) float64 { return it.GradNorm }}
+	stepColumn          = column{key: "step_length", title: "‖Δx‖", value: func(it optmath.Iteration) float64 { return it.StepLength }}
+	rateColumn          = column{key: "rate", title: "rate", value: func(it optmath.Iteration) float64 { return it.Rate }}
+	infeasibilityColumn = column{key: "infeasibility", title: "violation", value: func(it optmath.Iteration) float64 { return it.Infeasibility }}
+	gapColumn           = column{key: "gap", title: "gap", value: func(it optmath.Iteration) float64 { return it.Gap }}
 )
 
 // titled returns the column under another title.
@@ -54,6 +55,7 @@ type history struct {
 type historyRow struct {
 	index  int
 	values []float64 // the shown variables, then the columns
+	texts  []string  // of the columns that have them
 	note   string
 }
 
@@ -75,11 +77,17 @@ func (h *history) observe(it optmath.Iteration) {
 	row := &h.tail[h.seen%lastRows]
 	row.index, row.note, row.values = it.Index, it.Note, row.values[:0]
 	row.values = append(row.values, it.X[:len(h.shownVariables())]...)
+	row.texts = row.texts[:0]
 	for _, c := range h.columns {
-		row.values = append(row.values, c.value(it))
+		if c.value != nil {
+			row.values = append(row.values, c.value(it))
+		}
+		if c.text != nil && h.inv.readable() {
+			row.texts = append(row.texts, c.text(it))
+		}
 	}
 	if h.seen < mostRows || h.inv.verbose && h.inv.readable() {
-		h.head = append(h.head, historyRow{row.index, slices.Clone(row.values), row.note})
+		h.head = append(h.head, historyRow{row.index, slices.Clone(row.values), slices.Clone(row.texts), row.note})
 	}
 	if it.Note != "" {
 		h.notes++
@@ -94,9 +102,30 @@ func (h *history) observe(it optmath.Iteration) {
 	h.seen++
 }
 
+func (h *history) cells(row historyRow) []any {
+	cells, shown := []any{row.index}, len(h.shownVariables())
+	for _, value := range row.values[:shown] {
+		cells = append(cells, value)
+	}
+	values, texts := row.values[shown:], row.texts
+	for _, c := range h.columns {
+		var cell any
+		if c.value != nil {
+			cell, values = values[0], values[1:]
+		}
+		if c.text != nil {
+			cell, texts = report.Numeral(texts[0]), texts[1:]
+		}
+		if c.title != "" {
+			cells = append(cells, cell)
+		}
+	}
+	return append(cells, row.note)
+}
+
 // print shows the run as a table. The counter is its first title, such as "step".
 func (h *history) print(counter string) {
-	if h.seen == 0 {
+	if h.seen == 0 || !h.inv.readable() {
 		return
 	}
 	titles := append([]string{counter}, h.shownVariables()...)
@@ -107,13 +136,7 @@ func (h *history) print(counter string) {
 	table.Header(slices.DeleteFunc(slices.Clone(titles), func(title string) bool { return title == "" })...)
 	hiddenNotes := h.notes
 	add := func(row historyRow) {
-		cells := []any{row.index}
-		for j, value := range row.values {
-			if titles[1+j] != "" {
-				cells = append(cells, value)
-			}
-		}
-		table.Row(append(cells, row.note)...)
+		table.Row(h.cells(row)...)
 		if row.note != "" {
 			hiddenNotes--
 		}

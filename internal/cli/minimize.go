@@ -13,9 +13,11 @@ import (
 )
 
 type minimizeCommand struct {
-	problem problemFlags
-	methods []string
-	limits  optmath.Settings
+	problem  problemFlags
+	methods  []string
+	limits   optmath.Settings
+	stepping stepFlags
+	asked    catalog.Options // what those flags say
 }
 
 func newMinimize() *cobra.Command {
@@ -28,6 +30,7 @@ It picks the method from the problem, unless --method names one. Without constra
 ` + strings.Join(catalog.MinimizerNames(), ", ") + ".\nWith --st, they are " + constrainedMethodNames() + ".",
 		Example: `  optmath minimize "100(y - x^2)^2 + (1 - x)^2" --x0 -1.2,1
   optmath minimize --example rosenbrock --dim 2000 --method lbfgs:memory=5
+  optmath minimize "x^2 + 4y^2" --x0 4,1 --method dfp:h0=identity --line-search exact --steps 2
   optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1`,
 	}
 	m.register(cmd)
@@ -39,6 +42,8 @@ func (m *minimizeCommand) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&m.methods, "method", nil, "the `method`, as name or name:key=value; repeat it to compare")
 	cmd.Flags().Float64Var(&m.limits.Tolerance, "tol", 0, "the relative accuracy (default: the method's own)")
 	cmd.Flags().IntVar(&m.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
+	m.stepping.register(cmd, 0, "take this many steps of the method alone, and stop (default: run to convergence)",
+		"the rate of a first-order method, or the first step of a line search")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(catalog.MinimizerNames(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
@@ -50,16 +55,18 @@ func (m *minimizeCommand) run(inv *invocation, args []string) error {
 	return m.minimize(inv, p)
 }
 
-func (m *minimizeCommand) minimize(inv *invocation, p *problem) error {
-	switch {
+func (m *minimizeCommand) minimize(inv *invocation, p *problem) (err error) {
+	switch m.asked, err = m.stepping.options(); {
+	case err != nil:
+		return err
 	case m.limits.MaxIterations < 1 && m.problem.flags.Changed("max-iter"):
 		return errors.New("--max-iter must be at least 1")
 	case len(p.Constraints) > 0 && len(m.methods) > 1:
 		return errors.New("a problem with constraints takes one --method at a time")
-	case len(p.Constraints) > 0, p.Kinked() && m.methods == nil:
-		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits)
+	case len(p.Constraints) > 0, p.Kinked() && m.methods == nil && m.asked == catalog.Options{}:
+		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits, m.asked)
 	case len(m.methods) > 1:
-		return (&compareCommand{methods: m.methods, limits: m.limits, rate: catalog.DefaultRate}).compare(inv, p)
+		return (&compareCommand{methods: m.methods, limits: m.limits, rate: m.asked.Rate, steps: m.asked.Steps, search: m.asked.LineSearch}).compare(inv, p)
 	}
 	attempts, err := m.solve(inv, p)
 	if err != nil {
@@ -86,9 +93,15 @@ func (m *minimizeCommand) minimize(inv *invocation, p *problem) error {
 func (m *minimizeCommand) solve(inv *invocation, p *problem) ([]*attempt, error) {
 	var attempts []*attempt
 	for _, name := range m.candidates(inv, len(p.start)) {
-		method, err := catalog.NewMethod(catalog.ParseSpec(name), catalog.DefaultRate, 0)
+		method, err := m.asked.Method(catalog.ParseSpec(name))
 		if err != nil {
 			return nil, err
+		}
+		if m.asked.Rate != 0 && m.asked.LineSearch.Rule == "" && !catalog.HasRate(catalog.ParseSpec(name)) {
+			return nil, errIdleRate
+		}
+		if m.methods != nil || m.asked != (catalog.Options{}) {
+			method = lesson{method}
 		}
 		a, err := inv.attempt(p, name, method, m.limits, false)
 		if err != nil {
@@ -111,7 +124,7 @@ func (m *minimizeCommand) candidates(inv *invocation, n int) []string {
 		return m.methods
 	case n > mostForNewton || check.Fits(int64(inv.maxMemory), newtonMatrices*n, n, "") != nil:
 		return []string{"lbfgs"}
-	case m.limits.MaxIterations > 0:
+	case m.limits.MaxIterations > 0 || m.asked != catalog.Options{}:
 		return []string{"newton"}
 	}
 	return []string{"newton", "lbfgs"}

@@ -7,12 +7,14 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // minimizeConstrained is minimize for a problem with --st. Of the settings, it
 // takes the tolerance and the iteration limit.
-func minimizeConstrained(inv *invocation, p *problem, method string, given optmath.Settings) error {
+func minimizeConstrained(inv *invocation, p *problem, method string, given optmath.Settings, asked catalog.Options) error {
 	objective := objectiveColumn
 	objective.value = func(it optmath.Iteration) float64 { return p.inUserSense(it.F) }
 	columns := []column{objective, infeasibilityColumn, gradNormColumn.titled("‖∇L‖"), stepColumn.titled("")}
@@ -23,6 +25,9 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
 
+	if err := setStepping(options, asked); err != nil {
+		return err
+	}
 	tableaus, onTableau := inv.watchTableaus(method, len(p.Variables), p.maximize)
 	options.OnTableau = onTableau
 
@@ -33,6 +38,9 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 		return p.blameStart(err)
 	}
 
+	if s.Status == optmath.IterationLimit && s.Iterations == asked.Steps {
+		s.Status, s.Message = optmath.Stopped, run.TookSteps(asked.Steps)
+	}
 	h.path.Name = string(s.Method)
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
 	inv.printRewriting(s.Kinks)
@@ -70,6 +78,22 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 		return err
 	}
 	return inv.finish(outcome, o)
+}
+
+// setStepping passes on --steps, --lr and --line-search.
+func setStepping(options *constrained.Options, asked catalog.Options) error {
+	if asked.Steps > 0 {
+		options.MaxIterations = min(cmp.Or(options.MaxIterations, asked.Steps), asked.Steps)
+	}
+	if options.LineSearch = asked.LineSearch; asked.LineSearch.Rule != "" {
+		options.LineSearch.First = asked.Rate
+	} else {
+		options.Rate = asked.Rate
+	}
+	if (asked.Rate != 0 || asked.LineSearch.Rule != "") && options.Method != constrained.ProjectedGradient {
+		return fmt.Errorf("with constraints, --lr and --line-search are for --method %s", constrained.ProjectedGradient)
+	}
+	return nil
 }
 
 func constrainedMethodNames() string {

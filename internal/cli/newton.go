@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +13,7 @@ import (
 
 type newtonCommand struct {
 	problem   problemFlags
-	steps     int
+	stepping  stepFlags
 	tolerance float64
 	pure      bool
 }
@@ -27,14 +27,32 @@ func newNewton() *cobra.Command {
 Its guards shift a Hessian that is singular or indefinite, and shorten a step that does not improve f.
 --pure turns them off, to show what they prevent.`,
 		Example: `  optmath newton --x0 2
-  optmath newton --example rosenbrock --steps 30
+  optmath newton --example rosenbrock --steps 30 --line-search backtracking:c=0.3,rho=0.8
   optmath newton "x^4/4 - x^2 + 2x" --x0 0 --pure --steps 4`,
 	}
 	n.problem.register(cmd)
-	cmd.Flags().IntVar(&n.steps, "steps", 20, "the number of steps")
+	n.stepping.register(cmd, 20, "the number of steps", "the first step of a line search (default 1)")
 	cmd.Flags().Float64Var(&n.tolerance, "tol", 0, "stop sooner, at this relative distance from a minimum")
 	cmd.Flags().BoolVar(&n.pure, "pure", false, "take every full step, with no guard")
 	return solver(cmd, n.run)
+}
+
+func (n *newtonCommand) method() (name string, method optmath.Method, err error) {
+	o, err := n.stepping.options()
+	switch {
+	case err != nil:
+		return "", nil, err
+	case o.LineSearch.Rule != "" && n.pure:
+		return "", nil, errors.New("--pure takes every full step, so it has no --line-search")
+	case o.LineSearch.Rule != "":
+		o.LineSearch.First = o.Rate
+		return "damped Newton", lesson{&newton.Guarded{Steps: o.Steps, LineSearch: o.LineSearch}}, nil
+	case o.Rate != 0:
+		return "", nil, errIdleRate
+	case n.pure:
+		return "pure Newton", newton.Pure{Steps: o.Steps}, nil
+	}
+	return "guarded Newton", newton.Guarded{Steps: o.Steps}, nil
 }
 
 func (n *newtonCommand) run(inv *invocation, args []string) error {
@@ -42,12 +60,9 @@ func (n *newtonCommand) run(inv *invocation, args []string) error {
 	if err != nil {
 		return err
 	}
-	if n.steps < 1 {
-		return fmt.Errorf("--steps must be at least 1, got %d", n.steps)
-	}
-	name, method := "guarded Newton", optmath.Method(newton.Guarded{Steps: n.steps})
-	if n.pure {
-		name, method = "pure Newton", newton.Pure{Steps: n.steps}
+	name, method, err := n.method()
+	if err != nil {
+		return err
 	}
 	a, err := inv.attempt(p, name, method, optmath.Settings{Tolerance: n.tolerance}, true)
 	if err != nil {
@@ -56,7 +71,9 @@ func (n *newtonCommand) run(inv *invocation, args []string) error {
 
 	kind := a.kind(inv)
 	order, ratio := a.order()
-	inv.printf("%s\nby %s, %s, from %s\n", p.describe(), name, wordIf(len(p.start) == 1, "x ← x − f′/f″", "x ← x − H⁻¹∇f"), p.describePoint(p.start))
+	_, damped := method.(lesson)
+	update := "x ← x − " + wordIf(damped, "α·", "") + wordIf(len(p.start) == 1, "f′/f″", "H⁻¹∇f")
+	inv.printf("%s\nby %s, %s, from %s\n", p.describe(), name, update, p.describePoint(p.start))
 	a.printEnd(inv, "step", kind)
 	switch order {
 	case inspect.Linear:

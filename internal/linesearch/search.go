@@ -2,6 +2,7 @@
 package linesearch
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -34,6 +35,8 @@ type Search struct {
 	Objective *deriv.Objective
 	// Bottomless reports whether any search has met a value of −∞.
 	Bottomless bool
+
+	decrease, shrink float64 // the constants c₁ and ρ, if they are not the usual ones
 
 	from, to  *deriv.Point
 	direction []float64
@@ -127,7 +130,7 @@ func (l *Search) moved() bool {
 }
 
 func (l *Search) backtrack(step float64) (float64, bool) {
-	searcher := optimize.Backtracking{DecreaseFactor: sufficientDecrease, MinimumStepSize: math.SmallestNonzeroFloat64}
+	searcher := optimize.Backtracking{DecreaseFactor: cmp.Or(l.decrease, sufficientDecrease), ContractionFactor: l.shrink, MinimumStepSize: math.SmallestNonzeroFloat64}
 	searcher.Init(0, l.slope, step)
 	l.lowest = trial{slope: l.slope}
 	for {
@@ -149,10 +152,11 @@ func (l *Search) backtrack(step float64) (float64, bool) {
 func (l *Search) wolfe(unit, curvature float64) (float64, bool) {
 	l.lowest = trial{slope: l.slope}
 	change, slope := l.try(unit)
-	if change <= sufficientDecrease*unit*l.slope && math.Abs(slope) <= curvature*-l.slope {
+	decrease := cmp.Or(l.decrease, sufficientDecrease)
+	if change <= decrease*unit*l.slope && math.Abs(slope) <= curvature*-l.slope {
 		return unit, l.moved() // as most often, with no search to set up
 	}
-	searcher := optimize.MoreThuente{DecreaseFactor: sufficientDecrease, CurvatureFactor: curvature, MaximumStep: mostGrowth}
+	searcher := optimize.MoreThuente{DecreaseFactor: decrease, CurvatureFactor: curvature, MaximumStep: mostGrowth}
 	searcher.Init(0, -1, 1)
 	for t, trials := 1.0, 0; trials < mostTrials && t > 0; trials++ {
 		step := t * unit

@@ -18,6 +18,7 @@ type consultant struct {
 	judge     judge.Judge
 	asked     int     // the iteration at which it last was
 	askedF    float64 // f when that last fell
+	judged    int     // the last iteration that was its step, and not the method's
 	fruitless int
 	kind      optmath.PointKind // of a point that has converged
 	farOut    float64           // the size of x at which it is asked, whatever the steps
@@ -92,6 +93,7 @@ func (d *Descent) moveTo(better *deriv.Point, note string) {
 	copy(d.Previous.X, better.X)
 	copy(d.Previous.Grad, better.Grad)
 	d.Previous.F, d.Note = better.F, note
+	d.Shown, d.judged = optmath.Iteration{}, d.Iterations+1
 	d.Accept(1)
 }
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -29,8 +30,11 @@ const (
 type Plan struct {
 	Bounds optmath.Bounds
 	// Steps, if positive, is a number of iterations after which the run stops as
-	// asked. Unless a tolerance is set too, only a fixed point ends it sooner.
+	// asked. All are the method's own: the run is Unguarded. Unless a tolerance is
+	// set too, only a fixed point ends it sooner.
 	Steps int
+	// LineSearch, if set, takes the place of Backtrack and Wolfe.
+	LineSearch optmath.LineSearch
 	// Hessian is the method's own, if it has one. The judge shares its memory.
 	Hessian *deriv.Hessian
 	// Matrices counts the method's other n × n matrices, for the memory limit.
@@ -63,6 +67,8 @@ type Descent struct {
 	Direction []float64
 	// Note tells the observer what a safeguard did in the coming step.
 	Note string
+	// Shown holds what else the observer is to see of that step, such as its Beta.
+	Shown optmath.Iteration
 
 	plan    Plan
 	bounds  optmath.Bounds // with both sides, or neither
@@ -90,6 +96,7 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 	if err := plan.check(&monitor, len(x0)); err != nil {
 		return nil, err
 	}
+	plan.Unguarded = plan.Unguarded || plan.Steps > 0
 	d := &Descent{Monitor: monitor, plan: plan}
 	objective, start, err := d.NewObjective(f, x0, plan.Bounds)
 	if err != nil {
@@ -118,7 +125,7 @@ func (p *Plan) check(monitor *Monitor, n int) error {
 	if p.Steps < 0 {
 		return check.BadInput("the number of steps must not be negative, got %d", p.Steps)
 	}
-	if err := check.Bounds("x", p.Bounds, n); err != nil {
+	if err := cmp.Or(check.Bounds("x", p.Bounds, n), linesearch.Check(p.LineSearch)); err != nil {
 		return err
 	}
 	for i := range max(len(p.Bounds.Lower), len(p.Bounds.Upper)) {
@@ -163,21 +170,6 @@ func (d *Descent) SteepestDescent() float64 {
 	return linesearch.FirstStep(d.X, d.Direction)
 }
 
-// Backtrack steps along Direction by [linesearch.Search.Backtrack], and returns the
-// multiple of it taken: 0 if it found no lower point.
-func (d *Descent) Backtrack(step float64) float64 {
-	taken, ok := d.search.Backtrack(&d.Previous, &d.Point, d.Direction, step)
-	if ok && taken < step {
-		d.Note = d.plan.ShortenedNote
-	}
-	return d.acceptIf(taken, ok)
-}
-
-// Wolfe is like Backtrack, by [linesearch.Search.Wolfe].
-func (d *Descent) Wolfe(step, curvature float64) float64 {
-	return d.acceptIf(d.search.Wolfe(&d.Previous, &d.Point, d.Direction, step, curvature))
-}
-
 // acceptIf takes a step that a search found. A method's step that is only
 // rounding, or a negligible first one, goes to the judge instead: a start at the
 // solution takes no iterations, and Newton's method one on a quadratic.
@@ -192,9 +184,6 @@ func (d *Descent) acceptIf(taken float64, ok bool) float64 {
 	d.accept(taken, slowed)
 	return taken
 }
-
-// Try evaluates X + Direction, and returns the change in f: +Inf outside the domain.
-func (d *Descent) Try() float64 { return d.search.Try(&d.Previous, &d.Point, d.Direction, 1) }
 
 // Negligible reports whether Direction is too short to count as a step.
 func (d *Descent) Negligible() bool {
@@ -238,11 +227,16 @@ func (d *Descent) negligible(i int, step, tolerance float64) bool {
 
 func (d *Descent) observe(rate float64) {
 	if d.Watched() {
-		it := optmath.Iteration{X: d.X, F: d.F, Gradient: d.Grad, GradNorm: d.gradientNorm(), Rate: rate, Note: d.Note}
+		it := d.Shown
+		it.X, it.F, it.Gradient, it.GradNorm, it.Rate, it.Note = d.X, d.F, d.Grad, d.gradientNorm(), rate, d.Note
+		if d.Iterations > d.judged {
+			it.Direction = d.Direction
+		}
 		if d.Iterations > 0 {
 			it.StepLength = floats.Distance(d.X, d.Previous.X, 2)
 		}
 		d.Observe(it)
+		d.Shown = optmath.Iteration{}
 	}
 	d.Note = ""
 }

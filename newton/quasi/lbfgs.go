@@ -30,6 +30,10 @@ type LBFGS struct {
 	// Bounds confines x. The start is moved into them, and f is never evaluated
 	// outside them, not even for finite differences.
 	Bounds optmath.Bounds
+	// LineSearch, if set, replaces the method's own.
+	LineSearch optmath.LineSearch
+	// Steps, if positive, stops the run after so many steps, all the method's own.
+	Steps int
 }
 
 // Minimize implements [optmath.Method].
@@ -37,7 +41,7 @@ func (m LBFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	if m.Memory < 0 {
 		return nil, check.BadInput("the memory of L-BFGS must be positive, got %d", m.Memory)
 	}
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Bounds: m.Bounds})
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Bounds: m.Bounds, Steps: m.Steps, LineSearch: m.LineSearch})
 	if err != nil {
 		return nil, err
 	}
