@@ -71,8 +71,9 @@ func (j job) descendInSet(set *simpleSet, start *nlp.Point) (nlp.Candidate, erro
 	if !finite && !j.Canceled() {
 		return nlp.Candidate{}, j.notFinite(at)
 	}
-	j.Observe(optmath.Iteration{X: at.X, F: at.F, Gradient: at.Grad})
-	for t := linesearch.FirstStep(at.X, at.Grad); !j.Exhausted(); {
+	t := cmp.Or(j.options.Rate, linesearch.FirstStep(at.X, at.Grad))
+	j.showInSet(set, at, t, optmath.Iteration{})
+	for !j.Exhausted() {
 		var next *nlp.Point
 		if next, t = j.stepInSet(set, at, t); next == nil {
 			break
@@ -80,7 +81,7 @@ func (j job) descendInSet(set *simpleSet, start *nlp.Point) (nlp.Candidate, erro
 		length := floats.Distance(next.X, at.X, 2)
 		at = next
 		j.Iterations++
-		j.Observe(optmath.Iteration{X: at.X, F: at.F, Gradient: at.Grad, GradNorm: length / t, StepLength: length, Rate: t})
+		j.showInSet(set, at, t, optmath.Iteration{StepLength: length, Rate: t})
 		if length <= j.Tolerance*sequenceMargin*cmp.Or(kernel.Norm(at.X), kernel.Norm(x)) {
 			return nlp.Candidate{At: at}, nil
 		}
@@ -89,6 +90,19 @@ func (j job) descendInSet(set *simpleSet, start *nlp.Point) (nlp.Candidate, erro
 		return nlp.Candidate{At: at, End: nlp.Exhausted}, nil
 	}
 	return nlp.Candidate{At: at}, nil
+}
+
+// showInSet gives as the gradient's norm that of the part which the set lets act.
+func (j job) showInSet(set *simpleSet, at *nlp.Point, t float64, it optmath.Iteration) {
+	if !j.Watched() {
+		return
+	}
+	x, y := make([]float64, j.N), make([]float64, j.N)
+	if check.Finite(t) && set.project(x, floats.AddScaledTo(y, at.X, -t, at.Grad)) {
+		it.GradNorm = floats.Distance(x, at.X, 2) / t
+	}
+	it.X, it.F, it.Gradient = at.X, at.F, at.Grad
+	j.Observe(it)
 }
 
 // stepInSet returns the next point and its rate, given the last rate, or nil if no step moves.

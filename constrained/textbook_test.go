@@ -124,7 +124,7 @@ func TestTheBarrierFindsAnInteriorPointNearItsStart(t *testing.T) {
 
 func TestTextbookMethodsRefuseWhatTheyCannotTake(t *testing.T) {
 	p := typedProblem(t, "x^2 + y^2", "x + y <= 1", "x + y >= 1")
-	for method, cause := range map[constrained.Method]string{constrained.Barrier: "strictly", constrained.ProjectedGradient: "only bounds"} {
+	for method, cause := range map[constrained.Method]string{constrained.Barrier: "strictly", constrained.ProjectedGradient: "cannot project on x + y ≥ 1"} {
 		_, err := constrained.Solve(t.Context(), p, []float64{0, 0}, &constrained.Options{Method: method})
 		if !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", method, err)

@@ -75,7 +75,7 @@ func (m *minimizeCommand) minimize(inv *invocation, p *problem) (err error) {
 
 	a := bestAttempt(attempts)
 	kind := a.kind(inv)
-	inv.printf("%s\nby %s, from %s\n", p.describe(), a.method, p.describePoint(p.start))
+	inv.printf("%s\nby %s%s\n", p.describe(), a.method, wordIf(a.confined, "", ", from "+p.describePoint(p.start)))
 	for _, other := range attempts {
 		if other != a {
 			inv.printf("(%s was tried too: %s)\n", other.method, other.Message)

@@ -30,9 +30,17 @@ func (inv *invocation) watchTableaus(method string, variables int, maximize bool
 	}
 }
 
+// The simplex method has no gap on its way, and measures its slope by the best reduced cost.
+var simplexTitles = map[string]string{gapColumn.key: "", gradNormColumn.key: "best gain"}
+
 // print shows the tableaus, or if there are none the table of iterations.
 func (t *tableaus) print(inv *invocation, h *history) {
 	if len(t.kept) == 0 {
+		for i, c := range h.columns {
+			if title, differs := simplexTitles[c.key]; differs && h.method == string(constrained.Simplex) {
+				h.columns[i].title = title
+			}
+		}
 		h.print("iteration")
 		return
 	}
