@@ -38,7 +38,7 @@ func (m Subgradient) Minimize(ctx context.Context, f optmath.Function, x0 []floa
 	if err := positive("the rate (lr)", m.Rate); err != nil {
 		return nil, err
 	}
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: cmp.Or(m.Steps, defaultSteps)})
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Steps: cmp.Or(m.Steps, defaultSteps), Unguarded: true})
 	if err != nil {
 		return nil, err
 	}

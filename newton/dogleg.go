@@ -5,7 +5,7 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/blas/blas64"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
@@ -72,8 +72,7 @@ type doglegPath struct {
 
 // curvature returns vᵀHv.
 func (path doglegPath) curvature(v []float64) float64 {
-	product := mat.NewVecDense(len(v), path.product)
-	product.MulVec(path.hessian.SymDense, mat.NewVecDense(len(v), v))
+	blas64.Symv(1, path.hessian.RawSymmetric(), blas64.Vector{N: len(v), Inc: 1, Data: v}, 0, blas64.Vector{N: len(v), Inc: 1, Data: path.product})
 	return kernel.Dot(v, path.product)
 }
 

@@ -149,8 +149,8 @@ func TestTheDoglegFollowsItsTwoLegs(t *testing.T) {
 }
 
 func TestSubgradientStepsKeepTheBestPoint(t *testing.T) {
-	result, seen := watch(t, "subgradient:lr=3,decay=harmonic", "", 3, parse(t, "abs(x)"), 2.75)
-	if got := fmt.Sprint(seen[1].X, seen[2].X, seen[3].X, result.X); got != "[-0.25] [1.25] [0.25] [-0.25]" {
+	result, seen := watch(t, "subgradient:lr=3,decay=harmonic", "", 3, parse(t, "abs(x)"), 2.875)
+	if got := fmt.Sprint(seen[1].X, seen[2].X, seen[3].X, result.X); got != "[-0.125] [1.375] [0.375] [-0.125]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -74,6 +74,8 @@ func (d *Descent) consult() {
 		d.moveTo(&verdict.Better.Point, verdict.Note)
 	}
 	switch {
+	case d.plan.Unguarded && d.plan.Steps > 0 && verdict.Status == optmath.Unbounded && kernel.MaxAbs(d.Grad) == 0:
+		d.End(optmath.Stopped, "reached a fixed point that is no optimum, as f improves without limit away from it")
 	case verdict.Status == optmath.Converged:
 		d.kind = verdict.Kind
 		fallthrough

@@ -30,8 +30,8 @@ const (
 type Plan struct {
 	Bounds optmath.Bounds
 	// Steps, if positive, is a number of iterations after which the run stops as
-	// asked. All are the method's own: the run is Unguarded. Unless a tolerance is
-	// set too, only a fixed point ends it sooner.
+	// asked. Unless a tolerance is set too, all are the method's own, and only a
+	// fixed point ends the run sooner.
 	Steps int
 	// LineSearch, if set, takes the place of Backtrack and Wolfe.
 	LineSearch optmath.LineSearch
@@ -96,7 +96,8 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 	if err := plan.check(&monitor, len(x0)); err != nil {
 		return nil, err
 	}
-	plan.Unguarded = plan.Unguarded || plan.Steps > 0
+	asked := s != nil && s.Tolerance > 0
+	plan.Unguarded = plan.Unguarded || plan.Steps > 0 && !asked
 	d := &Descent{Monitor: monitor, plan: plan}
 	objective, start, err := d.NewObjective(f, x0, plan.Bounds)
 	if err != nil {
@@ -108,7 +109,6 @@ func NewDescent(ctx context.Context, f optmath.Function, x0 []float64, s *optmat
 	if plan.Hessian != nil {
 		plan.Hessian.Factor.Proceed = func() bool { return !d.Canceled() }
 	}
-	asked := s != nil && s.Tolerance > 0
 	if !asked && !objective.HasGradient() {
 		d.Tolerance = differencesTolerance
 	}
