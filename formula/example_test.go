@@ -1,9 +1,13 @@
 package formula_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
 )
 
@@ -42,4 +46,28 @@ func ExampleSyntaxError() {
 	// unknown function "sinn": did you mean "sin"?
 	//   x^2 + sinn(x)
 	//         ^
+}
+
+func ExampleRead() {
+	a, b := mat.NewDense(3, 2, []float64{1, 0, 0, 1, 0, 0}), []float64{3, 0.5, 1}
+	lasso, err := formula.Read("min norm(A x - b)^2 + weight*norm(x, 1)", &formula.Options{
+		Let: map[string]any{"A": a, "b": b, "weight": 0.0},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, weight := range []float64{0.5, 2} {
+		problem, err := lasso.With("weight", weight) // without parsing again
+		if err != nil {
+			log.Fatal(err)
+		}
+		solution, err := constrained.SolveFormula(context.Background(), problem, problem.Start, nil)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%.2f\n", problem.Value("x", solution.X))
+	}
+	// Output:
+	// [2.75 0.25]
+	// [2.00 0.00]
 }

@@ -63,7 +63,7 @@ func shown(output string) *regexp.Regexp {
 	return regexp.MustCompile(`\A` + strings.ReplaceAll(pattern, `\.\.\.`, `.*`) + `\z`)
 }
 
-// A page's commands run in order, in a copy of examples/data.
+// A page's commands run in order, in a copy of examples/data with examples/problems in it.
 func TestCommandsInTheManualPrintWhatItShows(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the manual's commands are written for sh")
@@ -73,6 +73,9 @@ func TestCommandsInTheManualPrintWhatItShows(t *testing.T) {
 			t.Parallel()
 			folder := t.TempDir()
 			if err := os.CopyFS(folder, os.DirFS(projectRoot+"/examples/data")); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.CopyFS(filepath.Join(folder, "problems"), os.DirFS(projectRoot+"/examples/problems")); err != nil {
 				t.Fatal(err)
 			}
 			transcript := "\n" + strings.Join(blocksOf(read(t, page), "console"), "")
