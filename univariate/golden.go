@@ -2,6 +2,7 @@ package univariate
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/optmath/optmath"
@@ -54,7 +55,9 @@ func (m Golden) Minimize(ctx context.Context, f optmath.Function, x0 []float64, 
 	}
 	b := &bracket{Monitor: monitor, trial: deriv.NewPoint(1)}
 	objective, start, err := b.NewObjective(f, x0, optmath.Bounds{})
-	if err != nil {
+	if err != nil && check.Finite(limits[0]) {
+		return nil, fmt.Errorf("%w; on this interval, the start is %g", err, x0[0])
+	} else if err != nil {
 		return nil, err
 	}
 	b.objective, b.best, b.startF = objective, start, start.F

@@ -17,6 +17,7 @@ type Classifier struct {
 	Features []string
 	Classes  []string
 	Rows     []Row
+	View     View // gives the frame of the plane
 	// Confusion counts all rows, by actual class and then by predicted class.
 	Confusion [][]int
 	// LogOdds says that the decision values are those of a logistic model.
@@ -92,6 +93,7 @@ func (c Classifier) planePanel() (*panel, error) {
 		p.x.span, p.y.span = p.x.widened(longer), p.y.widened(longer)
 	}
 	p.pad(padding)
+	c.View.reframe(p)
 	grid := mat.NewDense(fieldSize*fieldSize, 2, nil)
 	for k := range fieldSize * fieldSize {
 		at := p.gridPoint(k)

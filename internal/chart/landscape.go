@@ -68,7 +68,9 @@ func Descent(problem Problem, paths ...*Path) *Figure {
 		for _, t := range f.race {
 			p.layers = append(p.layers, t.draw)
 		}
-		shown = 1 + max(len(errors), 1)
+		if len(paths) == 1 || len(errors) < 2 { // a third panel is for comparing
+			shown = 2
+		}
 	}
 	all = slices.Concat(all, errors, measures)
 	shown = min(shown, len(all))
@@ -88,6 +90,11 @@ func (problem Problem) landscape(paths []*Path, centre []float64) *panel {
 	for _, x := range [][]float64{problem.Start, centre} {
 		if x != nil {
 			framed = append(framed, x)
+		}
+	}
+	for _, path := range paths {
+		if first, _ := path.Stop(0); dimension == 1 && first.Bracket[0] < first.Bracket[1] && drawable(first.Bracket[1]-first.Bracket[0]) {
+			framed = append(framed, first.Bracket[:1], first.Bracket[1:])
 		}
 	}
 	if centre != nil && len(problem.Constraints) > 0 {

@@ -24,7 +24,7 @@ type Path struct {
 
 // Record is an observer.
 func (p *Path) Record(it optmath.Iteration) {
-	it.Gradient, it.Note = nil, ""
+	it.Gradient, it.Direction, it.InverseHessian, it.Note = nil, nil, nil, ""
 	if len(it.X) > mostKept {
 		it.X = nil
 	}

@@ -115,7 +115,7 @@ func (inv *invocation) plotSVM(data *trainingData, runs []*svmRun) error {
 	return inv.plot(func() (*chart.Figure, error) {
 		ctx := context.WithoutCancel(inv.ctx) // the rows and the grid are few
 		model, schema := runs[0].model, data.schema
-		c := chart.Classifier{Features: schema.Terms()}
+		c := chart.Classifier{View: inv.picture.view(), Features: schema.Terms()}
 		for _, class := range model.Classes {
 			c.Classes = append(c.Classes, schema.Label(class))
 		}

@@ -29,7 +29,9 @@ func newTrace(files safefile.FS, path string, stop func()) (*trace, error) {
 func (t *trace) header(columns []column, variables []string) {
 	t.record = []string{"method", "iteration"}
 	for _, c := range columns {
-		t.record = append(t.record, report.Cell(c.key))
+		if c.value != nil {
+			t.record = append(t.record, report.Cell(c.key))
+		}
 	}
 	for _, name := range variables {
 		t.record = append(t.record, report.Cell(name))
