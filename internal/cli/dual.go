@@ -70,12 +70,12 @@ func (d *dualCommand) run(inv *invocation, args []string) error {
 	r.slaterKnown = err == nil
 
 	inv.printf("%s\n%s\n", p.describe(), p.describeLagrangian())
-	linear := p.linearDual()
-	if linear != nil {
+	switch linear := p.linearDual(); {
+	case linear != nil:
 		inv.printLinearDual(p, linear)
-	} else if r.Iterations > 0 {
+	case r.Iterations > 0:
 		h.print("trial")
-	} else if inv.readable() && m > 0 {
+	case inv.readable() && m > 0:
 		r.printSweep(inv)
 	}
 	inv.table(r.summary())

@@ -16,7 +16,7 @@ func (inv *invocation) plotLogistic(data *trainingData, chosen *choice, path *la
 	return inv.plot(func() (*chart.Figure, error) {
 		ctx := context.WithoutCancel(inv.ctx) // the rows and the grid are few
 		r, target := runs[0], data.schema.Target.Name
-		c := chart.Classifier{Title: "logistic regression for " + target, Features: data.schema.Terms(), Classes: r.classNames(data), LogOdds: true}
+		c := chart.Classifier{View: inv.picture.view(), Title: "logistic regression for " + target, Features: data.schema.Terms(), Classes: r.classNames(data), LogOdds: true}
 		if r.Separation != nil {
 			c.Title = "separated classes of " + target + ", which have no best fit"
 		}
