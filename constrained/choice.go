@@ -102,6 +102,9 @@ func (j job) tryAgain(name Method, x0 []float64, limit int, first *Solution, fir
 		if err == nil && asLow || second.Proved || second.Status == optmath.Unbounded {
 			return second, err
 		}
+		if asLow && second.Status == optmath.Stalled && first.Status == optmath.IterationLimit && second.KKT.PrimalFeasibility.Within(j.Tolerance) {
+			first, firstErr = second, err // it has at least come to rest
+		}
 	}
 	return first, firstErr
 }

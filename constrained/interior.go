@@ -90,27 +90,61 @@ func (j job) sparseContradiction(x0 []float64, first, second string) (*Solution,
 	return solution, err
 }
 
-// examineSparsely is the judge's part of [CheckKKT], for a large problem.
+// examineSparsely is the judge's part of [CheckKKT], for a large problem. Multipliers that
+// are given are first tested as they are. The rest of the test treats bounds as such.
 func (j job) examineSparsely(x, lambda []float64) (*Solution, judge.Verdict, judge.Names, error) {
-	p, err := j.sparseModel(x, lambda != nil)
+	p, err := j.sparseModel(x, false)
 	if err != nil {
 		return nil, judge.Verdict{}, nil, err
 	}
-	if !p.Contains(x) { // the judge must see by how much a constraint fails
-		p, _ = j.sparseModel(x, true) // it has passed the checks
+	var asGiven *Solution
+	if inside := p.Contains(x); lambda != nil || !inside {
+		all, _ := j.sparseModel(x, true) // it has passed the checks
+		s, verdict, err := j.examine(all, x, lambda, inside)
+		if asGiven = s; err != nil || !inside || !s.KKT.Holds(j.Tolerance) {
+			return s, verdict, all, err
+		}
+		lambda, _ = p.ReduceMultipliers(lambda, s.BoundLambda)
 	}
+	s, verdict, err := j.examine(p, x, lambda, false)
+	if err == nil && asGiven != nil {
+		s.Lambda, s.BoundLambda = asGiven.Lambda, asGiven.BoundLambda
+	} else if err == nil && !verdict.Stationary && !s.LICQ && s.KKT.PrimalFeasibility.Within(j.Tolerance) {
+		// Where there are many sets of multipliers, a fit can miss them all.
+		if other, second, err := j.examine(p, x, j.multipliersNear(p, x), false); err == nil && second.Stationary {
+			return other, second, p, nil
+		}
+	}
+	return s, verdict, p, err
+}
+
+// examine puts x to the judge, or measures its residuals alone.
+func (j job) examine(p *nlp.Sparse, x, lambda []float64, residualsOnly bool) (*Solution, judge.Verdict, error) {
 	at, verdict := p.NewPoint(), unjudged()
 	copy(at.X, x)
 	if p.Evaluate(at) {
 		examiner := p.NewJudge(x, at.F, &j.Settings)
 		examiner.Given, examiner.Length = lambda != nil, typedLengths(x, j.Tolerance)
-		verdict = examiner.Assess(j.Context(), at, lambda)
+		if residualsOnly {
+			verdict = examiner.Conditions(j.Context(), at, lambda)
+		} else {
+			verdict = examiner.Assess(j.Context(), at, lambda)
+		}
 	} else if !j.Canceled() {
-		return nil, verdict, nil, check.BadInput("%s %w", p.NotFinite(at), ErrOutsideDomain)
+		return nil, verdict, check.BadInput("%s %w", p.NotFinite(at), ErrOutsideDomain)
 	}
 	whole := &nlp.Point{Point: at.Point, Values: at.Values}
 	expanded, values := p.Expand(&j.Problem, verdict, whole, j.Tolerance)
-	return newSolution(whole, values, expanded), verdict, p, nil
+	return newSolution(whole, values, expanded), verdict, nil
+}
+
+// multipliersNear returns those with which a short, unwatched run from x ends.
+func (j job) multipliersNear(p *nlp.Sparse, x []float64) []float64 {
+	const mostIterations = 100
+	quiet := *j.Monitor
+	quiet.Observer, quiet.MaxIterations = nil, mostIterations
+	r, _ := ipm.Solve(&quiet, p, ipm.Start{X: x}) // if it fails, there are none
+	return r.Verdict.Lambda
 }
 
 // warmStart returns x0 with the multipliers of an earlier solution, which may be nil.

@@ -145,8 +145,7 @@ func (s *solver) fallsClearly(better *judge.Point) bool {
 // present makes a point of the scaled problem the result, and measures its residuals. It
 // reports whether the problem is finite there.
 func (s *solver) present(main *phase, v, y []float64) (finite bool) {
-	copy(s.At.X, v)
-	if finite = s.problem.Evaluate(s.At); s.monitor.Canceled() {
+	if finite = s.moveTo(v); s.monitor.Canceled() {
 		copy(s.At.X, main.v)
 		s.At.F = main.f / s.objectiveScale
 		kernel.Div(s.At.Values, main.c, s.rowScale)
@@ -182,20 +181,35 @@ func (s *solver) measure(lambda []float64) {
 func (s *solver) assess() {
 	const mostSteps = 3
 	s.judge.Given = false
-	for steps := 0; ; steps++ {
-		s.Verdict = s.judge.Assess(s.monitor.Context(), s.At, slices.Clone(s.Verdict.Lambda))
-		v := s.Verdict
-		if v.Better == nil || v.Status == optmath.Converged || v.Status == optmath.Stalled && (steps == mostSteps || s.fallsClearly(v.Better)) {
+	for steps, lambda := 0, slices.Clone(s.Verdict.Lambda); ; steps++ {
+		s.Verdict = s.judge.Assess(s.monitor.Context(), s.At, lambda)
+		v, before := s.Verdict, s.At
+		if v.Better == nil || v.Status == optmath.Stalled && (steps == mostSteps || s.fallsClearly(v.Better)) {
 			return
 		}
-		moved := s.problem.NewPoint()
-		if copy(moved.X, v.Better.X); !s.problem.Evaluate(moved) {
+		v.Lambda, lambda = slices.Clone(v.Lambda), s.judge.MultipliersAt(v.Better)
+		if s.At = s.problem.NewPoint(); !s.moveTo(v.Better.X) {
+			s.At = before
 			return
 		}
-		if s.At = moved; v.Status != optmath.Stalled {
-			s.measure(slices.Clone(v.Lambda))
-			s.Verdict.Status, s.Verdict.Message = v.Status, v.Message
-			return
+		if v.Status == optmath.Stalled {
+			continue
 		}
+		// The verdict covers the better point too, which needs only its own residuals.
+		if s.measure(lambda); v.Status != optmath.Converged || s.holds() {
+			v.KKT, v.Lambda, v.BoundLambda, v.Active = s.Verdict.KKT, s.Verdict.Lambda, s.Verdict.BoundLambda, s.Verdict.Active
+		} else {
+			s.At = before
+		}
+		if v.Status == optmath.Converged && s.At != before {
+			v.Message = s.Verdict.Message
+		}
+		s.Verdict = v
+		return
 	}
+}
+
+func (s *solver) moveTo(x []float64) (finite bool) {
+	copy(s.At.X, x)
+	return s.problem.Evaluate(s.At)
 }

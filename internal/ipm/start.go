@@ -6,13 +6,14 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
+const warmPush = 1e-12
 const firstMu, leastWarmMu, largestFirstMultiplier = 0.1, 1e-13, 1e3
 
 // start finds the first iterate (§3.6), and reports whether the problem is defined there.
 func (s *phase) start(from Start) bool {
 	warm, push := from.Lambda != nil || from.BoundLambda != nil, 1e-2
 	if warm {
-		push = 1e-10
+		push = warmPush
 	}
 	copy(s.v, from.X)
 	s.problem.Project(s.v[:s.n])
@@ -79,7 +80,12 @@ func (s *phase) startWarm(from Start) bool {
 		s.mu = min(s.mu, s.objectiveScale*from.gain/float64(100*len(s.z)))
 	}
 	s.mu = max(s.mu, leastWarmMu)
-	s.pushInside(func(k int, _ *bound) float64 { return s.mu / max(s.z[k], math.Sqrt(s.mu)) }, 0.25)
+	s.pushInside(func(k int, b *bound) float64 {
+		if s.z[k] == 0 && b.distance(s.v) > 2*warmPush*max(1, math.Abs(b.at)) {
+			return s.mu // it was inside by itself
+		}
+		return s.mu / max(s.z[k], math.Sqrt(s.mu))
+	}, 0.25)
 	for k := range s.z {
 		s.z[k] = max(s.z[k], s.mu/s.bounds[k].distance(s.v))
 	}

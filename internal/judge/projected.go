@@ -110,7 +110,7 @@ func (f *factored) conjugateGradients(dst, rhs []float64, share float64) bool {
 // fitSparsely is fitMultipliers for a large problem. It solves with all the candidates as
 // equations, drops those that pull the wrong way, and takes back any that are then crossed.
 func (f *factored) fitSparsely(sizes []float64, candidates []int) {
-	const mostRounds = 20
+	const mostRounds = 6
 	e, at := f.e, f.e.here
 	f.measure()
 	held, dropped := make([]bool, e.n), make([]bool, e.m)

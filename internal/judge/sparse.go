@@ -315,3 +315,13 @@ func (f *factored) doubtful() []direction {
 }
 
 func (f *factored) admit([]float64, bool) {} // a walk bends along the bounds, and stops at the constraints
+
+// MultipliersAt returns those that go with the Better point of the last verdict.
+func (j *Judge) MultipliersAt(better *Point) []float64 {
+	for k := range j.trials {
+		if t := &j.trials[k]; &t.Point == better {
+			return slices.Clone(t.lambda)
+		}
+	}
+	return slices.Clone(j.examination.Lambda)
+}

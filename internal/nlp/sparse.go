@@ -18,13 +18,15 @@ type Sparse struct {
 	N    int
 	Rows []judge.Constraint
 	// Jacobian and Hessian are patterns. The Hessian is the Lagrangian's upper triangle,
-	// and is nil if some second derivative is not given.
+	// and is nil if it is neither given nor sparse.
 	Jacobian, Hessian *sparse.CSR
 
 	single      *Model // the objective and the single constraints
 	vector      Vector
 	differences *deriv.Jacobian // of the vector, if it has no Jacobian
 	curvatures  []curvature
+	// byDifferences stands in for the curvatures where one is missing.
+	byDifferences func(entries, x []float64, objective float64, lambda []float64)
 
 	// Every constraint has its place in these, though it may have become a bound.
 	all             sparse.CSR
@@ -53,7 +55,7 @@ func NewSparse(single *Model, vector Vector, x0 []float64, keepAll bool, maxMemo
 		s.Jacobian.Index = append(s.Jacobian.Index, columns...)
 		s.Jacobian.Start, s.Rows[k] = append(s.Jacobian.Start, len(s.Jacobian.Index)), s.kind(i)
 	}
-	s.findCurvatures(maxMemory)
+	s.findCurvatures(x0, maxMemory)
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/sparse"
 )
@@ -22,8 +23,8 @@ type curvature struct {
 
 const ofObjective, ofVector = -1, -2
 
-// findCurvatures sets the pattern of the Hessian, if every term of it is given.
-func (s *Sparse) findCurvatures(maxMemory int64) {
+// findCurvatures sets the pattern of the Hessian, if every term of it is given or it proves sparse.
+func (s *Sparse) findCurvatures(x0 []float64, maxMemory int64) {
 	dense := denseHessians{n: s.N, maxMemory: maxMemory}
 	terms := []curvature{dense.curvatureOf(ofObjective, &s.single.Objective)}
 	if s.vector.curved() {
@@ -38,6 +39,38 @@ func (s *Sparse) findCurvatures(maxMemory int64) {
 	if !slices.ContainsFunc(terms, func(t curvature) bool { return t.pattern == nil }) {
 		s.curvatures = terms
 		s.Hessian = unite(terms, s.N)
+	} else if _, _, crossed := s.Conflict(); !crossed && s.singlesHaveGradients() {
+		s.differenceLagrangian(x0)
+	}
+}
+
+// differenceLagrangian takes the whole Hessian from differences of the gradient, if it is sparse.
+func (s *Sparse) differenceLagrangian(x0 []float64) {
+	jacobian, slope := *s.Jacobian, make([]float64, s.N)
+	jacobian.Value = make([]float64, len(jacobian.Index))
+	objective, lambda := 1.0, make([]float64, len(s.Rows))
+	for i, row := range s.Rows {
+		if !row.Linear {
+			lambda[i] = deriv.Scatter(i)
+		}
+	}
+	h := deriv.FindSparseHessian(func(dst, x []float64) {
+		s.Derivatives(slope, jacobian.Value, x)
+		jacobian.MulTransVec(dst, lambda)
+		kernel.AddScaled(dst, objective, slope)
+	}, x0, s.Bounds, s.Proceed)
+	if h == nil {
+		return
+	}
+	s.Hessian = h.Pattern
+	s.byDifferences = func(entries, x []float64, weight float64, multipliers []float64) {
+		objective = weight
+		for i, row := range s.Rows {
+			if !row.Linear {
+				lambda[i] = multipliers[i]
+			}
+		}
+		h.Evaluate(entries, x, s.Proceed)
 	}
 }
 
@@ -107,7 +140,9 @@ func unite(terms []curvature, n int) *sparse.CSR {
 // LagrangianHessian stores the entries of objective·∇²f + Σλᵢ∇²gᵢ. Those that are not
 // finite, as on the edge of a domain, count as zero.
 func (s *Sparse) LagrangianHessian(entries, x []float64, objective float64, lambda []float64) {
-	clear(entries)
+	if clear(entries); s.byDifferences != nil {
+		s.byDifferences(entries, x, objective, lambda)
+	}
 	for k, i := range s.general {
 		s.weights[i] = lambda[k]
 	}

@@ -41,8 +41,12 @@ func (s *Sparse) differenceProduct() func(dst, x, lambda, v []float64) {
 
 // differenced reports whether some first derivative comes from differences.
 func (s *Sparse) differenced() bool {
-	return s.differences != nil || !hasGradient(&s.single.Objective) ||
-		slices.ContainsFunc(s.single.Constraints, func(c Constraint) bool { return !hasGradient(&c.Function) })
+	return s.differences != nil || !s.singlesHaveGradients()
+}
+
+func (s *Sparse) singlesHaveGradients() bool {
+	return hasGradient(&s.single.Objective) &&
+		!slices.ContainsFunc(s.single.Constraints, func(c Constraint) bool { return !hasGradient(&c.Function) })
 }
 
 // NewJudge returns a judge of a run that began at start, with the lengths of [Job.NewExaminer].
