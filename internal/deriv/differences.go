@@ -29,6 +29,7 @@ type differences struct {
 	extrapolate bool      // whether gradients are of fourth order, at twice the cost
 	valueSize   float64   // |f| where the first gradient was taken
 	lastValue   float64   // f where the last was
+	attempts    int       // at measuring the noise
 	steps       []float64 // of the last gradient, by variable
 	shifted     []float64
 	spare       *Point
@@ -78,6 +79,11 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 	if o.shifted == nil {
 		o.shifted, o.steps, o.valueSize = make([]float64, len(x)), make([]float64, len(x)), math.Abs(value)
 		o.partialAt = o.partial.at
+	}
+	// Where f is level, as at a start of zeros, its noise does not show.
+	const mostAttempts = 4
+	if o.level == 0 && o.attempts < mostAttempts && !o.inColumn {
+		o.attempts++
 		o.MeasureNoise(x, value)
 	}
 	copy(o.shifted, x)

@@ -141,11 +141,11 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 func (e *examination) beginsAsAPower(v direction, t float64) bool {
 	const factor, bisections, range12 = 100, 60, 1e-12
 	changeAt := func(t float64) (change, noise float64) {
-		y := &e.trials[probed]
-		if s := e.stopAt(v, t, e.here); s.finding != level && s.finding != higher && s.finding != lower {
+		s := e.stopAt(v, t, e.here)
+		if s.finding != level && s.finding != higher && s.finding != lower {
 			return math.Inf(1), 0
 		}
-		return math.Abs(y.F - e.here.F), e.errors.F + deriv.ValueRounding*math.Abs(y.F)
+		return math.Abs(s.valueChange), s.valueNoise
 	}
 	change, noise := changeAt(t)
 	for k := 0; k < bisections && change < factor*factor*factor*noise; k++ {

@@ -36,11 +36,13 @@ type examination struct {
 	farErrors Errors
 
 	// What the Newton step has shown.
-	distance   float64   // its length, relative to the variables
-	regular    bool      // whether the Hessian passed its probe
-	unstable   direction // the probe that it failed
-	sharp      bool      // whether f rises along it as from a kink or a pole
-	wrongSlope bool      // whether values and slopes disagree along it
+	distance float64   // its length, relative to the variables
+	regular  bool      // whether the Hessian passed its probe
+	unstable direction // the probe that it failed
+	sharp    bool      // whether f rises along it as from a kink or a pole
+	// unexplained says that the step is beyond the tolerance, in x and in f, and its end could not be compared.
+	unexplained bool
+	wrongSlope  bool // whether values and slopes disagree along it
 	// underflowed says that the slope is 0 only because it has faded away.
 	underflowed bool
 }
@@ -104,6 +106,8 @@ func (j *Judge) begin(ctx context.Context, at *Point, lambda []float64) *examina
 	}
 	return e
 }
+
+const smallestNormal = 0x1p-1022
 
 const vectorsAtOnce, shortVector = 8, 1024
 
@@ -234,7 +238,7 @@ func (e *examination) measureErrors() *Errors {
 // rounding x does.
 func (e *examination) valueRounding(t *trial, i int) float64 {
 	columns, slopes := t.Jacobian.Row(i)
-	rounding := 0.0
+	rounding := smallestNormal // below it, numbers lose their digits
 	for k, j := range columns {
 		rounding += math.Abs(Roundoff * slopes[k] * t.X[j])
 	}

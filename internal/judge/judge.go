@@ -125,7 +125,13 @@ func (j *Judge) Assess(ctx context.Context, at *Point, lambda []float64) Verdict
 		e.chooseWorkingSet()
 	}
 	for effort := e.firstEffort(); effort <= thorough; effort++ {
-		if e.system.factor(effort) && e.tryNewton(effort) {
+		if !e.system.factor(effort) {
+			continue
+		}
+		if lambda != nil && !j.Given && e.curvedIsActive() && !e.system.independent() {
+			return j.Assess(ctx, at, nil) // a solver's multipliers of dependent constraints drift, and bend L with them
+		}
+		if e.tryNewton(effort) {
 			return e.Verdict
 		}
 	}

@@ -195,7 +195,26 @@ func (e *examination) examineConstraints() (multipliersExist bool) {
 		return true
 	}
 	e.LICQ = false
-	return e.forcesHold(nearby)
+	return e.forcesHold(nearby, true)
+}
+
+// forcesCancel reports whether curved constraints pull against each other so hard that the
+// slope of f is lost in the error of their gradients. Where they touch, that is about √ε.
+func (e *examination) forcesCancel() bool {
+	work := func(j int, force float64) float64 { return math.Abs(force) * e.natural(j) }
+	objective, hardest := 0.0, 0.0
+	for j, slope := range e.here.Grad {
+		objective += work(j, slope)
+	}
+	for _, i := range e.tight {
+		columns, slopes := e.here.Jacobian.Row(i)
+		for k := 0; k < len(columns) && !e.Constraints[i].Linear; k++ {
+			if j := int(columns[k]); !e.isHeld(j) {
+				hardest = max(hardest, work(j, e.here.lambda[i]*slopes[k]))
+			}
+		}
+	}
+	return objective > 0 && hardest*math.Sqrt(Roundoff) > objective
 }
 
 // barelyInfeasible reports whether the violations are far below the tolerance in natural lengths.
@@ -214,14 +233,18 @@ func (e *examination) barelyInfeasible() bool {
 }
 
 // forcesHold reports whether the constraints' gradients, times the multipliers, turn by
-// little beside the slope of f on the way to a nearby point.
-func (e *examination) forcesHold(nearby *trial) bool {
+// little beside the slope of f on the way to a nearby point. If singly is set, that must also
+// be so in each variable whose own slope is steady, which does not depend on units.
+func (e *examination) forcesHold(nearby *trial, singly bool) bool {
 	defer e.release(e.used)
 	turn, there := e.vector()[:e.n], *nearby
 	there.lambda = e.here.lambda
 	there.lagrangianGradient(turn)
 	for j := range turn {
 		turn[j] = max(math.Abs(turn[j]-nearby.Grad[j]-e.forces[j]+e.here.Grad[j])-e.roundings[j], 0)
+		if slope := math.Abs(e.here.Grad[j]); singly && !e.isHeld(j) && turn[j] > slope/4 && slope > 4*math.Abs(nearby.Grad[j]-e.here.Grad[j]) {
+			return false
+		}
 	}
 	e.dropHeld(turn)
 	return kernel.MaxAbs(turn) <= max(kernel.MaxAbs(e.here.Grad), kernel.MaxAbs(nearby.Grad))/4

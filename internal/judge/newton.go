@@ -12,7 +12,7 @@ import (
 // tryNewton takes the Newton step on the working set, and reports whether that settles the
 // verdict: with a minimum that the curvature proves, or with a better point.
 func (e *examination) tryNewton(effort effort) bool {
-	e.effort, e.LICQ = effort, e.system.independent()
+	e.unexplained, e.effort, e.LICQ = false, effort, e.system.independent()
 	settled, finite := e.newtonStep()
 	near := finite && e.isNear(settled) && e.feasible()
 	e.regular = near && effort != rough && e.hessianHolds(settled)
@@ -20,7 +20,7 @@ func (e *examination) tryNewton(effort effort) bool {
 	case (!e.regular || effort == thorough) && outOfRange(at.X, at.F) && e.feasible():
 		e.concludeOutOfRange()
 		return true
-	case e.m > 0 && e.feasible() && (near && !e.forcesHold(settled) || !e.regular && !e.examineConstraints()):
+	case e.m > 0 && e.feasible() && (near && !e.forcesHold(settled, false) || !e.LICQ && e.forcesCancel() || !e.regular && !e.examineConstraints()):
 		e.refuseMultipliers()
 		return true
 	}
@@ -30,7 +30,7 @@ func (e *examination) tryNewton(effort effort) bool {
 			return true
 		}
 		// No point on the way is lower, so what remains of the step is rounding.
-		e.regular = !near && finite && effort != rough && e.holds() && e.hessianHolds(settled)
+		e.regular = !near && finite && !e.unexplained && effort != rough && e.holds() && e.hessianHolds(settled)
 	}
 	if !e.regular || e.Names != nil && !e.holds() {
 		return false
@@ -45,33 +45,51 @@ func (e *examination) tryNewton(effort effort) bool {
 		e.lookBack()
 		return true
 	}
-	e.offerLastStep(settled, near)
+	e.offerLastStep(settled, near || e.Differenced && kernel.MaxAbs(settled.residual) < kernel.MaxAbs(e.here.residual)/2)
 	e.converge(0)
 	return true
 }
 
-// newtonStep evaluates the point where the step ends, with the held variables on their bounds.
+// newtonStep evaluates the point where the step ends. The held variables first go to their
+// bounds, since the others may have to make up for that by far more.
 func (e *examination) newtonStep() (settled *trial, finite bool) {
-	settled = &e.trials[stepped]
+	settled, from := &e.trials[stepped], e.here
+	if e.bounded() {
+		if shifted := e.trialAt(probed); e.placeOnBounds(shifted) {
+			if from = shifted; !e.evaluate(shifted) {
+				settled = e.trialAt(stepped)
+				e.placeOnBounds(settled)
+				return settled, false
+			}
+		}
+	}
 	step := settled.X[:cap(settled.X)]
 	if step == nil {
 		step = e.vector()
 	}
-	kernel.Scale(step, -1, e.here.residual)
+	kernel.Scale(step, -1, from.residual)
 	if e.system.solve(step, step, false); settled.X == nil {
 		e.furnish(settled, step)
 	}
 	e.trialAt(probed)
-	kernel.Add(settled.X, settled.X, e.here.X)
-	kernel.Add(settled.lambda, settled.lambda, e.here.lambda)
+	kernel.Add(settled.X, settled.X, from.X)
+	kernel.Add(settled.lambda, settled.lambda, from.lambda)
+	return settled, e.evaluate(settled)
+}
+
+// placeOnBounds moves a trial to the point with its held variables on their bounds, and
+// reports whether that is another point.
+func (e *examination) placeOnBounds(t *trial) bool {
+	copy(t.X, e.here.X)
+	copy(t.lambda, e.here.lambda)
 	for j, held := range e.held {
-		if lower, upper := e.Bounds.At(j); held && settled.X[j]-lower < upper-settled.X[j] {
-			settled.X[j] = lower
+		if lower, upper := e.Bounds.At(j); held && t.X[j]-lower < upper-t.X[j] {
+			t.X[j] = lower
 		} else if held {
-			settled.X[j] = upper
+			t.X[j] = upper
 		}
 	}
-	return settled, e.evaluate(settled)
+	return !slices.Equal(t.X, e.here.X)
 }
 
 // distanceTo returns the longest move to a trial beyond rounding, relative to the
@@ -149,6 +167,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	}
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
+	e.unexplained = end.unseen && e.distance > e.Tolerance && math.Abs(kernel.Dot(e.here.Grad, step.along[:e.n])) > e.Tolerance*e.objectiveSize
 	e.sharp, e.hurried = end.sharp, done && !(end.parabola && e.Exacting)
 	return done
 }

@@ -28,11 +28,21 @@ func (e *examination) concludeOutOfRange() Verdict {
 	return e.Verdict
 }
 
+// ranFar reports whether some variable has far outgrown its start, and 1.
+func (e *examination) ranFar() bool {
+	const farther = 1e4
+	for j, x := range e.here.X {
+		if math.Abs(x) > farther*max(math.Abs(e.Start[j]), 1) {
+			return true
+		}
+	}
+	return false
+}
+
 // lostInValley reports whether the run has gone so far that the slope which brought it here
 // is within the rounding of the gradient. That happens along a valley such as that of (x − y)² + x.
 func (e *examination) lostInValley() bool {
-	const farther = 1e4
-	if kernel.MaxAbs(e.here.X) <= farther*max(kernel.MaxAbs(e.Start), 1) {
+	if !e.ranFar() {
 		return false
 	}
 	errors, walls, hidden := e.measureErrors(), make([]float64, e.n), 0.0
@@ -43,6 +53,20 @@ func (e *examination) lostInValley() bool {
 		}
 	}
 	return hidden > e.StartF-e.here.F
+}
+
+// journeyLevelsOff reports whether a run has gone far, and the second half of the way has
+// gained nothing that shows, though the first has. A parameter of a fit runs away like that.
+func (e *examination) journeyLevelsOff() bool {
+	if !e.ranFar() {
+		return false
+	}
+	back := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
+	for j, x := range e.here.X {
+		back.along[j] = e.Start[j] - x
+		back.normal[j] = back.along[j] / e.natural(j) / e.natural(j)
+	}
+	return e.stopAt(back, 0.5, e.here).finding == level && e.stopAt(back, 1, e.here).finding != level
 }
 
 // lookBack judges a point of the same valley that is near enough to be seen clearly: halfway

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
@@ -114,11 +116,15 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	switch e.Stationary = false; {
 	case e.lostInValley():
 		return e.lookBack()
-	case seen.asymptote && at.F < e.StartF:
+	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 		return e.Verdict
 	case seen.asymptote || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
 		return e.stall(underflowed)
+	case e.unexplained && e.holds():
+		_, farthest := e.distanceTo(&e.trials[stepped])
+		e.blame(farthest, e.distance)
+		return e.stall(e.describeFailure())
 	case !e.holds() || e.wrongSlope:
 		return e.stall(e.describeFailure())
 	case (seen.sharp || e.sharp) && (e.gradientNorm() > 0 || e.n > 1 && !e.Convex):
@@ -168,7 +174,7 @@ func (e *examination) converge(reach float64) {
 	}
 }
 
-// accuracy returns how far the error of differences may move the optimum.
+// accuracy returns how far the error of differences may move the optimum, with what is left of the Newton step.
 func (e *examination) accuracy() float64 {
 	defer e.release(e.used)
 	errors, move := e.measureErrors(), e.vector()
@@ -182,5 +188,5 @@ func (e *examination) accuracy() float64 {
 	}
 	e.dropHeld(move)
 	e.system.solve(move, move, false)
-	return kernel.MaxAbs(move[:e.n])
+	return kernel.MaxAbs(move[:e.n]) + floats.Distance(e.trials[stepped].X, e.here.X, math.Inf(1))
 }

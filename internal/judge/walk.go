@@ -28,10 +28,11 @@ const (
 // stop is a point of a walk, compared with an earlier one.
 type stop struct {
 	finding
-	change, noise float64
-	slack         bool // whether a tight inequality has been left
-	bySlopes      bool // whether the values could not tell
-	contradicted  bool // whether they rose, where the slopes say that they fall
+	change, noise           float64
+	valueChange, valueNoise float64 // the same by the values alone
+	slack                   bool    // whether a tight inequality has been left
+	bySlopes                bool    // whether the values could not tell
+	contradicted            bool    // whether they rose, where the slopes say that they fall
 }
 
 // outcome is the end of a walk.
@@ -39,6 +40,7 @@ type outcome struct {
 	finding
 	distance float64 // where it rose, or how far it was level
 	sharp    bool    // whether the rise begins as at a kink or a pole
+	unseen   bool    // whether its first stop could not be compared
 	parabola bool    // whether f fell as one
 	moved    bool    // whether there is a lowest point
 	// levelFirst says that the walk began with a level stretch, up to the distance.
@@ -76,14 +78,8 @@ func (e *examination) walk(v direction, t, foretold float64) outcome {
 		t *= stride
 		s = e.stopAt(v, t, e.here)
 	}
-	// A stride may have jumped over the place where f begins to change.
-	const bisections = 12
-	for k, before := 0, t/stride; k < bisections && t > first && (s.finding == lost || s.finding == outside); k++ {
-		if between := e.stopAt(v, (before+t)/2, e.here); between.finding == level {
-			before = (before + t) / 2
-		} else {
-			s, t = between, (before+t)/2
-		}
+	if t > first {
+		s, t = e.findOnset(v, t/stride, t, s)
 	}
 	if s.finding == lower {
 		end := e.walkDown(v, t, s)
@@ -91,6 +87,20 @@ func (e *examination) walk(v direction, t, foretold float64) outcome {
 		return end
 	}
 	return outcome{finding: s.finding, distance: t, levelFirst: t > first}
+}
+
+// findOnset bisects between a level stop and one that shows nothing, since a stride may have
+// jumped over the place where f begins to change.
+func (e *examination) findOnset(v direction, before, t float64, s stop) (stop, float64) {
+	const bisections = 52
+	for k := 0; k < bisections && (s.finding == lost || s.finding == outside); k++ {
+		if between := e.stopAt(v, (before+t)/2, e.here); between.finding == level {
+			before = (before + t) / 2
+		} else {
+			s, t = between, (before+t)/2
+		}
+	}
+	return s, t
 }
 
 // keepLowest makes the last stop the lowest.
@@ -101,11 +111,16 @@ func (e *examination) keepLowest() {
 // walkBack shortens a step that was too long, in case a fall lies nearer.
 func (e *examination) walkBack(v direction, t float64, s stop) outcome {
 	const kinkedGrowth = 2 * retreat // a smooth rise grows by retreat², and a kink's by retreat
-	result := outcome{finding: s.finding, distance: t}
+	result := outcome{finding: s.finding, distance: t, unseen: s.finding != higher}
 	for k := 0; k < mostRetreats && s.finding != level && e.proceed(); k++ {
 		farther := s
 		t /= retreat
-		switch s = e.stopAt(v, t, e.here); s.finding {
+		if s = e.stopAt(v, t, e.here); s.finding == level && result.finding != higher {
+			if onset, at := e.findOnset(v, t, t*retreat, farther); onset.finding == higher {
+				return outcome{finding: higher, distance: at, unseen: result.unseen}
+			}
+		}
+		switch s.finding {
 		case lower:
 			if s.bySlopes && farther.contradicted {
 				e.wrongSlope = true
@@ -113,7 +128,7 @@ func (e *examination) walkBack(v direction, t float64, s stop) outcome {
 			}
 			return e.walkDown(v, t, s)
 		case higher:
-			result = outcome{finding: higher, distance: t, sharp: farther.finding == higher && farther.change < kinkedGrowth*s.change}
+			result = outcome{finding: higher, distance: t, unseen: result.unseen, sharp: farther.finding == higher && farther.change < kinkedGrowth*s.change}
 		case endless:
 			return outcome{finding: endless}
 		}
@@ -209,13 +224,17 @@ func (e *examination) walkZeros(step []float64) outcome {
 	return outcome{finding: lower, moved: true}
 }
 
+func (e *examination) keepsTight(t *trial) bool {
+	return !slices.ContainsFunc(e.tight, func(i int) bool { return e.violation(t, i) > e.violation(e.here, i) })
+}
+
 func (e *examination) whyNotFinite(t *trial) finding {
 	for i := range e.m {
-		if e.violation(t, i) > e.violation(e.here, i) {
+		if e.violation(t, i) > e.violation(e.here, i) && !slices.Contains(e.tight, i) {
 			return blocked
 		}
 	}
-	if math.IsInf(t.F, -1) && kernel.AllFinite(t.Values) {
+	if math.IsInf(t.F, -1) && kernel.AllFinite(t.Values) && e.keepsTight(t) {
 		return endless
 	}
 	return outside
@@ -337,11 +356,15 @@ func (e *examination) compare(y, earlier *trial, errors *Errors, newton bool) (s
 		s.change += multiplier * (value - before)
 		s.noise += math.Abs(multiplier) * (e.valueRounding(y, i) + errors.Values[i])
 	}
+	s.valueChange, s.valueNoise = s.change, s.noise
 	bySlopes, slopeNoise, offFloor, walls, length := 0.0, 0.0, 0.0, 0.0, 0.0
 	for j, x := range y.X {
 		move := x - earlier.X[j]
 		bySlopes += move * (y.residual[j] + earlier.residual[j]) / 2
 		slopeNoise += math.Abs(move) * (errors.Grad[j] + e.errors.Grad[j] + Roundoff*(math.Abs(y.Grad[j])+math.Abs(earlier.Grad[j])))
+		if e.m > 0 {
+			slopeNoise += math.Abs(move) * e.roundings[j] // the constraints' forces cancel too
+		}
 		walls, length = walls+math.Abs(move*y.residual[j]), max(length, math.Abs(move)/e.natural(j))
 		// The floor of a valley lies between the numbers that x can take, so a change may be its wall.
 		if move != 0 {

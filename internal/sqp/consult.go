@@ -40,6 +40,7 @@ func (s *sqp) settle() nlp.Candidate {
 		if s.at.F+s.meritNoise() < lowest {
 			lowest, fruitless = s.at.F, 0
 		}
+		s.dropSpecks()
 		s.examiner.Exacting = fruitless < run.MostFruitless
 		verdict := s.examiner.Assess(s.at, s.lambda())
 		switch better := verdict.Better; {
@@ -60,6 +61,23 @@ func (s *sqp) settle() nlp.Candidate {
 			continue
 		}
 		return nlp.Candidate{At: s.at, Lambda: s.lambda(), Verdict: &verdict}
+	}
+}
+
+// dropSpecks clears the variables that may be only the rounding of a step, if the point is
+// then no worse. At the origin, nothing else tells which constraints are active.
+func (s *sqp) dropSpecks() {
+	speck := judge.Roundoff * max(kernel.MaxAbs(s.at.X), 1)
+	for j, x := range s.at.X {
+		if s.trial.X[j] = x; math.Abs(x) <= speck {
+			s.trial.X[j] = 0
+		}
+	}
+	if s.Project(s.trial.X); slices.Equal(s.trial.X, s.at.X) || !s.Evaluate(s.trial) || !s.Differentiate(s.trial) {
+		return
+	}
+	if s.feasible(s.trial) && s.merit(s.trial) <= s.merit(s.at)+s.meritNoise() {
+		s.at, s.trial = s.trial, s.at
 	}
 }
 
