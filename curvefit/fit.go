@@ -28,10 +28,11 @@ type boundCurve interface {
 // fitter is one fit in progress.
 type fitter struct {
 	Options
-	ctx     context.Context
-	names   []string
-	factors []float64 // of the residuals, or nil
-	rows    int       // without those of weight 0
+	ctx      context.Context
+	names    []string
+	factors  []float64 // of the residuals, or nil
+	fallback []float64 // the best point of a search that meets the constraints, or nil
+	rows     int       // without those of weight 0
 }
 
 func newFitter(ctx context.Context, o Options, names []string, rows, parameters int) (*fitter, error) {
@@ -69,16 +70,14 @@ func (f *fitter) fitCurve(curve boundCurve, y []float64) (*Model, error) {
 			return nil, err
 		}
 	}
-	p.KnownRank = found.Rank
+	p.KnownRank, p.Spent, f.fallback = found.Rank, found.Evaluations, found.Allowed
 	m, err := f.descend(p, found.X)
 	if m == nil {
 		return nil, err
 	}
 	m.compareWithMean(y, f.factors)
-	if found.Starts > 0 {
+	if len(m.Active) == 0 { // the search does not keep to such constraints
 		m.Starts, m.Reached = found.Starts, found.Reached
-		m.Evaluations.Func += found.Evaluations.Func
-		m.Evaluations.Grad += found.Evaluations.Grad
 	}
 	return m, err
 }
@@ -135,12 +134,12 @@ func (f *fitter) search(curve boundCurve, y []float64, whole *nls.Problem) (nls.
 	if given == nil {
 		given = slices.Repeat([]float64{math.NaN()}, len(f.names))
 	}
+	if len(f.Constraints) > 0 {
+		guesser.Allowed = f.allowed
+	}
 	settings := f.Settings
 	settings.MaxEvaluations -= settings.MaxEvaluations / 4 // which leaves some for the last descent
 	found, err := nls.Search(f.ctx, p, given, guesser, f.Starts, f.Seed, settings)
-	if f.MaxEvaluations > 0 {
-		f.MaxEvaluations = max(1, f.MaxEvaluations-found.Evaluations.Func)
-	}
 	if found.X == nil { // the descent will name a row at which a plausible start fails
 		found.X = slices.Clone(given)
 		guesser.Draw(found.X, rand.New(rand.NewPCG(f.Seed, 0)))

@@ -13,7 +13,6 @@ import (
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/guess"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/internal/nls"
 )
 
@@ -55,7 +54,7 @@ func checkFormula(typed *formula.Model) error {
 	}
 	if unused := typed.Unused(); unused != nil {
 		used := slices.DeleteFunc(slices.Clone(typed.Variables), func(name string) bool { return slices.Contains(unused, name) })
-		return check.BadInput("the curve does not depend on %s%s", strings.Join(unused, " or "), names.Hint(unused[0], used))
+		return check.BadInput("the curve does not depend on %s; its parameters are %s", strings.Join(unused, " or "), strings.Join(used, ", "))
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (c *fitCommand) verdict(data *curveData, r *curveRun) optmath.Outcome {
 	switch {
 	case r.Status == optmath.Converged:
 		outcome.Message = "converged" + wordIf(strings.HasPrefix(r.Message, "a local"), " to ", ": ") + r.Message
-	case r.Starts == 0 && (r.Status == optmath.Diverged || r.Status == optmath.Stalled):
+	case data.start != nil && (r.Status == optmath.Diverged || r.Status == optmath.Stalled):
 		outcome.Message += "; without --x0, other starts are searched for"
 	}
 	if r.Starts > 1 {
@@ -82,10 +82,10 @@ func (c *fitCommand) printRuns(inv *invocation, data *curveData, runs []*curveRu
 		inv.printf("  %s\n", report.Line(note))
 	}
 	for _, r := range runs {
-		if r.Starts > 0 && !inv.verbose && len(runs) == 1 { // the search left it nothing worth watching
+		if data.start == nil && !inv.verbose && len(runs) == 1 { // the search left it nothing worth watching
 			continue
 		}
-		inv.printf("\nby %s, from %s\n", r.Method, wordIf(r.Starts > 0, "the best point of the search", "the given start"))
+		inv.printf("\nby %s, from %s\n", r.Method, wordIf(r.Starts > 0 || data.start == nil, "the best point of the search", "the given start"))
 		if r.history.print("iteration"); len(runs) > 1 {
 			inv.printf("  %s after %s and %s\n", strings.ReplaceAll(string(r.Status), "_", " "),
 				report.Count(r.Iterations, "iteration"), report.Count(r.Evaluations.Func, "evaluation"))

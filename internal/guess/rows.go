@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Data is the rows from which scales are taken.
@@ -21,7 +23,7 @@ func NewData(columns [][]float64, y []float64) *Data {
 	sorted := sortedSample(y)
 	d.median = sorted[len(sorted)/2]
 	for _, column := range columns {
-		d.ends = append(d.ends, [2]int{slices.Index(column, slices.Min(column)), slices.Index(column, slices.Max(column))})
+		d.ends = append(d.ends, [2]int{floats.MinIdx(column), floats.MaxIdx(column)})
 		sorted = sortedSample(column)
 		d.distinct = max(d.distinct, len(slices.Compact(sorted))*len(column)/len(sorted))
 	}

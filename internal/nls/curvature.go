@@ -2,6 +2,7 @@ package nls
 
 import (
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
@@ -86,31 +87,45 @@ func (s *solver) measureCurvature(ahead []float64) {
 	if s.NoJacobian {
 		share = 1e-5
 	}
-	ps.count(1)
 	for j, v := range s.at.x {
 		if c.moves[j] = 0; s.Linear == nil || !s.Linear[j] { // symmetry gives a linear parameter's part
 			c.moves[j], _ = s.stencil(j, v, max(share*s.length(j), 4*epsilon*math.Abs(v)))
-			ps.count(1)
 		}
 	}
+	// A move that is lost in the noise shows only that the noise is larger, so it is made again, longer.
+	const longer, longest = 100, 0.02
+	for s.differenceJacobian(); share*longer < longest && slices.Contains(c.unheard, true) && !s.Canceled(); s.differenceJacobian() {
+		share *= longer
+		for j, unheard := range c.unheard {
+			if unheard {
+				c.moves[j], _ = s.stencil(j, s.at.x[j], share*s.length(j))
+			}
+		}
+	}
+	copy(c.x, s.at.x)
+	c.cost, c.iteration, c.inUse = s.at.cost, s.Iterations, kernel.AllFinite(c.matrix.Data)
+}
+
+func (s *solver) differenceJacobian() {
+	c, ps := &s.second, s.passes
 	for i := range ps.lanes {
 		clear(ps.lanes[i].r.Data)
 	}
+	ps.count(1)
 	sums := ps.each(func(l *lane, from, rows int) { s.addCurvature(l, from, rows) })
-	c.noise = math.Sqrt(kernel.MaxAbs(sums) / 2) // each departure holds the noise of two values
+	if c.noise = math.Sqrt(kernel.MaxAbs(sums) / 2); !(c.noise <= math.MaxFloat64) { // each departure holds the noise of two values
+		c.noise = 0
+	}
 	for j, move := range c.moves {
-		c.unheard[j] = math.Sqrt(sums[j]) > math.Abs(move)*s.at.norms[j]/4
+		if c.unheard[j] = math.Sqrt(sums[j]) > math.Abs(move)*s.at.norms[j]/4; move != 0 {
+			ps.count(1)
+		}
 	}
 	total := ps.lanes[0].r
 	for i := range ps.lanes[1:] {
 		kernel.Add(total.Data, total.Data, ps.lanes[i+1].r.Data)
 	}
 	c.symmetrize(total)
-	copy(c.x, s.at.x)
-	c.cost, c.iteration, c.inUse = s.at.cost, s.Iterations, kernel.AllFinite(c.matrix.Data)
-	if !(c.noise <= math.MaxFloat64) {
-		c.noise = 0
-	}
 }
 
 // addCurvature adds a block's part of row j of S to that of l.r, for each j that moves.
@@ -168,45 +183,4 @@ func (c *curvature) symmetrize(rows kernel.Matrix) {
 			c.matrix.Row(i)[j], c.matrix.Row(j)[i] = entry, entry
 		}
 	}
-}
-
-// bend turns the step of the last solve, whose triangle is T, into that of TᵀT + S. It works
-// with I + T⁻ᵀST⁻¹, which does not square T's condition. It leaves the step alone, and says so,
-// unless that matrix is positive definite and the new step is within the bounds.
-func (s *solver) bend() bool {
-	c, d, n := &s.second, &s.passes.damped, s.Parameters
-	if !c.factorize(d) {
-		return false
-	}
-	next := d.dots[:n]
-	for j := range n {
-		next[j] = -d.factor.At(j, n)
-	}
-	c.factor.Solve(next)
-	ldl.SolveUpper(d.factor.Slice(0, n, 0, n), next)
-	for j, step := range next {
-		if s.held[j] {
-			next[j] = s.step[j]
-		} else if lower, upper := s.Bounds.At(j); !(lower <= s.at.x[j]+step && s.at.x[j]+step <= upper) {
-			return false
-		}
-	}
-	copy(s.step, next)
-	return true
-}
-
-func (c *curvature) factorize(d *damped) bool {
-	w := c.whitened
-	copy(w.Data, c.matrix.Data)
-	for range 2 {
-		for i := range w.Rows {
-			d.whiten(w.Row(i))
-		}
-		for i := range w.Rows {
-			for j := range i {
-				w.Row(i)[j], w.Row(j)[i] = w.At(j, i), w.At(i, j)
-			}
-		}
-	}
-	return c.factor.Factorize(w, 1)
 }

@@ -44,7 +44,7 @@ func (s *solver) scaledLength(v []float64) float64 {
 
 // trustStep shrinks the region until a step succeeds, and reports whether one did.
 func (s *solver) trustStep() bool {
-	const enough, poor, good, mostTrials = 1e-4, 0.25, 0.75, 60
+	const enough, poor, good, short, mostTrials = 1e-4, 0.25, 0.75, 1.5, 60 // gains, as shares of the promised fall
 	s.rescale()
 	for range mostTrials {
 		promised := s.stepWithinRegion()
@@ -61,6 +61,9 @@ func (s *solver) trustStep() bool {
 			return s.acceptIf(s.trial.cost <= s.at.cost+rounding, false)
 		}
 		projected := s.projecting && s.at.cost-s.trial.cost < good*promised && s.project(s.trial, s.at.cost)
+		if s.Huber > 0 && s.lambda == 0 && !projected && s.at.cost-s.trial.cost > short*promised {
+			s.lengthen()
+		}
 		gain := (s.at.cost - s.trial.cost) / promised
 		switch {
 		case gain < -1:
@@ -79,6 +82,20 @@ func (s *solver) trustStep() bool {
 		}
 	}
 	return false
+}
+
+// lengthen doubles the trial step for as long as that helps. Reweighted steps fall short
+// where Huber's loss is mostly straight.
+func (s *solver) lengthen() {
+	for !s.Canceled() {
+		cost := s.trial.cost
+		kernel.Scale(s.step, 2, s.step)
+		if s.try(); !(s.trial.cost < cost) {
+			kernel.Scale(s.step, 0.5, s.step)
+			s.try()
+			return
+		}
+	}
 }
 
 func (s *solver) acceptIf(better, projected bool) bool {

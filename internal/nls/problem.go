@@ -39,6 +39,8 @@ type Problem struct {
 	DataNorm float64
 	// KnownRank is a rank that the Jacobian is known to have somewhere, or 0.
 	KnownRank int
+	// Spent counts the evaluations that a search has made before.
+	Spent optmath.Evaluations
 	// Names are those of the parameters, for messages. It may be nil.
 	Names []string
 }

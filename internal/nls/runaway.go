@@ -34,6 +34,19 @@ type Runaway struct {
 	Limit     float64 // 0 or ±Inf
 }
 
+const outOfRange = "%s has reached %.3g, where float64 can follow it no further: either it runs away, or the model needs other units or a nearer origin"
+
+// outOfRange returns a parameter so large or small that the square of its column is about to be lost, or −1.
+func (s *solver) outOfRange() int {
+	const margin = 1e10
+	for j, v := range s.at.x {
+		if s.at.norms[j] < margin*underflow && math.Abs(v)*margin*underflow > s.residualRounding() && math.Abs(v) > 1/epsilon || v != 0 && s.at.norms[j] > 1/(margin*underflow) {
+			return j
+		}
+	}
+	return -1
+}
+
 // suspects lists the parameters whose size the cost does not pin down to within its rounding.
 // If the descent did not settle, it adds those that have grown far beyond their start.
 func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects []int) {

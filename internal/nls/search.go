@@ -19,12 +19,16 @@ type Guesser struct {
 	// Draws is the most points from which one start is picked. A cost with many narrow
 	// valleys, as a frequency gives it, needs many.
 	Draws int
+	// Allowed, if not nil, tells the points that meet some constraints. They are preferred among equal fits.
+	Allowed func(x []float64) bool
 }
 
 // Found is the outcome of a search.
 type Found struct {
 	// X is the lowest point that a descent reached, or nil if no start was finite.
 	X []float64
+	// Allowed is the lowest start or end of a descent that was allowed, or nil.
+	Allowed []float64
 	// Starts counts the descents, and Reached those that ended as low.
 	Starts, Reached int
 	// Rank is the highest that the Jacobian had.
@@ -44,6 +48,8 @@ type search struct {
 
 	best              []float64
 	lowest, tie       float64 // its cost, and the difference that makes no other cost better or worse
+	allowed           []float64
+	lowestAllowed     float64
 	strangeness       float64
 	rank              int
 	costs             []float64
@@ -59,7 +65,7 @@ func Search(ctx context.Context, p *Problem, given []float64, g Guesser, starts 
 	if err != nil {
 		return Found{}, err
 	}
-	s := &search{Guesser: g, random: rand.New(rand.NewPCG(seed, 1)), given: given, lowest: math.Inf(1)}
+	s := &search{Guesser: g, random: rand.New(rand.NewPCG(seed, 1)), given: given, lowest: math.Inf(1), lowestAllowed: math.Inf(1)}
 	counts := p.newBudget(&monitor)
 	if s.solver, err = newSolver(ctx, p, monitor, counts); err != nil {
 		return Found{}, err
@@ -74,7 +80,7 @@ func Search(ctx context.Context, p *Problem, given []float64, g Guesser, starts 
 		}
 	}
 	s.run(starts)
-	found := Found{X: s.best, Rank: s.rank, Starts: len(s.costs), Evaluations: *s.counts}
+	found := Found{X: s.best, Allowed: s.allowed, Rank: s.rank, Starts: len(s.costs), Evaluations: *s.counts}
 	for _, cost := range s.costs {
 		if cost <= s.lowest+s.tie {
 			found.Reached++
@@ -206,11 +212,15 @@ func (s *search) descendFromChosen() {
 	if s.Iterations = 0; !s.start(s.chosen) {
 		return
 	}
+	s.noteIfAllowed()
 	s.descend()
 	s.costs, s.rank = append(s.costs, s.at.cost), max(s.rank, s.mostRank)
 	// Of equal fits, the plainest wins: few negative values, and none far from where it was drawn.
 	const farthest = 3
 	strangeness := 0.0
+	if !s.noteIfAllowed() {
+		strangeness = (1 + farthest) * float64(s.Parameters)
+	}
 	for j, v := range s.at.x {
 		if v < 0 {
 			strangeness++
@@ -225,10 +235,20 @@ func (s *search) descendFromChosen() {
 	}
 }
 
+func (s *search) noteIfAllowed() bool {
+	if s.Allowed == nil || !s.Allowed(s.at.x) {
+		return s.Allowed == nil
+	}
+	if s.at.cost < s.lowestAllowed {
+		s.allowed, s.lowestAllowed = slices.Clone(s.at.x), s.at.cost
+	}
+	return true
+}
+
 // preferPositive turns the sign of each negative parameter whose sign does not matter, such as a width.
 func (s *search) preferPositive() {
 	for _, j := range s.nonlinear {
-		if s.best == nil || s.best[j] >= 0 {
+		if s.best == nil || s.best[j] >= 0 || s.Allowed != nil {
 			continue
 		}
 		copy(s.candidate, s.best)

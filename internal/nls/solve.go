@@ -155,7 +155,13 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 	solution, startCost := &Solution{}, s.at.cost
 	for round := 0; ; round++ {
 		settled := s.descend()
+		solution.Runaways = nil
 		if s.Canceled() {
+			break
+		}
+		if j := s.outOfRange(); j >= 0 {
+			solution.Spread = Spread{}
+			solution.Outcome, _ = s.Finish(optmath.Stalled, outOfRange, s.name(j), s.at.x[j])
 			break
 		}
 		var lower []float64
@@ -167,7 +173,7 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 			solution.Runaways, lower = s.runaways(s.suspects(solution.Spread, x0, settled))
 		}
 		if lower == nil && solution.Runaways == nil {
-			solution.Outcome, lower = s.judge(x0, startCost)
+			solution.Outcome, lower = s.judge(x0, startCost, solution.Spread)
 		}
 		if lower == nil || round == mostRounds || s.Exhausted() {
 			break
@@ -212,13 +218,13 @@ func (s *solver) describeUndetermined(spread Spread) string {
 	}
 }
 
-// Objective returns the cost as a function, for a solver that takes constraints.
-func (p *Problem) Objective(ctx context.Context, x0 []float64, settings *optmath.Settings) (optmath.Function, error) {
+// Objective returns the cost as a function, for a solver that takes constraints, and the running count of its evaluations.
+func (p *Problem) Objective(ctx context.Context, x0 []float64, settings *optmath.Settings) (optmath.Function, *optmath.Evaluations, error) {
 	s, err := begin(ctx, p, x0, settings)
 	if err != nil {
-		return optmath.Function{}, err
+		return optmath.Function{}, nil, err
 	}
-	return s.function(), nil
+	return s.function(), s.counts, nil
 }
 
 // SpreadAt returns the spread at x, within the bounds that it is on and the constraints that have these normals.

@@ -38,7 +38,7 @@ type solver struct {
 // newBudget returns the count of a run's evaluations, and makes the monitor end the run before
 // its costliest pass could take that past Settings.MaxEvaluations.
 func (p *Problem) newBudget(monitor *run.Monitor) *optmath.Evaluations {
-	counts, reserve := new(optmath.Evaluations), p.Parameters
+	counts, reserve := new(p.Spent), p.Parameters
 	if p.Sparse != nil {
 		reserve = 0
 	} else if p.NoJacobian {

@@ -17,6 +17,8 @@ type Spread struct {
 	// Undetermined marks the parameters that can move without changing any residual, and
 	// Fixed those that the constraints do not let move.
 	Undetermined, Fixed []bool
+	// Condition bounds that of J with columns of length 1, where its rank is full and nothing is fixed. Otherwise it is 0.
+	Condition float64
 }
 
 // spread examines the triangle of a point, within the directions that keep to some
@@ -31,8 +33,8 @@ func (s *solver) spread(normals [][]float64) Spread {
 			kernel.Mul(s.scratch, root.Row(i), s.at.norms)
 			condition += kernel.Dot(s.scratch, s.scratch)
 		}
-		if math.Sqrt(float64(n)*condition) < 1/s.dependence() {
-			return Spread{Root: root, Undetermined: make([]bool, n), Fixed: make([]bool, n)}
+		if condition = math.Sqrt(float64(n) * condition); condition < 1/s.dependence() {
+			return Spread{Root: root, Condition: condition, Undetermined: make([]bool, n), Fixed: make([]bool, n)}
 		}
 	}
 	return s.spreadBySVD(r, normals)

@@ -24,7 +24,10 @@ type judged struct {
 
 // judge asks the one judge about the point, which was reached from x0, where the cost was
 // startCost. The judge may know a lower point.
-func (s *solver) judge(x0 []float64, startCost float64) (outcome optmath.Outcome, lower []float64) {
+func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome optmath.Outcome, lower []float64) {
+	if s.passes != nil && spread.Condition > illConditioned && s.judgeWhitened(spread) {
+		return s.word(judge.Verdict{Status: optmath.Converged, Kind: optmath.Minimum}), nil
+	}
 	n := s.Parameters
 	f := &judged{objective: objective{home: s}, units: s.room.take(n), x: s.room.take(n), unit: powerOfTwo(s.at.cost + s.costRounding())}
 	for j := range f.units {
@@ -32,17 +35,16 @@ func (s *solver) judge(x0 []float64, startCost float64) (outcome optmath.Outcome
 	}
 	at := &judge.Point{Point: deriv.Point{X: f.scaled(s.at.x), Grad: s.room.take(n)}}
 	f.Evaluate(at)
-	j := judge.Judge{
-		Functions: f, Differenced: s.NoJacobian, Tolerance: s.Tolerance, MaxMemory: s.MaxMemory,
-		Bounds: optmath.Bounds{Lower: f.scaled(s.Bounds.Lower), Upper: f.scaled(s.Bounds.Upper)},
-		Length: func(x []float64, j int) float64 { return max(math.Abs(x[j]), 1) },
-		Start:  f.scaled(x0), StartF: startCost / f.unit,
-	}
+	j := s.newJudge(f)
+	j.Bounds, j.Start, j.StartF = optmath.Bounds{Lower: f.scaled(s.Bounds.Lower), Upper: f.scaled(s.Bounds.Upper)}, f.scaled(x0), startCost/f.unit
 	if s.passes == nil {
 		j.Product = f.product
 	}
 	verdict := j.Assess(s.ctx, at, nil)
-	if verdict.Status == optmath.Stalled && (verdict.Better == nil || verdict.Better.F >= at.F-s.costRounding()/f.unit) {
+	if verdict.Status != optmath.Converged && (verdict.Better == nil || verdict.Better.F >= at.F-s.costRounding()/f.unit) {
+		if s.at.cost <= s.costRounding() { // no sum of squares is less
+			return optmath.Outcome{Status: optmath.Converged, Message: "every residual is 0 to within rounding"}, nil
+		}
 		// Along a curved valley of equal fits, slopes are only noise. Nothing there was lower, so what is left to judge is across it.
 		if across, some := s.holdRedundant(j.Bounds, at.X); some {
 			j.Bounds = across
@@ -53,6 +55,13 @@ func (s *solver) judge(x0 []float64, startCost float64) (outcome optmath.Outcome
 		lower = slices.Clone(f.unscaled(verdict.Better.X))
 	}
 	return s.word(verdict), lower
+}
+
+func (s *solver) newJudge(f judge.Functions) *judge.Judge {
+	return &judge.Judge{
+		Functions: f, Differenced: s.NoJacobian, Tolerance: s.Tolerance, MaxMemory: s.MaxMemory,
+		Length: func(x []float64, j int) float64 { return max(math.Abs(x[j]), 1) },
+	}
 }
 
 // holdRedundant fixes each parameter that has an effect, but none that the others lack.
