@@ -55,7 +55,7 @@ func (s *solver) curvatureIsDue(last, fell float64) bool {
 func (s *solver) curvatureIsFresh() bool {
 	const nearby = 1e-2
 	c := &s.second
-	if c.x == nil || math.Abs(c.cost-s.at.cost) > 2*nearly*s.at.cost {
+	if c.x == nil || c.cost < 0 || math.Abs(c.cost-s.at.cost) > 2*nearly*s.at.cost+s.costRounding() {
 		return false
 	}
 	for j, v := range s.at.x {

@@ -123,7 +123,7 @@ func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
 		}
 		p.descend()
 		switch change := p.at.cost - s.at.cost; {
-		case change > clearly*s.costRounding() && p.drownsInRounding(change):
+		case change > clearly*s.costRounding() && p.drownsInRounding(change, s.Bounds):
 			return level
 		case change > clearly*s.costRounding():
 			return rises
@@ -138,7 +138,8 @@ func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
 }
 
 // drownsInRounding reports whether the rounding at this point may be all there is to a rise in the cost.
-func (s *solver) drownsInRounding(rise float64) bool {
+func (s *solver) drownsInRounding(rise float64, bounds optmath.Bounds) bool {
+	s.Bounds = bounds // the held parameter may be the one that shows it
 	s.measureCurvature(nil)
 	return rise <= clearly*s.costRounding()
 }
