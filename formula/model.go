@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/formula/internal/syntax"
@@ -25,7 +26,8 @@ type Model struct {
 	// Problem holds the constraints on the parameters, and their start. It has no objective.
 	Problem *Problem
 
-	values *group // a lane for each row
+	values     *group // a lane for each row
+	parameters func() parameterRoles
 }
 
 // ReadModel compiles a model of Options.Data. The left side and its = may be left out.
@@ -83,7 +85,7 @@ func (s *source) model() *Model {
 		m.Response = left.Values(m.Rows)
 	}
 	m.Problem = t.finish(&group{scope: t.scope, lanes: 1, tree: syntax.NewNumber(0)})
-	m.Variables = m.Problem.Variables
+	m.Variables, m.parameters = m.Problem.Variables, sync.OnceValue(m.findRoles)
 	return m
 }
 

@@ -15,34 +15,38 @@ import (
 // Linear marks parameters in which the model is affine, all together: a and c in
 // a·exp(−kt) + c. Of two that multiply each other it takes the outer one. It returns nil
 // if the rows do not each read the same parameters and their own data alone.
-func (m *Model) Linear() []bool {
-	variables, ok := m.values.term.Scalars()
-	if !ok {
-		return nil
-	}
-	linear := make([]bool, len(m.Variables))
-	for _, j := range variables {
-		linear[j] = true
-		linear[j] = m.values.term.AffineIn(linear)
-	}
-	return linear
-}
+func (m *Model) Linear() []bool { return slices.Clone(m.parameters().linear) }
 
 // Unused names the parameters that the model does not hold, as when only a constraint does.
-func (m *Model) Unused() (unused []string) {
+func (m *Model) Unused() []string { return slices.Clone(m.parameters().unused) }
+
+type parameterRoles struct {
+	linear []bool
+	unused []string
+}
+
+func (m *Model) findRoles() (roles parameterRoles) {
 	variables, ok := m.values.term.Scalars()
+	if !ok {
+		return roles
+	}
+	roles.linear = make([]bool, len(m.Variables))
+	for _, j := range variables {
+		roles.linear[j] = true
+		roles.linear[j] = m.values.term.AffineIn(roles.linear)
+	}
 	for j, name := range m.Variables {
-		if ok && !slices.Contains(variables, j) {
-			unused = append(unused, name)
+		if !slices.Contains(variables, j) {
+			roles.unused = append(roles.unused, name)
 		}
 	}
-	return unused
+	return roles
 }
 
 // Curve returns the right side in the form from which package curvefit takes the scales of
 // its parameters, or nil if it has no such form.
 func (m *Model) Curve() *guess.Term {
-	if _, ok := m.values.term.Scalars(); !ok {
+	if m.parameters().linear == nil {
 		return nil
 	}
 	return m.values.term.Curve()

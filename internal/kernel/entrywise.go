@@ -1,9 +1,8 @@
 package kernel
 
-import (
-	"math"
-	"sync"
-)
+import "math"
+
+//go:generate go run -C asm . entrywise
 
 // AddMul sets dst += x·y, entry by entry.
 func AddMul(dst, x, y []float64) {
@@ -36,30 +35,16 @@ func Log(dst, x []float64) {
 	logarithm(dst, x)
 }
 
-var expBuffers = sync.Pool{New: func() any { return new([256]float64) }}
-
-// Exp sets dst to the exponentials of x, to within three units in the last place.
+// Exp sets dst to the exponentials of x, to within two units in the last place.
 // dst may be x.
 func Exp(dst, x []float64) {
-	const largestNormal = 700 // below it, neither e^x nor e^−x underflows
 	checkLength(len(dst) == len(x))
-	buffer := expBuffers.Get().(*[256]float64)
-	defer expBuffers.Put(buffer)
-	for len(x) > 0 {
-		n := min(len(x), len(buffer))
-		in, out, inverse := x[:n], dst[:n], buffer[:n]
-		if short(in) || !(MaxAbs(in) < largestNormal) {
-			for i, v := range in {
-				out[i] = math.Exp(v)
-			}
-		} else { // e^x = e^min(x, 0) / e^min(−x, 0)
-			Scale(inverse, -1, in)
-			copy(out, in)
-			Decay(out)
-			Decay(inverse)
-			div(out, out, inverse)
-		}
-		x, dst = x[n:], dst[n:]
+	exponential(dst, x)
+}
+
+func exponentialGo(dst, x []float64) {
+	for i, v := range x {
+		dst[i] = math.Exp(v)
 	}
 }
 

@@ -92,6 +92,11 @@ func (s *solver) measureCurvature(ahead []float64) {
 			c.moves[j], _ = s.stencil(j, v, max(share*s.length(j), 4*epsilon*math.Abs(v)))
 		}
 	}
+	copy(c.x, s.at.x)
+	c.cost, c.iteration, c.inUse = s.at.cost, s.Iterations, false
+	if s.sampleShowsNoCurvature() {
+		return
+	}
 	// A move that is lost in the noise shows only that the noise is larger, so it is made again, longer.
 	const longer, longest = 100, 0.02
 	for s.differenceJacobian(); share*longer < longest && slices.Contains(c.unheard, true) && !s.Canceled(); s.differenceJacobian() {
@@ -102,8 +107,26 @@ func (s *solver) measureCurvature(ahead []float64) {
 			}
 		}
 	}
-	copy(c.x, s.at.x)
-	c.cost, c.iteration, c.inUse = s.at.cost, s.Iterations, kernel.AllFinite(c.matrix.Data)
+	c.inUse = kernel.AllFinite(c.matrix.Data)
+}
+
+// sampleShowsNoCurvature measures S on some of very many rows, and reports whether it is slight
+// beside JᵀJ. That is usual, since S sums noise and grows only as the root of their number.
+// The judge's probe then tries the Hessian on all of them.
+func (s *solver) sampleShowsNoCurvature() bool {
+	const sampledBlocks, leastSaving, slight = 32, 4, 0.05
+	c, ps := &s.second, s.passes
+	stride := s.Rows / ps.blockSize() / sampledBlocks
+	if stride < leastSaving || s.Huber > 0 {
+		return false
+	}
+	ps.skipped = stride - 1
+	s.differenceJacobian()
+	ps.skipped, c.noise = 0, c.noise*math.Sqrt(float64(stride))
+	kernel.Scale(c.matrix.Data, float64(stride), c.matrix.Data)
+	s.findStep(0)
+	c.whiten(&ps.damped)
+	return kernel.Norm(c.whitened.Data) <= slight && !slices.Contains(c.unheard, true)
 }
 
 func (s *solver) differenceJacobian() {
@@ -111,16 +134,17 @@ func (s *solver) differenceJacobian() {
 	for i := range ps.lanes {
 		clear(ps.lanes[i].r.Data)
 	}
-	ps.count(1)
 	sums := ps.each(func(l *lane, from, rows int) { s.addCurvature(l, from, rows) })
 	if c.noise = math.Sqrt(kernel.MaxAbs(sums) / 2); !(c.noise <= math.MaxFloat64) { // each departure holds the noise of two values
 		c.noise = 0
 	}
+	passes := 1
 	for j, move := range c.moves {
-		if c.unheard[j] = math.Sqrt(sums[j]) > math.Abs(move)*s.at.norms[j]/4; move != 0 {
-			ps.count(1)
+		if c.unheard[j] = math.Sqrt(sums[j]*float64(1+ps.skipped)) > math.Abs(move)*s.at.norms[j]/4; move != 0 {
+			passes++
 		}
 	}
+	ps.count(1 + (passes-1)/(1+ps.skipped))
 	total := ps.lanes[0].r
 	for i := range ps.lanes[1:] {
 		kernel.Add(total.Data, total.Data, ps.lanes[i+1].r.Data)

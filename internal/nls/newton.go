@@ -7,7 +7,7 @@ import "github.com/optmath/optmath/internal/ldl"
 // unless that matrix is positive definite and the new step is within the bounds.
 func (s *solver) bend() bool {
 	c, d, n := &s.second, &s.passes.damped, s.Parameters
-	if !c.factorize(d) {
+	if c.whiten(d); !c.factor.Factorize(c.whitened, 1) {
 		return false
 	}
 	next := d.dots[:n]
@@ -27,7 +27,8 @@ func (s *solver) bend() bool {
 	return true
 }
 
-func (c *curvature) factorize(d *damped) bool {
+// whiten computes T⁻ᵀST⁻¹.
+func (c *curvature) whiten(d *damped) {
 	w := c.whitened
 	copy(w.Data, c.matrix.Data)
 	for range 2 {
@@ -40,5 +41,4 @@ func (c *curvature) factorize(d *damped) bool {
 			}
 		}
 	}
-	return c.factor.Factorize(w, 1)
 }

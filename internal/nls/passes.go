@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	blockRows = 256  // a block of this many stays in the fastest cache
+	blockRows = 1024 // a block of this many stays in the cache
 	laneRows  = 4096 // the fewest that are worth a thread
 
 	centralStep = 6e-6 // of a difference: ε^(1/3) balances rounding against truncation
@@ -18,10 +18,11 @@ const (
 // passes goes over the rows of a dense problem, a block at a time and on several threads.
 type passes struct {
 	*Problem
-	ctx    context.Context
-	counts *optmath.Evaluations
-	lanes  []lane
-	steps  []float64 // of the differences, if there is no Jacobian
+	ctx     context.Context
+	counts  *optmath.Evaluations
+	lanes   []lane
+	skipped int       // the blocks to pass over after each one
+	steps   []float64 // of the differences, if there is no Jacobian
 	damped
 }
 
@@ -92,7 +93,7 @@ func (ps *passes) walk(i int, visit func(l *lane, from, rows int)) {
 	l := &ps.lanes[i]
 	clear(l.sums)
 	from, to := kernel.Span(i, len(ps.lanes), ps.Rows)
-	for size := ps.blockSize(); from < to; from += size {
+	for size := ps.blockSize(); from < to; from += size * (1 + ps.skipped) {
 		if ps.ctx.Err() != nil {
 			l.sums[ps.Parameters] = math.NaN()
 			return

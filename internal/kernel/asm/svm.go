@@ -34,33 +34,45 @@ func decay(v *vectors) {
 	v.each(v.length("x"), 1, func(int) { v.store(x, decayed(v.load(x))) })
 }
 
-// decay returns exp(min(x, 0)). It writes x as k·ln 2 + r with |r| ≤ ½ ln 2, so
-// that eˣ = 2ᵏeʳ, and takes eʳ from its Taylor series.
+// decay returns exp(min(x, 0)).
 func (v *vectors) decay() func(x vector) vector {
-	const (
-		degree       = 13   // the first term left out is below 5e-18
-		lowest       = -709 // here k = −1023, whose exponent bits spell 0
-		mantissaBits = 52
-		exponentBias = 1023
-		// Adding this rounds to a whole number k, and leaves its biased exponent in the low bits.
-		rounder = 1.5*(1<<mantissaBits) + exponentBias
-		ln2High = 0x1.62e42feep-1 // short enough for k·ln2High to be exact
-		ln2Low  = math.Ln2 - ln2High
-	)
-	zero, floor, round := v.zero(), v.constant(lowest), v.constant(rounder)
-	log2e, high, low := v.constant(math.Log2E), v.constant(-ln2High), v.constant(-ln2Low)
+	const lowest = -709 // here k = −1023, whose exponent bits spell 0
+	zero, floor := v.zero(), v.constant(lowest)
+	reduce, round := v.exponentAndSeries()
 	return func(x vector) vector {
-		x = v.max(floor, v.apply(asm.VMINPD, zero, x))
-		power := v.add(v.mul(x, log2e), round)
-		k := v.sub(power, round)
+		k, series := reduce(v.max(floor, v.apply(asm.VMINPD, zero, x)))
+		return v.mul(series, v.powerOfTwo(v.add(k, round)))
+	}
+}
+
+const mantissaBits = 52
+
+// exponentAndSeries writes x as k·ln 2 + r with |r| ≤ ½ ln 2, so that eˣ = 2ᵏeʳ, and returns k
+// and the Taylor series of eʳ. Adding round gives a whole number, with its biased exponent in the low bits.
+func (v *vectors) exponentAndSeries() (reduce func(x vector) (k, series vector), round vector) {
+	const (
+		degree       = 13 // the first term left out is below 5e-18
+		exponentBias = 1023
+		ln2High      = 0x1.62e42feep-1 // short enough for k·ln2High to be exact
+		ln2Low       = math.Ln2 - ln2High
+	)
+	round = v.constant(1.5*(1<<mantissaBits) + exponentBias)
+	log2e, high, low := v.constant(math.Log2E), v.constant(-ln2High), v.constant(-ln2Low)
+	return func(x vector) (k, series vector) {
+		k = v.sub(v.add(v.mul(x, log2e), round), round)
 		r := v.addMul(v.addMul(x, k, high), k, low)
-		asm.VPSLLQ(operand.Imm(mantissaBits), power, power)
-		series := v.constant(1 / math.Gamma(degree+1))
+		series = v.constant(1 / math.Gamma(degree+1))
 		for n := degree - 1; n >= 0; n-- {
 			series = v.addMul(v.constant(1/math.Gamma(float64(n+1))), series, r)
 		}
-		return v.mul(series, power)
-	}
+		return k, series
+	}, round
+}
+
+// powerOfTwo turns a whole number that has had round added to it into 2 to that power, in place.
+func (v *vectors) powerOfTwo(rounded vector) vector {
+	asm.VPSLLQ(operand.Imm(mantissaBits), rounded, rounded)
+	return rounded
 }
 
 func affine(v *vectors) {
