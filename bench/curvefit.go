@@ -94,7 +94,9 @@ func (l *lab) columns(name string) (formula.Columns, error) {
 func prepareLongCurve(l *lab) (contest, error) {
 	const n = 1_000_000
 	x, y := floats.Span(make([]float64, n), 0, 250), normals(1, n)
-	peak := func(x, centre, width float64) float64 { return math.Exp(-(x - centre) * (x - centre) / (width * width)) }
+	peak := func(x, centre, width float64) float64 {
+		return math.Exp(-(x - centre) * (x - centre) / (width * width))
+	}
 	for i, t := range x {
 		y[i] = 100*math.Exp(-0.01*t) + 100*peak(t, 70, 23) + 70*peak(t, 180, 18) + 2.5*y[i]
 	}

@@ -2,13 +2,12 @@
 
 import numpy as np
 from scipy.optimize import curve_fit
-
 from timing import Array, Solver
 
 
 def scipy(model: str, parameters: list[str], start: Array, y: Array, **columns: Array) -> Solver:
     names = {name: getattr(np, name) for name in ("exp", "sin", "cos", "pi")} | {"atan": np.arctan} | columns
-    curve = eval(f"lambda _, {', '.join(parameters)}: {model.partition('=')[2].replace('^', '**')}", names)  # noqa: S307 - our own text
+    curve = eval(f"lambda _, {', '.join(parameters)}: {model.partition('=')[2].replace('^', '**')}", names)
     np.seterr(all="ignore")
 
     def solve() -> list[float]:
