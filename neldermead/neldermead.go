@@ -22,7 +22,7 @@ import (
 //
 // A simplex can collapse where there is no minimum, so its best point is then put to the same
 // test as any other method's, and the search goes on from any better one that the test finds.
-// An observer sees the best point, the simplex's width as the step length, and the move as the note.
+// An observer sees the best point, the simplex's width as the step length, and the move as its StepKind.
 type Method struct {
 	// Size is the length of the first simplex's edges. By default each is a twentieth of its variable.
 	Size float64
@@ -72,6 +72,7 @@ type simplex struct {
 	bounds             optmath.Bounds
 	vertices           []vertex
 	centre             []float64 // of all but the worst
+	edges              []float64 // of the first simplex
 	reflected, further vertex
 	farOut             float64 // the size of x beyond which its start is rounding
 }
@@ -89,6 +90,7 @@ func newSimplex(d *run.Descent, bounds optmath.Bounds, size float64) *simplex {
 		if lower, upper := bounds.At(j); upper-centre < min(edge, centre-lower) {
 			edge = -edge
 		}
+		s.edges = append(s.edges, math.Abs(edge))
 		v := vertex{x: slices.Clone(d.X)}
 		v.x[j] += edge
 		s.evaluate(&v)
@@ -161,10 +163,14 @@ func (s *simplex) spent() bool {
 	if worst.f-best.f <= s.Objective.Rounding(best.f) || kernel.MaxAbs(best.x) > s.farOut {
 		return true
 	}
-	return !slices.ContainsFunc(s.vertices[1:], func(v vertex) bool {
-		kernel.Sub(s.centre, v.x, best.x)
-		return s.Objective.RelativeSize(s.centre, best.x) > max(s.Tolerance, finest)
-	})
+	for _, v := range s.vertices[1:] {
+		for j, x := range best.x {
+			if math.Abs(v.x[j]-x) > max(s.Tolerance, finest)*max(math.Abs(x), s.edges[j]) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (s *simplex) width() (width float64) {
@@ -177,6 +183,6 @@ func (s *simplex) width() (width float64) {
 
 func (s *simplex) observe(move string) {
 	if s.Iterations++; s.Watched() {
-		s.Observe(optmath.Iteration{X: s.vertices[0].x, F: s.vertices[0].f, GradNorm: math.NaN(), StepLength: s.width(), Note: move})
+		s.Observe(optmath.Iteration{X: s.vertices[0].x, F: s.vertices[0].f, GradNorm: math.NaN(), StepLength: s.width(), StepKind: move})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/internal/peer"
 	"github.com/optmath/optmath/internal/run"
+	"github.com/optmath/optmath/neldermead"
 	"github.com/optmath/optmath/newton"
 	"github.com/optmath/optmath/newton/quasi"
 	"github.com/optmath/optmath/univariate"
@@ -79,6 +80,10 @@ var minimizers = map[string]func() (optmath.Method, Keys){
 	"secant": func() (optmath.Method, Keys) {
 		m := &univariate.Secant{}
 		return m, Keys{stepsKey: &m.Steps, searchKey: &m.LineSearch}
+	},
+	"nelder-mead": func() (optmath.Method, Keys) {
+		m := &neldermead.Method{}
+		return m, Keys{"size": Positive{&m.Size}}
 	},
 	"gonum-bfgs": func() (optmath.Method, Keys) { return peer.Gonum{}, nil },
 	"gonum-lbfgs": func() (optmath.Method, Keys) {

@@ -52,7 +52,7 @@ func (inv *invocation) attempt(p *problem, name string, method optmath.Method, l
 		a.confined = golden.From != golden.To
 	}
 	settings := inv.settings(a.history)
-	settings.Tolerance, settings.MaxIterations = limits.Tolerance, limits.MaxIterations
+	settings.Tolerance, settings.MaxIterations, settings.MaxEvaluations = limits.Tolerance, limits.MaxIterations, limits.MaxEvaluations
 	if settings.Observer != nil || measured {
 		settings.Observer = a.observe
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/neldermead"
 )
 
 type minimizeCommand struct {
@@ -17,6 +18,7 @@ type minimizeCommand struct {
 	methods  []string
 	limits   optmath.Settings
 	stepping stepFlags
+	many     startsFlags
 	asked    catalog.Options // what those flags say
 }
 
@@ -31,7 +33,8 @@ It picks the method from the problem, unless --method names one. Without constra
 		Example: `  optmath minimize "100(y - x^2)^2 + (1 - x)^2" --x0 -1.2,1
   optmath minimize --example rosenbrock --dim 2000 --method lbfgs:memory=5
   optmath minimize "x^2 + 4y^2" --x0 4,1 --method dfp:h0=identity --line-search exact --steps 2
-  optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1`,
+  optmath minimize "x*y" --maximize --st "x + y <= 10" --x0 1,1
+  optmath minimize "x^2 + 10sin(3x)" --st "-5 <= x <= 5" --starts 30`,
 	}
 	m.register(cmd)
 	return solver(cmd, m.run)
@@ -42,6 +45,8 @@ func (m *minimizeCommand) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&m.methods, "method", nil, "the `method`, as name or name:key=value; repeat it to compare")
 	cmd.Flags().Float64Var(&m.limits.Tolerance, "tol", 0, "the relative accuracy (default: the method's own)")
 	cmd.Flags().IntVar(&m.limits.MaxIterations, "max-iter", 0, "give up after this many iterations (default: the method's own)")
+	cmd.Flags().IntVar(&m.limits.MaxEvaluations, "max-evals", 0, "give up after this many evaluations of the formula, over all starts")
+	m.many.register(cmd)
 	m.stepping.register(cmd, 0, "take this many steps of the method alone, and stop (default: run to convergence)",
 		"the rate of a first-order method, or the first step of a line search")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(catalog.MinimizerNames(), cobra.ShellCompDirectiveNoFileComp)))
@@ -61,9 +66,38 @@ func (m *minimizeCommand) minimize(inv *invocation, p *problem) (err error) {
 		return err
 	case m.limits.MaxIterations < 1 && m.problem.flags.Changed("max-iter"):
 		return errors.New("--max-iter must be at least 1")
+	case m.bySimplexSearch() && m.takesConstraints(p):
+		return errors.New("nelder-mead takes bounds, such as 0 <= x <= 1, but no other constraints")
 	case len(p.Constraints) > 0 && len(m.methods) > 1:
 		return errors.New("a problem with constraints takes one --method at a time")
-	case len(p.Constraints) > 0, p.Kinked() && m.methods == nil && m.asked == catalog.Options{}:
+	}
+	return m.fromBestStart(inv, p, m.local(inv, p), func() error { return m.minimizeOnce(inv, p) })
+}
+
+func (m *minimizeCommand) bySimplexSearch() bool {
+	return len(m.methods) == 1 && catalog.ParseSpec(m.methods[0]).Name == "nelder-mead"
+}
+
+// takesConstraints reports whether the problem goes to package constrained.
+func (m *minimizeCommand) takesConstraints(p *problem) bool {
+	if m.bySimplexSearch() {
+		_, onlyBounds := constraintSet{p.Problem}.onlyBounds()
+		return !onlyBounds
+	}
+	return len(p.Constraints) > 0 || p.Kinked() && m.methods == nil && m.asked == catalog.Options{}
+}
+
+func (m *minimizeCommand) newMethod(p *problem, name string) (optmath.Method, error) {
+	method, err := m.asked.Method(catalog.ParseSpec(name))
+	if search, takesBounds := method.(*neldermead.Method); takesBounds && len(p.Constraints) > 0 {
+		search.Bounds = p.Bounds()
+	}
+	return method, err
+}
+
+func (m *minimizeCommand) minimizeOnce(inv *invocation, p *problem) error {
+	switch {
+	case m.takesConstraints(p):
 		return minimizeConstrained(inv, p, strings.Join(m.methods, ""), m.limits, m.asked)
 	case len(m.methods) > 1:
 		return (&compareCommand{methods: m.methods, limits: m.limits, rate: m.asked.Rate, steps: m.asked.Steps, search: m.asked.LineSearch}).compare(inv, p)
@@ -93,7 +127,7 @@ func (m *minimizeCommand) minimize(inv *invocation, p *problem) (err error) {
 func (m *minimizeCommand) solve(inv *invocation, p *problem) ([]*attempt, error) {
 	var attempts []*attempt
 	for _, name := range m.candidates(inv, len(p.start)) {
-		method, err := m.asked.Method(catalog.ParseSpec(name))
+		method, err := m.newMethod(p, name)
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +158,7 @@ func (m *minimizeCommand) candidates(inv *invocation, n int) []string {
 		return m.methods
 	case n > mostForNewton || check.Fits(int64(inv.maxMemory), newtonMatrices*n, n, "") != nil:
 		return []string{"lbfgs"}
-	case m.limits.MaxIterations > 0 || m.asked != catalog.Options{}:
+	case m.limits.MaxIterations > 0 || m.limits.MaxEvaluations > 0 || m.asked != catalog.Options{}:
 		return []string{"newton"}
 	}
 	return []string{"newton", "lbfgs"}

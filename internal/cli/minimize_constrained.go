@@ -24,6 +24,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	h := inv.watch(method, p.Variables, columns...)
 	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
+	options.MaxEvaluations = given.MaxEvaluations
 
 	if err := setStepping(options, asked); err != nil {
 		return err

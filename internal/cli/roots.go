@@ -11,6 +11,7 @@ import (
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/run"
 )
 
 // system is a problem of equations, and perhaps bounds.
@@ -75,6 +76,9 @@ func (m *minimizeCommand) findRoot(inv *invocation, s *system) error {
 	h := inv.watch("newton", s.Variables, infeasibilityColumn.titled("largest residual"), stepColumn)
 	settings := m.limits
 	settings.MaxMemory, settings.Observer = int64(inv.maxMemory), inv.settings(h).Observer
+	if m.stepping.steps > 0 {
+		settings.MaxIterations = m.stepping.steps
+	}
 	var r *optmath.Result
 	var err error
 	seconds := timed(func() { r, err = s.solve(inv.ctx, s.start, &settings) })
@@ -86,12 +90,15 @@ func (m *minimizeCommand) findRoot(inv *invocation, s *system) error {
 		}
 		return err
 	}
+	if r.Status == optmath.IterationLimit && r.Iterations == m.stepping.steps && r.Iterations > 0 {
+		r.Status, r.Message = optmath.Stopped, fmt.Sprintf("%s; the largest residual is %.3g", run.TookSteps(r.Iterations), r.F)
+	}
 	s.f.Func(residuals, r.X)
 	if inv.readable() {
 		inv.printf("%s\nby newton, from %s\n", s.describe(), s.describePoint(s.start))
 		h.print("iteration")
 		inv.printf("\n%s\n", s.describePoint(r.X))
-		if inv.printMatrices(s.problem, r.X); err != nil {
+		if inv.printMatrices(s.problem, r.X); r.Err() != nil {
 			inv.table(s.residualTable(residuals))
 		}
 	}

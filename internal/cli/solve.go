@@ -77,7 +77,7 @@ func (s *solveCommand) solveOne(inv *invocation, p *problem) error {
 // meetConstraints solves a problem with no objective.
 func (m *minimizeCommand) meetConstraints(inv *invocation, p *problem) error {
 	if s := p.asSystem(); s != nil && (len(m.methods) == 0 || slices.Equal(m.methods, []string{"newton"})) {
-		return m.findRoot(inv, s)
+		return m.fromBestStart(inv, p, s.solve, func() error { return m.findRoot(inv, s) })
 	}
 	return m.minimize(inv, p)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/linesearch"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/neldermead"
 	"github.com/optmath/optmath/newton"
 	"github.com/optmath/optmath/newton/quasi"
 	"github.com/optmath/optmath/univariate"
@@ -94,6 +95,8 @@ func columnsOf(method optmath.Method, variables int) []column {
 			return column{key: key, title: title, value: func(it optmath.Iteration) float64 { return it.Bracket[i] }}
 		}
 		return []column{objectiveColumn, end("from", "a", 0), end("to", "b", 1), {key: "width", title: "b − a", value: stepColumn.value}}
+	case *neldermead.Method:
+		return []column{objectiveColumn, stepColumn.titled("width"), {title: "move", text: func(it optmath.Iteration) string { return it.StepKind }}}
 	case *newton.Dogleg, *newton.TrustRegion:
 		_, named := method.(*newton.Dogleg)
 		return append(columns, ofStep("radius", "radius", func(it optmath.Iteration) float64 { return it.Radius }),

@@ -65,7 +65,7 @@ func (q *system) solve(x0 []float64) (optmath.Outcome, error) {
 	if q.seek() {
 		return q.found("")
 	}
-	if q.Canceled() {
+	if q.Exhausted() {
 		return q.GiveUp("the largest residual is %.3g", q.largestResidual(q.at.x))
 	}
 	end := slices.Clone(q.at.x)
