@@ -31,7 +31,7 @@ func (inv *invocation) drawLinearDual(r *dualReport, dual *constrained.LinearDua
 	}
 	add("Primal", p)
 	if typed, err := formula.ParseProblem(dual.Objective, dual.Constraints...); err == nil && len(typed.Variables) > 0 {
-		lp := &problem{Problem: typed, typed: typed.Objective, maximize: dual.Maximize}
+		lp := &problem{Problem: typed, typed: typed.Objective, maximize: dual.Maximize, files: p.files}
 		if lp.maximize {
 			lp.Objective = lp.typed.Negate()
 		}
