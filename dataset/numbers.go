@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/check"
 )
 
 // ReadNumbers is [Read] for a table that has no target. Its columns are chosen later,
@@ -33,15 +34,25 @@ func (f *File) Columns(ctx context.Context, names []string) ([][]float64, error)
 	if err != nil {
 		return nil, blame(f.Name, err)
 	}
-	x, err := f.loadNumbers(ctx, chosen)
-	if err != nil {
+	if err := f.chooseNumbers(ctx, chosen); err != nil {
 		return nil, err
 	}
-	raw, columns := kernel.Matrix(x.RawMatrix()), make([][]float64, len(names))
-	transposed := kernel.NewMatrix(raw.Cols, raw.Rows)
-	kernel.Transpose(transposed, raw)
+	const bytesPerEntry = 8
+	columns, mostRows := make([][]float64, len(names)), int(min(f.options.memoryLimit()/bytesPerEntry/int64(len(names)), math.MaxInt32))
 	for j := range columns {
-		columns[j] = transposed.Row(j)
+		columns[j] = make([]float64, 0, min(f.expectedRows(), mostRows))
+	}
+	err = f.eachRow(ctx, func(row []float64) error {
+		if f.Rows > mostRows {
+			return check.Fits(f.options.MaxMemory, f.Rows, len(names), "use fewer rows or columns")
+		}
+		for j := range columns {
+			columns[j] = append(columns[j], row[j])
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, f.blame(ctx, err)
 	}
 	return columns, nil
 }
@@ -49,16 +60,21 @@ func (f *File) Columns(ctx context.Context, names []string) ([][]float64, error)
 // Matrix loads a whole file from [ReadNumbers], but for a column that numbers its rows.
 // A missing cell is an error.
 func (f *File) Matrix(ctx context.Context) (*mat.Dense, error) {
-	x, err := f.loadNumbers(ctx, f.layout.otherColumns(absent, absent))
-	if err == nil && f.Dropped > 0 {
+	if err := f.chooseNumbers(ctx, f.layout.otherColumns(absent, absent)); err != nil {
+		return nil, err
+	}
+	table, err := f.loadDense(ctx)
+	if err != nil {
+		return nil, f.blame(ctx, err)
+	} else if f.Dropped > 0 {
 		return nil, blame(f.Name, fmt.Errorf("%d of its rows miss a cell, but a matrix needs them all", f.Dropped))
 	}
-	return x, err
+	return table.X.(*mat.Dense), nil
 }
 
-func (f *File) loadNumbers(ctx context.Context, chosen []int) (*mat.Dense, error) {
+func (f *File) chooseNumbers(ctx context.Context, chosen []int) error {
 	if !f.unchosen || len(chosen) == 0 {
-		return nil, blame(f.Name, errors.New("it has no columns of numbers to choose from"))
+		return blame(f.Name, errors.New("it has no columns of numbers to choose from"))
 	}
 	l := f.layout
 	defer func() { f.Notes = l.notes }()
@@ -66,18 +82,14 @@ func (f *File) loadNumbers(ctx context.Context, chosen []int) (*mat.Dense, error
 	l.checkThousands(f.selection)
 	doubtful, err := f.survey(ctx, f.selection, nil)
 	if err != nil {
-		return nil, f.blame(ctx, err)
+		return f.blame(ctx, err)
 	}
 	for _, j := range chosen {
 		column := l.column(j, doubtful)
 		if column.isText() {
-			return nil, blame(f.Name, fmt.Errorf("column %s holds text, such as %s, but must hold numbers", quote(column.Name), quote(column.Levels[0])))
+			return blame(f.Name, fmt.Errorf("column %s holds text, such as %s, but must hold numbers", quote(column.Name), quote(column.Levels[0])))
 		}
 		f.Schema.Features = append(f.Schema.Features, column)
 	}
-	table, err := f.loadDense(ctx)
-	if err != nil {
-		return nil, f.blame(ctx, err)
-	}
-	return table.X.(*mat.Dense), nil
+	return nil
 }

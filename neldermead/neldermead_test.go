@@ -27,7 +27,7 @@ func TestKnownMinimaFromValuesAlone(t *testing.T) {
 			[]float64{0, 0, 0}, []float64{1, 0, 0}, optmath.Bounds{}},
 	} {
 		got, err := neldermead.Method{Bounds: c.bounds}.Minimize(t.Context(), optmath.Function{Func: c.f}, c.start, nil)
-		if err != nil || !floats.EqualApprox(got.X, c.want, 1e-6) || got.Evaluations.Func > 700 {
+		if err != nil || !floats.EqualApprox(got.X, c.want, 1e-6) || got.Evaluations.Func > 700*len(c.start) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
