@@ -58,7 +58,7 @@ func (b *patternBuilder) addOuter(rows, columns []int32) {
 		}
 		set, b.lastRows = int32(len(b.sets)-1), rows
 	}
-	if b.overflow = b.overflow || len(rows) > 1 && len(b.shares) > maxHessianEntries; b.overflow {
+	if b.overflow = b.overflow || len(rows) > 1 && max(len(b.shares), len(rows)*len(columns)) > maxHessianEntries; b.overflow {
 		return
 	}
 	for _, row := range rows {
@@ -69,6 +69,9 @@ func (b *patternBuilder) addOuter(rows, columns []int32) {
 // build returns the pattern. Of a triangle it keeps the upper part, or returns nil if
 // that is too large.
 func (b *patternBuilder) build(rows, cols int, triangle bool) *sparse.CSR {
+	if b.overflow {
+		return nil
+	}
 	starts := make([]int, rows+2)
 	for _, share := range b.shares {
 		starts[share.row+2]++
@@ -98,7 +101,7 @@ func (b *patternBuilder) build(rows, cols int, triangle bool) *sparse.CSR {
 		}
 		slices.Sort(pattern.Index[first:])
 		pattern.Start = append(pattern.Start, len(pattern.Index))
-		if triangle && (b.overflow || 2*len(pattern.Index) > maxHessianEntries) {
+		if triangle && 2*len(pattern.Index) > maxHessianEntries {
 			return nil
 		}
 	}

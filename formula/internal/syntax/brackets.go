@@ -39,7 +39,7 @@ func holds(tokens []token, test func(token) bool) bool {
 
 // bracketed reads a group, a vector or a matrix.
 func (p *parser) bracketed(opener token) *Node {
-	within := enclosure{spacesSeparate: opener.is("[") && (p.inLet || holds(p.tokens, func(t token) bool { return t.is(";") }))}
+	within := enclosure{spacesSeparate: opener.is("[") && (p.inLet || opener.hasRows)}
 	var entries []*Node
 	var semicolons, lineBreaks []int // after how many entries each comes
 	p.enclosed(opener, within, func() {

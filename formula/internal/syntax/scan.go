@@ -25,6 +25,7 @@ type token struct {
 	kind       tokenKind
 	spaced     bool // whether a space comes before it
 	startsLine bool
+	hasRows    bool // of a bracket: whether it holds a semicolon of its own
 	offset     int32
 	text       string // of a symbol, its standard spelling
 	value      float64
@@ -108,9 +109,24 @@ func Scan(source string) *Text {
 			t.place(next).Fail("%s", reason)
 		}
 		if t.add(next); next.kind == tokenEnd {
+			t.markRows()
 			return t
 		}
 		position += length
+	}
+}
+
+func (t *Text) markRows() {
+	var open []int
+	for i, current := range t.tokens {
+		switch last := len(open) - 1; {
+		case current.opens():
+			open = append(open, i)
+		case last >= 0 && current.closes():
+			open = open[:last]
+		case last >= 0 && current.is(";"):
+			t.tokens[open[last]].hasRows = true
+		}
 	}
 }
 
