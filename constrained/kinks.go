@@ -47,13 +47,6 @@ func solveWithKinks(ctx context.Context, typed *formula.Problem, x0 []float64, o
 	if err == nil || s.Status == optmath.Stalled {
 		landOnZeros(typed, s.X[:n])
 	}
-	if s.Status == optmath.Stalled && n*len(e.Variables) <= largestPolished {
-		if checked, failure := checkEpigraph(ctx, e, e.Lift(s.X[:n]), nil, &options.Settings); failure == nil && typed.ConvexWithinBounds() {
-			checked.Method, checked.Iterations, checked.Kinks = s.Method, s.Iterations, s.Kinks
-			s, err = checked, nil
-			s.Kinks.Dual, s.Kinks.Gap = lagrangianBound(s)
-		}
-	}
 	restrict(s, typed, cmp.Or(options.Tolerance, DefaultTolerance))
 	if err != nil || !typed.ConvexWithinBounds() {
 		s.Kinks.Dual, s.Kinks.Gap = math.NaN(), math.NaN()

@@ -115,9 +115,10 @@ func derivatives(e *Expr, x ...float64) []float64 {
 func TestEveryFunctionAgreesWithFiniteDifferences(t *testing.T) {
 	for _, name := range append(graph.FunctionNames(), "sqrt", "pow", "max", "min", "huber", "logsumexp") {
 		text, x := name+"(x)", 0.6
-		if name == "pow" || name == "max" || name == "min" || name == "logsumexp" {
+		switch name {
+		case "pow", "max", "min", "logsumexp":
 			text = name + "(x^2, 2-x^3)"
-		} else if name == "acosh" {
+		case "acosh":
 			x = 1.6
 		}
 		e, central := mustParse(t, text), &fd.Settings{Formula: fd.Central}

@@ -26,8 +26,8 @@ func (t *translator) product(n *syntax.Node) value {
 	}
 	for i := len(factors) - 2; i >= 0; i-- {
 		left, right := &factors[i], factors[i+1]
-		ofMatrices := left.Operand.Entrywise && i > 0 && factors[i-1].form == matrix
-		if left.form == matrix && right.form == vector && !left.Inverse && !right.Inverse && !right.Operand.Entrywise && !ofMatrices {
+		ofMatrices := left.Entrywise && i > 0 && factors[i-1].form == matrix
+		if left.form == matrix && right.form == vector && !left.Inverse && !right.Inverse && !right.Entrywise && !ofMatrices {
 			left.value = t.matrixProduct(right.Node, left.value, right.value)
 			factors = slices.Delete(factors, i+1, i+2)
 		}
@@ -46,11 +46,11 @@ func (t *translator) multiply(a value, b factor) value {
 	case a.form == scalar && a.Vertex == nil && b.sparse != nil:
 		b.Weight *= a.Weight
 		return b.value
-	case a.form == vector && b.form == vector && a.rowOfMatrix && !b.rowOfMatrix && t.reducing == 0 && !b.Operand.Entrywise:
+	case a.form == vector && b.form == vector && a.rowOfMatrix && !b.rowOfMatrix && t.reducing == 0 && !b.Entrywise:
 		b.Fail("write dot(A[i, :], x) for the product of a row with a vector, or .* to go entry by entry")
 	case a.form == row && a.size() == 1 && b.form == vector: // 1ᵀx
 		return t.total(t.entrywise(b.Node, a, b.value, t.Multiply))
-	case b.Operand.Entrywise, a.form == scalar, b.form == scalar && a.form != row, a.form == b.form && a.form != matrix:
+	case b.Entrywise, a.form == scalar, b.form == scalar && a.form != row, a.form == b.form && a.form != matrix:
 	case b.form == scalar && b.Kind == syntax.Number && b.Node.Value == 1: // xᵀ1
 		return t.total(a)
 	case b.form != scalar:

@@ -134,7 +134,7 @@ func solutionJSON(p *problem, s *constrained.Solution, outcome optmath.Outcome, 
 	o.Set("convex", p.convex())
 	o.Set("lambda", s.Lambda)
 	o.Set("constraints", p.constraintNames())
-	p.multipliers = s.Lambda
+	p.solution = s
 	o.Set("shadow_prices", shadowPrices(p, s))
 	o.Set("constraint_values", s.Values)
 	o.Set("active", s.Active)

@@ -54,7 +54,9 @@ type problem struct {
 	pointFlag string
 	verbose   bool
 
-	answer, multipliers []float64 // those that were reported
+	// What was reported: the point, and for a constrained problem its solution.
+	answer   []float64
+	solution *constrained.Solution
 }
 
 func (f *problemFlags) register(cmd *cobra.Command) {

@@ -84,7 +84,13 @@ func (m *minimizeCommand) meetConstraints(inv *invocation, p *problem) error {
 
 func (inv *invocation) addStandardErrors(p *problem, o *report.Object) error {
 	settings := inv.settings(nil)
-	covariance, err := constrained.Covariance(p.Problem, p.answer, p.multipliers, &settings)
+	binding := make([]float64, len(p.Constraints))
+	for i := range binding {
+		if p.solution.Active[i] {
+			binding[i] = p.solution.Lambda[i]
+		}
+	}
+	covariance, err := constrained.Covariance(p.Problem, p.answer, binding, &settings)
 	if err != nil {
 		return err
 	}

@@ -119,9 +119,10 @@ func (l *loop) run(s *state, index int, j job) {
 		kernel.Parallel(pieces, s.shared.run)
 	}
 	results, derivatives, o := s.z, s.slopes, &l.slopes
-	if j == jobBends {
+	switch j {
+	case jobBends:
 		derivatives, o = s.bends, &l.bends
-	} else if j == jobErrors {
+	case jobErrors:
 		results, derivatives = s.errors, s.slopeErrors
 	}
 	for piece, w := range workers {
@@ -149,9 +150,10 @@ func zeros(v []float64, length int) []float64 {
 
 func (w *worker) run(s *state, j job, from, to int) {
 	sums := len(w.inputs)
-	if j == jobValues {
+	switch j {
+	case jobValues:
 		sums = 0
-	} else if j == jobBends {
+	case jobBends:
 		sums = len(w.pairs.Index)
 	}
 	w.total, w.sums = 0, zeros(w.sums, sums)

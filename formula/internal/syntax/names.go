@@ -99,9 +99,10 @@ func (n *Names) Uses(texts []*Text) map[string]bool {
 	used := map[string]bool{}
 	for _, t := range texts {
 		for i, current := range t.tokens {
-			if current.kind == tokenQuoted {
+			switch current.kind {
+			case tokenQuoted:
 				used[Key(current.text)] = true
-			} else if current.kind == tokenName {
+			case tokenName:
 				key := plainSpelling(current.text)
 				if stem, _, _ := strings.Cut(key, "_"); n.Roles[key] == Undeclared {
 					key = stem
