@@ -3,6 +3,7 @@ package constrained
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -54,9 +55,16 @@ func checkEpigraph(ctx context.Context, e *formula.Epigraph, z, lambda []float64
 	// With planes in place of cones the feasible set is larger, so a KKT point that lies in the
 	// cones is one of the epigraph.
 	tips, planes := supportingPlanes(ctx, &rest, z, settings)
-	s, err := CheckKKT(ctx, FromFormula(rest.Relaxed(tips, planes)), z, nil, settings)
-	if s != nil && lambda != nil {
-		s, err = CheckKKT(ctx, FromFormula(e.Relaxed(tips, planes)), z, append(slices.Clip(lambda), s.Lambda...), settings)
+	check := func(planes []formula.Plane) (*Solution, error) {
+		s, err := CheckKKT(ctx, FromFormula(rest.Relaxed(tips, planes)), z, nil, settings)
+		if s == nil || lambda == nil {
+			return s, err
+		}
+		return CheckKKT(ctx, FromFormula(e.Relaxed(tips, planes)), z, append(slices.Clip(lambda), s.Lambda...), settings)
+	}
+	s, err := check(planes)
+	if errors.Is(err, optmath.ErrNotSatisfied) && planes != nil {
+		s, err = check(surround(planes))
 	}
 	if s != nil && s.Kind != "" && s.Kind != inspect.Minimum && planes != nil {
 		s.Kind = inspect.Inconclusive // the planes lack the cones' curvature
@@ -64,10 +72,9 @@ func checkEpigraph(ctx context.Context, e *formula.Epigraph, z, lambda []float64
 	return s, err
 }
 
-// supportingPlanes finds the cones that are at their tips. For each it gives planes around the
-// subgradient of the norm that comes nearest to stationarity, for the judge to blend.
+// supportingPlanes finds the cones that are at their tips. For each it gives the plane of the
+// subgradient of the norm that comes nearest to stationarity.
 func supportingPlanes(ctx context.Context, e *formula.Epigraph, z []float64, settings *optmath.Settings) (tips []bool, planes []formula.Plane) {
-	const spread, longestSurrounded = 1e-3, 200
 	if len(e.ConeSizes) == 0 {
 		return nil, nil
 	}
@@ -91,14 +98,24 @@ func supportingPlanes(ctx context.Context, e *formula.Epigraph, z []float64, set
 			multipliers = multipliers[size:]
 		}
 		planes = append(planes, formula.Plane{Cone: c, Slopes: center})
-		for k := 0; k < 2*len(center) && len(center) <= longestSurrounded; k++ {
-			slopes := slices.Clone(center)
-			slopes[k/2] += spread * float64(1-2*(k%2))
-			kernel.Scale(slopes, 1/max(1, kernel.Norm(slopes)), slopes)
-			planes = append(planes, formula.Plane{Cone: c, Slopes: slopes})
-		}
 	}
 	return tips, planes
+}
+
+// surround adds planes on all sides of each, so that the judge can blend them into a subgradient
+// that is more accurate than the one proposed.
+func surround(planes []formula.Plane) []formula.Plane {
+	const spread, longestSurrounded = 1e-3, 200
+	all := slices.Clone(planes)
+	for _, p := range planes {
+		for k := 0; k < 2*len(p.Slopes) && len(p.Slopes) <= longestSurrounded; k++ {
+			slopes := slices.Clone(p.Slopes)
+			slopes[k/2] += spread * float64(1-2*(k%2))
+			kernel.Scale(slopes, 1/max(1, kernel.Norm(slopes)), slopes)
+			all = append(all, formula.Plane{Cone: p.Cone, Slopes: slopes})
+		}
+	}
+	return all
 }
 
 // reachOfRows returns how far each row of a moves, if each variable moves by its own length.

@@ -44,6 +44,9 @@ func (s *solveCommand) run(inv *invocation, args []string) error {
 	if len(args) == 0 && s.problem.example == "" {
 		return errors.New(`solve needs a problem, such as "min x^2 + y^2 s.t. x + y = 1", or @FILE`)
 	}
+	if len(s.methods) > 1 && (s.sweep != "" || s.standardErrors) {
+		return errors.New("--sweep and --standard-errors take one --method at a time")
+	}
 	if s.sweep != "" {
 		return s.runSweep(inv, args)
 	}
