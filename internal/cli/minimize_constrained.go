@@ -21,6 +21,10 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	if title, weighted := weightTitles[constrained.Method(method)]; weighted {
 		columns = append(columns, rateColumn.titled(title))
 	}
+	const mostForSQP = 50
+	if method == string(constrained.NonlinearInteriorPoint) || method == "" && len(p.Variables) > mostForSQP {
+		columns = append(columns, muColumn, rateColumn.titled("α"))
+	}
 	h := inv.watch(method, p.Variables, columns...)
 	options := &constrained.Options{Settings: inv.settings(h), Method: constrained.Method(method)}
 	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
@@ -43,6 +47,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 		s.Status, s.Message = optmath.Stopped, run.TookSteps(asked.Steps)
 	}
 	h.path.Name = string(s.Method)
+	h.hideUnusedBarrier()
 	inv.printf("%s\nby %s\n", p.describe(), s.Method)
 	inv.printRewriting(s.Kinks)
 	tableaus.print(inv, h)
@@ -100,6 +105,16 @@ func setStepping(options *constrained.Options, asked catalog.Options) error {
 func constrainedMethodNames() string {
 	methods := append(constrained.Methods(), constrained.Method(constrained.Simplex))
 	return list(len(methods), func(i int) string { return string(methods[i]) })
+}
+
+var muColumn = column{key: "mu", title: "μ", value: func(it optmath.Iteration) float64 { return it.Mu }}
+
+// hideUnusedBarrier drops μ and α from the table if the problem went to a solver that has neither.
+func (h *history) hideUnusedBarrier() {
+	k := slices.IndexFunc(h.columns, func(c column) bool { return c.key == muColumn.key })
+	if k >= 0 && len(h.head) > 0 && h.head[0].values[len(h.shownVariables())+k] == 0 {
+		h.columns[k].title, h.columns[k+1].title = "", ""
+	}
 }
 
 // weightTitles names the weight that a textbook method reports as its rate.

@@ -99,8 +99,7 @@ func (s *solver) settle(main *phase) (next *Start, note string, err error) {
 			purified = main.purify()
 		}
 		if again && purified != nil && main.farFromTheEnd() {
-			main.tolerance *= tightening
-			tightenings++
+			main.tolerance, tightenings = tightening*main.tolerance, tightenings+1
 			continue
 		}
 		if purified == nil || !s.present(main, main.trial.v, purified) || !s.holds() {
@@ -120,8 +119,7 @@ func (s *solver) settle(main *phase) (next *Start, note string, err error) {
 			v := &s.Verdict
 			return &Start{slices.Clone(better.X), slices.Clone(v.Lambda), slices.Clone(v.BoundLambda), math.Abs(s.At.F - better.F)}, v.Note, nil
 		case again:
-			main.tolerance *= tightening
-			tightenings++
+			main.tolerance, tightenings = tightening*main.tolerance, tightenings+1
 		case !s.feasible() && !s.elastic && !s.examined:
 			s.examined = true
 			next, err = s.examineViolation()

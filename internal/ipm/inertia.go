@@ -60,7 +60,6 @@ func (s *phase) remember(deltaW, deltaC float64) {
 		s.shiftedFor = 0
 	} else {
 		s.lastW = deltaW
-		s.note("Hessian shifted by %.2g", deltaW)
 	}
 	if s.dependent++; deltaC == 0 {
 		s.dependent = 0

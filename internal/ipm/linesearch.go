@@ -12,10 +12,10 @@ const epsilon = 0x1p-52
 type lineSearch struct {
 	filter
 	watchdog
-	shortened int // how many steps in a row were cut
-	blocked   int // how many were cut by the filter alone
-	soft      int // how many were taken for the KKT error alone
-	barred    bool
+	shortened int  // how many steps in a row were cut
+	blocked   int  // how many were cut by the filter alone
+	soft      int  // how many were taken for the KKT error alone
+	barred    bool // whether it was the filter that refused the last trial
 }
 
 func (s *phase) meritOf(at *point) merit { return merit{at.theta, s.phi(at)} }

@@ -2,13 +2,7 @@ package ipm
 
 import (
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -35,6 +29,7 @@ type phase struct {
 	barrierProblem
 	iterate
 	lineSearch
+	progress
 	shifts
 	outer     *phase // the one that called for restoration
 	tolerance float64
@@ -44,9 +39,6 @@ type phase struct {
 	step, corrected direction
 	alpha           float64
 	trial           point
-	idle            int     // how many iterations have not lowered
-	leastError      float64 // the error at this μ
-	lastPhi         float64
 
 	slope   []float64 // ∇φ
 	pull    []float64 // Aᵀy, and then ∇φ + Aᵀy
@@ -75,7 +67,7 @@ func (s *phase) run() ending {
 	for {
 		stuck := s.stuck()
 		if s.saved == nil && s.updateBarrier(stuck) {
-			s.idle, s.leastError, stuck = 0, 0, false
+			s.progress, stuck = progress{}, false
 		}
 		switch {
 		case s.isAccurate():
@@ -104,7 +96,7 @@ func (s *phase) iterateOnce() ending {
 	case errors.Is(err, ldl.ErrTooLarge):
 		return tooLarge
 	case err == nil && s.takeTinyStep():
-		s.idle += patience / 2
+		s.idle += mostIdle / 2
 	case err == nil && (s.search() || s.reduceError()):
 	default:
 		return s.recover()
@@ -124,12 +116,12 @@ func (s *phase) recover() (end ending) {
 		s.returnTo(s.saved)
 		s.saved = nil
 	}
-	feasible := kernel.MaxAbs(s.residual) <= 1e-10
+	const feasible = 1e-10 // a violation that leaves restoration nothing to do
 	switch {
 	case s.monitor.Canceled():
 		return exhausted
-	case feasible || s.residuals.errorAt(s.mu) <= nearlySolved:
-		s.idle = patience
+	case kernel.MaxAbs(s.residual) <= feasible || s.residuals.errorAt(s.mu) <= nearlySolved:
+		s.idle = mostIdle
 	case s.restoring():
 		s.absorbViolation()
 		s.monitor.Iterations++
@@ -140,66 +132,9 @@ func (s *phase) recover() (end ending) {
 	return end
 }
 
-const patience, nearlySolved = 10, 1e-7
-
-// stuck reports whether rounding keeps the barrier problem from being solved any better.
-func (s *phase) stuck() bool {
-	now, here := s.residuals.errorAt(s.mu), origin{merit: s.meritOf(&s.point)}
-	defer func() { s.lastPhi = here.phi }()
-	switch {
-	case s.idle >= patience:
-	case s.leastError == 0 || now < 0.9*s.leastError:
-		s.idle, s.leastError = 0, now
-	case s.shiftedFor > 0 && here.phi < s.lastPhi-here.rounding(): // on its way down from a saddle point
-		s.idle, s.leastError = 0, now
-	case now <= nearlySolved || s.settled():
-		s.idle += 3
-	}
-	return s.idle >= patience
-}
-
-// settled reports whether the last step was a whole one that hardly moved the point.
-func (s *phase) settled() bool {
-	return s.alpha > 0.5 && kernel.MaxAbs(s.step.v) <= 1e-12*kernel.MaxAbs(s.v)
-}
-
 func (s *phase) unlessCanceled(end ending) ending {
 	if s.monitor.Canceled() {
 		return exhausted
 	}
 	return end
-}
-
-// note tells the observer what a guard did in this iteration.
-func (s *phase) note(format string, values ...float64) {
-	if !s.monitor.Watched() {
-		return
-	}
-	if len(values) > 0 {
-		format = fmt.Sprintf(format, values[0])
-	}
-	if !slices.Contains(s.notes, format) {
-		s.notes = append(s.notes, format)
-	}
-}
-
-func (s *phase) observe() {
-	if !s.monitor.Watched() {
-		return
-	}
-	main := s
-	if s.restoring() {
-		main, s.notes = s.outer, slices.Insert(s.notes, 0, "restoration")
-	}
-	kernel.Scale(s.work[:s.n], 1/s.objectiveScale, s.gradient)
-	kernel.Div(s.weights, s.c, s.rowScale)
-	it := optmath.Iteration{
-		X: s.v[:s.n], F: s.f / s.objectiveScale, Gradient: s.work[:s.n], GradNorm: s.residuals.dual / s.objectiveScale,
-		Infeasibility: s.problem.Infeasibility(s.weights), Rate: s.alpha, Mu: s.mu / s.objectiveScale, Note: strings.Join(s.notes, "; "),
-	}
-	if main.shown != nil {
-		it.StepLength = floats.Distance(it.X, main.shown, 2)
-	}
-	main.shown, main.notes, s.notes = append(main.shown[:0], it.X...), nil, nil
-	s.monitor.Observe(it)
 }

@@ -6,12 +6,16 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-const warmPush = 1e-12
-const firstMu, leastWarmMu, largestFirstMultiplier = 0.1, 1e-13, 1e3
+const (
+	firstMu, leastWarmMu = 0.1, 1e-13
+	// A start keeps so far from its bounds, relative to their size or to 1.
+	coldPush, warmPush     = 1e-2, 1e-12
+	largestFirstMultiplier = 1e3
+)
 
 // start finds the first iterate (§3.6), and reports whether the problem is defined there.
 func (s *phase) start(from Start) bool {
-	warm, push := from.Lambda != nil || from.BoundLambda != nil, 1e-2
+	warm, push := from.Lambda != nil || from.BoundLambda != nil, coldPush
 	if warm {
 		push = warmPush
 	}
@@ -81,7 +85,7 @@ func (s *phase) startWarm(from Start) bool {
 	}
 	s.mu = max(s.mu, leastWarmMu)
 	s.pushInside(func(k int, b *bound) float64 {
-		if s.z[k] == 0 && b.distance(s.v) > 2*warmPush*max(1, math.Abs(b.at)) {
+		if b.distance(s.v) > 2*warmPush*max(1, math.Abs(b.at)) {
 			return s.mu // it was inside by itself
 		}
 		return s.mu / max(s.z[k], math.Sqrt(s.mu))

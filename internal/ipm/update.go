@@ -48,7 +48,7 @@ func (r residuals) errorAt(mu float64) float64 {
 }
 
 // isAccurate is the test of §2.1. It also limits the sum of the products, which is
-// how far f is from its minimum, and grows with the number of bounds.
+// how far f is from its minimum. A constant objective asks only for feasibility.
 func (s *phase) isAccurate() bool {
 	if s.flat && !s.restoring() && kernel.MaxAbs(s.gradient) == 0 {
 		return s.residuals.primal <= s.tolerance

@@ -12,7 +12,7 @@ import (
 // at a feasible point to start afresh from, or perhaps at a minimum that is not 0.
 func (s *solver) examineViolation() (next *Start, err error) {
 	elastic, x0 := s.problem.Elastic(s.At, s.rowScale, s.monitor.MaxMemory)
-	if observe := s.monitor.Observer; observe != nil {
+	if observe := s.monitor.Observer; observe != nil { // its variables are not the problem's
 		s.monitor.Observer = nil
 		defer func() { s.monitor.Observer = observe }()
 	}
@@ -25,10 +25,11 @@ func (s *solver) examineViolation() (next *Start, err error) {
 		return nil, nil
 	}
 	const gain = 0.5
-	if s.totalViolation(at.Values) < gain*s.totalViolation(s.At.Values) && s.totalViolation(at.Values) <= s.monitor.Tolerance*float64(s.m) {
+	left := s.totalViolation(at.Values)
+	if left < gain*s.totalViolation(s.At.Values) && left <= s.monitor.Tolerance*float64(s.m) {
 		return &Start{X: slices.Clone(at.X)}, nil
 	}
-	if least.Verdict.Status == optmath.Converged && s.totalViolation(at.Values) > s.monitor.Tolerance {
+	if least.Verdict.Status == optmath.Converged && left > s.monitor.Tolerance {
 		s.At, s.End = at, nlp.Infeasible
 		s.measure(make([]float64, s.m))
 	}
