@@ -15,8 +15,8 @@ import (
 // of the constraints that are nearly active, so that a rounded x is blamed for what is
 // really off.
 func (e *examination) settleMultipliers(missing bool) {
-	if !e.Given && kernel.MaxAbs(e.here.Grad) == 0 {
-		clear(e.here.lambda) // with no force to balance, a solver's own are only its error
+	if !e.Given {
+		e.dropIdleMultipliers()
 	}
 	if e.measureConditions(); e.m == 0 || e.KKT.Holds(e.Tolerance) || e.Given && !missing {
 		return
@@ -30,6 +30,25 @@ func (e *examination) settleMultipliers(missing bool) {
 		}
 	}
 	e.fitMultipliers(even, math.Sqrt(e.Tolerance))
+}
+
+// dropIdleMultipliers clears those of a solver's multipliers that are only its error, as
+// their forces are rounding beside the objective's. If one is needed after all, a fit restores it.
+func (e *examination) dropIdleMultipliers() {
+	at, objective := e.here, 0.0
+	for j, slope := range at.Grad {
+		objective += math.Abs(slope) * e.natural(j)
+	}
+	for i, multiplier := range at.lambda {
+		columns, slopes := at.Jacobian.Row(i)
+		force := 0.0
+		for k, j := range columns {
+			force += math.Abs(multiplier*slopes[k]) * e.natural(int(j))
+		}
+		if objective == 0 || force <= Roundoff*objective {
+			at.lambda[i] = 0
+		}
+	}
 }
 
 // fitMultipliers minimizes Σ(∂L/∂xⱼ / sizeⱼ)² over the multipliers of the active and
