@@ -7,6 +7,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -14,7 +15,7 @@ import (
 // rounding is the share of its terms' sizes below which a sum counts as zero.
 // Multipliers such as 0.1 have no exact float, and a slope that is left over
 // from that alone must not send d to −∞.
-const rounding = 1e-13
+const rounding = judge.Roundoff
 
 func dropRounding(sum, size float64) float64 {
 	if math.Abs(sum) < rounding*size {

@@ -14,6 +14,7 @@ type optimum struct {
 	value     float64
 	x, lambda []float64
 	converged bool
+	proved    bool    // whether an infinite value is
 	size      float64 // against which a gap is measured
 }
 
@@ -40,7 +41,7 @@ func (a *analysis) solvePrimal() (best optimum, refusal error) {
 		if found := a.optimumOf(solution); found.beats(best) {
 			best = found
 		}
-		certain := best.converged || solution.Status == optmath.Infeasible
+		certain := best.converged || best.proved
 		if a.Convex && certain || math.IsInf(best.value, -1) || a.Canceled() {
 			break
 		}
@@ -91,7 +92,7 @@ func (a *analysis) optimumOf(s *constrained.Solution) optimum {
 	case s.Status == optmath.Unbounded:
 		found.value = math.Inf(-1)
 	case s.Status == optmath.Infeasible:
-		found.value = math.Inf(1)
+		found.value, found.proved = math.Inf(1), s.Proved
 	case s.Status == optmath.Converged:
 		found.value, found.x, found.converged = s.F, s.X, true
 		copy(found.lambda, s.Lambda)
@@ -100,7 +101,7 @@ func (a *analysis) optimumOf(s *constrained.Solution) optimum {
 				found.lambda[i] = max(found.lambda[i], 0)
 			}
 		}
-	case s.KKT.PrimalFeasibility.Absolute <= defaultTolerance:
+	case s.KKT.PrimalFeasibility.Within(defaultTolerance) && s.Status != optmath.Canceled:
 		found.value, found.x = s.F, s.X
 	}
 	return found

@@ -3,10 +3,13 @@ package duality
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/formula"
+	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -14,8 +17,9 @@ import (
 // is certain, the starts run out, or L is below a value that is of no interest.
 func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*Value, error) {
 	convex, lagrangian := a.convexAt(lambda), a.lagrangian(lambda)
-	if far := a.plunge(lambda); far != nil && !convex {
-		return a.unboundedToward(far, lambda), nil
+	starts := a.starts
+	if !convex {
+		starts = append(a.distantStarts(lambda), starts...)
 	}
 	if a.source != nil { // one formula is far cheaper than a dense matrix for each part
 		lagrangian.Hess = a.source.Lagrangian(lambda).Function().Hess
@@ -23,14 +27,13 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 	inner := constrained.Problem{Objective: lagrangian, Bounds: a.Bounds, Convex: convex}
 	var lowest *constrained.Solution
 	var refusal error
-	for _, start := range a.starts {
+	for _, start := range starts {
 		found, err := a.minimizeLagrangian(inner, lambda, start)
 		switch {
 		case err != nil:
 			refusal = err // a slope can be infinite at one start and not at the next
 			continue
-		case found.Status == optmath.Unbounded || fellIntoPole(found, lagrangian, start) ||
-			found.F < 0 && fellIntoPole(found, a.Objective, start):
+		case found.Status == optmath.Unbounded:
 			return a.unboundedToward(found.X, lambda), nil
 		// Where its slope has underflowed, a convex L is at its infimum to the last digit.
 		case convex && (found.Status == optmath.Converged || found.KKT.Largest() == 0 && lagrangian.Grad != nil && !a.Canceled()):
@@ -62,32 +65,29 @@ func (a *analysis) minimizeLagrangian(inner constrained.Problem, lambda, start [
 	return anyEnding(constrained.SolveFormula(a.ctx, typed, start, a.innerOptions()))
 }
 
-// plunge looks very far out in the direction of each start, for a point where L
-// has fallen faster than any line. A large multiplier can wall such a fall off
-// from every local search.
-func (a *analysis) plunge(lambda []float64) []float64 {
-	const distance, depth, beyondRounding = 1e40, -1e60, 1e-6
-	far := make([]float64, len(a.Start))
+// distantStarts returns the lowest point of L on the rays through the starts, if that is far
+// beyond them all. A large multiplier can wall a fall off from every local search.
+func (a *analysis) distantStarts(lambda []float64) (found [][]float64) {
+	const stride = 1e10
+	lowest, far := math.Inf(1), make([]float64, len(a.Start))
 	for _, start := range a.starts {
-		kernel.Scale(far, distance, start)
-		a.Project(far)
-		total := a.Objective.Func(far)
-		size := math.Abs(total)
-		for i, g := range a.constraintValues(far) {
-			total, size = total+lambda[i]*g, size+math.Abs(lambda[i]*g)
-		}
-		if total < min(depth, -beyondRounding*size) {
-			return far
+		for distance := 1.0; judge.InRange([]float64{distance}) && !a.Canceled(); distance *= stride {
+			kernel.Scale(far, distance, start)
+			a.Project(far)
+			total := a.Objective.Func(far)
+			size := math.Abs(total)
+			for i, g := range a.constraintValues(far) {
+				total, size = total+lambda[i]*g, size+math.Abs(lambda[i]*g)
+			}
+			if total += rounding * size; total < lowest && check.Finite(total) {
+				if lowest, found = total, nil; distance > 1 {
+					found = [][]float64{slices.Clone(far)}
+					break // the solver follows the fall from here
+				}
+			}
 		}
 	}
-	return nil
-}
-
-// fellIntoPole recognizes a search that ran down 1/x until rounding stopped it.
-// Large multipliers can hide such a fall in L, but not in the objective.
-func fellIntoPole(s *constrained.Solution, f optmath.Function, start []float64) bool {
-	const fall = 1e12
-	return s.Status != optmath.Converged && f.Func(s.X) < -fall*(1+math.Abs(f.Func(start)))
+	return found
 }
 
 func (a *analysis) unboundedToward(x, lambda []float64) *Value {

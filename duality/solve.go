@@ -16,8 +16,8 @@ type Result struct {
 	// Primal is the lowest f found at a feasible point: +Inf if the problem is
 	// infeasible, −Inf if it is unbounded, and NaN if the search failed.
 	Primal float64
-	// Infeasible reports that a Primal of +Inf is so because the problem is convex,
-	// and not only because no start led to a feasible point.
+	// Infeasible reports that a Primal of +Inf is proved,
+	// and not only there because no start led to a feasible point.
 	Infeasible bool
 	// X is the point that attains a finite Primal.
 	X []float64
@@ -113,7 +113,7 @@ func (a *analysis) finish(primal optimum, dual *Value, status optmath.Status) (*
 	} else if dual.D >= primal.value { // above it only by rounding
 		r.Gap = 0
 	}
-	r.Infeasible = a.Convex && math.IsInf(r.Primal, 1)
+	r.Infeasible = primal.proved
 	r.Closed = dual.Feasible && primal.metBy(dual, closedGap)
 	r.Optimal = a.Convex && primal.converged || r.Closed && dual.Certified()
 

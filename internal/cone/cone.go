@@ -5,7 +5,6 @@ package cone
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -20,18 +19,15 @@ import (
 // An angle with a smaller sine than this is zero.
 const leastSine = 1e-9
 
-// LargestDecomposed is the order up to which all eigenvectors are affordable.
-const LargestDecomposed = 300
-
-// Cone is the set of d with a·d = 0 for each tight a and a·d ≤ 0 for each loose a.
+// Cone is the set of d with a·d ≤ 0 for each of the normals a.
 type Cone struct {
-	N            int
-	Tight, Loose [][]float64
-	// Proceed, if not nil, cuts the work short by returning false.
-	Proceed func() bool
+	N       int
+	Normals [][]float64
+	// Context cuts the work short when it ends.
+	Context context.Context
 }
 
-func (c Cone) stopped() bool { return c.Proceed != nil && !c.Proceed() }
+func (c Cone) proceed() bool { return c.Context.Err() == nil }
 
 // Search looks for a direction d ≠ 0 in the cone with dᵀHd ≤ 0. If it returns
 // none, complete reports whether that proves H positive on the cone.
@@ -41,12 +37,11 @@ func (c Cone) stopped() bool { return c.Proceed != nil && !c.Proceed() }
 // so only a bounded number is visited.
 func (c Cone) Search(h kernel.Matrix) (direction []float64, complete bool) {
 	const fewestFaces, mostFaces, work = 4, 2000, 5e7
-	s := search{Cone: c, h: h, span: goldfarb.NewSpan(c.N, c.Proceed)}
-	s.cholesky.Proceed = c.Proceed
+	s := search{Cone: c, h: h, span: goldfarb.NewSpan(c.N, c.proceed)}
+	s.cholesky.Proceed = c.proceed
 	s.facesLeft = min(max(int(work/math.Pow(float64(c.N), 3)), fewestFaces), mostFaces)
-	s.span.Add(leastSine, c.Tight...)
 	direction = s.visit(0)
-	return direction, s.facesLeft >= 0 && !s.rough && !c.stopped()
+	return direction, s.facesLeft >= 0 && !s.rough && c.proceed()
 }
 
 type search struct {
@@ -54,14 +49,14 @@ type search struct {
 	h         kernel.Matrix
 	span      *goldfarb.Span // of the normals that are tight on the current face
 	facesLeft int
-	rough     bool // whether a direction of least curvature was only approximate
+	rough     bool // whether a direction of least curvature could not be found
 	cholesky  ldl.Cholesky
 }
 
-// visit searches the current face, then the faces of it on which a loose normal
+// visit searches the current face, then the faces of it on which a normal
 // from the given one onwards is tight.
 func (s *search) visit(from int) []float64 {
-	if s.facesLeft--; s.facesLeft < 0 || s.span.Dim() == s.N || s.stopped() {
+	if s.facesLeft--; s.facesLeft < 0 || s.span.Dim() == s.N || !s.proceed() {
 		return nil
 	}
 	lowest := s.lowestOnSpan()
@@ -75,8 +70,8 @@ func (s *search) visit(from int) []float64 {
 		kernel.Scale(lowest, -1, lowest)
 	}
 	dim := s.span.Dim()
-	for i := from; i < len(s.Loose) && s.facesLeft >= 0; i++ {
-		if s.span.Add(leastSine, s.Loose[i]) > 0 {
+	for i := from; i < len(s.Normals) && s.facesLeft >= 0; i++ {
+		if s.span.Add(leastSine, s.Normals[i]) > 0 {
 			if direction := s.visit(i + 1); direction != nil {
 				return direction
 			}
@@ -95,7 +90,7 @@ func (s *search) lowestOnSpan() []float64 {
 	z := s.span.Complement()
 	columns, reduced := kernel.NewMatrix(s.N, z.Rows), kernel.NewMatrix(z.Rows, z.Rows)
 	kernel.Transpose(columns, z)
-	kernel.InBands(z.Rows, s.Proceed, func(from, to int) {
+	kernel.InBands(z.Rows, s.proceed, func(from, to int) {
 		zh := kernel.NewMatrix(to-from, s.N)
 		kernel.AddProduct(zh, 1, z.Slice(from, to, 0, s.N), s.h)
 		kernel.AddProduct(reduced.Slice(from, to, 0, z.Rows), 1, zh, columns)
@@ -111,15 +106,10 @@ func (s *search) lowestOnSpan() []float64 {
 
 // lowest returns the unit eigenvector of h's least eigenvalue, unless that is positive.
 func (s *search) lowest(h kernel.Matrix) []float64 {
-	if s.stopped() || s.cholesky.Factorize(h, 0) {
+	if !s.proceed() || s.cholesky.Factorize(h, 0) {
 		return nil
 	}
-	if h.Rows > LargestDecomposed {
-		s.rough = true
-		return s.inverseIteration(h)
-	}
-	// At this order it is too quick to need interrupting.
-	_, vectors := eigen.Decompose(context.Background(), mat.NewSymDense(h.Rows, h.Data))
+	_, vectors := eigen.Decompose(s.Context, mat.NewSymDense(h.Rows, h.Data))
 	if vectors == nil {
 		s.rough = true
 		return nil
@@ -127,43 +117,23 @@ func (s *search) lowest(h kernel.Matrix) []float64 {
 	return vectors.RawRowView(0)
 }
 
-// inverseIteration approximates that eigenvector, at the cost of a few factorizations.
-func (s *search) inverseIteration(h kernel.Matrix) []float64 {
-	const iterations = 100
-	if _, ok := s.cholesky.Regularize(h); !ok {
-		return nil
-	}
-	v, random := make([]float64, h.Rows), rand.New(rand.NewPCG(1, 1))
-	for j := range v {
-		v[j] = random.NormFloat64()
-	}
-	for i := 0; i < iterations && !s.stopped(); i++ {
-		s.cholesky.Solve(v)
-		kernel.Scale(v, 1/kernel.Norm(v), v)
-	}
-	return v
-}
-
 // Project returns the direction of the cone that is nearest to v.
 func (c Cone) Project(v []float64) []float64 {
-	m := len(c.Tight) + len(c.Loose)
+	m := len(c.Normals)
 	if m == 0 {
 		return slices.Clone(v)
 	}
 	p := goldfarb.Problem{
 		P:    kernel.NewMatrix(c.N, c.N),
-		A:    kernel.Matrix{Rows: m, Cols: c.N, Stride: c.N, Data: slices.Concat(slices.Concat(c.Tight, c.Loose)...)},
+		A:    kernel.Matrix{Rows: m, Cols: c.N, Stride: c.N, Data: slices.Concat(c.Normals...)},
 		Q:    make([]float64, c.N),
-		Rows: optmath.Bounds{Lower: make([]float64, m), Upper: make([]float64, m)},
+		Rows: optmath.Bounds{Upper: make([]float64, m)},
 	}
 	for j := range v {
 		p.P.Row(j)[j], p.Q[j] = 1, -v[j]
 	}
-	for i := len(c.Tight); i < m; i++ {
-		p.Rows.Lower[i] = math.Inf(-1)
-	}
-	solver := goldfarb.Solver{MayPrepare: c.Proceed}
-	if solver.Solve(&p, nil, c.Proceed) != goldfarb.Solved {
+	solver := goldfarb.Solver{MayPrepare: c.proceed}
+	if solver.Solve(&p, nil, c.proceed) != goldfarb.Solved {
 		return make([]float64, c.N)
 	}
 	return solver.X

@@ -14,7 +14,7 @@ import (
 // the loose ones, in reduced coordinates, scaled if there is a spectrum.
 func (d *dense) critical() cone.Cone {
 	e := d.e
-	c := cone.Cone{N: len(d.remaining), Proceed: e.proceed}
+	c := cone.Cone{N: len(d.remaining), Context: e.ctx}
 	defer e.release(e.used)
 	gradient, terms := e.vector()[:e.n], e.vector()[:e.n]
 	add := func(columns []int32, slopes []float64) {
@@ -31,7 +31,7 @@ func (d *dense) critical() cone.Cone {
 		if d.units != nil {
 			kernel.Mul(normal, normal, d.units)
 		}
-		c.Loose = append(c.Loose, normal)
+		c.Normals = append(c.Normals, normal)
 	}
 	for _, i := range e.loose {
 		add(e.here.Jacobian.Row(i))
@@ -48,7 +48,7 @@ func (d *dense) independent() bool {
 	if len(d.rows) < len(e.tight) || loose > len(d.remaining) {
 		return false
 	}
-	return loose == 0 || goldfarb.NewSpan(len(d.remaining), e.proceed).Add(cancelledCurved, d.critical().Loose...) == loose
+	return loose == 0 || goldfarb.NewSpan(len(d.remaining), e.proceed).Add(cancelledCurved, d.critical().Normals...) == loose
 }
 
 // kind applies the second-order conditions (Nocedal and Wright, Numerical Optimization,
@@ -65,7 +65,7 @@ func (d *dense) kind() optmath.PointKind {
 	}
 	// search looks in the cone for curvature of sign·∇²L that is at most the margin.
 	search := func(sign, margin float64) (v []float64, complete bool) {
-		if len(critical.Loose) == 0 {
+		if len(critical.Normals) == 0 {
 			k := slices.IndexFunc(d.values, func(value float64) bool { return sign*value < 0 })
 			if k < 0 {
 				return nil, true
@@ -131,7 +131,7 @@ func (d *dense) doubtful() (found []direction) {
 
 func (d *dense) admit(v []float64, lean bool) {
 	critical := d.critical()
-	if len(critical.Loose) == 0 {
+	if len(critical.Normals) == 0 {
 		return
 	}
 	scaled := make([]float64, critical.N)
@@ -139,7 +139,7 @@ func (d *dense) admit(v []float64, lean bool) {
 		scaled[k] = v[j] / d.units[k]
 	}
 	size := kernel.Norm(scaled)
-	for _, normal := range critical.Loose {
+	for _, normal := range critical.Normals {
 		if length := kernel.Norm(normal); lean && length > 0 {
 			kernel.AddScaled(scaled, -size/length, normal)
 		}

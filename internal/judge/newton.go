@@ -17,7 +17,7 @@ func (e *examination) tryNewton(effort effort) bool {
 	near := finite && e.isNear(settled) && e.feasible()
 	e.regular = near && effort != rough && e.hessianHolds(settled)
 	switch at := e.here; {
-	case (!e.regular || effort == thorough) && outOfRange(at.X, at.F) && e.feasible():
+	case (!e.regular || effort == thorough) && outOfRange(&at.Point) && at.F < e.StartF && e.feasible():
 		e.concludeOutOfRange()
 		return true
 	case e.m > 0 && e.feasible() && (near && !e.forcesHold(settled, false) || !e.LICQ && e.forcesCancel() || !e.regular && !e.examineConstraints()):

@@ -13,19 +13,18 @@ import (
 
 // concludeOutOfRange judges a run that has gone to the end of float64 by itself. It is
 // unbounded if a doubling of x would still bring a fair fall.
-func (e *examination) concludeOutOfRange() Verdict {
+func (e *examination) concludeOutOfRange() {
 	at, work := e.here, 0.0
 	for j, x := range at.X {
 		work += math.Abs(at.Grad[j] * x)
 	}
 	e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
-	if !(at.F < e.StartF) {
-		return e.stall(e.describeFailure())
-	}
-	if work > fairShare*(e.StartF-at.F) {
+	switch fall := e.StartF - at.F; {
+	case work > fairShare*fall:
 		e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, kernel.MaxAbs(at.X))
+	case InRange(at.X):
+		e.stall("the slope of f overflows here, as at the edge of its domain, so it cannot show an optimum")
 	}
-	return e.Verdict
 }
 
 // ranFar reports whether some variable has far outgrown its start, and 1.

@@ -52,7 +52,7 @@ const (
 	// A walk along a level direction goes from nearestStop to farthestStop natural lengths.
 	// They are powers of the stride, so one stop lands where its leading variable is 0.
 	nearestStop, farthestStop = 0x1p-10, 0x1p40
-	mostRetreats              = 64
+	mostRetreats = 270 // which take 1 to the least float64
 	// fairShare is a part of a whole fall that is still worth having. Each stride down a
 	// logarithm brings more, even at the end of float64's range.
 	fairShare = 1e-4
@@ -150,7 +150,7 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 		t *= stride
 	}
 	steady := !faded && gain >= fairShare*(fall+max(e.StartF-e.here.F, 0)) && gain >= clearFall*firstNoise
-	beyondRange := outOfRange(e.trials[lowest].X, e.trials[lowest].F) || !InRange([]float64{t * kernel.MaxAbs(v.along)})
+	beyondRange := outOfRange(&e.trials[lowest].Point) || !InRange([]float64{t * kernel.MaxAbs(v.along)})
 	switch {
 	case !e.proceed() || s.finding == higher && t <= stride*best:
 		e.refine(v, best, t)
@@ -169,10 +169,10 @@ func InRange(x []float64) bool {
 	return kernel.MaxAbs(x) < largestRoot
 }
 
-// outOfRange reports whether x is, or f is about to overflow.
-func outOfRange(x []float64, f float64) bool {
-	const hugeFall = -1e290
-	return !InRange(x) || f < hugeFall
+// outOfRange reports whether x is, or f or its slope is about to overflow.
+func outOfRange(p *Point) bool {
+	const huge = 1e290
+	return !InRange(p.X) || p.F < -huge || kernel.MaxAbs(p.Grad) > huge
 }
 
 // stopNearer makes a point of an endless fall the lowest, if it is less absurdly far.
@@ -346,7 +346,7 @@ func (e *examination) isFeasible(t *trial, errors *Errors) bool {
 // Newton step aims at the floor of a valley, and may gain by the last digits of x; no other does.
 func (e *examination) compare(y, earlier *trial, errors *Errors, newton bool) (s stop) {
 	s.change = y.F - earlier.F
-	s.noise = errors.F + e.errors.F + deriv.ValueRounding*max(math.Abs(y.F), math.Abs(earlier.F))
+	s.noise = smallestNormal + errors.F + e.errors.F + deriv.ValueRounding*max(math.Abs(y.F), math.Abs(earlier.F))
 	for _, i := range e.tight {
 		multiplier := e.here.lambda[i]
 		value, before := y.Values[i], earlier.Values[i]

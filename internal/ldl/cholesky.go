@@ -1,7 +1,6 @@
 package ldl
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
@@ -55,33 +54,6 @@ func (c *Cholesky) Factorize(a kernel.Matrix, shift float64) bool {
 		clear(c.U.Row(i)[max(0, i-kernel.ThinPanel):i])
 	}
 	return ok
-}
-
-// Regularize factorizes a + shift·I with the first shift that makes it positive
-// definite, and returns that shift: 0, or else a small part of a's size that
-// grows until it is enough (Nocedal and Wright, Numerical Optimization,
-// Algorithm 3.3). It fails only if a is not finite, or Proceed says to stop.
-func (c *Cholesky) Regularize(a kernel.Matrix) (shift float64, ok bool) {
-	const firstShift, growth = 1e-8, 4
-	size, lowest := 0.0, math.Inf(1)
-	for i := range a.Rows {
-		size, lowest = max(size, kernel.MaxAbs(a.Row(i)[i:])), min(lowest, a.At(i, i))
-	}
-	if size == 0 {
-		size = 1 / firstShift // a has no scale of its own, so it becomes I
-	}
-	if lowest <= 0 {
-		shift = firstShift*size - 2*lowest
-	}
-	for ; size+shift <= math.MaxFloat64; shift = max(growth*shift, firstShift*size, math.SmallestNonzeroFloat64) {
-		if c.Factorize(a, shift) {
-			return shift, true
-		}
-		if c.Proceed != nil && !c.Proceed() {
-			break
-		}
-	}
-	return shift, false
 }
 
 // Solve overwrites x with (UᵀU)⁻¹x.

@@ -71,19 +71,6 @@ func TestSignedFactorsRebuildAQuasiDefiniteMatrix(t *testing.T) {
 	}
 }
 
-func TestRegularizeShiftsJustPastTheLowestEigenvalue(t *testing.T) {
-	var c Cholesky
-	for _, unit := range []float64{1e-14, 1, 1e8} {
-		saddle := kernel.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{unit, 2 * unit, 0, unit}} // eigenvalues −1 and 3
-		if shift, ok := c.Regularize(saddle); !ok || shift <= unit || shift > 4*unit {
-			t.Errorf("unit %g: shift %g, %v", unit, shift, ok)
-		}
-	}
-	if _, ok := c.Regularize(kernel.Matrix{Rows: 1, Cols: 1, Stride: 1, Data: []float64{math.NaN()}}); ok {
-		t.Error("accepted NaN")
-	}
-}
-
 func TestFactorizingAgainAllocatesNothing(t *testing.T) {
 	a := Symmetric(randomDefinite(rand.New(rand.NewPCG(3, 3)), 40).RawSymmetric())
 	var c Cholesky
@@ -99,9 +86,6 @@ func TestALargeFactorizationStopsWhenAsked(t *testing.T) {
 	c.Proceed = func() bool { asked++; return false }
 	if c.Factorize(a, 0) || asked != 1 {
 		t.Errorf("went on, after asking %d times", asked)
-	}
-	if _, ok := c.Regularize(a); ok || asked > 3 {
-		t.Errorf("tried more shifts, and asked %d times", asked)
 	}
 	if c.Proceed = func() bool { return true }; !c.Factorize(a, 0) {
 		t.Error("refused a definite matrix")
