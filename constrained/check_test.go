@@ -129,6 +129,13 @@ func TestSecondOrderTestLooksAtTheCriticalCone(t *testing.T) {
 	}
 }
 
+func TestADegenerateVertexAtTheOriginSatisfiesTheConditions(t *testing.T) {
+	problem := "exp(0.3x-0.7y)+x^2+y^2+5t; -0.06x+0.14y<=t; -0.059x+0.14y<=t; -0.061x+0.14y<=t; -0.06x+0.141y<=t; -0.06x+0.139y<=t"
+	if _, err := check(t, problem, []float64{0, 0, 0}, nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestCheckKKTRefusesAWrongCountOfMultipliers(t *testing.T) {
 	if s, err := check(t, "x^2; x>=1", []float64{1}, []float64{1, 2}); s != nil || !errors.Is(err, optmath.ErrBadInput) {
 		t.Errorf("%+v, %v", s, err)

@@ -142,10 +142,12 @@ func (e *examination) isNear(settled *trial) bool {
 // and reports whether one settles the verdict.
 func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	e.measureErrors()
+	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual), newton: true}
+	kernel.Sub(step.along[:e.n], settled.X, e.here.X)
 	infeasible := !e.feasible()
-	if finite && (e.distance > e.Tolerance || infeasible) && e.isMoreFeasible(settled) {
+	if finite && (infeasible || e.distance > e.Tolerance && (e.Exacting || e.matters(step.along))) && e.isMoreFeasible(settled) {
 		zeros := &e.trials[probed]
-		if e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(settled.X[j]-e.here.X[j]) }) && e.evaluate(zeros) && e.isMoreFeasible(zeros) {
+		if e.Exacting && e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(step.along[j]) }) && e.evaluate(zeros) && e.isMoreFeasible(zeros) {
 			settled = zeros
 		}
 		return e.offer(settled, "the judge took a Newton step towards the constraints")
@@ -153,8 +155,6 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	if infeasible {
 		return false
 	}
-	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual), newton: true}
-	kernel.Sub(step.along[:e.n], settled.X, e.here.X)
 	clear(step.normal[e.n:])
 	if kernel.Dot(step.along, step.normal) > 0 {
 		kernel.Scale(step.along, -1, step.along)
@@ -167,9 +167,23 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	}
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
-	e.unexplained = end.unseen && e.distance > e.Tolerance && math.Abs(kernel.Dot(e.here.Grad, step.along[:e.n])) > e.Tolerance*e.objectiveSize
+	e.unexplained = end.unseen && e.distance > e.Tolerance && e.matters(step.along)
 	e.sharp, e.hurried = end.sharp, done && !(end.parabola && e.Exacting)
 	return done
+}
+
+// matters reports whether a Newton step changes f by more than the tolerance, and answers
+// more than rounding.
+func (e *examination) matters(step []float64) bool {
+	if math.Abs(kernel.Dot(e.here.Grad, step[:e.n])) <= e.Tolerance*e.objectiveSize {
+		return false
+	}
+	for k, left := range e.here.residual {
+		if math.Abs(left) > e.uncertainty(e.here, k) || k < e.n && e.isHeld(k) && step[k] != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // isMoreFeasible reports whether a trial halves the violations that are more than rounding,

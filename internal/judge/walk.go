@@ -52,7 +52,7 @@ const (
 	// A walk along a level direction goes from nearestStop to farthestStop natural lengths.
 	// They are powers of the stride, so one stop lands where its leading variable is 0.
 	nearestStop, farthestStop = 0x1p-10, 0x1p40
-	mostRetreats = 270 // which take 1 to the least float64
+	mostRetreats              = 270 // which take 1 to the least float64
 	// fairShare is a part of a whole fall that is still worth having. Each stride down a
 	// logarithm brings more, even at the end of float64's range.
 	fairShare = 1e-4
