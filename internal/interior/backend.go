@@ -41,7 +41,7 @@ func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory in
 	}
 	// The analysis reads only the pattern, and the scaling changes only the values.
 	var scaling sync.WaitGroup
-	if r.size() < fewestToShare || strategy == Balanced {
+	if r.size() < fewestToShare {
 		rescale()
 	} else {
 		scaling.Go(rescale)

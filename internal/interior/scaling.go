@@ -60,7 +60,7 @@ func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory 
 	const centringPasses, ruizPasses = 4, 4
 	r.scale, r.xUnit, r.gradientUnit = slices.Repeat([]float64{1}, r.size()), 1, 1
 	factor, columns := make([]float64, r.size()), make([]spread, r.n)
-	if (strategy == Balanced || strategy == Bold && r.size() <= qp.SmallSize && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
+	if (strategy == Balanced || strategy == Bold && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
 		r.rescale(factor)
 	}
 	for range centringPasses {
@@ -80,7 +80,10 @@ func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory 
 
 // spansWidely reports whether the entries are so unlike that a few passes may not bring them together.
 func (r *reduced) spansWidely() bool {
-	const wide = 0x1p20
+	wide := 0x1p20
+	if r.size() > qp.SmallSize {
+		wide = 0x1p45 // here the better scaling costs as much as several iterations
+	}
 	var entries magnitudes
 	for _, v := range r.matrix.Value {
 		entries.add(v)

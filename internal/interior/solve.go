@@ -143,6 +143,10 @@ func (s *search) solve(first *attempt) qp.Result {
 		first.finish()
 	}
 	s.tryAgain(first)
+	if kernel.MaxAbs(s.problem.Q) == 0 && s.problem.Small() { // then nothing but a bound gives x a size
+		s.current = s.problem.Origin()
+		s.keep()
+	}
 	if !s.doubtful() {
 		return qp.Result{Point: s.best, Status: optmath.Converged}
 	}

@@ -30,14 +30,14 @@ func (p *Problem) unit(j int) float64 {
 type smallest struct {
 	length float64 // from the origin to the nearest bound that misses it
 	cost   float64 // the least slope of the objective, at that distance
-	change float64 // what the two make together, unless that is due to a far origin
+	change float64 // what the two make together, within what a solver can resolve and what a far origin cannot inflate
 }
 
 func (p *Problem) smallestNumbers() *smallest {
 	if p.smallest.length != 0 {
 		return &p.smallest
 	}
-	var length, cost, steepest float64
+	var length, cost, steepest, largest float64
 	lower := func(least *float64, v float64) {
 		if v = math.Abs(v); v > 0 && v <= math.MaxFloat64 && (v < *least || *least == 0) {
 			*least = v
@@ -54,6 +54,7 @@ func (p *Problem) smallestNumbers() *smallest {
 		lower(&length, q/(p.Curvature[j]*p.unit(j)))
 		lower(&cost, q*p.unit(j))
 		steepest = max(steepest, math.Abs(q), p.Curvature[j])
+		largest = max(largest, (math.Abs(q)+p.Curvature[j]*p.unit(j))*p.unit(j))
 	}
 	length = cmp.Or(length, 1)
 	if cost == 0 {
@@ -62,7 +63,10 @@ func (p *Problem) smallestNumbers() *smallest {
 		}
 	}
 	cost = cmp.Or(cost, 1)
-	p.smallest = smallest{length, cost, min(cost*length, cmp.Or(steepest, 1))}
+	if p.units == nil {
+		largest = 0
+	}
+	p.smallest = smallest{length, cost, min(max(cost*length, 10*negligible*largest), cmp.Or(steepest, 1))}
 	return &p.smallest
 }
 
