@@ -13,6 +13,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/sparse"
 )
 
 // disc is ‖(x, y) − centre‖ ≤ radius.
@@ -28,7 +29,7 @@ func TestConesWithKnownSolutions(t *testing.T) {
 		x []float64
 	}{
 		"on a circle":     {constrained.QP{Q: []float64{3, 4}, Cones: disc(0, 0, 5)}, []float64{-3, -4}},
-		"far out":         {constrained.QP{Q: []float64{3, 4}, Cones: disc(1e6, 0, 5)}, []float64{1e6 - 3, -4}},
+		"far out":         {constrained.QP{Q: []float64{3, 4}, Cones: disc(1e6, 7, 5)}, []float64{1e6 - 3, 3}},
 		"inside":          {constrained.QP{P: byRows(2, 1, 0, 0, 1), Q: []float64{-1, 0}, Cones: disc(0, 0, 5)}, []float64{1, 0}},
 		"at a corner":     {constrained.QP{Q: []float64{1, 1}, Vars: lowerBounds(-3, -9), Cones: disc(0, 0, 5)}, []float64{-3, -4}},
 		"at the tip":      {constrained.QP{Q: []float64{0.3, 0.4, 1}, Cones: distance}, []float64{1, 2, 0}},
@@ -121,6 +122,34 @@ func TestBadConesNameTheirCause(t *testing.T) {
 	} {
 		if _, err := constrained.SolveQP(t.Context(), constrained.QP{Q: []float64{1}, Cones: cones}, nil); !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// A fit by the sum of the residuals' norms, singly or in pairs, passes through the data in spite of a few outliers.
+func TestDenseFitsWithAVariableForEachResidualIgnoreOutliers(t *testing.T) {
+	const m, n = 240, 8
+	for group := 1; group <= 2; group++ {
+		random := rand.New(rand.NewPCG(5, 6))
+		want := floats.Span(make([]float64, n), -3, 4)
+		problem := constrained.QP{Q: slices.Concat(make([]float64, n), slices.Repeat([]float64{1}, m/group))}
+		var a sparse.Builder
+		for i := range m {
+			if i%group == 0 {
+				a.Add(len(problem.Cones.B), n+i/group, 1)
+				problem.Cones.B, problem.Cones.Sizes = append(problem.Cones.B, 0), append(problem.Cones.Sizes, group+1)
+			}
+			y := float64(50 * max(0, i%20-18))
+			for j, coefficient := range want {
+				v := random.NormFloat64()
+				a.Add(len(problem.Cones.B), j, v)
+				y += v * coefficient
+			}
+			problem.Cones.B = append(problem.Cones.B, -y)
+		}
+		problem.Cones.A = a.Build(len(problem.Cones.B), len(problem.Q))
+		if s, err := constrained.SolveQP(t.Context(), problem, nil); err != nil || !floats.EqualApprox(s.X[:n], want, 1e-8) {
+			t.Errorf("groups of %d: %v, %v", group, err, s.X[:n])
 		}
 	}
 }

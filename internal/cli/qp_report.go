@@ -74,14 +74,14 @@ func (r *qpReport) constraint(k int) (name string, value, lower, upper float64) 
 
 func (r *qpReport) print(inv *invocation) {
 	m, multipliers := len(r.Y), slices.Concat(r.Y, r.Z)
-	switch r.Status {
-	case optmath.NotConvex:
-	case optmath.Infeasible:
+	switch {
+	case r.Status == optmath.NotConvex:
+	case r.Conflict != nil:
 		printLongTable(inv, []string{"in conflict", "lower", "upper", "weight"}, r.Conflict, multipliers, func(k int) []any {
 			name, _, lower, upper := r.constraint(k)
 			return []any{shorten(name), lower, upper, multipliers[k]}
 		})
-	case optmath.Unbounded:
+	case r.Ray != nil:
 		printLongTable(inv, []string{"variable", "from", "along"}, indices(0, len(r.X)), r.Ray, func(j int) []any {
 			return []any{shorten(r.QP.VarName(j)), r.X[j] + 0, r.Ray[j] + 0}
 		})
@@ -172,11 +172,11 @@ func (r *qpReport) object(outcome optmath.Outcome, seconds, tolerance float64) r
 	o.Set("row_values", r.RowValues)
 	o.Set("lambda", r.Y)
 	o.Set("bound_lambda", r.Z)
-	switch r.Status {
-	case optmath.NotConvex:
-	case optmath.Infeasible:
+	switch {
+	case r.Status == optmath.NotConvex:
+	case r.Conflict != nil:
 		o.Set("conflict", r.namesByKind(r.Conflict))
-	case optmath.Unbounded:
+	case r.Ray != nil:
 		o.Set("ray", r.Ray)
 	default:
 		o.Set("shadow_prices", r.prices(r.Y))

@@ -85,7 +85,7 @@ func (a *attempt) examine(fill func(x, y, z []float64)) {
 	p, point := a.search.problem, &a.search.current
 	fill(point.X, point.Y, point.Z)
 	p.Examine(point)
-	point.Feasible = point.Feasible && (a.search.feasible || !(p.Small() && a.ranOff()) && !p.Swamped(point))
+	point.Feasible = point.Feasible && (a.search.feasible || (!p.Small() || !a.ranOff()) && !p.Swamped(point))
 }
 
 // finish polishes the answer. It goes on with one that is still inexact, if that

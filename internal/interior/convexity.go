@@ -39,10 +39,10 @@ func (s *Solver) Convexity() Convexity {
 // ConvexOnFace reports whether P is convex in the variables that no multiplier
 // clearly holds at a bound, which makes a KKT point a local minimum.
 func (s *Solver) ConvexOnFace(point *qp.Point) bool {
-	const clear = 1e-8 // of the gradient's size
+	const firm = 1e-8 // of the gradient's size
 	held := make([]bool, s.n)
 	for e, j := range s.origin[:s.n-len(s.cones)] {
-		held[e] = (point.X[j] == s.problem.Side(s.problem.M+int(j), point.Z[j])) && math.Abs(point.Z[j])*s.scale[e] > clear*s.gradientUnit
+		held[e] = (point.X[j] == s.problem.Side(s.problem.M+int(j), point.Z[j])) && math.Abs(point.Z[j])*s.scale[e] > firm*s.gradientUnit
 	}
 	return s.definiteWithin(qp.CurvatureRounding(s.n), held)
 }

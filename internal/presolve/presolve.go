@@ -84,7 +84,7 @@ func (r *reducer) reduce() {
 	for len(r.changedRows)+len(r.changedColumns) > 0 && r.work < budget {
 		batch, r.changedRows = r.changedRows, batch[:0]
 		for _, i := range batch {
-			if r.rows[i].queued = false; !r.rows[i].gone && r.conflict == nil {
+			if r.rows[i].queued = false; !r.rows[i].gone && r.conflict == nil && r.work < budget {
 				r.reduceRow(i)
 			}
 		}
@@ -93,7 +93,7 @@ func (r *reducer) reduce() {
 		}
 		batch, r.changedColumns = r.changedColumns, batch[:0]
 		for _, j := range batch {
-			if r.columns[j].queued = false; !r.columns[j].gone && !r.curved[j] {
+			if r.columns[j].queued = false; !r.columns[j].gone && !r.curved[j] && r.work < budget {
 				r.reduceColumn(j)
 			}
 		}

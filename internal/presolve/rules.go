@@ -33,7 +33,6 @@ func (r *reducer) reduceRow(i int32) {
 		e := &r.entries[row.ids[0]]
 		lower, upper := row.lower/e.value, row.upper/e.value
 		r.tighten(e, min(lower, upper), max(lower, upper), row.size/math.Abs(e.value))
-		r.touchRowsOf(e.column)
 		r.dropRow(i)
 	case row.count == 2 && row.lower == row.upper && r.substituteOneOf(&r.entries[row.ids[0]], &r.entries[row.ids[1]], a.largest):
 		r.reduceRow(i)
@@ -101,8 +100,11 @@ func (r *reducer) tighten(e *entry, lower, upper, size float64) {
 	if upper < column.upper {
 		column.upper, s.upper = max(upper, column.lower), 1
 	}
-	column.size = max(column.size, size)
-	r.steps = append(r.steps, s)
+	if s.lower != 0 || s.upper != 0 {
+		column.size = max(column.size, size)
+		r.steps = append(r.steps, s)
+		r.touchRowsOf(e.column)
+	}
 }
 
 // force holds each variable of a row at the bound that makes the row least, if sign is 1, or most.
