@@ -30,7 +30,7 @@ func TestConesWithKnownSolutions(t *testing.T) {
 	}{
 		"on a circle":     {constrained.QP{Q: []float64{3, 4}, Cones: disc(0, 0, 5)}, []float64{-3, -4}},
 		"far out":         {constrained.QP{Q: []float64{3, 4}, Cones: disc(1e6, 7, 5)}, []float64{1e6 - 3, 3}},
-		"inside":          {constrained.QP{P: byRows(2, 1, 0, 0, 1), Q: []float64{-1, 0}, Cones: disc(0, 0, 5)}, []float64{1, 0}},
+		"inside":          {constrained.QP{P: byRows(2, 1, 0, 0, 1), Q: []float64{-1, 0}, Cones: disc(0, 0, 2)}, []float64{1, 0}},
 		"at a corner":     {constrained.QP{Q: []float64{1, 1}, Vars: lowerBounds(-3, -9), Cones: disc(0, 0, 5)}, []float64{-3, -4}},
 		"at the tip":      {constrained.QP{Q: []float64{0.3, 0.4, 1}, Cones: distance}, []float64{1, 2, 0}},
 		"to a line":       {constrained.QP{Q: []float64{0, 0, 1}, A: byRows(3, 3, 4, 0), Rows: fixedAt(36), Cones: distance}, []float64{4, 6, 5}},

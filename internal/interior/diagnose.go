@@ -44,6 +44,9 @@ func (s *search) seekFeasible(units []float64) (r qp.Result, x []float64, feasib
 	const rounds, near = 4, 0x1p6
 	p, point := s.problem, s.problem.NewPoint()
 	for round := range rounds {
+		if round == rounds-2 && s.acceptable() { // the feasible points may all be far out
+			copy(point.X, s.best.X)
+		}
 		centred := p
 		if round > 0 {
 			centred = p.Centred(point.X, nil, round == rounds-1)
