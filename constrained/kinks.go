@@ -22,6 +22,8 @@ type Kinks struct {
 	// Steps tells how each kink was replaced, and Form what kind of problem that left.
 	Steps []string
 	Form  string
+	// Kept names the kinks that were not replaced, because they are not convex where they stand.
+	Kept []string
 	// Dual is the dual objective, and Gap its distance from F relative to the objective's
 	// terms. Both are NaN unless the problem is convex and was solved.
 	Dual, Gap float64
@@ -115,7 +117,7 @@ func describeKept(kept []string) string {
 
 // solveEpigraph returns a solution of the epigraph's own problem.
 func solveEpigraph(ctx context.Context, e *formula.Epigraph, x0 []float64, options *Options) (s *Solution, err error) {
-	kinks := &Kinks{Steps: e.Steps, Form: "a smooth problem"}
+	kinks := &Kinks{Steps: e.Steps, Kept: e.Kept, Form: "a smooth problem"}
 	qp, isQP := asQP(e.Problem)
 	if isQP {
 		kinks.Form = map[bool]string{true: "a linear program", false: "a quadratic program"}[len(qp.P.(*sparse.CSR).Index) == 0]

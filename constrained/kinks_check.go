@@ -29,7 +29,7 @@ func CheckFormulaKKT(ctx context.Context, typed *formula.Problem, x, lambda []fl
 		return plain, err
 	}
 	restrict(s, typed, tolerance)
-	s.Kinks = &Kinks{Steps: e.Steps, Dual: math.NaN(), Gap: math.NaN()}
+	s.Kinks = &Kinks{Steps: e.Steps, Kept: e.Kept, Dual: math.NaN(), Gap: math.NaN()}
 	switch condition, worst := s.KKT.Worst(); {
 	case failure == nil:
 		s.Message = "the KKT conditions hold with a subgradient at the kink"

@@ -29,3 +29,11 @@ func (inv *invocation) addGap(o *report.Object, p *problem, s *constrained.Solut
 		o.Set("relative_gap", k.Gap)
 	}
 }
+
+// describeKeptKinks follows the words on a local optimum.
+func describeKeptKinks(p *problem, k *constrained.Kinks) string {
+	if k == nil || len(k.Kept) == 0 || p.NoObjective || p.convex() {
+		return ""
+	}
+	return ". The kink of " + shorten(k.Kept[0]) + " is not convex where it stands, so its other side may hold a better point"
+}

@@ -70,7 +70,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 
 	outcome := s.Outcome
 	if err == nil {
-		outcome.Message = fmt.Sprintf("converged in %s: %s%s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s))
+		outcome.Message = fmt.Sprintf("converged in %s: %s%s", report.Count(s.Iterations, "iteration"), s.Message, describeOptimum(p, s)+describeKeptKinks(p, s.Kinks))
 	}
 	o := solutionJSON(p, s, outcome, seconds, options.Tolerance)
 	o.Set("method", s.Method)
