@@ -40,7 +40,7 @@ func (f *File) Columns(ctx context.Context, names []string) ([][]float64, error)
 	const bytesPerEntry = 8
 	columns, mostRows := make([][]float64, len(names)), int(min(f.options.memoryLimit()/bytesPerEntry/int64(len(names)), math.MaxInt32))
 	for j := range columns {
-		columns[j] = make([]float64, 0, min(f.expectedRows(), mostRows))
+		columns[j] = make([]float64, 0, min(2*f.expectedRows(), mostRows)) // pages that stay unused cost nothing
 	}
 	err = f.eachRow(ctx, func(row []float64) error {
 		if f.Rows > mostRows {

@@ -75,6 +75,7 @@ func (s *solver) trustStep() bool {
 		}
 		if gain < poor && s.second.inUse {
 			s.second.forget()
+			s.findFullStep()
 			s.radius = max(s.radius, length)
 		}
 		if s.acceptIf(gain > enough, projected) || s.radius == 0 {
@@ -124,7 +125,8 @@ func (s *solver) stepWithinRegion() float64 {
 	const slack, mostSolves = 0.2, 30
 	if s.decrement > -s.costRounding() && s.scaledLength(s.full) <= (1+slack)*s.radius {
 		s.lambda = 0
-		return s.findStep(0)
+		copy(s.step, s.full)
+		return s.decrement
 	}
 	low, high := 0.0, 0.0
 	for j, scale := range s.scale {

@@ -61,12 +61,20 @@ func (o *objective) value(x []float64) float64 {
 }
 
 func (o *objective) valueAndGradient(grad, x []float64) float64 {
-	s := o.at(x)
-	if s == nil {
+	at := o.home.at
+	switch {
+	case slices.Equal(x, at.x):
+	case !o.home.NoJacobian: // differences would need steps of their own
+		at = o.home.trial
+		copy(at.x, x)
+		at.linearize(at)
+	case o.at(x) != nil:
+		at = o.away.at
+	default:
 		return math.Inf(1)
 	}
-	kernel.Scale(grad, 2, s.at.slope)
-	return s.at.cost
+	kernel.Scale(grad, 2, at.slope)
+	return at.cost
 }
 
 // hessian stores the upper triangle of 2(JᵀJ + S).

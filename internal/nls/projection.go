@@ -80,3 +80,23 @@ func (s *solver) projectStart() {
 		s.accept(1, "linear parameters solved for")
 	}
 }
+
+// turnSigns gives each parameter the sign that it has in a reference, where that raises the cost by no
+// more than a tie. A width that only occurs squared then stays positive. It reports whether any turned.
+func (s *solver) turnSigns(reference []float64, tie float64) (turned bool) {
+	for j, wanted := range reference {
+		if lower, upper := s.Bounds.At(j); !(wanted*s.at.x[j] < 0) || s.linear(j) || -s.at.x[j] < lower || -s.at.x[j] > upper || s.Canceled() {
+			continue
+		}
+		copy(s.trial.x, s.at.x)
+		s.trial.x[j] *= -1
+		if s.trial.linearize(s.trial); s.trial.cost > s.at.cost+tie && s.affine != nil {
+			s.project(s.trial, s.at.cost+tie)
+		}
+		if s.trial.cost <= s.at.cost+tie {
+			s.at, s.trial, turned = s.trial, s.at, true
+			s.second.forget()
+		}
+	}
+	return turned
+}

@@ -121,7 +121,10 @@ func (s *search) run(starts int) {
 			lastGain = i
 		}
 	}
-	s.preferPositive()
+	if s.best != nil && s.Allowed == nil && s.start(s.best) {
+		s.turnSigns(slices.Repeat([]float64{1}, s.Parameters), s.tie)
+		copy(s.best, s.at.x)
+	}
 }
 
 // spent reports whether the context or the budget of evaluations has ended.
@@ -245,16 +248,3 @@ func (s *search) noteIfAllowed() bool {
 	return true
 }
 
-// preferPositive turns the sign of each negative parameter whose sign does not matter, such as a width.
-func (s *search) preferPositive() {
-	for _, j := range s.nonlinear {
-		if s.best == nil || s.best[j] >= 0 || s.Allowed != nil {
-			continue
-		}
-		copy(s.candidate, s.best)
-		s.candidate[j] = -s.best[j]
-		if s.screen(s.candidate); s.start(s.candidate) && s.at.cost <= s.lowest+s.tie {
-			copy(s.best, s.candidate)
-		}
-	}
-}
