@@ -32,7 +32,7 @@ func ExampleFitFormula() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s = %.3f ± %.3f\n", m.Names[1], m.Values[1], m.StandardErrors[1])
-	// Output: tau = 1.995 ± 0.013
+	// Output: tau = 1.993 ± 0.014
 }
 
 func ExampleFit() {
@@ -48,7 +48,7 @@ func ExampleFit() {
 		log.Fatal(err)
 	}
 	fmt.Printf("tau = %.3f\n", m.Value("tau"))
-	// Output: tau = 1.995
+	// Output: tau = 1.993
 }
 
 // The point whose distances from three beacons agree best with those measured.

@@ -28,6 +28,8 @@ type Method struct {
 	Size float64
 	// Bounds confines the points.
 	Bounds optmath.Bounds
+	// Steps, if positive, stops the run after so many moves.
+	Steps int
 }
 
 // Minimize implements [optmath.Method].
@@ -35,18 +37,18 @@ func (m Method) Minimize(ctx context.Context, f optmath.Function, x0 []float64, 
 	if m.Size < 0 || !check.Finite(m.Size) {
 		return nil, check.BadInput("the size of the simplex must be finite and not negative, got %g", m.Size)
 	}
-	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Bounds: m.Bounds, Matrices: 1})
+	d, err := run.NewDescent(ctx, f, x0, s, run.Plan{Bounds: m.Bounds, Matrices: 1, Steps: m.Steps})
 	if err != nil {
 		return nil, err
 	}
 	for size := m.Size; d.Continue(); size = 0 {
 		search := newSimplex(d, m.Bounds, size)
-		for !search.spent() && !d.Exhausted() {
+		for !search.spent() && !d.Exhausted() && (m.Steps == 0 || d.Iterations < m.Steps) {
 			search.observe(search.step())
 		}
 		best := search.vertices[0]
 		copy(d.X, best.x)
-		if d.Objective.Evaluate(&d.Point); d.Exhausted() {
+		if d.Objective.Evaluate(&d.Point); d.Exhausted() && (m.Steps == 0 || d.Iterations < m.Steps || d.Canceled()) {
 			outcome, err := d.GiveUp("the simplex has a width of %.3g", search.width())
 			return &optmath.Result{Outcome: outcome, X: best.x, F: best.f, Gradient: unknownIfCanceled(d), Evaluations: d.Objective.Evaluations}, err
 		}

@@ -83,7 +83,7 @@ var minimizers = map[string]func() (optmath.Method, Keys){
 	},
 	"nelder-mead": func() (optmath.Method, Keys) {
 		m := &neldermead.Method{}
-		return m, Keys{"size": Positive{&m.Size}}
+		return m, Keys{stepsKey: &m.Steps, "size": Positive{&m.Size}}
 	},
 	"gonum-bfgs": func() (optmath.Method, Keys) { return peer.Gonum{}, nil },
 	"gonum-lbfgs": func() (optmath.Method, Keys) {

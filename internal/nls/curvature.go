@@ -59,7 +59,7 @@ func (s *solver) curvatureIsFresh() bool {
 		return false
 	}
 	for j, v := range s.at.x {
-		if math.Abs(v-c.x[j]) > nearby*s.length(j) {
+		if math.Abs(v-c.x[j]) > nearby*max(math.Abs(v), s.length(j)) {
 			return false
 		}
 	}

@@ -100,13 +100,13 @@ func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
 
 // profile multiplies parameter j by a factor again and again, and lets p fit the others.
 func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
-	const patience = 20
+	const patience, mostDrowned = 20, 3
 	lower, upper := s.Bounds.At(j)
-	p.Bounds = optmath.Bounds{Lower: make([]float64, s.Parameters), Upper: make([]float64, s.Parameters)}
+	held := optmath.Bounds{Lower: make([]float64, s.Parameters), Upper: make([]float64, s.Parameters)}
 	for k := range s.Parameters {
-		p.Bounds.Lower[k], p.Bounds.Upper[k] = s.Bounds.At(k)
+		held.Lower[k], held.Upper[k] = s.Bounds.At(k)
 	}
-	x := slices.Clone(s.at.x)
+	x, drowned := slices.Clone(s.at.x), 0
 	for i := range strides {
 		if i >= patience && p.Iterations == 0 { // a vast plateau
 			factor *= factor
@@ -114,7 +114,7 @@ func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
 		if x[j] = min(max(factor*x[j], lower), upper); math.Abs(x[j]) < underflow || math.Abs(x[j]) > 1/underflow {
 			break
 		}
-		p.Bounds.Lower[j], p.Bounds.Upper[j], p.Iterations = x[j], x[j], 0
+		held.Lower[j], held.Upper[j], p.Bounds, p.Iterations = x[j], x[j], held, 0
 		if !p.start(x) {
 			if factor > 1 && (i > 0 || s.idle(j)) { // it has run as far as float64 can follow
 				break
@@ -124,7 +124,9 @@ func (s *solver) profile(p *solver, j int, factor float64, strides int) trend {
 		p.descend()
 		switch change := p.at.cost - s.at.cost; {
 		case change > clearly*s.costRounding() && p.drownsInRounding(change, s.Bounds):
-			return level
+			if drowned++; drowned == mostDrowned { // the rounding grows as fast as the cost
+				return level
+			}
 		case change > clearly*s.costRounding():
 			return rises
 		case change < -clearly*s.costRounding():

@@ -122,7 +122,11 @@ func (s *search) run(starts int) {
 		}
 	}
 	if s.best != nil && s.Allowed == nil && s.start(s.best) {
-		s.turnSigns(slices.Repeat([]float64{1}, s.Parameters), s.tie)
+		signs := slices.Clone(s.given)
+		for _, j := range s.nonlinear {
+			signs[j] = 1
+		}
+		s.turnSigns(signs, s.tie)
 		copy(s.best, s.at.x)
 	}
 }

@@ -155,7 +155,7 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 	solution, startCost := &Solution{}, s.at.cost
 	for round := 0; ; round++ {
 		settled := s.descend()
-		if solution.Runaways = nil; settled && round == 0 && s.passes != nil && s.turnSigns(x0, s.costRounding()) {
+		if solution.Runaways = nil; settled && s.passes != nil && s.turnSigns(x0, s.costRounding()) {
 			s.Iterations++
 			s.observe(0, "the same fit, with the signs of the start")
 			settled = s.descend()
