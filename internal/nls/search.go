@@ -251,4 +251,3 @@ func (s *search) noteIfAllowed() bool {
 	}
 	return true
 }
-
