@@ -29,7 +29,7 @@ func LassoMethods() []Method { return []Method{ISTA, FISTA, ADMM} }
 func (m Method) proximal() bool { return slices.Contains(LassoMethods(), m) }
 
 var (
-	lassoLimits    = optmath.Settings{Tolerance: glm.GapTolerance, MaxIterations: 1000}
+	lassoLimits    = optmath.Settings{Tolerance: glm.GapTolerance, MaxIterations: glm.MostIterations}
 	proximalLimits = optmath.Settings{Tolerance: glm.GapTolerance, MaxIterations: 100_000}
 )
 

@@ -117,7 +117,7 @@ func (o *Options) limits() optmath.Settings {
 		limits.Tolerance = glm.GapTolerance
 	}
 	if o.Method == Newton {
-		limits.MaxIterations = 1000
+		limits.MaxIterations = glm.MostIterations
 	}
 	return limits
 }

@@ -136,7 +136,7 @@ func (c *Columns) multiply(dst, v []float64, support []int) {
 // newton takes a step on the support, found by conjugate gradients with the
 // diagonal scaled to 1. Coordinates that would change sign stop at 0.
 func (c *Columns) newton(x []float64, p Penalty, proceed func() bool) {
-	const mostProducts, enough, mostHalvings = 40, 1e-4, 8
+	const mostProducts, enough, tries = 40, 1e-4, 8
 	var support []int
 	var scale, slopes, residual []float64
 	for j, v := range x {
@@ -163,10 +163,18 @@ func (c *Columns) newton(x []float64, p Penalty, proceed func() bool) {
 		}
 	}
 
-	for halvings := range mostHalvings {
-		change := 0.0
+	// Up to the first coordinate that reaches 0, the step is sure to gain.
+	kernel.Mul(cg.X, cg.X, scale)
+	safe := 1.0
+	for k, j := range support {
+		if p.Lasso[j] > 0 && !sameSign(x[j], x[j]+cg.X[k]) {
+			safe = min(safe, -x[j]/cg.X[k]*(1+Tie))
+		}
+	}
+	for try := range tries {
+		share, change := math.Pow(safe, float64(try)/(tries-1)), 0.0
 		for k, j := range support {
-			if step[k] = math.Ldexp(scale[k]*cg.X[k], -halvings); p.Lasso[j] > 0 && !sameSign(x[j], x[j]+step[k]) {
+			if step[k] = share * cg.X[k]; p.Lasso[j] > 0 && !sameSign(x[j], x[j]+step[k]) {
 				step[k] = -x[j]
 			}
 			change += slopes[k]*step[k] + p.term(j, x[j]+step[k]) - p.term(j, x[j])

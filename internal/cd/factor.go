@@ -57,7 +57,7 @@ func (f *factor) distance(x []float64, p Penalty) (size, changes int) {
 func (f *factor) follow(x []float64, p Penalty) bool {
 	size, changes := f.distance(x, p)
 	if size > f.u.Rows {
-		room := min(size+size/4, len(x))
+		room := min(size+size/2, len(x))
 		f.u, changes = kernel.NewMatrix(room, room), size
 	}
 	if changes*changesPerFactorization >= size {

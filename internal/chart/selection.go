@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -15,6 +16,8 @@ type Selection struct {
 	Chosen         float64
 	// Coefficients has a value at each weight, for the terms that a lasso lets in.
 	Coefficients []Series
+	// Deviations, if not nil, multiplies each of them, so that they can be compared.
+	Deviations []float64
 	// Scores and Errors are cross-validation's at each weight, under the name Metric.
 	Metric         string
 	Scores, Errors []float64
@@ -64,7 +67,12 @@ func (s Selection) pathPanel() *panel {
 	p := s.newPanel("path", "Path of the coefficients", "coefficient")
 	p.y.include(0)
 	size := func(c Series) float64 { return max(slices.Max(c.Values), -slices.Min(c.Values)) }
-	terms := slices.SortedStableFunc(slices.Values(s.Coefficients), func(a, b Series) int { return cmp.Compare(size(b), size(a)) })
+	terms := slices.Clone(s.Coefficients)
+	for k, deviation := range s.Deviations {
+		terms[k].Values, p.y.label = slices.Clone(terms[k].Values), "coefficient × deviation"
+		floats.Scale(deviation, terms[k].Values)
+	}
+	slices.SortStableFunc(terms, func(a, b Series) int { return cmp.Compare(size(b), size(a)) })
 	terms = terms[:min(len(terms), mostDrawn)]
 	named := min(len(terms), len(palette)-1)
 	for i, term := range slices.Concat(terms[named:], terms[:named]) {

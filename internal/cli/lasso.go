@@ -10,7 +10,9 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/chart"
+	"github.com/optmath/optmath/internal/lsq"
 	"github.com/optmath/optmath/internal/report"
+	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/model"
 )
 
@@ -46,6 +48,8 @@ type lassoModels[M interface {
 	path func(ctx context.Context, data model.Data, ridge float64, lassos []float64) iter.Seq2[M, error]
 	// step describes one model of a path.
 	step func(m M) pathStep
+	// degree is that of the terms' powers.
+	degree int
 }
 
 // choose cross-validates the grid. If that has several lassos, it also follows their path on all the rows.
@@ -78,6 +82,9 @@ func (l lassoModels[M]) choose(inv *invocation, t *trainingFlags, lasso *axis, d
 	}
 	path := &lassoPath{places: map[int]int{}}
 	chosen.seconds += timed(func() { err = l.follow(inv, path, data, chosen.at["ridge"], lassos) })
+	if err == nil && t.standardize && inv.plotPath != "" {
+		err = path.measure(data, l.degree, d.schema.Indicators(), !t.noIntercept)
+	}
 	return chosen, path, err
 }
 
@@ -111,6 +118,8 @@ type lassoPath struct {
 	steps   []pathStep
 	entered []chart.Series // in the order of entering
 	places  map[int]int    // in entered, of each term
+	// deviations has that of each entered term, if the penalty refers to standardized ones.
+	deviations []float64
 }
 
 func (p *lassoPath) add(lasso float64, step pathStep) {
@@ -130,6 +139,20 @@ func (p *lassoPath) add(lasso float64, step pathStep) {
 	}
 	step.lasso, step.terms, step.name = lasso, nil, nil
 	p.steps = append(p.steps, step)
+}
+
+// measure finds the deviations of the terms, by which the picture makes their coefficients comparable.
+func (p *lassoPath) measure(data model.Data, degree int, indicators []bool, centre bool) error {
+	x, err := rows.Of(data.X, 0)
+	if err != nil {
+		return err
+	}
+	scale := lsq.NewTerms(x.Cols, degree, indicators).Expand(x).Standardization(centre).Scale
+	p.deviations = make([]float64, len(p.entered))
+	for term, place := range p.places {
+		p.deviations[place] = scale[term%len(scale)]
+	}
+	return nil
 }
 
 // print lists the terms in the order in which they enter.
@@ -191,7 +214,7 @@ func (p *lassoPath) picture(c *choice, target string, fit *chart.Figure) *chart.
 		}
 	}
 	if p != nil && len(p.steps) == len(s.Weights) {
-		s.Coefficients = p.entered
+		s.Coefficients, s.Deviations = p.entered, p.deviations
 	}
 	return chart.Choice(s).Then(fit)
 }

@@ -18,6 +18,7 @@ func (f *linregFlags) lassoModels(inv *invocation, d *trainingData) lassoModels[
 	}
 	var names []string
 	return lassoModels[*linreg.Model]{
+		degree: f.fitOptions.Degree,
 		lassos: func(ctx context.Context, data model.Data) ([]float64, error) {
 			return linreg.Lassos(ctx, data.X, data.Y, options(data, 0))
 		},

@@ -24,9 +24,9 @@ type block struct {
 	scratch                []float64
 	losses                 []float64 // the sums of this pass
 
-	copied   kernel.Matrix
-	storage  []float64
-	bySample []float64
+	copied                       kernel.Matrix
+	storage                      []float64
+	bySample, partial, byFeature kernel.Matrix
 }
 
 func blockRows(x *rows.Matrix) int {
@@ -39,9 +39,9 @@ func blockRows(x *rows.Matrix) int {
 
 // pieces returns how many threads should share a pass in which each needs so many numbers of its own.
 func (p *Problem) pieces(own int) int {
-	const entriesPerThread, freeMemory = 1 << 15, 1 << 20
+	const entriesPerThread, freeMemory = 1 << 15, 1 << 18
 	entries := (p.x.Entries() + p.x.Rows) / p.stride
-	return max(1, min(kernel.Workers(), entries*p.outputs/entriesPerThread, max(freeMemory, entries/8)/max(own, 1)))
+	return max(1, min(kernel.Workers(), entries*p.outputs/entriesPerThread, max(freeMemory, entries/32, 4*p.size())/max(own, 1)))
 }
 
 // eachPiece deals the blocks to threads. Each has a fixed share, so sums do not depend on timing.
@@ -85,14 +85,20 @@ func (b *block) load(from, count int) {
 	if b.dense = p.x.Dense.Slice(from, from+b.rows, 0, p.x.Cols); p.inverse == nil {
 		return
 	}
-	if b.copied.Rows == 0 {
-		b.copied = kernel.NewMatrix(p.blockRows, p.x.Cols)
-	}
+	copied := b.room()
 	for i := range b.rows {
 		b.dense.ReadAhead(i)
-		kernel.StandardizeDot(b.copied.Row(i), b.dense.Row(i), p.Shift, p.inverse, p.inverse)
+		kernel.StandardizeDot(copied.Row(i), b.dense.Row(i), p.Shift, p.inverse, p.inverse)
 	}
-	b.dense = b.copied.Slice(0, b.rows, 0, p.x.Cols)
+	b.dense = copied.Slice(0, b.rows, 0, p.x.Cols)
+}
+
+// room returns space for a dense block's rows.
+func (b *block) room() kernel.Matrix {
+	if b.copied.Rows == 0 {
+		b.copied = kernel.NewMatrix(b.p.blockRows, b.p.x.Cols)
+	}
+	return b.copied
 }
 
 func (b *block) weighted() bool { return b.p.weights != nil }
@@ -112,121 +118,5 @@ func (b *block) shape(outputs int) {
 	for k, m := range []*kernel.Matrix{&b.eta, &b.slope, &b.own, &b.cross} {
 		*m = kernel.Matrix{Rows: outputs, Cols: b.rows, Stride: b.rows, Data: b.storage[k*size:][:size]}
 	}
-	b.bySample = b.storage[4*size:]
-}
-
-// predictor is θ, laid out for the blocks.
-type predictor struct {
-	theta     kernel.Matrix // a row for each output
-	byFeature kernel.Matrix // β transposed, where a matrix product pays
-}
-
-func (p *Problem) predictor(theta []float64) *predictor {
-	f := &predictor{theta: p.byOutput(theta)}
-	if outputs := f.theta.Rows; outputs > 1 && p.x.Sparse == nil && p.x.Cols > 0 {
-		f.byFeature = kernel.NewMatrix(p.x.Cols, outputs)
-		kernel.Transpose(f.byFeature, f.theta.Slice(0, outputs, 1, p.width()))
-	}
-	return f
-}
-
-func (p *Problem) byOutput(v []float64) kernel.Matrix {
-	return kernel.Matrix{Rows: len(v) / p.width(), Cols: p.width(), Stride: p.width(), Data: v}
-}
-
-// predict sets eta to the outputs of each sample.
-func (b *block) predict(f *predictor) {
-	outputs := f.theta.Rows
-	b.shape(outputs)
-	if f.byFeature.Rows > 0 {
-		clear(b.bySample)
-		product := kernel.Matrix{Rows: b.rows, Cols: outputs, Stride: outputs, Data: b.bySample}
-		kernel.AddProduct(product, 1, b.dense, f.byFeature)
-		kernel.Transpose(b.eta, product)
-	}
-	for k := range outputs {
-		eta, theta := b.eta.Row(k), f.theta.Row(k)
-		if x := b.p.x.Sparse; x != nil {
-			for i := range eta {
-				index, value := x.Row(b.from + i)
-				eta[i] = kernel.SparseDot(index, value, theta[1:])
-			}
-		} else if f.byFeature.Rows == 0 {
-			kernel.MulVec(eta, b.dense, theta[1:])
-		}
-		kernel.Affine(eta, 1, eta, theta[0])
-	}
-}
-
-// addGradient adds each sample's row of [1 z], times its slope in an output, to that output's row of grad.
-func (b *block) addGradient(grad kernel.Matrix) {
-	x := b.p.x.Sparse
-	for k := range grad.Rows {
-		slope, sum := b.slope.Row(k), grad.Row(k)
-		if sum[0] += kernel.Sum(slope); x != nil {
-			for i, s := range slope {
-				index, value := x.Row(b.from + i)
-				kernel.SparseAddScaled(sum[1:], s, index, value)
-			}
-		} else if grad.Rows == 1 {
-			kernel.AddRows(sum[1:], b.dense, slope)
-		}
-	}
-	if x == nil && grad.Rows > 1 && grad.Cols > 1 {
-		kernel.AddProduct(grad.Slice(0, grad.Rows, 1, grad.Cols), 1, b.slope, b.dense)
-	}
-}
-
-// gather runs a pass in which add gives each thread's part of a sum.
-func (p *Problem) gather(total []float64, pieces int, add func(piece int, b *block, sum kernel.Matrix)) {
-	clear(total)
-	parts := make([][]float64, pieces)
-	p.eachPiece(pieces, func(piece int, b *block) {
-		if parts[piece] = total; piece > 0 {
-			parts[piece] = make([]float64, len(total))
-		}
-		add(piece, b, p.byOutput(parts[piece]))
-	})
-	for _, part := range parts[1:] {
-		kernel.Add(total, total, part)
-	}
-}
-
-// evaluate sets the loss and the gradient of a point, and in the same pass its Hessian, unless that is nil.
-func (p *Problem) evaluate(at *point, h *hessian) { at.loss = p.pass(p.loss, at.theta, at.grad, h)[0] }
-
-// pass stores a loss's gradient in grad, and returns its value for each model
-// in theta. Only the squared loss can have several.
-func (p *Problem) pass(l loss, theta, grad []float64, h *hessian) []float64 {
-	f, pieces := p.predictor(theta), p.pieces(len(grad)+h.entries())
-	h.begin(pieces)
-	p.gather(grad, pieces, func(piece int, b *block, sum kernel.Matrix) {
-		b.losses = append(b.losses[:0], make([]float64, sum.Rows)...)
-		for b.next() {
-			b.predict(f)
-			l.terms(b)
-			b.addGradient(sum)
-			h.add(piece, b)
-		}
-		h.flush(piece)
-	})
-	h.end()
-	losses := make([]float64, f.theta.Rows)
-	for _, b := range p.blocks[:pieces] {
-		kernel.Add(losses, losses, b.losses)
-	}
-	return losses
-}
-
-// eachTerms visits every block, with the loss's terms at θ.
-func (p *Problem) eachTerms(theta []float64, pieces int, visit func(piece int, b *block)) {
-	f := p.predictor(theta)
-	p.eachPiece(pieces, func(piece int, b *block) {
-		b.losses = append(b.losses[:0], make([]float64, p.outputs)...)
-		for b.next() {
-			b.predict(f)
-			p.loss.terms(b)
-			visit(piece, b)
-		}
-	})
+	b.bySample = kernel.Matrix{Rows: b.rows, Cols: outputs, Stride: outputs, Data: b.storage[4*size:]}
 }

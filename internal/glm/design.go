@@ -22,10 +22,13 @@ const (
 type design struct {
 	x *rows.Matrix
 	rows.Standardization
+	changed []int
 	inverse []float64 // 1/Scale, or nil if x needs no change as it is read
 
 	// The columns of z. With no intercept, the mean counts as 0.
 	mean, deviation, largest []float64
+	// unused lists the columns that add nothing to the others. Their deviation is 0.
+	unused []int
 }
 
 // moments describes each column's distances from a reference, in some unit.
@@ -65,7 +68,6 @@ func (p *Problem) survey(leastScale float64) error {
 
 	p.Shift, p.Scale = make([]float64, cols), slices.Clone(unit)
 	p.mean, p.deviation, p.largest = m.sum, m.squares, m.most
-	changed := false
 	for j := range cols {
 		offset := 0.0
 		if p.intercept {
@@ -82,11 +84,16 @@ func (p *Problem) survey(leastScale float64) error {
 		toZ, origin := unit[j]/p.Scale[j], (reference[j]-p.Shift[j])/p.Scale[j]
 		p.mean[j], p.deviation[j] = origin+offset*toZ, deviation/p.Scale[j]
 		p.largest[j] = max(math.Abs(origin+m.least[j]*toZ), math.Abs(origin+m.most[j]*toZ))
-		changed = changed || p.Shift[j] != 0 || p.Scale[j] != 1
+		if p.deviation[j] == 0 {
+			p.unused = append(p.unused, j)
+		}
+		if p.Shift[j] != 0 || p.Scale[j] != 1 {
+			p.changed = append(p.changed, j)
+		}
 	}
-	if changed && p.x.Sparse != nil {
+	if p.changed != nil && p.x.Sparse != nil {
 		p.x = p.x.Standardized(p.Standardization)
-	} else if changed {
+	} else if p.changed != nil {
 		p.inverse = reciprocals(p.Scale)
 	}
 	return nil
@@ -115,7 +122,7 @@ func (p *Problem) measure(reference, factor []float64) *moments {
 			}
 			return
 		}
-		distances, squares := kernel.NewMatrix(p.blockRows, p.x.Cols), make([]float64, p.x.Cols)
+		distances, squares := b.room(), make([]float64, p.x.Cols)
 		for b.next() {
 			m.addDense(b, distances.Slice(0, b.rows, 0, p.x.Cols), squares, reference, factor)
 		}
@@ -186,15 +193,18 @@ func (m *moments) addZeros(total float64, reference, factor []float64) {
 	}
 }
 
-// unscale rewrites the intercept and coefficients of one output for the columns of X.
-func (d *design) unscale(dst, theta []float64) {
-	intercept, lost := theta[0], 0.0
-	for j, v := range theta[1:] {
-		if dst[1+j] = v / d.Scale[j]; v != 0 && d.Shift[j] != 0 { // these terms may cancel
+// unscale rewrites the intercept and coefficients of one output for the columns
+// of X, and adds an offset to the intercept. It returns the error of rounding that.
+func (d *design) unscale(dst, theta []float64, offset float64) (lost float64) {
+	intercept, lost := kernel.TwoSum(theta[0], offset)
+	copy(dst, theta)
+	for _, j := range d.changed {
+		if dst[1+j] /= d.Scale[j]; dst[1+j] != 0 { // these terms may cancel
 			product, rest := kernel.MulExtended(dst[1+j], 0, d.Shift[j], 0)
 			sum, rounded := kernel.TwoSum(intercept, -product)
 			intercept, lost = sum, lost+rounded-rest
 		}
 	}
-	dst[0] = intercept + lost
+	dst[0], lost = kernel.TwoSum(intercept, lost)
+	return lost
 }

@@ -16,16 +16,24 @@ const GapTolerance = 1e-6
 // penalty returns the weights of each coordinate, for a lasso in the user's units.
 func (p *Problem) penalty(lasso float64) cd.Penalty {
 	weights := cd.Penalty{Lasso: make([]float64, p.size()), Ridge: make([]float64, p.size())}
-	lasso, root := lasso*p.perWeight/p.yUnit, math.Sqrt(p.ridge*p.perWeight)
-	for k := range p.outputs {
-		l1, l2 := weights.Lasso[k*p.width()+1:], weights.Ridge[k*p.width()+1:]
+	root := math.Sqrt(p.ridge * p.perWeight)
+	for row := range slices.Chunk(weights.Ridge, p.width()) {
 		for j, factor := range p.factor {
-			if factor > 0 {
-				l1[j], l2[j] = min(lasso*factor, math.MaxFloat64), min(root*factor*root*factor, math.MaxFloat64/4)
+			row[1+j] = min(root*factor*root*factor, math.MaxFloat64/4)
+		}
+	}
+	p.setLasso(weights, lasso)
+	return weights
+}
+
+func (p *Problem) setLasso(weights cd.Penalty, lasso float64) {
+	for row := range slices.Chunk(weights.Lasso, p.width()) {
+		if kernel.Scale(row[1:], min(lasso*p.perWeight/p.yUnit, math.MaxFloat64), p.factor); !kernel.AllFinite(row) {
+			for j, weight := range row {
+				row[j] = min(weight, math.MaxFloat64)
 			}
 		}
 	}
-	return weights
 }
 
 func penaltyAt(theta []float64, weights cd.Penalty) (sum float64) {
@@ -58,20 +66,18 @@ type dualPoint struct {
 	linear, quadratic float64
 }
 
-// centred returns Zᵀu for the slopes u less their mean, and 0 for what is not a column.
+// centred returns Zᵀu for the slopes u less their mean, and 0 for what is not a
+// column. The result lasts until the next call.
 func (p *Problem) centred(grad []float64) []float64 {
-	products := slices.Clone(grad)
-	for row := range slices.Chunk(products, p.width()) {
-		if p.intercept {
-			kernel.AddScaled(row[1:], -row[0], p.mean)
-		}
-		for j := range row {
-			if j == 0 || !p.used(j) {
-				row[j] = 0
-			}
+	p.products = append(p.products[:0], grad...)
+	for row := range slices.Chunk(p.products, p.width()) {
+		kernel.AddScaled(row[1:], -row[0], p.mean)
+		row[0] = 0
+		for _, j := range p.unused {
+			row[1+j] = 0
 		}
 	}
-	return products
+	return p.products
 }
 
 // dual takes the residuals of the best intercept for these coefficients.
@@ -88,11 +94,10 @@ func (*squares) dual(p *Problem, at *point) dualPoint {
 // distribution as makes each class's total right. The dual objective is their
 // entropy, which is concave and never negative, so mixing costs at most its share.
 func (c *classLoss) dual(p *Problem, at *point) dualPoint {
-	d := dualPoint{products: p.centred(at.grad), linear: at.loss - kernel.Dot(at.theta, at.grad)}
+	entropy, mixed := at.loss-kernel.Dot(at.theta, at.grad), 0.0
 	if !p.intercept {
-		return d
+		return dualPoint{products: p.centred(at.grad), linear: entropy}
 	}
-	mixed := 0.0
 	for k, total := range c.totals {
 		var excess float64
 		if c.binary() {
@@ -104,10 +109,11 @@ func (c *classLoss) dual(p *Problem, at *point) dualPoint {
 			mixed = max(mixed, excess/(total+excess))
 		}
 	}
-	d.linear *= 1 - mixed
-	kernel.Scale(d.products, 1-mixed, d.products)
-	kernel.AddScaled(d.products, mixed, p.centred(p.nullPoint().grad))
-	return d
+	null := p.nullPoint()
+	p.products = append(p.products[:0], at.grad...)
+	kernel.Scale(p.products, 1-mixed, p.products)
+	kernel.AddScaled(p.products, mixed, null.grad)
+	return dualPoint{products: p.centred(p.products), linear: (1 - mixed) * entropy}
 }
 
 // bound returns the objective at a point, and a lower bound on its minimum.

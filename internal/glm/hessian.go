@@ -12,6 +12,7 @@ type set []int
 
 // every returns the coordinates that can be other than 0, from one output on.
 func (p *Problem) every(firstOutput int) (all set) {
+	all = make(set, 0, (p.outputs-firstOutput)*p.width())
 	for k := firstOutput; k < p.outputs; k++ {
 		for j := range p.width() {
 			if p.used(j) {
@@ -86,7 +87,10 @@ func (h *hessian) entries() int {
 }
 
 func resize(m *kernel.Matrix, rows, cols int) {
-	*m = kernel.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: slices.Grow(m.Data[:0], rows*cols)[:rows*cols]}
+	if size := rows * cols; size > cap(m.Data) {
+		m.Data = make([]float64, max(size, 2*cap(m.Data)))
+	}
+	*m = kernel.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: m.Data[:rows*cols]}
 }
 
 func (h *hessian) begin(pieces int) {

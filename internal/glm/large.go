@@ -33,7 +33,7 @@ func (p *Problem) curvatures(theta []float64) (d, c kernel.Matrix) {
 
 // multiply sets dst to the loss's Hessian times v.
 func (p *Problem) multiply(dst, v []float64, d, c kernel.Matrix) {
-	f := p.predictor(v)
+	f := p.laidOut.set(p, v)
 	p.gather(dst, p.pieces(len(dst)), func(_ int, b *block, sum kernel.Matrix) {
 		for b.next() {
 			b.predict(f)
@@ -82,10 +82,15 @@ func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
 	addRidge(grad, at.theta)
 	var cg lincg.Solver
 	cg.Start(-1, grad)
-	// The gap falls as the squared residual does, so there is no use in going far below the goal.
-	enough := cg.ResidualSquared * min(0.01, max(gap, s.goal()/gap/4))
-	for range mostProducts {
-		if cg.ResidualSquared <= enough || !s.proceed() || !cg.Step(product) {
+	// The gap falls as the squared residual does, so there is no use in going far below the
+	// goal. Far from it, they stop once the model's fall slows (S. Nash and A. Sofer, Oper. Res. Lett. 9, 1990).
+	enough, slow, fall := cg.ResidualSquared*s.goal()/gap/4, min(0.5, math.Sqrt(gap)), 0.0
+	for products := 1.0; products <= mostProducts && s.proceed(); products++ {
+		before := cg.ResidualSquared
+		if !cg.Step(product) || cg.ResidualSquared <= enough {
+			break
+		}
+		if fall += cg.Rate * before; products*cg.Rate*before <= slow*fall {
 			break
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/cd"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 )
@@ -69,7 +70,7 @@ func (p *Problem) MaximumLikelihood(dependent func() []int) (*Likelihood, error)
 	}
 	if p.evaluate(at, &n.hessian); factorize(&n.cholesky, n.hessian.Matrix) <= suspectPivot && p.proceed() {
 		for _, j := range dependent() {
-			p.deviation[j] = 0
+			p.deviation[j], p.unused = 0, append(p.unused, j)
 		}
 		n.free = p.every(p.baseline())
 		p.evaluate(at, n.hessian.choose(p, n.free))
@@ -125,7 +126,7 @@ func (n *newton) iterate(at *point) (*Likelihood, error) {
 	for rate := 0.0; ; n.monitor.Iterations++ {
 		previous := s.gain
 		s = n.step(at)
-		n.observe(at.theta, optmath.Iteration{F: at.loss, Gap: s.gain / at.loss, Rate: rate})
+		n.observe(at.theta, optmath.Iteration{F: at.loss, Gap: max(s.gain/at.loss, deriv.Epsilon), Rate: rate})
 		if !n.proceed() {
 			break
 		}
@@ -134,6 +135,9 @@ func (n *newton) iterate(at *point) (*Likelihood, error) {
 			if separation := n.findSeparation(at.theta, s.direction); separation != nil {
 				return n.separated(at, separation)
 			}
+		}
+		if s.pivot > suspectPivot && s.reach > 0.5 { // a long step that rounding has not made, as when an outlier is left behind
+			progress.idle = 0
 		}
 		if n.settled(at, &s, n.goal()) || n.monitor.Exhausted() || progress.ended(at.loss, s.gain) {
 			break
@@ -155,11 +159,11 @@ type newtonStep struct {
 	gain      float64 // what the model falls by: half the squared Newton decrement
 	reach     float64 // a bound on how far any row's log-odds move
 	measured  bool    // whether reach comes from the rows themselves
-	regular   bool    // whether the Hessian was positive definite
+	pivot     float64 // the least of the Hessian, as factorize returns it
 }
 
 func (n *newton) step(at *point) newtonStep {
-	s := newtonStep{direction: make([]float64, n.size()), regular: factorize(&n.cholesky, n.hessian.Matrix) > 0}
+	s := newtonStep{direction: make([]float64, n.size()), pivot: factorize(&n.cholesky, n.hessian.Matrix)}
 	x := n.free.of(at.grad)
 	ldl.SolveUpperTrans(n.cholesky.U, x)
 	s.gain = kernel.Dot(x, x) / 2
@@ -177,7 +181,7 @@ func (n *newton) step(at *point) newtonStep {
 // by as much as 1, the probabilities that it predicts are all positive and
 // balance every column, which proves that the classes overlap.
 func (n *newton) settled(at *point, s *newtonStep, tolerance float64) bool {
-	if !s.regular || !(s.gain <= tolerance*at.loss) {
+	if !(s.pivot > 0) || !(s.gain <= tolerance*at.loss) {
 		return false
 	}
 	allowed := min(0.5, 100*math.Sqrt(tolerance))
@@ -212,14 +216,10 @@ func (p *Problem) reach(theta, direction []float64) float64 {
 
 func (n *newton) conclude(at *point, s *newtonStep) (result *Likelihood, err error) {
 	m, result := n.monitor, &n.result
-	for j, deviation := range n.deviation {
-		if deviation == 0 {
-			result.Dependent = append(result.Dependent, j)
-		}
-	}
+	result.Dependent = slices.Compact(slices.Sorted(slices.Values(n.unused)))
 	share := s.gain / at.loss
 	settled, inflation := n.proceed() && n.settled(at, s, m.Tolerance), math.Inf(1)
-	if s.regular && n.proceed() {
+	if s.pivot > 0 && n.proceed() {
 		inflation = n.invert()
 	}
 	if settled && share <= LikelihoodTolerance { // the model is now exact to rounding, so its step is free
@@ -237,6 +237,9 @@ func (n *newton) conclude(at *point, s *newtonStep) (result *Likelihood, err err
 	case inflation > 1/suspectPivot:
 		result.Outcome, err = m.Finish(optmath.Stalled, "the Hessian is singular to float64: some columns are nearly dependent, "+
 			"or the classes nearly separated; drop a column, or set Options.Ridge")
+	case s.reach > 0.5:
+		result.Outcome, err = m.Finish(optmath.Stalled, "the objective no longer falls, yet Newton's steps still move some log-odds; "+
+			"look for an entry far outside its column's range, or set Options.Ridge")
 	default:
 		result.Outcome, err = m.Finish(optmath.Stalled, "no step helps, yet Newton's promises %.2g of the objective; the tolerance may be too fine for float64", share)
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optmath/optmath/internal/cd"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/kernel"
 )
 
 // PathLength is the number of lassos in a path that is chosen for the user.
@@ -44,7 +44,10 @@ type PathSolver struct {
 	lassos []float64
 	done   int
 	at     *point
-	ahead  forecast
+
+	// ahead holds points for the coming lassos, in the rows of thetas and grads.
+	ahead         []*point
+	thetas, grads kernel.Matrix
 }
 
 // Path returns a solver for the lassos up to the first that is not positive and finite.
@@ -52,7 +55,7 @@ func (p *Problem) Path(lassos []float64) *PathSolver {
 	if end := slices.IndexFunc(lassos, func(lasso float64) bool { return !(lasso > 0) || !check.Finite(lasso) }); end >= 0 {
 		lassos = lassos[:end]
 	}
-	return &PathSolver{solver: solver{Problem: p, sparse: true}, lassos: lassos, at: p.nullPoint()}
+	return &PathSolver{solver: solver{Problem: p, weights: p.penalty(0), sparse: true}, lassos: lassos, at: p.nullPoint()}
 }
 
 // Has reports whether the kth lasso is one of the solver's. A nil solver has none.
@@ -63,63 +66,56 @@ func (s *PathSolver) Next() (fit *Fit, err error) {
 	const attempts = 3
 	m, coming := s.monitor, s.lassos[s.done:min(s.done+lookahead, len(s.lassos))]
 	s.done, m.Iterations, *s.passes = s.done+1, 0, 0
-	if len(s.ahead.points) > 0 {
-		s.at, s.weights = s.ahead.points[0], s.ahead.weights[0]
-	} else {
-		s.weights = s.penalty(coming[0])
+	if s.setLasso(s.weights, coming[0]); len(s.ahead) > 0 {
+		s.at = s.ahead[0]
 	}
-	for s.quadratic() && m.Iterations < attempts && !m.Exhausted() && s.bound(s.at, s.weights).gap() > s.goal() {
-		if s.ahead = s.forecast(s.at, s.ahead, coming); s.ahead.points == nil {
-			break
-		}
-		s.at = s.ahead.points[0]
+	for s.quadratic() && m.Iterations < attempts && !m.Exhausted() && s.bound(s.at, s.weights).gap() > s.goal() && s.forecast(coming) {
+		s.at = s.ahead[0]
 		m.Iterations++
 	}
-	if len(s.ahead.points) > 0 {
-		s.ahead = forecast{s.ahead.points[1:], s.ahead.weights[1:]}
-	}
+	s.ahead = s.ahead[min(1, len(s.ahead)):]
 	s.at, fit, err = s.solve(s.at)
 	return fit, err
 }
 
-// forecast holds points that minimize over a working set for the coming lassos.
-type forecast struct {
-	points  []*point
-	weights []cd.Penalty
-}
-
 // forecast follows the path of the squared loss on the Hessian of a working set
 // alone, and then evaluates all its points in one pass. Where the last forecast
-// left out a column that it should not have, this one takes it in. It is
-// empty if that Hessian would be too large.
-func (s *solver) forecast(at *point, last forecast, lassos []float64) forecast {
-	next := forecast{weights: slices.Clone(last.weights)}
-	for _, lasso := range lassos[len(next.weights):] {
-		next.weights = append(next.weights, s.penalty(lasso))
-	}
-	// The latest point is the best guide to the lassos that have none yet.
-	guides := slices.Clone(last.points)
+// left out a column that it should not have, this one takes it in. It reports
+// false if that Hessian would be too large.
+func (s *PathSolver) forecast(lassos []float64) bool {
+	guides, shares := slices.Clone(s.ahead), make([]float64, len(lassos))
 	if len(guides) == 0 {
-		guides = append(guides, at)
+		guides = append(guides, s.at)
 	}
-	s.chooseSet(append(guides, guides[len(guides)-1]), append(slices.Clone(next.weights[:len(guides)]), next.weights[len(lassos)-1]))
-	if !s.hessianPays(len(s.working)) {
-		return forecast{}
+	for k, lasso := range lassos {
+		shares[k] = lasso / lassos[0]
 	}
-	s.prepareGram(at)
+	shares[len(guides)-1] = shares[len(shares)-1] // the latest point is the best guide to the lassos that have none
+	if s.chooseSet(guides, shares); !s.hessianPays(len(s.working)) {
+		return false
+	}
+	s.prepareGram(s.at)
 
-	size := s.size()
-	thetas, grads := make([]float64, len(lassos)*size), make([]float64, len(lassos)*size)
-	x, slopes := s.working.of(at.theta), s.working.of(at.grad)
-	for k, weights := range next.weights {
-		s.gram.Minimize(x, slopes, s.workingWeights(weights), s.proceed)
-		s.working.put(thetas[k*size:], x)
+	var found [][]float64
+	x, slopes, weights := s.working.of(s.at.theta), s.working.of(s.at.grad), s.workingWeights(s.weights)
+	first := slices.Clone(weights.Lasso)
+	for _, lasso := range lassos {
+		kernel.Scale(weights.Lasso, lasso/lassos[0], first)
+		s.gram.Minimize(x, slopes, weights, s.proceed)
+		found = append(found, slices.Clone(x))
 	}
 	if !s.proceed() {
-		return forecast{}
+		return false
 	}
-	for k, loss := range s.pass(s.loss, thetas, grads, nil) {
-		next.points = append(next.points, &point{thetas[k*size:][:size], grads[k*size:][:size], loss})
+	resize(&s.thetas, len(lassos), s.size())
+	resize(&s.grads, len(lassos), s.size())
+	clear(s.thetas.Data)
+	for k, x := range found {
+		s.working.put(s.thetas.Row(k), x)
 	}
-	return next
+	s.ahead = nil
+	for k, loss := range s.pass(s.loss, s.thetas.Data, s.grads.Data, nil) {
+		s.ahead = append(s.ahead, &point{s.thetas.Row(k), s.grads.Row(k), loss})
+	}
+	return true
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
+// MostIterations is the default limit for Newton's method, which needs tens.
+const MostIterations = 1000
+
 // solver minimizes a penalized loss by the proximal Newton method: each step
 // goes towards the minimum of the loss's quadratic model with the exact penalty
 // (J. Lee, Y. Sun and M. Saunders, SIAM J. Optim. 24, 2014). With a ridge alone
@@ -19,6 +22,7 @@ type solver struct {
 	sparse  bool // whether there is a lasso
 
 	working set
+	scores  []float64
 	hessian hessian
 	gram    cd.Gram
 	current bool // whether gram holds the Hessian of the working set, as it can for the squared loss
@@ -62,9 +66,22 @@ func (s *solver) solve(at *point) (*point, *Fit, error) {
 		}
 		at, rate, b = next, share, s.bound(next, s.weights)
 		s.monitor.Iterations++
+		s.adjustDamping(share)
 	}
+	s.damping = 0
 	fit, err := s.conclude(at, b, s.weights)
 	return at, fit, err
+}
+
+// adjustDamping follows Levenberg and Marquardt. Where rows are confidently
+// classified the model has no curvature, and one wild coordinate would shorten the whole step.
+func (s *solver) adjustDamping(share float64) {
+	const first, rise, fall, least = 1e-4, 8, 2, 1e-7
+	if share < 1 && !s.quadratic() {
+		s.damping = min(max(rise*s.damping, first/math.Sqrt(max(share, first))), s.loss.mostCurvature())
+	} else if s.damping /= fall; s.damping < least {
+		s.damping = 0
+	}
 }
 
 // conclude gives the verdict on the point where a method has ended.
@@ -75,11 +92,17 @@ func (p *Problem) conclude(at *point, b bounds, weights cd.Penalty) (fit *Fit, e
 			b, allowing = forgiven, ", allowing for the rounding of the gradient"
 		}
 	}
+	closed := b.gap() <= m.Tolerance
+	b.primal += p.roundingCost(at.theta)
 	switch fit = p.fitAt(at, b); {
 	case !kernel.AllFinite(fit.Coefficients.Data):
 		fit.Outcome, err = m.Finish(optmath.Stalled, "a coefficient is too large for float64, so its column must be scaled")
 	case b.gap() <= m.Tolerance:
 		fit.Outcome, err = m.Finish(optmath.Converged, "the relative duality gap is %.2g%s", b.gap(), allowing)
+	case closed:
+		fit.Outcome, err = m.Finish(optmath.Stalled, "the data lie so far from 0 that rounding the intercept leaves a relative duality gap of %.2g; centre them", b.gap())
+	case m.Iterations >= MostIterations && m.Exhausted() && p.proceed():
+		fit.Outcome, err = m.GiveUp("the relative duality gap is %.2g; the penalty may be too slight for columns so nearly dependent", b.gap())
 	case m.Exhausted():
 		fit.Outcome, err = m.GiveUp("the relative duality gap is %.2g", b.gap())
 	default:
@@ -130,7 +153,7 @@ func (s *solver) violation(at *point) (worst float64) {
 
 // target returns the minimum of the quadratic model at a point, over a working set.
 func (s *solver) target(at *point, gap float64) []float64 {
-	s.chooseSet([]*point{at}, []cd.Penalty{s.weights})
+	s.chooseSet([]*point{at}, []float64{1})
 	theta := slices.Clone(at.theta)
 	x, slopes := s.working.of(theta), s.working.of(at.grad)
 	switch {
@@ -185,7 +208,7 @@ func (p *Problem) balance(theta []float64, columns bool) {
 // what the model promised (Armijo's condition). It returns that point, with its
 // Hessian in h if there is one, and the share of the way. It may find none.
 func (p *Problem) backtrack(at *point, target []float64, weights cd.Penalty, h *hessian) (*point, float64) {
-	const sufficient, mostHalvings = 1e-4, 50
+	const sufficient, mostHalvings = 1e-4, 100
 	step, next := make([]float64, p.size()), &point{theta: target, grad: make([]float64, p.size())}
 	kernel.Sub(step, target, at.theta)
 	penalty := penaltyAt(at.theta, weights)

@@ -45,12 +45,16 @@ type Problem struct {
 	// The penalty falls on θⱼ·factor[j].
 	factor []float64
 	ridge  float64
+	// damping is added to the curvature of each sample while Newton's steps overshoot.
+	damping float64
 
 	// A sample of the rows is one block in every stride.
 	blockRows, stride int
 	blocks            []*block
 	null              *point
-	passes            *float64 // over the data, where a sample counts as its share
+	products          []float64 // scratch
+	laidOut           predictor // for the pass that is under way
+	passes            *float64  // over the data, where a sample counts as its share
 }
 
 // New checks the data, and surveys them. The monitor governs every fit.
@@ -190,11 +194,21 @@ func (p *Problem) coefficients(theta []float64) kernel.Matrix {
 	all := kernel.NewMatrix(p.outputs, p.width())
 	for k := range p.outputs {
 		row := all.Row(k)
-		p.unscale(row, theta[k*p.width():][:p.width()])
+		p.unscale(row, theta[k*p.width():][:p.width()], p.yShift/p.yUnit)
 		kernel.Affine(row, p.yUnit, row, 0) // adding 0 leaves no −0
-		row[0] += p.yShift
 	}
 	return all
+}
+
+// roundingCost bounds what the loss rises by at its minimum once the intercepts are
+// rounded, which for data far from their origin are large.
+func (p *Problem) roundingCost(theta []float64) (cost float64) {
+	p.products = append(p.products[:0], theta[:p.width()]...)
+	for row := range slices.Chunk(theta, p.width()) {
+		lost := p.unscale(p.products, row, p.yShift/p.yUnit)
+		cost += p.loss.mostCurvature() / 2 * p.total * lost * lost
+	}
+	return cost
 }
 
 func (p *Problem) fitAt(at *point, b bounds) *Fit {
