@@ -47,4 +47,9 @@ func TestEveryViewFitsADesktopAndAPhoneInLightAndDark(t *testing.T) {
 			}
 		}
 	}
+	const paper = `getComputedStyle(document.body).backgroundColor`
+	dark := eval[string](p, paper)
+	if p.press("#theme", " "); eval[string](p, paper) == dark {
+		t.Error("the button does not switch to light")
+	}
 }

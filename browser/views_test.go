@@ -132,11 +132,14 @@ func (p *page) fitted(name string) answer {
 func TestClassifiersFollowThePoints(t *testing.T) {
 	p := open(t, "view=data")
 	p.wantText("[data-name=fit]", "(0.5, 0.5)")
+	left, top := p.pixel(2, 3)
+	p.act(chromedp.MouseClickXY(left, top), chromedp.MouseClickXY(left, top, chromedp.ClickCount(2)))
+	p.wantText("[data-name=fit]", "3 of 3")
 	p.drag(1, 1, 2, 1)
 	p.clickAt(2.5, 3.5)
 	p.click("[name=add] [value='1']")
 	p.clickAt(-2, 2)
-	p.wantText("[data-name=fit]", "of 6")
+	p.wantText("[data-name=fit]", "of 5")
 	p.set(`input[aria-label^="C,"]`, 1)
 	p.wantNumber(p.row("fit", "primal")[0], p.fitted("svm").Objective)
 
@@ -176,7 +179,7 @@ const markup = `<img src=x onerror=alert(1)>`
 
 func TestFilesAreFittedAndStayInThePageAsText(t *testing.T) {
 	p := open(t, "")
-	p.drop(markup+".csv", "width,"+markup+",kind\n1,1,<b>pear\n2,3,<b>pear\n-1,-1,<b>apple\n-3,-2,<b>apple\n")
+	p.drop(markup+".csv", "x,"+markup+",kind\n1,1,<b>pear\n2,3,<b>pear\n-1,-1,<b>apple\n-3,-2,<b>apple\n")
 	p.await("[data-name=file]")
 	p.wantText("[data-name=fit]", "(0.5, 0.5)")
 	p.wantText("#map", markup)

@@ -97,12 +97,12 @@ func (d *drawing) showDual(p *program, best *solution, l landscape, s *constrain
 	if p.linear() {
 		return // L is a plane, so d is infinite but for the λ that make it level
 	}
-	d.scene.Panels = append(d.scene.Panels, d.dualPanel(p, best, primal, r.Result))
+	d.showDualCurve(p, best, primal, r.Result)
 	d.showLagrangian(p, l, r.Dual)
 }
 
-// dualPanel draws d along the multiplier that was moved last, or else the largest.
-func (d *drawing) dualPanel(p *program, best *solution, primal duality.Problem, r *duality.Result) *Panel {
+// showDualCurve draws d along the multiplier that was moved last, or else the largest.
+func (d *drawing) showDualCurve(p *program, best *solution, primal duality.Problem, r *duality.Result) {
 	const samples, room = 37, 0.15
 	i, err := strconv.Atoi(d.State["along"])
 	if i--; err != nil || i < 0 || i >= len(p.Constraints) {
@@ -121,6 +121,9 @@ func (d *drawing) dualPanel(p *program, best *solution, primal duality.Problem, 
 		}
 		return values
 	}, p.args, primal.Start, i, lambda)
+	if !slices.ContainsFunc(values, plane.Drawable) {
+		return
+	}
 
 	optimum, at := p.sign*r.Primal, xy(r.Dual.Lambda[i], p.sign*r.Dual.D)
 	low, high := reach(append(bulk(values), optimum), room)
@@ -134,7 +137,7 @@ func (d *drawing) dualPanel(p *program, best *solution, primal duality.Problem, 
 		panel.explain("gap", "gap = "+report.Digits(r.Gap, 4))
 	}
 	panel.add("dots", "lagrangian", at)
-	return panel
+	d.scene.Panels = append(d.scene.Panels, panel)
 }
 
 // showLagrangian draws L and its optimum: over the objective's curve, or as contours of its own.

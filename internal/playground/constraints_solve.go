@@ -90,7 +90,7 @@ func (d *drawing) showSimplex(p *program, s *solution, l landscape) {
 // snap moves a dragged point onto a border or a KKT point that is very near. No hand
 // could put it there to the six digits that the conditions ask for.
 func (p *program) snap(d *drawing, x []float64, width float64) []float64 {
-	const near, digits, mostIterations = 0.018, 12, 30
+	const near, digits, mostIterations = 0.015, 12, 30
 	settle := func(problem constrained.Problem) bool {
 		s, err := constrained.Solve(d.ctx, problem, x, &constrained.Options{Settings: optmath.Settings{Tolerance: 1e-10, MaxIterations: mostIterations}})
 		if err != nil || plane.Distance(s.X, x) > 1.5*near*width {

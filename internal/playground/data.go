@@ -104,7 +104,10 @@ func (s *sample) points() (all [][]float64) {
 
 // shown yields the rows that are drawn.
 func (s *sample) shown(yield func(int) bool) {
-	for i := 0; i < len(s.x) && yield(i); i += 1 + (len(s.x)-1)/mostDrawn {
+	for i := 0; i < len(s.x); i += 1 + (len(s.x)-1)/mostDrawn {
+		if !yield(i) {
+			return
+		}
 	}
 }
 

@@ -70,7 +70,7 @@ func fitLine(d *drawing, s *sample, p *Panel, c *Card) error {
 		if m == nil {
 			return err
 		}
-		if err := d.drawCurve(p, m, series(i)); err != nil {
+		if err := d.drawCurve(p, m, series(i)+" over"+strconv.Itoa(min(i, 2))); err != nil {
 			return err
 		}
 		if !o.Method.Direct() {

@@ -223,6 +223,11 @@ func (l landscape) drawRuns(runs []*descent, best *optmath.Result) {
 		for k, it := range r.steps {
 			points[k] = l.at(it.X)
 		}
+		// A run that blows up would scribble over the frame on its way.
+		if left := slices.IndexFunc(points, l.excludes); left >= 0 && l.excludes(l.at(r.X)) && !(r.F <= r.steps[0].F) {
+			const stepsOutside = 2
+			points = points[:min(len(points), left+stepsOutside)]
+		}
 		l.add("path", "dotted "+series(i), points...)
 		l.explain(series(i), r.typed)
 	}

@@ -28,7 +28,7 @@ var dataExamples = []example{
 		State{"model": "line", "points": linePoints, "fits": "normal batch sgd"}},
 	{"overfit", "Overfitting, and two cures", "A polynomial of degree 9 follows the noise of these synthetic points. Raise the ridge or the lasso to calm it.",
 		State{"model": "line", "points": wavePoints, "degree": "9", "frame": "-1.2,1.2,-2,2"}},
-	{"enzyme", "A typed curve: enzyme kinetics", "The fit needs no start. Try another curve on these synthetic points, such as rate = a*(1 - exp(-k*conc)).",
+	{"enzyme", "A typed curve: enzyme kinetics", "The fit needs no start. Try another curve on these synthetic points, such as rate = a*conc^k.",
 		State{"model": "curve", "points": enzymePoints, "xname": "conc", "yname": "rate", "curve": "rate = Vmax*conc/(Km + conc)", "frame": "0,3.3,0,210"}},
 	{"logistic", "Logistic regression", "Every one of these synthetic points pulls on the boundary. Drag the classes apart, and only a penalty keeps the weights finite.",
 		State{"model": "logreg", "points": overlapPoints}},

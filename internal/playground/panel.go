@@ -119,6 +119,10 @@ func reach(values []float64, room float64) (low, high float64) {
 	return low - room*(high-low), high + room*(high-low)
 }
 
+func (p *Panel) excludes(at plane.Point) bool {
+	return !(at.X >= p.X.Low && at.X <= p.X.High && at.Y >= p.Y.Low && at.Y <= p.Y.High)
+}
+
 // places converts points, up to the first that is not drawable. One that is far
 // outside comes nearer, in the same direction.
 func (p *Panel) places(points ...plane.Point) []int {

@@ -32,6 +32,14 @@ func TestAStartOutsideTheDomainLeavesTheMapToDragItOn(t *testing.T) {
 	}
 }
 
+func TestADivergingPathIsCutShortButItsTableIsWhole(t *testing.T) {
+	s := draw(t, Request{State: State{"view": "descent", "example": "stability"}})
+	plain, withMomentum := s.Panels[0].Marks[0].Lines[0], s.Panels[0].Marks[1].Lines[0]
+	if rows := len(s.card(t, "steps").Rows); len(plain) > 2*6 || len(withMomentum) != 2*21 || rows != 21 {
+		t.Errorf("the paths have %d and %d points, and the table %d rows", len(plain)/2, len(withMomentum)/2, rows)
+	}
+}
+
 func TestEachKKTConditionFailsOnItsOwnGround(t *testing.T) {
 	for _, c := range []struct{ x, lambda, lamps string }{
 		{"1", "2", "holds holds holds holds"},

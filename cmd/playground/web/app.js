@@ -100,13 +100,11 @@ async function work() {
   showStatus("");
   for (let next = queue.shift(); next; next = queue.shift()) {
     const [asker, asked] = [state, { ...state }];
-    const drawing = performance.now();
     [working, forming] = [solverFor(asked), next.want === "form"];
     try {
       const scene = await working.ask({ ...next, state: asked, backdrops: stage.backdrops() }, working === command ? files : undefined);
       if (state === asker) {
         receive(next.want, asked, scene);
-        performance.measure(next.want, { start: drawing });
         if (next.want === "scene" && scene.offers === "picture.svg") {
           await askForPicture();
         }
@@ -210,7 +208,7 @@ function openFile(file) {
     if (sets) {
       change({ ...sets, file: file.name }, "file");
     } else {
-      navigate({ view: "data", file: file.name, points: "" });
+      navigate({ view: "data", file: file.name, points: "", xname: "" });
     }
   };
   if (file.size > largestFile) {

@@ -118,7 +118,7 @@ export function drawMark(mark, size, step) {
     case "path":
       return path(mark.style, lines[0], step);
     case "label":
-      return svg("text", { class: `label ${mark.style}`, x: lines[0][0][0], y: lines[0][0][1] }, mark.text ?? "");
+      return svg("text", { class: `label ${mark.style}`, x: lines[0][0][0], y: lines[0][0][1] }, mark.text?.replace("-", "−") ?? "");
     default:
       return svg("path", { class: `${mark.kind} ${mark.style}`, d: outline(lines) });
   }

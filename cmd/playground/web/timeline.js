@@ -56,7 +56,7 @@ export class Timeline {
     const step = Number.parseInt(asked ?? "", 10);
     this.#step = step >= 0 ? Math.min(step, this.#last) : this.#last;
     Object.assign(this.#track, { max: this.#last, value: this.#step });
-    find("#step-number").textContent = `step ${this.#step} of ${this.#last}`;
+    find("#step-number").textContent = `${this.#step} of ${this.#last}`;
     return this.#step;
   }
 }
