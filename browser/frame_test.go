@@ -183,20 +183,22 @@ func TestRedrawTimes(t *testing.T) {
 		p.click("nav [data-view=" + view + "]")
 		for _, example := range eval[[]string](p, `[...document.querySelector("[name=example]").options].map((o) => o.value)`) {
 			p.set("[name=example]", example)
-			times := eval[[]float64](p, `(async () => {
+			const script = `(async () => {
 				const [main, map, times] = [document.querySelector("main"), document.querySelector("#map .canvas"), []];
 				for (let i = 0; i < 21; i++) {
 					const start = performance.now();
 					const drawn = new Promise((done) => new MutationObserver((_, o) => done(o.disconnect())).observe(main.querySelector("#commands"), { childList: true }));
-					map?.dispatchEvent(new KeyboardEvent("keydown", { key: i %% 8 < 4 ? "ArrowLeft" : "ArrowRight" })) ?? main.querySelector("textarea").dispatchEvent(new Event("input"));
+					map?.dispatchEvent(new KeyboardEvent("keydown", { key: i %% 8 < 4 ? "ArrowLeft" : "ArrowRight", shiftKey: %t })) ?? main.querySelector("textarea").dispatchEvent(new Event("input"));
 					await drawn;
 					main.getBoundingClientRect();
 					times.push(performance.now() - start);
 					await new Promise(requestAnimationFrame);
 				}
 				return times.sort((a, b) => a - b);
-			})()`)
-			t.Logf("%-12s %-12s least %4.0f ms, median %4.0f ms, most %4.0f ms", view, example, times[0], times[len(times)/2], times[len(times)-1])
+			})()`
+			point, frame := eval[[]float64](p, script, false), eval[[]float64](p, script, true)
+			t.Logf("%-12s %-12s median and most, in ms: %3.0f and %3.0f as the point moves, %3.0f and %3.0f as the frame does",
+				view, example, point[len(point)/2], point[len(point)-1], frame[len(frame)/2], frame[len(frame)-1])
 		}
 	}
 }
