@@ -9,5 +9,6 @@
 // on a loss that is a mean over samples. A [State] saves a run, which then
 // resumes bit for bit.
 //
-// [CG], nonlinear conjugate gradients, needs no rule and no rate.
+// [CG], nonlinear conjugate gradients, needs no rule and no rate. [Proximal] adds a
+// penalty with kinks, such as [L1].
 package firstorder

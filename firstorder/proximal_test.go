@@ -1,7 +1,9 @@
 package firstorder_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"math"
 	"testing"
 
@@ -65,4 +67,12 @@ func TestProximalDescentNamesItsFailures(t *testing.T) {
 			}
 		}
 	}
+}
+
+func ExampleProximal() {
+	f := separable([]float64{1, 1}, []float64{3, 0.5}) // ½(x − 3)² + ½(y − 0.5)²
+	method := firstorder.Proximal{Penalty: firstorder.L1{1}, Accelerate: true}
+	result, err := method.Minimize(context.Background(), f, []float64{1, 1}, nil)
+	fmt.Printf("%.3f %v\n", result.X, err)
+	// Output: [2.000 0.000] <nil>
 }
