@@ -21,7 +21,7 @@ func (s *phase) purify() (y []float64) {
 	kernel.Add(y, s.y, s.step.y)
 	for k := range s.bounds {
 		b := &s.bounds[k]
-		if before, after := b.distance(s.v), b.distance(s.trial.v); after < reached*before || after <= 4*epsilon*max(b.at, -b.at) {
+		if before, after := b.distance(s.v), b.distance(s.trial.v); after < reached*before || after <= s.resolution(b) {
 			s.trial.v[b.index] = b.at
 		}
 	}
@@ -29,6 +29,17 @@ func (s *phase) purify() (y []float64) {
 		return nil
 	}
 	return y
+}
+
+// resolution is a distance from a bound that may be all rounding, as that adds up along a
+// chain of constraints.
+func (s *phase) resolution(b *bound) float64 {
+	size := math.Abs(b.at)
+	if !b.alone {
+		lower, upper := s.problem.At(int(b.index))
+		size = max(size, min(upper-lower, 1))
+	}
+	return epsilon * float64(4+s.m) * size
 }
 
 // farFromTheEnd reports whether that tangent was too long for its square to be negligible.

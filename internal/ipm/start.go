@@ -9,7 +9,9 @@ import (
 const (
 	firstMu, leastWarmMu = 0.1, 1e-13
 	// A start keeps so far from its bounds, relative to their size or to 1.
-	coldPush, warmPush     = 1e-2, 1e-12
+	coldPush, warmPush = 1e-2, 1e-12
+	// A start that is this far inside by itself shows the variable's scale, and is kept.
+	keptDistance           = 1e-6
 	largestFirstMultiplier = 1e3
 )
 
@@ -22,7 +24,13 @@ func (s *phase) start(from Start) bool {
 	copy(s.v, from.X)
 	s.problem.Project(s.v[:s.n])
 	s.learner.forget()
-	s.pushInside(func(_ int, b *bound) float64 { return push * max(1, math.Abs(b.at)) }, push)
+	s.pushInside(func(_ int, b *bound) float64 {
+		size := max(1, math.Abs(b.at))
+		if b.distance(s.v) >= keptDistance*size {
+			return 0
+		}
+		return push * size
+	}, push)
 	if !s.scale(s.v) {
 		return false
 	}

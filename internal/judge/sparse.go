@@ -38,6 +38,9 @@ type factored struct {
 	definite  bool
 	softest   *direction
 	curvature float64 // along it
+	// enough is a shift that makes ∇²L positive, or 0, and shift is that of the last factor.
+	enough, shift float64
+	pinned        []bool // the variables that the last factor holds
 
 	independenceKnown, isIndependent bool
 }
@@ -128,6 +131,7 @@ func (f *factored) factorize(curved, shift float64, rows []int, held []bool) (in
 		copy(k.Jacobian.Value[jacobian.Start[i]:], slopes)
 		k.Diagonal[e.n+i] = 0
 	}
+	f.shift, f.pinned = shift, held
 	k.Hold(&k.Hessian, held)
 	k.Hold(&k.Jacobian, held)
 	heldCount := 0
@@ -162,6 +166,11 @@ func (f *factored) factor(effort effort) bool {
 	case effort == thorough && MatrixIsCheap(e.n, e.MaxMemory):
 		e.system = &e.dense
 		return e.dense.factor(thorough)
+	case effort == thorough && f.definite && e.m > 0:
+		// The probe failed, as it does where the curvature is at the limit of float64. The walks
+		// along so many constraints would cost far more than the solve, and see only rounding.
+		e.unstable = direction{}
+		return false
 	case effort == thorough && (!f.exact() || e.Sparse.Matrix == nil):
 		return false
 	}
@@ -180,7 +189,28 @@ func (f *factored) factor(effort effort) bool {
 	if f.definite = f.positive(0); f.definite && !f.independenceKnown {
 		f.independenceKnown, f.isIndependent = true, f.inertia.Zero == 0
 	}
+	if f.definite {
+		f.pinResting()
+	}
 	return f.definite
+}
+
+// pinResting makes the solves leave alone the variables that rest on a bound without a
+// force. The inertia has shown the curvature in them. Other constraints often keep thousands
+// of them there, as an empty tank stays empty, and the bounds would bend every step.
+func (f *factored) pinResting() {
+	e := f.e
+	if len(e.looseBounds) == 0 || MatrixIsCheap(e.n, e.MaxMemory) || !e.holds() {
+		return
+	}
+	pinned := slices.Clone(e.held)
+	for _, j := range e.looseBounds {
+		lower, upper := e.Bounds.At(j)
+		pinned[j] = e.here.X[j] == lower || e.here.X[j] == upper
+	}
+	if !slices.Equal(pinned, e.held) {
+		f.factorize(1, 0, e.tight, pinned)
+	}
 }
 
 func (f *factored) measureIndependence() {
@@ -203,11 +233,12 @@ func (f *factored) independent() bool {
 }
 
 // findSoftest finds the direction of least curvature by inverse iteration, with a shift that
-// is just enough. It leaves a factor that skips flat directions, or shortens negative ones.
+// is just enough. It leaves the factor without a shift, which skips flat directions.
 func (f *factored) findSoftest() {
 	const bisections, iterations, ample = 5, 20, 2
 	e := f.e
-	if f.definite, f.softest = f.positive(0), nil; f.definite {
+	if f.definite, f.softest, f.enough = f.positive(0), nil, 0; f.definite {
+		f.pinResting()
 		return
 	}
 	low, high := cancelledCurved, cancelledCurved
@@ -244,9 +275,10 @@ func (f *factored) findSoftest() {
 			f.curvature += entry * v.along[i] * v.along[j]
 		}
 	})
-	if !v.negative {
-		f.positive(0)
+	if v.negative {
+		f.enough = high
 	}
+	f.positive(0)
 }
 
 // backSolve solves with the last factor. dst may be rhs.
@@ -258,19 +290,31 @@ func (f *factored) backSolve(dst, rhs []float64) {
 	for _, i := range e.tight {
 		load[e.n+i] = rhs[e.n+i]
 	}
-	if e.dropHeld(load); e.Sparse.Matrix == nil || !e.Sparse.Matrix.Complete() {
+	for j, pinned := range f.pinned {
+		if pinned {
+			load[j] = 0
+		}
+	}
+	if e.Sparse.Matrix == nil || !e.Sparse.Matrix.Complete() {
 		clear(dst)
 		return
 	}
 	e.Sparse.Matrix.SolveRefined(dst, load)
 }
 
-func (f *factored) solve(dst, rhs []float64, _ bool) {
-	if f.exact() {
-		f.backSolve(dst, rhs)
-	} else {
+func (f *factored) solve(dst, rhs []float64, downhill bool) {
+	if !f.exact() {
 		f.conjugateGradients(dst, rhs, stepResidual)
+		return
 	}
+	shift := 0.0
+	if downhill {
+		shift = f.enough
+	}
+	if shift != f.shift {
+		f.positive(shift)
+	}
+	f.backSolve(dst, rhs)
 }
 
 func (f *factored) restore(dst, rhs []float64) {
