@@ -74,7 +74,10 @@ func TestEveryFitOfAPathHasATrueGap(t *testing.T) {
 			input = sparse.From(x)
 		}
 		count := 0
-		for m := range linreg.Path(t.Context(), input, y, nil, nil) {
+		for m, err := range linreg.Path(t.Context(), input, y, nil, nil) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			if requireLassoOptimal(t, x, y, 0, m); count < 2 && (m.NonZero() == 0) != (count == 0) {
 				t.Errorf("fit %d keeps %d terms", count, m.NonZero())
 			}

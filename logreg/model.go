@@ -52,7 +52,7 @@ func (m *Model) Signature() model.Signature {
 func (m *Model) places() (places []int) {
 	width := 1 + m.Features
 	for c := range len(m.Coef) * width {
-		if !(m.Baseline && c < width) && !(m.NoIntercept && c%width == 0) {
+		if held := m.Baseline && c < width || m.NoIntercept && c%width == 0; !held {
 			places = append(places, c)
 		}
 	}

@@ -29,10 +29,12 @@ func describeLogistic(d *trainingData, r *classification) string {
 }
 
 // report prints and saves a single fit.
-func (f *logregFlags) report(inv *invocation, data *trainingData, chosen *choice, path *lassoPath, r *classification) error {
-	estimates, err := r.Table(data.schema.Terms(), r.classNames(data), f.confidence)
-	if err != nil {
-		return err
+func (f *logregFlags) report(inv *invocation, data *trainingData, chosen *choice, path *lassoPath, r *classification) (err error) {
+	var estimates *model.Table
+	if r.Separation == nil {
+		if estimates, err = r.Table(data.schema.Terms(), r.classNames(data), f.confidence); err != nil {
+			return err
+		}
 	}
 	if o := r.options; !o.Method.HasRate() && (o.Rate != 0 || o.Epochs != 0 || o.BatchSize != 0) {
 		inv.printf("  --lr, --epochs and --batch-size have no effect on %s\n", o.Method)
@@ -109,7 +111,7 @@ func (f *logregFlags) json(data *trainingData, r *classification, estimates *mod
 		return o
 	}
 	setEstimatesJSON(&o, estimates)
-	if o.Set("covariance", nil); r.StandardErrors != nil && (f.showCovariance || len(r.StandardErrors) <= mostCovariances) {
+	if o.Set("covariance", nil); r.Rank > 0 && r.StandardErrors != nil && (f.showCovariance || len(r.StandardErrors) <= mostCovariances) {
 		o.Set("covariance", r.Covariance())
 	}
 	o.Set("dual", orNull(r.Dual, !math.IsNaN(r.Dual)))

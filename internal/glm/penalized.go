@@ -93,7 +93,7 @@ func (p *Problem) conclude(at *point, b bounds, weights cd.Penalty) (fit *Fit, e
 		}
 	}
 	closed := b.gap() <= m.Tolerance
-	b.primal += p.roundingCost(at.theta)
+	b.primal += p.roundingCost(at)
 	switch fit = p.fitAt(at, b); {
 	case !kernel.AllFinite(fit.Coefficients.Data):
 		fit.Outcome, err = m.Finish(optmath.Stalled, "a coefficient is too large for float64, so its column must be scaled")

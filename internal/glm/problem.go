@@ -202,11 +202,15 @@ func (p *Problem) coefficients(theta []float64) kernel.Matrix {
 
 // roundingCost bounds what the loss rises by at its minimum once the intercepts are
 // rounded, which for data far from their origin are large.
-func (p *Problem) roundingCost(theta []float64) (cost float64) {
+func (p *Problem) roundingCost(at *point) (cost float64) {
+	theta, curvature := at.theta, p.loss.mostCurvature()*p.total
+	if !p.quadratic() { // p(1 − p) is below −ln p
+		curvature = min(curvature, 2*at.loss)
+	}
 	p.products = append(p.products[:0], theta[:p.width()]...)
 	for row := range slices.Chunk(theta, p.width()) {
 		lost := p.unscale(p.products, row, p.yShift/p.yUnit)
-		cost += p.loss.mostCurvature() / 2 * p.total * lost * lost
+		cost += curvature / 2 * lost * lost
 	}
 	return cost
 }

@@ -174,9 +174,9 @@ func (t *ties) terms(b *block) {
 // quickSeparation looks for the separation that data with very many columns
 // nearly always have, without their Hessian: complete, or by one column.
 func (p *Problem) quickSeparation() *Separation {
-	const slightRidge, roughly = 1e-3, 1e-2
+	const slightRidge, roughly, littleWork = 1e-3, 1e-2, 1 << 20
 	byColumn := p.separatingColumn()
-	if byColumn != nil && p.x.Rows > p.x.Cols {
+	if byColumn != nil && (p.x.Rows > p.x.Cols || p.x.Entries()*p.outputs > littleWork) {
 		return byColumn
 	}
 	theta := p.regularized(p.penalty(0), false, slightRidge, roughly).theta

@@ -96,9 +96,9 @@ func kthLargest(values []float64, k int) float64 {
 
 // covers reports whether the working set has every coordinate that must be free to move.
 func (s *solver) covers(scores []float64) bool {
-	outside := append(s.products[:0], scores...)
-	s.working.put(outside, make([]float64, len(s.working)))
-	return s.working != nil && kernel.MaxAbs(outside) <= 1+cd.Tie
+	s.products = append(s.products[:0], scores...)
+	s.working.put(s.products, make([]float64, len(s.working)))
+	return s.working != nil && kernel.MaxAbs(s.products) <= 1+cd.Tie
 }
 
 // newcomers returns how many coordinates may join at once, however small the
