@@ -2,6 +2,7 @@ package curvefit_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -68,6 +69,52 @@ func TestAParameterThatRunsAwayIsNamed(t *testing.T) {
 func TestAPeakThatLeavesTheRangeOfFloat64IsNoMinimum(t *testing.T) {
 	if m, err := fitTo(t, "y = a*exp(-(x - m)^2/s^2)", func(x float64) float64 { return math.Exp(0.3*x + x*x/100) }, "1", nil); err == nil {
 		t.Error(m.Values, m.Message)
+	}
+}
+
+func TestAPlateauWhereTheModelHasDegeneratedIsNoMinimum(t *testing.T) {
+	hinge := func(x float64) float64 { return math.Abs(x - 3) }
+	if m, err := fitTo(t, "y = a + b*abs(x - c)", hinge, "a=1, b=1, c=-0.5", nil); err == nil && m.Objective > 1e-20 {
+		t.Error(m.Values, m.Message)
+	}
+}
+
+// Random starts run off, come back and land on bounds, and differences must keep up.
+func TestNoBetterPointLiesBesideAFitThatConverged(t *testing.T) {
+	curves := []string{"a*x/(b + x)", "a/(1 + exp(b - c*x))", "a*exp(-b*x) + c*exp(-d*x)", "(a + b*x)/(1 + c*x + d*x^2)", "a*b*x + c^3"}
+	for trial := range 150 {
+		d := dice{rand.New(rand.NewPCG(uint64(trial), 9))}
+		truth := values{"a": d.between(0.3, 2), "b": d.between(0.3, 2), "c": d.between(0.3, 2), "d": d.between(0.3, 2)}
+		typed, p := experiment(t, curves[trial%len(curves)], evenly(15, 0.1, 5), truth, 0.05, d)
+		options := &curvefit.Options{Start: p}
+		for j := range p {
+			p[j] = d.decades(-1, 1) * math.Copysign(1, d.between(-1, 3))
+		}
+		if trial%3 == 0 {
+			options.Bounds.Lower = make([]float64, len(p))
+		}
+		plain := curvefit.Curve{Func: func(row, p []float64) float64 {
+			var value [1]float64
+			typed.Block(value[:], nil, p, int(row[0]))
+			return value[0]
+		}}
+		m, err := curvefit.Fit(t.Context(), plain, column(evenly(15, 0, 14)), typed.Response, options)
+		if err != nil {
+			continue
+		}
+		for range 50 {
+			size, squares := d.decades(-5, -2), 0.0
+			for j, v := range m.Values {
+				p[j] = v + size*d.NormFloat64()*cmp.Or(v, 1)
+			}
+			options.Bounds.Project(p)
+			for i, y := range typed.Response {
+				squares += math.Pow(plain.Func([]float64{float64(i)}, p)-y, 2)
+			}
+			if squares < m.Objective*(1-1e-9) {
+				t.Fatalf("trial %d: %v has %g, but %v has %g", trial, m.Values, m.Objective, p, squares)
+			}
+		}
 	}
 }
 

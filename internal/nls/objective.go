@@ -40,7 +40,7 @@ func (o *objective) at(x []float64) *solver {
 			o.away.at.x[0] = math.NaN()
 		}
 		if s = o.away; !slices.Equal(x, s.at.x) {
-			copy(s.largest, o.home.largest)
+			copy(s.typical, o.home.typical)
 			s.moveTo(x)
 		}
 	}
@@ -105,6 +105,11 @@ func (o *objective) rounding(grad, x []float64) float64 {
 		return math.Inf(1)
 	}
 	kernel.Scale(grad, 2*(s.residualRounding()+s.slopeRounding()*math.Sqrt(s.at.cost)), s.at.norms)
+	if s.NoJacobian && s.passes != nil { // a difference of values has their rounding, however small it is itself
+		for j, step := range s.passes.steps {
+			grad[j] += 2 * math.Sqrt(s.at.cost) * 8 * s.residualRounding() / step
+		}
+	}
 	return s.costRounding()
 }
 

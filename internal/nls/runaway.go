@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -51,8 +52,7 @@ func (s *solver) outOfRange() int {
 // If the descent did not settle, it adds those that have grown far beyond their start.
 func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects []int) {
 	const resolved, far = 1e-3, 100
-	// A dependence that held wherever the descent went belongs to the model, and is no limit.
-	lostRank := spread.Root.Rows+len(s.boundNormals()) < max(s.mostRank, s.KnownRank)
+	lostRank := s.lostRank(spread)
 	kernel.ColumnSquares(s.scratch, spread.Root)
 	for j, v := range s.at.x {
 		size := math.Abs(v)
@@ -62,6 +62,63 @@ func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects [
 		}
 	}
 	return suspects
+}
+
+// lostRank reports a dependence among the parameters that did not hold elsewhere, and so is no part of the model.
+func (s *solver) lostRank(spread Spread) bool {
+	return spread.Root.Rows+len(s.boundNormals()) < max(s.mostRank, s.KnownRank)
+}
+
+// degenerate reports whether parameters that have an effect have come to depend on each other, although
+// they do not elsewhere. The point then lies on a plateau, or where two terms have merged.
+func (s *solver) degenerate(spread Spread) bool {
+	dependent, accounted := false, spread.Root.Rows
+	for j, undetermined := range spread.Undetermined {
+		if s.onBound(j) || undetermined && s.at.norms[j]*s.length(j) <= clearly*s.slopeRounding()*s.whole() {
+			accounted++
+		} else {
+			dependent = dependent || undetermined
+		}
+	}
+	if !dependent {
+		return false
+	}
+	p, err := newSolver(s.ctx, s.Problem, s.Monitor, s.counts)
+	if err != nil {
+		return false
+	}
+	// The other points are beside the start, and of size 1 in case that was on the plateau too.
+	x := make([]float64, s.Parameters)
+	for k := range 4 {
+		for j := range x {
+			if x[j] = math.Abs(deriv.Scatter(k*len(x) + j)); k%2 == 0 {
+				x[j] *= math.Copysign(s.typical[j], s.at.x[j])
+			}
+		}
+		if p.start(x) && p.spread(nil).Root.Rows > accounted {
+			return true
+		}
+	}
+	return false
+}
+
+// leaveBound looks for a lower point inside a bound at which a difference finds next to no
+// slope, since its error may then be all that presses the parameter there.
+func (s *solver) leaveBound() []float64 {
+	const faint = 1e-8
+	for j, v := range s.at.x {
+		if !s.NoJacobian || !s.onBound(j) || s.at.norms[j]*s.length(j) > faint*s.whole() {
+			continue
+		}
+		x := slices.Clone(s.at.x)
+		for _, share := range []float64{1e-3, 1e-2, 1e-1} {
+			move, _ := s.stencil(j, v, share*s.length(j))
+			if x[j] = v + move; s.passes.cost(x) < s.at.cost-clearly*s.costRounding() {
+				return x
+			}
+		}
+	}
+	return nil
 }
 
 // runaways profiles the suspects. If that finds a lower point, it returns that point too.

@@ -1,6 +1,7 @@
 package nls
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -29,6 +30,7 @@ type solver struct {
 	second curvature
 
 	largest  []float64 // the largest size that each parameter has had
+	typical  []float64 // its size at the start, or 1 if that was 0
 	mostRank int
 	floor    float64 // a norm of the residuals that is as good as 0
 	scratch  []float64
@@ -51,7 +53,7 @@ func (p *Problem) newBudget(monitor *run.Monitor) *optmath.Evaluations {
 func newSolver(ctx context.Context, p *Problem, monitor run.Monitor, counts *optmath.Evaluations) (*solver, error) {
 	n := p.Parameters
 	s := &solver{Problem: p, Monitor: monitor, ctx: ctx, counts: counts, held: make([]bool, n), affine: p.Linear}
-	for _, v := range []*[]float64{&s.full, &s.step, &s.scale, &s.damping, &s.largest, &s.scratch} {
+	for _, v := range []*[]float64{&s.full, &s.step, &s.scale, &s.damping, &s.largest, &s.typical, &s.scratch} {
 		*v = s.room.take(n)
 	}
 	s.at, s.trial = s.newPoint(), s.newPoint()
@@ -82,7 +84,9 @@ func (s *solver) newPoint() *point {
 func (s *solver) start(x []float64) bool {
 	copy(s.at.x, x)
 	s.Bounds.Project(s.at.x)
-	clear(s.largest)
+	for j, v := range s.at.x {
+		s.largest[j], s.typical[j] = 0, cmp.Or(math.Abs(v), 1)
+	}
 	s.mostRank = 0
 	return s.moveTo(s.at.x)
 }
@@ -211,21 +215,18 @@ func (s *solver) costRounding() float64 {
 // length returns a distance over which the residuals are likely to be smooth in a parameter.
 // That is its size, unless its origin is far off or it happens to be near 0.
 func (s *solver) length(j int) float64 {
-	size, typical := math.Abs(s.at.x[j]), s.largest[j]
-	if typical == 0 {
-		typical = 1
-	}
+	size, typical := math.Abs(s.at.x[j]), s.typical[j]
 	norm := s.at.norms[j]
 	if !(norm > 0 && s.at.cost <= math.MaxFloat64) {
 		return max(size, typical)
 	}
-	whole := max(s.DataNorm, math.Sqrt(s.at.cost))
-	if s.DataNorm == 0 {
-		whole = max(whole, s.terms())
-	}
+	whole := s.whole()
 	const nearZero, finest = 1e-2, 1e-9
 	return max(min(max(size, min(nearZero*whole/norm, typical)), whole/norm), finest*size, underflow)
 }
+
+// whole returns the norm of what the residuals are differences of.
+func (s *solver) whole() float64 { return max(cmp.Or(s.DataNorm, s.terms()), math.Sqrt(s.at.cost)) }
 
 func (s *solver) sizeDifferences() {
 	for j := range s.passes.steps {

@@ -11,7 +11,10 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-const stopsShort = "the descent stops short again and again, although there are better points"
+const (
+	stopsShort  = "the descent stops short again and again, although there are better points"
+	degenerated = "the model has degenerated here, as on a plateau or where two terms merge, and shows no minimum"
+)
 
 // judged is the cost as the judge sees it: in units in which it and each parameter's length are
 // about 1, since the judge searches over such distances first. The units are powers of 2.
@@ -25,6 +28,9 @@ type judged struct {
 // judge asks the one judge about the point, which was reached from x0, where the cost was
 // startCost. The judge may know a lower point.
 func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome optmath.Outcome, lower []float64) {
+	if doubt := s.doubt(spread); doubt != "" {
+		return optmath.Outcome{Status: optmath.Stalled, Message: doubt}, nil
+	}
 	if s.passes != nil && spread.Condition > illConditioned && s.judgeWhitened(spread) {
 		return s.word(judge.Verdict{Status: optmath.Converged, Kind: optmath.Minimum}), nil
 	}
@@ -41,10 +47,17 @@ func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome 
 		j.Product = f.product
 	}
 	verdict := j.Assess(s.ctx, at, nil)
-	if verdict.Status != optmath.Converged && (verdict.Better == nil || verdict.Better.F >= at.F-s.costRounding()/f.unit) {
-		if s.at.cost <= s.costRounding() { // no sum of squares is less
-			return optmath.Outcome{Status: optmath.Converged, Message: "every residual is 0 to within rounding"}, nil
-		}
+	proved := verdict.Status == optmath.Converged && verdict.Kind == optmath.Minimum
+	nothingLower := verdict.Better == nil || verdict.Better.F >= at.F-s.costRounding()/f.unit
+	switch {
+	case proved || !nothingLower:
+	case s.exact(): // no sum of squares is less
+		return optmath.Outcome{Status: optmath.Converged, Message: "every residual is 0 to within rounding"}, nil
+	case s.degenerate(spread):
+		return optmath.Outcome{Status: optmath.Stalled, Message: degenerated}, nil
+	case verdict.Status == optmath.Converged && s.NoJacobian && !slices.Contains(spread.Undetermined, true):
+		verdict.Status = optmath.Stalled // nothing explains the flat direction but the error of differences
+	case verdict.Status != optmath.Converged:
 		// Along a curved valley of equal fits, slopes are only noise. Nothing there was lower, so what is left to judge is across it.
 		if across, some := s.holdRedundant(j.Bounds, at.X); some {
 			j.Bounds = across
@@ -55,6 +68,23 @@ func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome 
 		lower = slices.Clone(f.unscaled(verdict.Better.X))
 	}
 	return s.word(verdict), lower
+}
+
+func (s *solver) exact() bool {
+	return math.Sqrt(s.at.cost) <= clearly*epsilon*max(s.whole(), s.terms())
+}
+
+// doubt says why the slopes at the point cannot be shown to the judge, if so.
+func (s *solver) doubt(spread Spread) string {
+	const noisy, unresolved = 1e-7, 3e6 // differences have about 10 digits, and a slope along a valley needs some to spare
+	switch {
+	case s.passes == nil || s.exact():
+	case s.second.noise > noisy*max(s.whole(), s.terms()) || s.NoJacobian && !kernel.AllFinite(s.second.matrix.Data):
+		return "the model's values are too noisy here, or bend too sharply, for their slopes to show a minimum"
+	case s.NoJacobian && spread.Condition > unresolved:
+		return "the parameters have become so dependent that differences cannot resolve the slope; some may be running away, and exact derivatives would tell"
+	}
+	return ""
 }
 
 func (s *solver) newJudge(f judge.Functions) *judge.Judge {
