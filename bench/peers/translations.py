@@ -18,7 +18,7 @@ random = np.random.default_rng(1)
 n, a, r = 200, 4.0, 1.5
 x = random.normal(size=(n, 5)) * [1, 2, 0.5, 1, 3] + 1
 scores = x[:, :3] * [1, -0.5, 2] + random.gumbel(size=(n, 3))
-line, two, three = scores.sum(axis=1), (scores[:, 0] > scores[:, 2]) * 1, scores.argmax(axis=1)
+line, two, three = scores.sum(axis=1), (scores[:, 0] > scores[:, 2]).astype(float), scores.argmax(axis=1).astype(float)
 weights = random.integers(1, 4, n)
 scratch = tempfile.TemporaryDirectory()
 table = str(Path(scratch.name, "table.csv"))
@@ -54,7 +54,9 @@ lasso, ridge, both = f"--lasso {a}", f"--ridge {r}", f"--lasso {a} --ridge {r}"
 agree("Lasso", ours("linreg", line, lasso), scikit(Lasso(a / (2 * n)), line))
 agree("ElasticNet", ours("linreg", line, both), scikit(ElasticNet((a + 2 * r) / (2 * n), l1_ratio=a / (a + 2 * r)), line))
 agree("glmnet, gaussian", ours("linreg", line, both), glmnet("gaussian", a / (2 * n), r * line.std() / n))
-agree("glmnet, standardized", ours("linreg", line, lasso + " --standardize"), glmnet("gaussian", a / (2 * n), 0, "standardize=TRUE"))
+agree(
+    "glmnet, standardized", ours("linreg", line, lasso + " --standardize"), glmnet("gaussian", a / (2 * n), 0, "standardize=TRUE")
+)
 agree(
     "glmnet, weighted",
     ours("logreg", two, both + " --standardize --weights w"),

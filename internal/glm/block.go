@@ -39,7 +39,7 @@ func blockRows(x *rows.Matrix) int {
 
 // pieces returns how many threads should share a pass in which each needs so many numbers of its own.
 func (p *Problem) pieces(own int) int {
-	const entriesPerThread, freeMemory = 1 << 15, 1 << 18
+	const entriesPerThread, freeMemory = 1 << 15, 1 << 17
 	entries := (p.x.Entries() + p.x.Rows) / p.stride
 	return max(1, min(kernel.Workers(), entries*p.outputs/entriesPerThread, max(freeMemory, entries/32, 4*p.size())/max(own, 1)))
 }

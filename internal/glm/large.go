@@ -6,7 +6,6 @@ import (
 
 	"github.com/optmath/optmath/internal/cd"
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/internal/lincg"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -67,7 +66,8 @@ func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
 		}
 		return math.Sqrt(diagonalShare*curvature*s.deviation[j-1]*s.deviation[j-1] + 2*s.weights.Ridge[j])
 	})
-	step, ridged := make([]float64, s.size()), make([]float64, s.size())
+	resize(&s.vectors, 2, s.size())
+	step, ridged, cg := s.vectors.Row(0), s.vectors.Row(1), &s.cg
 	addRidge := func(dst, theta []float64) {
 		kernel.Mul(ridged, s.weights.Ridge, theta)
 		kernel.AddScaled(dst, 2, ridged)
@@ -78,10 +78,9 @@ func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
 		s.multiply(dst, step, d, c)
 		addRidge(dst, step)
 	}
-	grad := slices.Clone(at.grad)
-	addRidge(grad, at.theta)
-	var cg lincg.Solver
-	cg.Start(-1, grad)
+	copy(step, at.grad)
+	addRidge(step, at.theta)
+	cg.Start(-1, step)
 	// The gap falls as the squared residual does, so there is no use in going far below the
 	// goal. Far from it, they stop once the model's fall slows (S. Nash and A. Sofer, Oper. Res. Lett. 9, 1990).
 	enough, slow, fall := cg.ResidualSquared*s.goal()/gap/4, min(0.5, math.Sqrt(gap)), 0.0

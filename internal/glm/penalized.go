@@ -7,6 +7,7 @@ import (
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/cd"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lincg"
 )
 
 // MostIterations is the default limit for Newton's method, which needs tens.
@@ -27,6 +28,8 @@ type solver struct {
 	gram    cd.Gram
 	current bool // whether gram holds the Hessian of the working set, as it can for the squared loss
 	columns *columnCopy
+	cg      lincg.Solver
+	vectors kernel.Matrix // for cg
 }
 
 // Penalized minimizes with the problem's ridge and a lasso, of which one must be positive.
@@ -155,17 +158,18 @@ func (s *solver) violation(at *point) (worst float64) {
 func (s *solver) target(at *point, gap float64) []float64 {
 	s.chooseSet([]*point{at}, []float64{1})
 	theta := slices.Clone(at.theta)
-	x, slopes := s.working.of(theta), s.working.of(at.grad)
-	switch {
-	case s.hessianPays(len(s.working)):
-		s.prepareGram(at)
-		s.gram.Minimize(x, slopes, s.workingWeights(s.weights), s.proceed)
-	case s.sparse:
-		s.descendOnColumns(at, x, slopes)
-	default:
-		kernel.Add(x, x, s.working.of(s.conjugateGradients(at, gap)))
+	if formed := s.hessianPays(len(s.working)); formed || s.sparse {
+		x, slopes := s.working.of(theta), s.working.of(at.grad)
+		if formed {
+			s.prepareGram(at)
+			s.gram.Minimize(x, slopes, s.workingWeights(s.weights), s.proceed)
+		} else {
+			s.descendOnColumns(at, x, slopes)
+		}
+		s.working.put(theta, x)
+	} else {
+		kernel.Add(theta, theta, s.conjugateGradients(at, gap))
 	}
-	s.working.put(theta, x)
 	s.balance(theta, !s.sparse)
 	return theta
 }
@@ -209,7 +213,8 @@ func (p *Problem) balance(theta []float64, columns bool) {
 // Hessian in h if there is one, and the share of the way. It may find none.
 func (p *Problem) backtrack(at *point, target []float64, weights cd.Penalty, h *hessian) (*point, float64) {
 	const sufficient, mostHalvings = 1e-4, 100
-	step, next := make([]float64, p.size()), &point{theta: target, grad: make([]float64, p.size())}
+	p.products = append(p.products[:0], target...)
+	step, next := p.products, &point{theta: target, grad: make([]float64, p.size())}
 	kernel.Sub(step, target, at.theta)
 	penalty := penaltyAt(at.theta, weights)
 	value, promised := at.loss+penalty, min(0, kernel.Dot(at.grad, step)+penaltyAt(target, weights)-penalty)
