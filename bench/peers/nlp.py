@@ -51,7 +51,7 @@ class Program:
 
 
 def limits(size: int, lower: float, upper: float, fixed: dict[int, float]) -> tuple[Array, Array]:
-    below, above = np.full(size, lower), np.full(size, upper)
+    below, above = np.full(size, float(lower)), np.full(size, float(upper))
     for place, value in fixed.items():
         below[place] = above[place] = value
     return below, above

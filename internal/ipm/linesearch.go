@@ -58,6 +58,11 @@ func (s *phase) backtrack() bool {
 			s.note("left the domain")
 			continue
 		case s.accept(o, alpha):
+			if alpha < longest && o.theta <= s.smallTheta {
+				if alpha = s.refine(alpha); !s.try(s.step, alpha) {
+					return false
+				}
+			}
 			s.advance(s.step, alpha)
 		case alpha == longest && s.trial.theta >= s.theta && s.trial.theta > 0 && s.correct(o, alpha):
 			s.note("second-order correction")
@@ -68,6 +73,17 @@ func (s *phase) backtrack() bool {
 		return true
 	}
 	return false
+}
+
+// refine goes on halving an accepted step while both φ and θ gain by it. The first step that
+// Armijo's condition lets through can be twice too long, and then φ has hardly fallen.
+func (s *phase) refine(alpha float64) float64 {
+	for ; ; alpha /= 2 {
+		best := s.meritOf(&s.trial)
+		if !s.try(s.step, alpha/2) || !(s.phi(&s.trial) < best.phi && s.trial.theta <= best.theta) {
+			return alpha
+		}
+	}
 }
 
 // tally counts the steps that were cut, and empties a filter that keeps cutting them (§3.2).

@@ -163,6 +163,8 @@ func (f *factored) factor(effort effort) bool {
 	switch {
 	case effort == rough:
 		return false
+	case effort == thorough && MatrixIsCheap(e.n, e.MaxMemory) && f.isMerelyFlat():
+		return true
 	case effort == thorough && MatrixIsCheap(e.n, e.MaxMemory):
 		e.system = &e.dense
 		return e.dense.factor(thorough)
@@ -193,6 +195,21 @@ func (f *factored) factor(effort effort) bool {
 		f.pinResting()
 	}
 	return f.definite
+}
+
+// isMerelyFlat reports whether a problem that is not small has a flat direction and no
+// negative one. A spectrum would then prove no more, and its many walks outlast the solve.
+func (f *factored) isMerelyFlat() bool {
+	const small = 50
+	if f.e.n <= small || f.definite || !f.exact() {
+		return false
+	}
+	f.weigh()
+	if f.measureIndependence(); !f.positive(cancelledCurved) {
+		return false
+	}
+	f.findSoftest()
+	return true
 }
 
 // pinResting makes the solves leave alone the variables that rest on a bound without a

@@ -227,18 +227,11 @@ func (f *front) count(eigenvalue float64) {
 func (f *front) update(k int, size, inverse, coupling float64) {
 	rows, height := f.rows, len(f.rows)
 	source, l := f.row(k), f.column(k)
-	index, value := f.index, f.value
-	for i := f.done; i < height; i++ {
-		multiplier := l[i]
+	for i := f.done; i < f.current; i++ {
+		multiplier, rest := l[i], source[i:]
 		if multiplier == 0 {
 			continue
 		}
-		index, value = append(index, rows[i]), append(value, multiplier)
-		f.terms[rows[i]] += multiplier * multiplier * size
-		if i >= f.current {
-			continue
-		}
-		rest := source[i:]
 		target := f.a[i*height+i:][:len(rest)]
 		if len(rest) >= panelRows {
 			kernel.AddScaled(target, -multiplier, rest)
@@ -248,6 +241,18 @@ func (f *front) update(k int, size, inverse, coupling float64) {
 			target[j] -= multiplier * v
 		}
 	}
-	f.index, f.value = index, value
-	f.pivots = append(f.pivots, pivot{rows[k], len(index), inverse, coupling})
+	l, terms, stored := l[f.done:], f.terms, len(f.index)
+	if stored+len(l) > min(cap(f.index), cap(f.value)) {
+		f.index, f.value = slices.Grow(f.index, len(l)), slices.Grow(f.value, len(l))
+	}
+	index, value, count := f.index[stored:stored+len(l)], f.value[stored:stored+len(l)], 0
+	for i, row := range rows[f.done:][:len(l)] {
+		multiplier := l[i]
+		index[count], value[count] = row, multiplier
+		if terms[row] += multiplier * multiplier * size; multiplier != 0 {
+			count++
+		}
+	}
+	f.index, f.value = f.index[:stored+count], f.value[:stored+count]
+	f.pivots = append(f.pivots, pivot{rows[k], len(f.index), inverse, coupling})
 }
