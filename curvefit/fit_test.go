@@ -38,13 +38,13 @@ var decay = curvefit.Curve{
 
 // bestFitAt returns rows whose noise is orthogonal to the curve's slopes at p, so that
 // p is exactly the best fit, and the standard errors that gonum's inverse gives for it.
-func bestFitAt(curve curvefit.Curve, p []float64, rows int, noise float64) (x, y, errs []float64) {
+func bestFitAt(curve curvefit.Curve, p []float64, rows int) (x, y, errs []float64) {
 	random := rand.New(rand.NewPCG(1, 2))
 	x, y = floats.Span(make([]float64, rows), 0, 5), make([]float64, rows)
 	slopes, r := mat.NewDense(rows, len(p), nil), mat.NewVecDense(rows, nil)
 	for i := range x {
 		y[i] = curve.FuncGrad(slopes.RawRowView(i), x[i:], p)
-		r.SetVec(i, noise*random.NormFloat64())
+		r.SetVec(i, 0.3*random.NormFloat64())
 	}
 	var within, part mat.VecDense
 	var gram mat.Dense
@@ -79,7 +79,7 @@ func TestEveryWayToFitFindsTheKnownBestFit(t *testing.T) {
 		"part of a start": {decay, 30, &curvefit.Options{Start: []float64{math.NaN(), 2, math.NaN()}}, 1e-10},
 		"many blocks":     {concurrent, 20001, nil, 1e-10},
 	} {
-		x, y, errs := bestFitAt(decay, want, c.rows, 0.3)
+		x, y, errs := bestFitAt(decay, want, c.rows)
 		m, err := curvefit.Fit(t.Context(), c.curve, column(x), y, c.options)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -91,7 +91,7 @@ func TestEveryWayToFitFindsTheKnownBestFit(t *testing.T) {
 }
 
 func TestAWeightCountsAsRepeatedRowsAndZeroAsNone(t *testing.T) {
-	x, y, _ := bestFitAt(decay, []float64{4, 0.8, 1}, 12, 0.3)
+	x, y, _ := bestFitAt(decay, []float64{4, 0.8, 1}, 12)
 	weights, start := slices.Repeat([]float64{1}, 12), []float64{1, 1, 1}
 	weights[0], weights[11] = 3, 0
 	weighted, err := curvefit.Fit(t.Context(), decay, column(x), y, &curvefit.Options{Start: start, Weights: weights})
@@ -225,7 +225,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 }
 
 func TestAFitEndsWithItsContext(t *testing.T) {
-	x, y, _ := bestFitAt(decay, []float64{4, 0.8, 1}, 30, 0.3)
+	x, y, _ := bestFitAt(decay, []float64{4, 0.8, 1}, 30)
 	for _, start := range [][]float64{nil, {1, 1, 1}} {
 		for _, allowed := range []int{1, 50, 150} {
 			ctx, cancel := context.WithCancel(t.Context())
@@ -243,4 +243,37 @@ func TestAFitEndsWithItsContext(t *testing.T) {
 			cancel()
 		}
 	}
+}
+
+// Residuals x[i] − y[i] and 3(x[i+1] − x[i]) smooth a step. Far from it the curve is level, and
+// towards it each gap grows by the root ρ of 9ρ² − 19ρ + 9 = 0. A bound then cuts the top off.
+func TestALargeSparseProblemWithResidualsLeftAndABound(t *testing.T) {
+	const n = 3000
+	var pattern sparse.Builder
+	for i := range n {
+		pattern.Add(i, i, 1)
+		if i > 0 {
+			pattern.Add(n+i-1, i-1, 1)
+			pattern.Add(n+i-1, i, 1)
+		}
+	}
+	f := optmath.VectorFunction{Outputs: 2*n - 1, JacobianPattern: pattern.Build(2*n-1, n), Func: func(r, x []float64) {
+		for i, v := range x {
+			if r[i] = v - 1 - float64(2*i/n); i > 0 {
+				r[n+i-1] = 3 * (v - x[i-1])
+			}
+		}
+	}}
+	m, err := curvefit.LeastSquares(t.Context(), f, make([]float64, n), nil)
+	if err != nil || m.Rank != curvefit.UnknownRank {
+		t.Fatal(m.Outcome)
+	}
+	rho := (19 + math.Sqrt(37)) / 18
+	near(t, "beside the step", m.Values[n/2-2:n/2], []float64{1 + 1/(1+rho)/rho, 1 + 1/(1+rho)}, 1e-8)
+
+	m, err = curvefit.LeastSquares(t.Context(), f, make([]float64, n), &curvefit.Options{Bounds: optmath.Bounds{Upper: slices.Repeat([]float64{1.25}, n)}})
+	if err != nil {
+		t.Fatal(m.Outcome)
+	}
+	near(t, "under the bound", m.Values[n/2-1:n/2+1], []float64{1 + 0.25/rho, 1.25}, 1e-8)
 }

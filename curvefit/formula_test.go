@@ -109,7 +109,7 @@ func TestNoBetterPointLiesBesideAFitThatConverged(t *testing.T) {
 			}
 			options.Bounds.Project(p)
 			for i, y := range typed.Response {
-				squares += math.Pow(plain.Func([]float64{float64(i)}, p)-y, 2)
+				squares += (plain.Func([]float64{float64(i)}, p) - y) * (plain.Func([]float64{float64(i)}, p) - y)
 			}
 			if squares < m.Objective*(1-1e-9) {
 				t.Fatalf("trial %d: %v has %g, but %v has %g", trial, m.Values, m.Objective, p, squares)
@@ -220,7 +220,7 @@ func TestABudgetCoversTheSearchToo(t *testing.T) {
 
 func TestVeryManyRowsFindTheirKnownBestFitInLittleMemory(t *testing.T) {
 	want := []float64{4, 0.8, 1}
-	x, y, errs := bestFitAt(decay, want, 150_000, 0.3)
+	x, y, errs := bestFitAt(decay, want, 150_000)
 	typed, err := formula.ReadModel("y = a*exp(-b*x) + c", &formula.Options{Data: formula.Columns{"x": x, "y": y}})
 	if err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 )
 
 var himmelblau = optmath.Function{Func: func(x []float64) float64 {
-	return math.Pow(x[0]*x[0]+x[1]-11, 2) + math.Pow(x[0]+x[1]*x[1]-7, 2)
+	return square(x[0]*x[0]+x[1]-11) + square(x[0]+x[1]*x[1]-7)
 }}
 
 func TestEachOfHimmelblausFourMinimaIsListedOnce(t *testing.T) {
@@ -30,7 +30,7 @@ func TestEachOfHimmelblausFourMinimaIsListedOnce(t *testing.T) {
 }
 
 func TestTheLowestMinimumWinsAndStartsOutsideTheDomainOnlyFail(t *testing.T) {
-	f := optmath.Function{Func: func(x []float64) float64 { return math.Pow(math.Log(x[0]), 2) * (0.1 + math.Pow(x[0]-4, 2)) }}
+	f := optmath.Function{Func: func(x []float64) float64 { return square(math.Log(x[0])) * (0.1 + square(x[0]-4)) }}
 	got, err := multistart.Minimize(t.Context(), quasi.BFGS{}, f, []float64{4}, &multistart.Options{Starts: 20})
 	if err != nil || len(got.Minima) != 2 || got.Failed == 0 || math.Abs(got.X[0]-1) > 1e-6 {
 		t.Errorf("%+v, %v", got, err)
@@ -68,3 +68,5 @@ func TestAnEndlessFallOutweighsALocalMinimum(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func square(v float64) float64 { return v * v }

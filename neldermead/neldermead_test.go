@@ -12,7 +12,7 @@ import (
 	"github.com/optmath/optmath/neldermead"
 )
 
-func rosenbrock(x []float64) float64 { return 100*math.Pow(x[1]-x[0]*x[0], 2) + math.Pow(1-x[0], 2) }
+func rosenbrock(x []float64) float64 { return 100*square(x[1]-x[0]*x[0]) + square(1-x[0]) }
 
 func TestKnownMinimaFromValuesAlone(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -23,7 +23,7 @@ func TestKnownMinimaFromValuesAlone(t *testing.T) {
 		"Rosenbrock":   {rosenbrock, []float64{-1.2, 1}, []float64{1, 1}, optmath.Bounds{}},
 		"on a bound":   {rosenbrock, []float64{0.5, 2}, []float64{0.5, 0.25}, optmath.Bounds{Upper: []float64{0.5, 9}}},
 		"one variable": {func(x []float64) float64 { return x[0] - 3*math.Log(x[0]) }, []float64{50}, []float64{3}, optmath.Bounds{}},
-		"from a saddle": {func(x []float64) float64 { return math.Pow(x[0]*x[0]-1, 2) + x[1]*x[1] + x[2]*x[2] },
+		"from a saddle": {func(x []float64) float64 { return square(x[0]*x[0]-1) + x[1]*x[1] + x[2]*x[2] },
 			[]float64{0, 0, 0}, []float64{1, 0, 0}, optmath.Bounds{}},
 	} {
 		got, err := neldermead.Method{Bounds: c.bounds}.Minimize(t.Context(), optmath.Function{Func: c.f}, c.start, nil)
@@ -35,7 +35,7 @@ func TestKnownMinimaFromValuesAlone(t *testing.T) {
 
 // By hand: the worst of (0, 0), (1, 0) and (0, 1) is reflected to (1, 1), and then further, to (1.5, 1.5).
 func TestTheFirstMovesAreTheTextbooks(t *testing.T) {
-	f := optmath.Function{Func: func(x []float64) float64 { return math.Pow(x[0]-3, 2) + math.Pow(x[1]-2, 2) }}
+	f := optmath.Function{Func: func(x []float64) float64 { return square(x[0]-3) + square(x[1]-2) }}
 	var moves []string
 	settings := &optmath.Settings{MaxIterations: 2, Observer: func(it optmath.Iteration) { moves = append(moves, it.StepKind) }}
 	got, _ := neldermead.Method{Size: 1}.Minimize(t.Context(), f, []float64{0, 0}, settings)
@@ -67,3 +67,5 @@ func TestABudgetIsKeptAndTheBestPointReturned(t *testing.T) {
 		t.Errorf("%d calls down to %g: %+v, %v", calls, lowest, got, err)
 	}
 }
+
+func square(v float64) float64 { return v * v }

@@ -22,7 +22,7 @@ func TestRootFindsKnownZerosInFewCalls(t *testing.T) {
 		"at an end":     {math.Log, 1, 3, 1, 0, 2},
 		"infinite end":  {math.Log, 0, 3, 1, 5e-16, 20},
 		"at zero":       {math.Cbrt, -1, 2, 0, 0, 20},
-		"triple":        {func(x float64) float64 { return math.Pow(x-1, 3) }, -4, 3, 1, 5e-16, 70},
+		"triple":        {func(x float64) float64 { return (x - 1) * (x - 1) * (x - 1) }, -4, 3, 1, 5e-16, 70},
 		"tiny":          {func(x float64) float64 { return math.Log(x) + 200*math.Ln10 }, 1e-300, 1e300, 1e-200, 1e-212, 70},
 		"widest":        {func(x float64) float64 { return math.Atan(x - 3) }, -math.MaxFloat64, math.MaxFloat64, 3, 2e-15, 70},
 		"lost in noise": {func(x float64) float64 { return ((((x-5)*x+10)*x-10)*x+5)*x - 1 + 1e-17 }, 0.99, 1.02, 1, 2e-3, 120},

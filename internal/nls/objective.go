@@ -107,7 +107,7 @@ func (o *objective) rounding(grad, x []float64) float64 {
 	kernel.Scale(grad, 2*(s.residualRounding()+s.slopeRounding()*math.Sqrt(s.at.cost)), s.at.norms)
 	if s.NoJacobian && s.passes != nil { // a difference of values has their rounding, however small it is itself
 		for j, step := range s.passes.steps {
-			grad[j] += 2 * math.Sqrt(s.at.cost) * 8 * s.residualRounding() / step
+			grad[j] += 2 * math.Sqrt(s.at.cost) * s.residualRounding() / step
 		}
 	}
 	return s.costRounding()

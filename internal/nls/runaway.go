@@ -83,8 +83,8 @@ func (s *solver) degenerate(spread Spread) bool {
 	if !dependent {
 		return false
 	}
-	p, err := newSolver(s.ctx, s.Problem, s.Monitor, s.counts)
-	if err != nil {
+	p := s.assistant()
+	if p == nil {
 		return false
 	}
 	// The other points are beside the start, and of size 1 in case that was on the plateau too.
@@ -102,23 +102,42 @@ func (s *solver) degenerate(spread Spread) bool {
 	return false
 }
 
-// leaveBound looks for a lower point inside a bound at which a difference finds next to no
-// slope, since its error may then be all that presses the parameter there.
-func (s *solver) leaveBound() []float64 {
-	const faint = 1e-8
-	for j, v := range s.at.x {
-		if !s.NoJacobian || !s.onBound(j) || s.at.norms[j]*s.length(j) > faint*s.whole() {
-			continue
-		}
-		x := slices.Clone(s.at.x)
-		for _, share := range []float64{1e-3, 1e-2, 1e-1} {
-			move, _ := s.stencil(j, v, share*s.length(j))
-			if x[j] = v + move; s.passes.cost(x) < s.at.cost-clearly*s.costRounding() {
-				return x
-			}
+// leaveBounds descends from just inside the bounds at which differences find next to no slope,
+// since their error may be all that presses a parameter there. It returns any lower point.
+func (s *solver) leaveBounds() []float64 {
+	const faint, nudge = 1e-8, 1e-2
+	if !s.NoJacobian {
+		return nil
+	}
+	x := slices.Clone(s.at.x)
+	for j, v := range x {
+		if s.onBound(j) && math.Abs(s.at.slope[j])*s.length(j) <= faint*s.whole()*math.Sqrt(s.at.cost) {
+			move, _ := s.stencil(j, v, nudge*s.length(j))
+			x[j] += move
 		}
 	}
+	if slices.Equal(x, s.at.x) {
+		return nil
+	}
+	p := s.assistant()
+	if p == nil || !p.start(x) {
+		return nil
+	}
+	if p.descend(); p.at.cost < s.at.cost-clearly*s.costRounding() {
+		return p.at.x
+	}
 	return nil
+}
+
+// assistant returns a solver for short descents that nobody watches, on its own copy of the problem, or nil if memory is short.
+func (s *solver) assistant() *solver {
+	const shortDescent = 100
+	p, err := newSolver(s.ctx, new(*s.Problem), s.Monitor, s.counts)
+	if err != nil {
+		return nil
+	}
+	p.Observer, p.Iterations, p.MaxIterations = nil, 0, shortDescent
+	return p
 }
 
 // runaways profiles the suspects. If that finds a lower point, it returns that point too.
@@ -127,12 +146,10 @@ func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	held := *s.Problem
-	p, err := newSolver(s.ctx, &held, s.Monitor, s.counts)
-	if err != nil {
+	p := s.assistant()
+	if p == nil {
 		return nil, nil
 	}
-	p.Observer, p.MaxIterations = nil, 100
 	for _, j := range suspects {
 		out := s.profile(p, j, stride, outwards)
 		if out == falls {

@@ -176,7 +176,7 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 			solution.Spread = s.spread(s.boundNormals())
 			solution.Runaways, lower = s.runaways(s.suspects(solution.Spread, x0, settled))
 			if lower == nil && solution.Runaways == nil {
-				lower = s.leaveBound()
+				lower = s.leaveBounds()
 			}
 		}
 		if lower == nil && solution.Runaways == nil {

@@ -55,8 +55,6 @@ func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome 
 		return optmath.Outcome{Status: optmath.Converged, Message: "every residual is 0 to within rounding"}, nil
 	case s.degenerate(spread):
 		return optmath.Outcome{Status: optmath.Stalled, Message: degenerated}, nil
-	case verdict.Status == optmath.Converged && s.NoJacobian && !slices.Contains(spread.Undetermined, true):
-		verdict.Status = optmath.Stalled // nothing explains the flat direction but the error of differences
 	case verdict.Status != optmath.Converged:
 		// Along a curved valley of equal fits, slopes are only noise. Nothing there was lower, so what is left to judge is across it.
 		if across, some := s.holdRedundant(j.Bounds, at.X); some {
@@ -79,12 +77,28 @@ func (s *solver) doubt(spread Spread) string {
 	const noisy, unresolved = 1e-7, 3e6 // differences have about 10 digits, and a slope along a valley needs some to spare
 	switch {
 	case s.passes == nil || s.exact():
-	case s.second.noise > noisy*max(s.whole(), s.terms()) || s.NoJacobian && !kernel.AllFinite(s.second.matrix.Data):
+	case s.second.noise > noisy*max(s.whole(), s.terms()) || s.NoJacobian && !s.differencesAgree():
 		return "the model's values are too noisy here, or bend too sharply, for their slopes to show a minimum"
 	case s.NoJacobian && spread.Condition > unresolved:
 		return "the parameters have become so dependent that differences cannot resolve the slope; some may be running away, and exact derivatives would tell"
 	}
 	return ""
+}
+
+// differencesAgree reports whether differences of half the step give the same Jacobian.
+func (s *solver) differencesAgree() bool {
+	const agreement = 1e-6
+	steps := s.passes.steps
+	kernel.Scale(steps, 0.5, steps)
+	copy(s.trial.x, s.at.x)
+	s.trial.linearize(s.trial)
+	kernel.Scale(steps, 2, steps)
+	for j, norm := range s.at.norms {
+		if !(math.Abs(s.trial.norms[j]-norm) <= agreement*max(norm, s.whole()/s.length(j))) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *solver) newJudge(f judge.Functions) *judge.Judge {
