@@ -198,6 +198,9 @@ func (s *solver) conclude(solution *Solution) (err error) {
 	case solution.Runaways != nil && !s.Canceled():
 		solution.Outcome, err = s.Finish(optmath.Diverged, "%s, with no loss of fit: there is no best fit along this path",
 			s.describeRunaways(solution.Runaways))
+	case math.IsInf(s.at.cost, 1):
+		s.at.cost = math.NaN()
+		solution.Outcome, err = s.GiveUp("the sum of squares at this point is not yet known")
 	case s.Canceled() || status != optmath.Converged && s.Exhausted():
 		solution.Outcome, err = s.GiveUp("the sum of squares is %.6g", s.at.cost)
 	case status == "":
