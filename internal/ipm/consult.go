@@ -108,13 +108,13 @@ func (s *solver) settle(main *phase) (next *Start, note string, err error) {
 		if end == exhausted || s.monitor.Canceled() {
 			return nil, "", nil
 		}
-		if s.feasible() && (s.holds() || !again) {
+		if s.feasible() && (s.holds() || !again && end != paused) {
 			s.assess()
 		}
 		switch better := s.Verdict.Better; {
 		case s.Verdict.Status != optmath.Stalled:
 			return nil, "", nil
-		case end == farOut && judge.InRange(s.At.X):
+		case end == paused || end == farOut && judge.InRange(s.At.X):
 		case better != nil && (s.Verdict.Stationary && s.fallsClearly(better) || !again):
 			v := &s.Verdict
 			return &Start{slices.Clone(better.X), slices.Clone(v.Lambda), slices.Clone(v.BoundLambda), math.Abs(s.At.F - better.F)}, v.Note, nil

@@ -10,7 +10,7 @@ const epsilon = 0x1p-52
 
 // lineSearch is what the search remembers from one iteration to the next.
 type lineSearch struct {
-	filter
+	filter filter
 	watchdog
 	shortened int  // how many steps in a row were cut
 	blocked   int  // how many were cut by the filter alone
@@ -34,7 +34,7 @@ func (s *phase) accept(o origin, alpha float64) bool {
 	m := s.meritOf(&s.trial)
 	switches, descends := o.switches(alpha), o.descends(m, alpha)
 	sufficient := o.improves(m) && !o.soars(m)
-	if switches && o.theta <= s.smallTheta {
+	if switches && o.theta <= s.filter.smallTheta {
 		sufficient = descends
 	}
 	if !sufficient || !s.filter.accepts(m) {
@@ -50,7 +50,7 @@ func (s *phase) accept(o origin, alpha float64) bool {
 // backtrack is the filter line search (§2.3). It reports whether it took a step.
 func (s *phase) backtrack() bool {
 	o, longest := s.origin(), s.longestStep(s.step.v)
-	shortest := max(o.shortest(s.smallTheta), epsilon/s.relativeStep())
+	shortest := max(o.shortest(s.filter.smallTheta), epsilon/s.relativeStep())
 	s.barred = false
 	for alpha := longest; (alpha == longest || alpha > shortest) && !s.monitor.Canceled(); alpha /= 2 {
 		switch {
@@ -58,7 +58,7 @@ func (s *phase) backtrack() bool {
 			s.note("left the domain")
 			continue
 		case s.accept(o, alpha):
-			if alpha < longest && o.theta <= s.smallTheta {
+			if alpha < longest && o.theta <= s.filter.smallTheta {
 				if alpha = s.refine(alpha); !s.try(s.step, alpha) {
 					return false
 				}
@@ -96,10 +96,10 @@ func (s *phase) tally(cut bool) {
 	if !cut || !s.barred {
 		s.blocked = 0
 	}
-	if s.blocked >= patience && s.mostTheta > 10*s.theta {
+	if s.blocked >= patience && s.filter.mostTheta > 10*s.theta {
 		s.note("filter reset")
 		s.filter.reset()
-		s.mostTheta, s.blocked = s.mostTheta/10, 0
+		s.filter.mostTheta, s.blocked = s.filter.mostTheta/10, 0
 	}
 }
 
@@ -116,7 +116,7 @@ func (s *phase) relativeStep() (largest float64) {
 // takeTinyStep takes a step that is too small for a search to judge (§3.9), and
 // reports whether it was one.
 func (s *phase) takeTinyStep() bool {
-	if s.relativeStep() > 10*epsilon || s.theta > s.smallTheta {
+	if s.relativeStep() > 10*epsilon || s.theta > s.filter.smallTheta {
 		return false
 	}
 	alpha := s.longestStep(s.step.v)

@@ -16,13 +16,14 @@ const (
 	stalled               // no step makes progress
 	leastViolation        // restoration reached a stationary point of the violation
 	farOut                // x has grown by the factor farther, so the judge should look
+	paused                // so many iterations have passed that the judge should look
 	undefined             // a derivative is not finite at the iterate
 	tooLarge              // the factor passed the memory limit
 	exhausted             // the iterations or the time ran out
 	restored              // the restoration phase may hand back
 )
 
-const farther = 1e6
+const farther, interval = 1e6, 100
 
 // phase is the method at work on the problem, or on restoring its feasibility.
 type phase struct {
@@ -64,7 +65,7 @@ func newPhase(p barrierProblem) *phase {
 // run is Algorithm A. The model must have been differentiated at the iterate.
 func (s *phase) run() ending {
 	s.residuals = s.measureResiduals(&s.iterate)
-	for {
+	for pause := s.monitor.Iterations + interval; ; {
 		stuck := s.stuck()
 		if s.saved == nil && s.updateBarrier(stuck) {
 			s.progress, stuck = progress{}, false
@@ -79,6 +80,8 @@ func (s *phase) run() ending {
 		case kernel.MaxAbs(s.v[:s.n]) > s.horizon:
 			s.horizon = farther * kernel.MaxAbs(s.v[:s.n])
 			return farOut
+		case s.monitor.Iterations >= pause && !s.restoring() && s.saved == nil:
+			return paused
 		}
 		if end := s.iterateOnce(); end != running {
 			return end

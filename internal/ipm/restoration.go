@@ -64,7 +64,7 @@ func (s *phase) newRestoration() *phase {
 	}
 	r.absorbViolation()
 	r.filter = newFilter(r.theta)
-	r.mostTheta = 1e8
+	r.filter.mostTheta = 1e8
 	return r
 }
 

@@ -11,6 +11,9 @@ import (
 // the violations as a problem of its own, so that the judge has the word on it. That ends
 // at a feasible point to start afresh from, or perhaps at a minimum that is not 0.
 func (s *solver) examineViolation() (next *Start, err error) {
+	if !s.scale(s.At.X) { // the start's units may be far off
+		return nil, nil
+	}
 	elastic, x0 := s.problem.Elastic(s.At, s.rowScale, s.monitor.MaxMemory)
 	if observe := s.monitor.Observer; observe != nil { // its variables are not the problem's
 		s.monitor.Observer = nil
@@ -20,28 +23,17 @@ func (s *solver) examineViolation() (next *Start, err error) {
 	if err := least.solve(s.monitor, elastic, Start{X: x0}); err != nil || least.Undefined || s.monitor.Canceled() {
 		return nil, err
 	}
-	at := s.problem.NewPoint()
-	if copy(at.X, least.At.X); !s.problem.Evaluate(at) {
-		return nil, nil
-	}
-	const gain = 0.5
-	left := s.totalViolation(at.Values)
-	if left < gain*s.totalViolation(s.At.Values) && left <= s.monitor.Tolerance*float64(s.m) {
-		return &Start{X: slices.Clone(at.X)}, nil
-	}
-	if least.Verdict.Status == optmath.Converged && left > s.monitor.Tolerance {
-		s.At, s.End = at, nlp.Infeasible
-		s.measure(make([]float64, s.m))
-	}
-	return nil, nil
-}
-
-func (s *solver) totalViolation(c []float64) (sum float64) {
-	for i, value := range c {
-		if s.problem.Rows[i].Equality {
-			value = max(value, -value)
+	before, verdict := s.At, s.Verdict
+	verdict.Lambda = slices.Clone(verdict.Lambda)
+	if s.At = s.problem.NewPoint(); s.moveTo(least.At.X) {
+		if s.measure(make([]float64, s.m)); s.feasible() {
+			return &Start{X: slices.Clone(s.At.X)}, nil
 		}
-		sum += s.rowScale[i] * max(value, 0)
+		if least.Verdict.Status == optmath.Converged && least.At.F > s.monitor.Tolerance {
+			s.End = nlp.Infeasible
+			return nil, nil
+		}
 	}
-	return sum
+	s.At, s.Verdict = before, verdict
+	return nil, nil
 }

@@ -42,7 +42,7 @@ func (s *phase) search() bool {
 // Such steps can pass the filter for ever, so restoration had better take over.
 func (s *phase) crawling() bool {
 	const gain = 0.9
-	return !s.restoring() && s.theta > s.smallTheta && s.theta > gain*s.from.theta && s.theta <= s.from.theta
+	return !s.restoring() && s.theta > s.filter.smallTheta && s.theta > gain*s.from.theta && s.theta <= s.from.theta
 }
 
 // goBack returns to where the watchdog began, with the direction there.

@@ -197,8 +197,8 @@ func (f *factored) factor(effort effort) bool {
 	return f.definite
 }
 
-// isMerelyFlat reports whether a problem that is not small has a flat direction and no
-// negative one. A spectrum would then prove no more, and its many walks outlast the solve.
+// isMerelyFlat reports whether a problem that is not small has a flat direction, no
+// negative one and a short Newton step. A spectrum would then prove no more, and its many walks outlast the solve.
 func (f *factored) isMerelyFlat() bool {
 	const small = 50
 	if f.e.n <= small || f.definite || !f.exact() {
@@ -209,6 +209,15 @@ func (f *factored) isMerelyFlat() bool {
 		return false
 	}
 	f.findSoftest()
+	e := f.e
+	defer e.release(e.used)
+	step := e.vector()
+	f.backSolve(step, e.here.residual)
+	for j, move := range step[:e.n] {
+		if !(math.Abs(move) <= e.Tolerance*e.natural(j)) {
+			return false
+		}
+	}
 	return true
 }
 
