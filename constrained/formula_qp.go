@@ -49,8 +49,8 @@ func SolveFormula(ctx context.Context, typed *formula.Problem, x0 []float64, opt
 	if small := n*(n+len(typed.Constraints)) <= largestPolished; small && (err == nil || answer.Status == optmath.Stalled && answer.Conflict == nil && answer.Ray == nil) {
 		// An interior point is only near its active constraints; SQP lands on them.
 		quiet := &Options{Settings: optmath.Settings{Tolerance: options.Tolerance, MaxMemory: options.MaxMemory}}
-		if err == nil {
-			quiet.Method = SQP // no second method, whose answer would be no better than this one
+		if err == nil || len(qp.A.(*sparse.CSR).Index) > len(typed.Constraints) {
+			quiet.Method = SQP // a second method would only settle where the rounding of the rows hides its error
 		}
 		if polished, failure := Solve(ctx, FromFormula(typed), answer.X, quiet); failure == nil {
 			polished.Method, polished.Iterations = Method(answer.Method), answer.Iterations
