@@ -10,6 +10,7 @@ import (
 	"github.com/optmath/optmath/formula"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/sparse"
 )
 
 // A QP's answer is polished and examined with dense matrices up to this many
