@@ -77,7 +77,7 @@ func (s *solver) measureCurvature(ahead []float64) {
 		c.matrix, c.whitened, c.x, c.moves = s.room.matrix(n, n), s.room.matrix(n, n), s.room.take(n), s.room.take(n)
 		c.unheard = make([]bool, n)
 		for i := range ps.lanes {
-			ps.lanes[i].other = make([]float64, len(ps.lanes[i].block)+2*ps.blockSize()+n)
+			ps.lanes[i].other = s.room.take(len(ps.lanes[i].block) + 2*ps.blockSize() + n)
 		}
 	}
 	if c.ahead = ahead; ahead == nil {

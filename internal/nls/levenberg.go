@@ -60,7 +60,7 @@ func (s *solver) trustStep() bool {
 		if promised <= rounding { // the cost cannot tell, so the next step will
 			return s.acceptIf(s.trial.cost <= s.at.cost+rounding, false)
 		}
-		projected := s.projecting && s.at.cost-s.trial.cost < good*promised && s.project(s.trial, s.at.cost)
+		projected := s.projecting && s.at.cost-s.trial.cost < poor*promised && s.project(s.trial, s.at.cost)
 		if s.Huber > 0 && s.lambda == 0 && !projected && s.at.cost-s.trial.cost > short*promised {
 			s.lengthen()
 		}

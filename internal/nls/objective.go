@@ -33,7 +33,7 @@ func (o *objective) at(x []float64) *solver {
 	if !slices.Equal(x, s.at.x) {
 		if o.away == nil {
 			var err error
-			if o.away, err = newSolver(s.ctx, s.Problem, s.Monitor, s.counts); err != nil {
+			if o.away, err = newSolver(s.ctx, s.Problem, s.Monitor, s.counts, nil); err != nil {
 				o.away = nil
 				return nil
 			}

@@ -7,6 +7,7 @@ package nls
 
 import (
 	"math"
+	"sync"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
@@ -97,12 +98,21 @@ func (at *point) fall(step []float64) float64 {
 // slab hands out pieces of a few allocations, since a small fit takes only microseconds.
 type slab []float64
 
+type pooledSlab = [8192]float64
+
+// slabs keeps the memory of finished fits, of a size that holds most whole.
+var slabs = sync.Pool{New: func() any { return new(pooledSlab) }}
+
 func (s *slab) take(n int) []float64 {
 	const least = 256
 	if len(*s) < n {
-		*s = make([]float64, max(n, least))
+		if n >= least {
+			return make([]float64, n)
+		}
+		*s = make([]float64, least)
 	}
 	piece := (*s)[:n:n]
+	clear(piece)
 	*s = (*s)[n:]
 	return piece
 }

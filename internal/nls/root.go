@@ -48,7 +48,7 @@ func Root(ctx context.Context, f optmath.VectorFunction, x0 []float64, bounds op
 	if settings.Tolerance >= 0 {
 		settings.Tolerance = q.tolerance
 	}
-	if q.solver, err = begin(ctx, p, x0, &settings); err != nil {
+	if q.solver, err = begin(ctx, p, x0, &settings, nil); err != nil {
 		return nil, err
 	}
 	q.observe(0, "")

@@ -132,7 +132,7 @@ func (s *solver) leaveBounds() []float64 {
 // assistant returns a solver for short descents that nobody watches, on its own copy of the problem, or nil if memory is short.
 func (s *solver) assistant() *solver {
 	const shortDescent = 100
-	p, err := newSolver(s.ctx, new(*s.Problem), s.Monitor, s.counts)
+	p, err := newSolver(s.ctx, new(*s.Problem), s.Monitor, s.counts, nil)
 	if err != nil {
 		return nil
 	}

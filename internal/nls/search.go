@@ -67,7 +67,7 @@ func Search(ctx context.Context, p *Problem, given []float64, g Guesser, starts 
 	}
 	s := &search{Guesser: g, random: rand.New(rand.NewPCG(seed, 1)), given: given, lowest: math.Inf(1), lowestAllowed: math.Inf(1)}
 	counts := p.newBudget(&monitor)
-	if s.solver, err = newSolver(ctx, p, monitor, counts); err != nil {
+	if s.solver, err = newSolver(ctx, p, monitor, counts, nil); err != nil {
 		return Found{}, err
 	}
 	s.candidate, s.chosen = slices.Clone(given), slices.Clone(given)

@@ -44,7 +44,9 @@ func (e *NotFiniteError) Unwrap() error { return optmath.ErrBadInput }
 
 // Solve descends from x0 by the Levenberg–Marquardt method, or that of Gauss and Newton.
 func Solve(ctx context.Context, p *Problem, x0 []float64, gaussNewton bool, settings *optmath.Settings) (*Solution, error) {
-	s, err := begin(ctx, p, x0, settings)
+	room := slabs.Get().(*pooledSlab)
+	defer slabs.Put(room)
+	s, err := begin(ctx, p, x0, settings, room[:])
 	if err != nil {
 		return nil, err
 	}
@@ -55,15 +57,14 @@ func Solve(ctx context.Context, p *Problem, x0 []float64, gaussNewton bool, sett
 		return solution, err
 	}
 	// Solving for the linear parameters can leap into another valley than the start's own.
-	first := slices.Clone(solution.X)
 	const longestDetour = 500
 	s.affine, s.MaxIterations = make([]bool, p.Parameters), min(s.MaxIterations, s.Iterations+longestDetour)
 	s.jump(x0, "that led to no minimum, so back to the start, to damp every parameter")
 	if second, err := s.minimize(x0); second.F <= solution.F+s.costRounding() && (err == nil || solution.Runaways == nil) {
 		return second, err
 	}
-	s.jump(first, "that was no better, so back to the first end")
-	solution.X, solution.Iterations, solution.Evaluations = first, s.Iterations, *s.counts
+	s.jump(solution.X, "that was no better, so back to the first end")
+	solution.Iterations, solution.Evaluations = s.Iterations, *s.counts
 	return solution, err
 }
 
@@ -76,7 +77,7 @@ func (s *solver) jump(x []float64, note string) {
 }
 
 // begin checks the input, and returns a solver at the start.
-func begin(ctx context.Context, p *Problem, x0 []float64, settings *optmath.Settings) (*solver, error) {
+func begin(ctx context.Context, p *Problem, x0 []float64, settings *optmath.Settings, room slab) (*solver, error) {
 	defaults := Defaults
 	if p.NoJacobian {
 		defaults.Tolerance = 1e-7
@@ -92,7 +93,7 @@ func begin(ctx context.Context, p *Problem, x0 []float64, settings *optmath.Sett
 		return nil, err
 	}
 	counts := p.newBudget(&monitor)
-	s, err := newSolver(ctx, p, monitor, counts)
+	s, err := newSolver(ctx, p, monitor, counts, room)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +190,7 @@ func (s *solver) minimize(x0 []float64) (*Solution, error) {
 		s.jump(lower, "the stopping test found a lower point")
 	}
 	err := s.conclude(solution)
-	solution.X, solution.F, solution.Gradient, solution.Evaluations = s.at.x, s.at.cost, s.gradient(), *s.counts
+	solution.X, solution.F, solution.Gradient, solution.Evaluations = slices.Clone(s.at.x), s.at.cost, s.gradient(), *s.counts
 	return solution, err
 }
 
@@ -230,7 +231,7 @@ func (s *solver) describeUndetermined(spread Spread) string {
 
 // Objective returns the cost as a function, for a solver that takes constraints, and the running count of its evaluations.
 func (p *Problem) Objective(ctx context.Context, x0 []float64, settings *optmath.Settings) (optmath.Function, *optmath.Evaluations, error) {
-	s, err := begin(ctx, p, x0, settings)
+	s, err := begin(ctx, p, x0, settings, nil)
 	if err != nil {
 		return optmath.Function{}, nil, err
 	}
@@ -239,7 +240,7 @@ func (p *Problem) Objective(ctx context.Context, x0 []float64, settings *optmath
 
 // SpreadAt returns the spread at x, within the bounds that it is on and the constraints that have these normals.
 func (p *Problem) SpreadAt(ctx context.Context, x []float64, normals [][]float64) Spread {
-	s, err := begin(ctx, p, x, &optmath.Settings{MaxMemory: math.MaxInt64})
+	s, err := begin(ctx, p, x, &optmath.Settings{MaxMemory: math.MaxInt64}, nil)
 	if err != nil || s.passes == nil || s.Canceled() {
 		return Spread{}
 	}

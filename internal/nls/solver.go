@@ -50,9 +50,9 @@ func (p *Problem) newBudget(monitor *run.Monitor) *optmath.Evaluations {
 	return counts
 }
 
-func newSolver(ctx context.Context, p *Problem, monitor run.Monitor, counts *optmath.Evaluations) (*solver, error) {
+func newSolver(ctx context.Context, p *Problem, monitor run.Monitor, counts *optmath.Evaluations, room slab) (*solver, error) {
 	n := p.Parameters
-	s := &solver{Problem: p, Monitor: monitor, ctx: ctx, counts: counts, held: make([]bool, n), affine: p.Linear}
+	s := &solver{Problem: p, Monitor: monitor, ctx: ctx, counts: counts, room: room, held: make([]bool, n), affine: p.Linear}
 	for _, v := range []*[]float64{&s.full, &s.step, &s.scale, &s.damping, &s.largest, &s.typical, &s.scratch} {
 		*v = s.room.take(n)
 	}
@@ -179,7 +179,7 @@ func (s *solver) findFullStep() {
 
 // negligible reports whether the undamped step is within the tolerance, or only rounding.
 func (s *solver) negligible() bool {
-	const finer = 0.1 // than the verdict asks for
+	const finer = 0.5 // than the verdict asks for
 	if noise := max(finer*s.residualRounding(), s.floor); math.Abs(s.decrement) <= noise*noise {
 		return true
 	}

@@ -26,7 +26,7 @@ type Spread struct {
 func (s *solver) spread(normals [][]float64) Spread {
 	n, r := s.Parameters, s.at.jacobian.(*triangle).r
 	if len(normals) == 0 {
-		root := s.room.matrix(n, n)
+		root := kernel.NewMatrix(n, n)
 		ldl.InvertUpperTrans(root, r.Slice(0, n, 0, n))
 		condition := 0.0
 		for i := range n {

@@ -20,7 +20,8 @@ func fold(r, columns kernel.Matrix, dots []float64) {
 func reflect(r, columns kernel.Matrix, dots []float64, j int, least float64) bool {
 	v, top := columns.Row(j), r.Row(j)[j:]
 	dots = dots[:len(top)]
-	kernel.MulVec(dots, columns.Slice(j, r.Cols, 0, len(v)), v)
+	rest := kernel.Matrix{Rows: len(top), Cols: len(v), Stride: columns.Stride, Data: columns.Data[j*columns.Stride:]}
+	kernel.MulVec(dots, rest, v)
 	length := math.Sqrt(top[0]*top[0] + dots[0])
 	if length <= max(least, underflow) {
 		return false
@@ -31,10 +32,19 @@ func reflect(r, columns kernel.Matrix, dots []float64, j int, least float64) boo
 	for k, factor := 1, 1/(diagonal*head); k < len(top); k++ {
 		move := (head*top[k] + dots[k]) * factor
 		top[k] += move * head
-		kernel.AddScaled(columns.Row(j+k), move, v)
+		if column := rest.Data[k*rest.Stride:][:len(v)]; len(v) > fewRows {
+			kernel.AddScaled(column, move, v)
+		} else {
+			for i, entry := range v {
+				column[i] += move * entry
+			}
+		}
 	}
 	return true
 }
+
+// fewRows is the length of a column up to which a call costs more than its loop.
+const fewRows = 12
 
 // underflow is the length below which a column's square loses digits.
 const underflow = 1e-150
