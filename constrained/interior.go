@@ -50,6 +50,9 @@ func (j job) solveSparsely(from *Solution) (*Solution, error) {
 		return nil, check.BadInput("%s %w", p.NotFinite(r.At), ErrOutsideDomain)
 	}
 	verdict, outcome, err := j.word(r.Verdict, ending{r.End, false, p.Infeasibility(r.At.Values), func() string { return j.sparseConflict(p, r.At) }}, p)
+	if j.Canceled() && math.IsNaN(r.At.F) {
+		outcome, err = j.GiveUp("the start has not been evaluated")
+	}
 	at := &nlp.Point{Point: r.At.Point, Values: r.At.Values}
 	verdict, values := p.Expand(&j.Problem, verdict, at, j.Tolerance)
 	solution := newSolution(at, values, verdict)

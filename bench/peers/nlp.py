@@ -3,11 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from timing import Array, Solver
+
+if TYPE_CHECKING:
+    from casadi import SX
 
 
 @dataclass
@@ -23,14 +27,14 @@ class Program:
         for key, block in blocks.items():
             self.numbers[key].append(np.broadcast_to(np.asarray(block, dtype=float), size))
 
-    def variable(self, size: int, start: ArrayLike = 0.0, lower: ArrayLike = -np.inf, upper: ArrayLike = np.inf) -> Any:
+    def variable(self, size: int, start: ArrayLike = 0.0, lower: ArrayLike = -np.inf, upper: ArrayLike = np.inf) -> "SX":
         import casadi
 
         self.record(size, x0=start, lbx=lower, ubx=upper)
         self.variables.append(casadi.SX.sym(f"v{len(self.variables)}", size))
         return self.variables[-1]
 
-    def require(self, g: Any, lower: float = 0.0, upper: float = 0.0) -> None:
+    def require(self, g: "SX", lower: float = 0.0, upper: float = 0.0) -> None:
         self.record(g.numel(), lbg=lower, ubg=upper)
         self.constraints.append(g)
 
@@ -57,11 +61,11 @@ def limits(size: int, lower: float, upper: float, fixed: dict[int, float]) -> tu
     return below, above
 
 
-def mean_of_ends(v: Any) -> Any:
+def mean_of_ends(v: "SX") -> "SX":
     return (v[1:] + v[:-1]) / 2
 
 
-def chain(ca: Any, p: Program) -> None:
+def chain(ca: ModuleType, p: Program) -> None:
     n = 10000
     t = np.linspace(0, 1, n + 1)
     x = p.variable(n + 1, 8 * t * (t / 2 - 0.25) + 1, *limits(n + 1, -np.inf, np.inf, {0: 1, n: 3}))
@@ -72,7 +76,7 @@ def chain(ca: Any, p: Program) -> None:
     p.require(ca.sum1(mean_of_ends(arc)) / n - 4)
 
 
-def film(ca: Any, p: Program) -> None:
+def film(ca: ModuleType, p: Program) -> None:
     n = 150
     t = np.linspace(0, 1, n + 1)
     lower, upper = 0.5 - 8 * np.add.outer((t - 0.5) ** 2, (t - 0.4) ** 2), np.full((n + 1, n + 1), np.inf)
@@ -84,7 +88,7 @@ def film(ca: Any, p: Program) -> None:
     p.objective = ca.sum1(ca.vec(ca.sqrt(1 + down**2 + across**2))) / n**2
 
 
-def oscillator(ca: Any, p: Program) -> None:
+def oscillator(ca: ModuleType, p: Program) -> None:
     n = 20000
     h = 10 / n
     x = p.variable(n + 1, 0, *limits(n + 1, -0.25, np.inf, {0: 0}))
@@ -95,7 +99,7 @@ def oscillator(ca: Any, p: Program) -> None:
     p.require(y[1:] - y[:-1] - h * x[:-1])
 
 
-def rocket(ca: Any, p: Program) -> None:
+def rocket(ca: ModuleType, p: Program) -> None:
     n = 3200
     t = np.linspace(0, 1, n + 1)
     h = p.variable(n + 1, 1, *limits(n + 1, 1, np.inf, {0: 1}))
@@ -107,7 +111,7 @@ def rocket(ca: Any, p: Program) -> None:
         p.require(state[1:] - state[:-1] - step * mean_of_ends(rate))
 
 
-def transport(ca: Any, p: Program) -> None:
+def transport(ca: ModuleType, p: Program) -> None:
     n = 150
     i = np.arange(1, n + 1)
     plan = ca.reshape(p.variable(n * n, 1 / n, 0), n, n)
@@ -116,7 +120,7 @@ def transport(ca: Any, p: Program) -> None:
     p.require(ca.sum1(plan).T - 1)
 
 
-def valleys(ca: Any, p: Program) -> None:
+def valleys(ca: ModuleType, p: Program) -> None:
     n = 50000
     x = p.variable(n, np.tile([-1.2, 1], n // 2))
     p.objective = ca.sum1(100 * (x[:-1] ** 2 - x[1:]) ** 2 + (x[:-1] - 1) ** 2)
@@ -145,7 +149,7 @@ def typed(objective: str, constraints: list[str], variables: list[str], start: A
     names = {name: getattr(casadi, name) for name in re.findall(r"([a-z]\w*)\(", " ".join([objective, *constraints]))}
     names |= dict(zip(variables, casadi.vertsplit(x), strict=True))
 
-    def parse(text: str) -> Any:
+    def parse(text: str) -> "SX":
         return casadi.SX(eval(text.replace("^", "**"), {"pi": np.pi} | names))
 
     p.objective = parse(objective)

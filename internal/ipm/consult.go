@@ -49,6 +49,8 @@ func (s *solver) solve(monitor *run.Monitor, p *nlp.Sparse, start Start) (err er
 	const mostRestarts = 10
 	s.At = p.NewPoint()
 	copy(s.At.X, start.X)
+	s.At.F = math.NaN() // in case the run is canceled before it begins
+	fill(s.At.Values, math.NaN())
 	if s.model, err = newModel(p, monitor); err != nil {
 		return err
 	}
@@ -56,7 +58,7 @@ func (s *solver) solve(monitor *run.Monitor, p *nlp.Sparse, start Start) (err er
 	for restarts, next := 0, &start; next != nil && restarts <= mostRestarts && err == nil; restarts++ {
 		main := newPhase(newBarrierProblem(s.model))
 		if !main.start(*next) {
-			if s.Undefined = restarts == 0; s.Undefined {
+			if s.Undefined = restarts == 0 && !monitor.Canceled(); s.Undefined {
 				copy(s.At.X, main.v)
 				p.Evaluate(s.At)
 			}
