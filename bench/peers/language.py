@@ -1,14 +1,12 @@
 """CVXPY with Clarabel on fits with kinks. Stating the problem is timed with its solve."""
 
-from typing import Any
-
 import cvxpy as cp
 import numpy as np
 from timing import Array, Solver
 
 
 def cvxpy_fit(kind: str, a: Array, b: Array) -> Solver:
-    def objective(x: Any) -> Any:
+    def objective(x: cp.Variable) -> cp.Expression:
         residual = a @ x - b
         if kind == "lasso":
             return cp.sum_squares(residual) + 100 * cp.norm1(x)
