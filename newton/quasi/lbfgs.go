@@ -3,7 +3,6 @@ package quasi
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/optmath/optmath"
@@ -67,19 +66,25 @@ func (m LBFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	return d.Result()
 }
 
-// applyInverse replaces v by Hv, by the two-loop recursion (Algorithm 7.4).
+// applyInverse replaces v by Hv, by the two-loop recursion (Algorithm 7.4). Each update of v
+// and the dot product that follows it share one pass over memory.
 func (h *twoLoop) applyInverse(v []float64) {
-	pairs, q := h.pairs[:h.count], fused{entries: v, factor: 1}
-	for _, p := range pairs { // from the newest to the oldest
-		p.alpha = p.rho * q.dot(p.s)
-		q.add(-p.alpha, p.y)
+	pairs := h.pairs[:h.count] // from the newest to the oldest
+	oldest := pairs[len(pairs)-1]
+	sv := kernel.Dot(pairs[0].s, v)
+	for k, p := range pairs[:len(pairs)-1] {
+		p.alpha = p.rho * sv
+		sv = kernel.AddScaledDot(v, -p.alpha, p.y, pairs[k+1].s)
 	}
-	q.scale(h.scale)
-	for _, p := range slices.Backward(pairs) {
-		beta := p.rho * q.dot(p.y)
-		q.add(p.alpha-beta, p.s)
+	oldest.alpha = oldest.rho * sv
+	yv := h.scale * kernel.AddScaledDot(v, -oldest.alpha, oldest.y, oldest.y)
+	kernel.Scale(v, h.scale, v)
+	for k := len(pairs) - 1; k > 0; k-- {
+		p := pairs[k]
+		beta := p.rho * yv
+		yv = kernel.AddScaledDot(v, p.alpha-beta, p.s, pairs[k-1].y)
 	}
-	q.finish()
+	kernel.AddScaled(v, pairs[0].alpha-pairs[0].rho*yv, pairs[0].s)
 }
 
 // history is the newest pairs, which stand for an inverse Hessian H.
