@@ -139,31 +139,39 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 // stretch. Beyond the edge of a flat basin, as that of max(0, x)², it grows as a power, and
 // each hundredfold takes longer than the last. On an asymptote it takes as long, or less.
 func (e *examination) beginsAsAPower(v direction, t float64) bool {
-	const factor, bisections, range12 = 100, 60, 1e-12
+	const factor, bisections, range12, mostRounds = 100, 60, 1e-12, 4
+	jitter := 0.0 // the largest change at a level stop: only some stops land on a valley's floor
 	changeAt := func(t float64) (change, noise float64) {
 		s := e.stopAt(v, t, e.here)
-		if s.finding != level && s.finding != higher && s.finding != lower {
+		if s.finding == level {
+			jitter = max(jitter, math.Abs(s.valueChange))
+		} else if s.finding != higher && s.finding != lower {
 			return math.Inf(1), 0
 		}
-		return math.Abs(s.valueChange), s.valueNoise
-	}
-	change, noise := changeAt(t)
-	for k := 0; k < bisections && change < factor*factor*factor*noise; k++ {
-		t *= 2
-		change, noise = changeAt(t)
+		return math.Abs(s.valueChange), max(s.valueNoise, jitter)
 	}
 	var reached [3]float64
-	threshold := max(factor*noise/2, range12*change)
-	for k := range reached {
-		below, above := 0.0, t
-		for range bisections {
-			if change, _ := changeAt((below + above) / 2); change < threshold {
-				below = (below + above) / 2
-			} else {
-				above = (below + above) / 2
-			}
+	for range mostRounds {
+		change, noise := changeAt(t)
+		for k := 0; k < bisections && change < factor*factor*factor*noise; k++ {
+			t *= 2
+			change, noise = changeAt(t)
 		}
-		reached[k], threshold = above, factor*threshold
+		least := max(factor*noise/2, range12*change)
+		for k := range reached {
+			below, above := 0.0, t
+			for range bisections {
+				if change, _ := changeAt((below + above) / 2); change < least*math.Pow(factor, float64(k)) {
+					below = (below + above) / 2
+				} else {
+					above = (below + above) / 2
+				}
+			}
+			reached[k] = above
+		}
+		if jitter < least {
+			break
+		}
 	}
 	return reached[2]-reached[1] > 1.5*(reached[1]-reached[0])
 }

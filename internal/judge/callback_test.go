@@ -41,7 +41,7 @@ func TestAModelWithFewDigitsIsSolvedAsFarAsTheyAllow(t *testing.T) {
 	}
 }
 
-// The data lie on a line, which a(1 − exp(−t/τ)) only approaches as τ grows.
+// The data bend slightly upwards, so a(1 − exp(−t/τ)) only gains as τ grows. The one minimum has τ < 0.
 func TestAFitWhoseParameterRunsAwayDoesNotConverge(t *testing.T) {
 	e, err := formula.Parse("(a(1-exp(-1/tau))-1.01)^2 + (a(1-exp(-2/tau))-1.98)^2 + (a(1-exp(-3/tau))-3.02)^2 + (a(1-exp(-4/tau))-4.03)^2")
 	if err != nil {
@@ -50,7 +50,7 @@ func TestAFitWhoseParameterRunsAwayDoesNotConverge(t *testing.T) {
 	for _, method := range []optmath.Method{newton.TrustRegion{}, newton.Guarded{}, quasi.LBFGS{}, quasi.BFGS{}} {
 		for _, f := range []optmath.Function{e.Function(), {Func: e.Function().Func, Grad: e.Function().Grad}} {
 			for _, start := range [][]float64{{1, 1}, {10, 5}, {100, 300}} {
-				if r, err := method.Minimize(t.Context(), f, start, &optmath.Settings{MaxIterations: 3000}); err == nil {
+				if r, err := method.Minimize(t.Context(), f, start, &optmath.Settings{MaxIterations: 3000}); err == nil && (r.X[1] > 0 || r.X[1] < -1000) {
 					t.Errorf("%T from %v: at %v: %s", method, start, r.X, r.Message)
 				}
 			}

@@ -129,7 +129,8 @@ func (d *dense) solve(dst, rhs []float64, downhill bool) {
 	}
 	load := force
 	if copy(force, rhs); len(d.pivots) > 0 {
-		load = append(e.vector()[:0], force...)
+		load = e.vector()[:e.n]
+		copy(load, force)
 		d.particular(x, rhs[e.n:], weights)
 		balance(load)
 	} else {
@@ -159,5 +160,9 @@ func (d *dense) respond(needed func(k int) float64) response {
 		step[k] = needed(k)
 	}
 	d.solve(step, step, false)
-	return response{step: step, load: needed, factor: 1}
+	r := response{step: step, load: needed, factor: 1}
+	if d.e.Differenced {
+		r.error = 1e-3 // differences of differences keep about a quarter of the digits
+	}
+	return r
 }

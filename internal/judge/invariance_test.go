@@ -158,3 +158,22 @@ func TestAVerdictSurvivesARedundantConstraintAndALooseBound(t *testing.T) {
 		d.origin[0], d.unit[1] = float64(random.IntN(100)), power(random, -2, 2)
 	})
 }
+
+func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T) {
+	for _, k := range []known{
+		{problem: "(2U-3V)^2 + exp(4U)"},
+		{problem: "U; U*V >= 1; V >= 0", start: [2]float64{1, 2}},
+		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
+	} {
+		texts, start := disguise{unit: [2]float64{1, 1}, scale: 1}.apply(k)
+		typed, err := formula.ParseProblem(texts[0], texts[1:]...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name, solve := range solvers(t, typed, start) {
+			if outcome, _ := solve(); outcome.Status == optmath.Converged || outcome.Status == optmath.Unbounded {
+				t.Errorf("%s on %q: %+v", name, k.problem, outcome)
+			}
+		}
+	}
+}

@@ -168,7 +168,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
 	e.unexplained = end.unseen && e.distance > e.Tolerance && e.matters(step.along)
-	e.sharp, e.hurried = end.sharp, done && !(end.parabola && e.Exacting)
+	e.sharp, e.hurried = end.sharp, done && (!end.parabola || !e.Exacting)
 	return done
 }
 

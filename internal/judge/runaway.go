@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -14,6 +15,9 @@ import (
 // concludeOutOfRange judges a run that has gone to the end of float64 by itself. It is
 // unbounded if a doubling of x would still bring a fair fall.
 func (e *examination) concludeOutOfRange() {
+	if e.refuseExcusedViolation() {
+		return
+	}
 	at, work := e.here, 0.0
 	for j, x := range at.X {
 		work += math.Abs(at.Grad[j] * x)
@@ -25,6 +29,41 @@ func (e *examination) concludeOutOfRange() {
 	case InRange(at.X):
 		e.stall("the slope of f overflows here, as at the edge of its domain, so it cannot show an optimum")
 	}
+}
+
+// Far out, a curved constraint such as xy ≥ 1 grows so steep in its small variable that the
+// tolerance on that variable excuses any violation.
+
+// breaksCurved reports whether a trial violates a curved constraint by more than the tolerance
+// of its variables' own sizes allows.
+func (e *examination) breaksCurved(t *trial) bool {
+	e.measureErrors()
+	for i, c := range e.Constraints {
+		columns, slopes := t.Jacobian.Row(i)
+		size := 0.0
+		for k, j := range columns {
+			size += math.Abs(slopes[k]) * Length(t.X[j])
+		}
+		if !c.Linear && e.violation(t, i) > e.valueRounding(t, i)+e.Tolerance*max(size, e.Tolerance) {
+			return true
+		}
+	}
+	return false
+}
+
+// refuseExcusedViolation stalls, and says so, if a fall without limit begins outside the constraints.
+func (e *examination) refuseExcusedViolation() bool {
+	if !e.ranFar() || !e.breaksCurved(e.here) {
+		return false
+	}
+	e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(e.here.X)))
+	return true
+}
+
+// stepBreaksAConstraint reports whether the point leans on a bound that it cannot reach.
+func (e *examination) stepBreaksAConstraint() bool {
+	settled := &e.trials[stepped]
+	return e.m > 0 && settled.X != nil && check.Finite(settled.F) && e.distance <= e.Tolerance && e.breaksCurved(settled)
 }
 
 // ranFar reports whether some variable has far outgrown its start, and 1.
@@ -48,7 +87,7 @@ func (e *examination) lostInValley() bool {
 	e.system.spread(walls, e.here.X)
 	for j, x := range e.here.X {
 		if !e.isHeld(j) {
-			hidden += (errors.Grad[j] + deriv.Epsilon*walls[j]) * math.Abs(x-e.Start[j])
+			hidden += (errors.Grad[j] + deriv.Epsilon*walls[j] + math.Abs(e.here.residual[j])) * math.Abs(x-e.Start[j])
 		}
 	}
 	return hidden > e.StartF-e.here.F

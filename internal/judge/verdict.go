@@ -18,6 +18,7 @@ const Endless = "the objective has no finite optimum: it improves steadily, at x
 
 const (
 	levelsOff   = "the objective levels off as x runs out, to %.3g so far: its best value seems not to be attained"
+	ranOut      = "x has run out to %.3g, where a constraint hangs on a variable that is lost in the tolerance: the best value may not be attained"
 	underflowed = "f has levelled off, and its slope has underflowed or is lost in rounding, as on a plateau or an asymptote; try another start"
 )
 
@@ -26,6 +27,9 @@ func (e *examination) followWalk(end outcome, note string) bool {
 	best := &e.trials[lowest]
 	switch end.finding {
 	case endless:
+		if e.refuseExcusedViolation() {
+			return true
+		}
 		e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, kernel.MaxAbs(e.here.X))
 		if end.moved {
 			e.Better, e.Note, e.Message = &best.Point, note, fmt.Sprintf(Endless, kernel.MaxAbs(best.X))
@@ -105,7 +109,7 @@ func (e *examination) describeFailure() string {
 		return fmt.Sprintf("no step improves f, yet finite differences give a gradient norm of %.3g; supply the gradient", e.gradientNorm())
 	}
 	return fmt.Sprintf("no step improves f, yet the gradient norm is %.3g: f may have a kink, noise or the edge of its domain here; "+
-		"check a hand-written gradient with inspect.CheckGradient", e.gradientNorm())
+		"if the gradient is hand-written, check it with inspect.CheckGradient", e.gradientNorm())
 }
 
 func (e *examination) gradientNorm() float64 { return kernel.Norm(e.trials[given].residual[:e.n]) }
@@ -116,6 +120,8 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	switch e.Stationary = false; {
 	case e.lostInValley():
 		return e.lookBack()
+	case e.ranFar() && e.stepBreaksAConstraint():
+		return e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(at.X)))
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 		return e.Verdict
@@ -142,7 +148,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	if e.Names == nil && seen.level {
 		e.Message += ", but x is not determined: other points are as good"
 	} else if e.Names == nil {
-		e.Message += "; the Hessian is singular, so its guard searched its flat directions and found no better point"
+		e.Message += "; the Hessian is singular, so its flat directions were searched, and hold no better point"
 	}
 	return e.Verdict
 }

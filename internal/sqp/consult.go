@@ -88,7 +88,8 @@ func (s *sqp) preferredSide(verdict judge.Verdict) []float64 {
 	if s.parent == nil || !verdict.Stationary {
 		return x
 	}
-	best := append(s.scratch[:0], x...)
+	best := s.scratch[:len(x)]
+	copy(best, x)
 	for j, centre := range s.at.X {
 		mirrored := 2*centre - x[j]
 		if lower, upper := s.At(j); s.Canceled() || mirrored == x[j] || mirrored < lower || mirrored > upper {
