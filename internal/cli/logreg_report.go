@@ -79,7 +79,8 @@ func (f *logregFlags) print(inv *invocation, data *trainingData, r *classificati
 	if r.train == nil {
 		return
 	}
-	inv.printf("  train: %s\n", describeScore(r.train, f.metric))
+	weighted := data.table.Weights != nil || len(data.classWeights) > 0
+	inv.printf("  train: %s%s\n", describeScore(r.train, f.metric), wordIf(weighted, ", each counted once, without its weight", ""))
 	if f.printTest(inv, data, r.test); r.test != nil {
 		printConfusion(inv, "test", &r.test.Confusion, data.schema)
 	} else {
