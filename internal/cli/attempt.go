@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/inspect"
@@ -24,10 +25,10 @@ type attempt struct {
 	method  string
 	history *history
 	seconds float64
-	// stepLengths are kept only if the run is watched. The first ownSteps of them end
-	// with a step of the method itself, and not of a safeguard.
+	// stepLengths are those since the judge last moved the point, if the run is watched.
+	// ownSteps is the longest such stretch, up to its last step that needed no safeguard.
 	stepLengths []float64
-	ownSteps    int
+	ownSteps    []float64
 	matrices    []numberedMatrix // the first inverse Hessians
 	// confined says that the method kept to an interval, so that its answer may be no minimum of f.
 	confined bool
@@ -68,8 +69,10 @@ func (inv *invocation) attempt(p *problem, name string, method optmath.Method, l
 func (a *attempt) observe(it optmath.Iteration) {
 	if it.Index > 0 && it.Index <= mostMeasured {
 		a.stepLengths = append(a.stepLengths, it.StepLength)
-		if it.Note == "" {
-			a.ownSteps = len(a.stepLengths)
+		if strings.Contains(it.Note, "the judge") { // whose jump would pass for the method's progress
+			a.stepLengths = nil
+		} else if it.Note == "" && len(a.stepLengths) >= len(a.ownSteps) {
+			a.ownSteps = a.stepLengths
 		}
 	}
 	a.keepMatrix(it)
@@ -78,7 +81,7 @@ func (a *attempt) observe(it optmath.Iteration) {
 }
 
 func (a *attempt) order() (order inspect.Order, ratio float64) {
-	return inspect.ConvergenceOrder(a.stepLengths[:a.ownSteps])
+	return inspect.ConvergenceOrder(a.ownSteps)
 }
 
 // kind classifies the final point in the user's own sense, if memory and time allow.
