@@ -32,6 +32,17 @@ type Problem struct {
 	started []bool // whether each entry of Start was given
 }
 
+// Implicit returns the names that are variables only because they are nothing else: no
+// statement declares them, and they were given no start.
+func (p *Problem) Implicit() (names []string) {
+	for _, s := range p.Shapes {
+		if p.scope != nil && p.scope.declarations[s.Key].Name == nil && !p.started[s.Offset] {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
 // Shape is a scalar, vector or matrix variable.
 type Shape struct {
 	// Name is as it was first typed, and Key is the plain x1 for each of x1, x_1 and x₁.

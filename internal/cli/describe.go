@@ -23,7 +23,7 @@ func (p *problem) describe() string {
 	} else if stated != nil {
 		text += "  subject to  " + constraints
 	}
-	return text + p.describeExample() + p.files.describe()
+	return text + p.describeExample() + p.files.describe(p.Problem)
 }
 
 func (p *problem) describeExample() string {

@@ -215,9 +215,9 @@ func (d *curveData) misspellings() (notes []string) {
 	const shortest = 4
 	for _, parameter := range d.typed.Variables {
 		column := names.Nearest(parameter, d.Names())
-		if strings.EqualFold(parameter, column) && len(column) > 1 || len(column) >= shortest && !strings.HasPrefix(parameter, column) {
+		if !strings.EqualFold(parameter, column) && len(column) >= shortest && !strings.HasPrefix(parameter, column) {
 			notes = append(notes, fmt.Sprintf("%s is no column, so it was fitted as a parameter; did you mean the column %s?", parameter, column))
 		}
 	}
-	return notes
+	return append(notes, caseSlips(d.typed.Problem, d.Names())...)
 }

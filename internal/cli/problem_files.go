@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -84,14 +85,24 @@ func (f *problemFiles) data(path string) (formula.Data, error) {
 }
 
 // describe has a line for each file, with what was assumed or left out.
-func (f *problemFiles) describe() (text string) {
+func (f *problemFiles) describe(p *formula.Problem) (text string) {
 	for _, file := range f.read {
 		text += fmt.Sprintf("\n%s: %s, %s", report.Line(file.Name), report.Count(file.Rows, "row"), report.Count(len(file.Schema.Features), "column"))
-		for _, note := range tableNotes(file) {
+		for _, note := range append(tableNotes(file), caseSlips(p, file.Names())...) {
 			text += "; " + report.Line(note)
 		}
 	}
 	return text
+}
+
+// caseSlips names each implicit variable that differs from a column only in case.
+func caseSlips(p *formula.Problem, columns []string) (notes []string) {
+	for _, name := range p.Implicit() {
+		if j := slices.IndexFunc(columns, func(column string) bool { return column != name && strings.EqualFold(column, name) }); j >= 0 {
+			notes = append(notes, fmt.Sprintf("%s is no column, so it was taken for an unknown, and not for the column %s", name, columns[j]))
+		}
+	}
+	return notes
 }
 
 // openNumbers opens a table with no target, until the command ends.
