@@ -45,7 +45,8 @@ func (t *Table) Format(rows, digits int) string {
 	for j, e := range t.Estimates[:max(0, min(rows, len(t.Estimates)))] {
 		cells := []any{e.Name, figure(e.Value, digits)}
 		if tested {
-			cells = append(cells, figure(e.StandardError, 4), figure(e.T, 3), report.Numeral(FormatP(e.P)), figure(e.Low, 4), figure(e.High, 4))
+			ends := intervalDigits(e.Low, e.High)
+			cells = append(cells, figure(e.StandardError, 4), figure(e.T, 3), report.Numeral(FormatP(e.P)), figure(e.Low, ends), figure(e.High, ends))
 		}
 		for _, column := range t.Extra {
 			cells = append(cells, figure(column.Values[j], 4))
@@ -53,6 +54,16 @@ func (t *Table) Format(rows, digits int) string {
 		table.Row(cells...)
 	}
 	return table.String()
+}
+
+// intervalDigits is how many digits it takes for the rounded ends to show an interval's width.
+func intervalDigits(low, high float64) int {
+	const fewest, most = 4, 17
+	needed := math.Floor(math.Log10(max(math.Abs(low), math.Abs(high)))) - math.Floor(math.Log10(high-low)) + 1
+	if !(low < high && needed > fewest) {
+		return fewest
+	}
+	return int(min(needed, most))
 }
 
 // FormatP formats a p-value. One too small for float64 to hold is a bound, "<1e-300", and never 0.
