@@ -66,6 +66,9 @@ func Balance(problem Problem, forces Forces, paths ...*Path) *Figure {
 	// The simplex method does not converge, but arrives.
 	if residuals := residualPanel(paths); residuals != nil && paths[0].Name == "simplex" {
 		f.spare = append(f.spare, residuals)
+	} else if residuals != nil && paths[0].Name == "barrier" && barrierWeight.reportedBy(paths) {
+		// Each round ends at a minimum, so its gradient is only rounding, which grows as μ falls.
+		f.panels, f.spare = append(f.panels, history(barrierWeight, paths)), append(f.spare, residuals)
 	} else if residuals != nil {
 		f.panels = append(f.panels, residuals)
 	}

@@ -67,7 +67,7 @@ func Classification(c Classifier, paths ...*Path) (*Figure, error) {
 
 // gapPanel styles its curves from one series on.
 func gapPanel(paths []*Path, first int) *panel {
-	p := runsPanel(quantity{key: dualityGap.key, name: "relative gap"}, "iteration", true, paths)
+	p := runsPanel(quantity{key: dualityGap.key, name: "relative gap"}, true, paths)
 	for i, path := range paths {
 		p.trend(path.Name, series(first+i), path.measure(dualityGap.of))
 	}

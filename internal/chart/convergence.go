@@ -21,6 +21,7 @@ var (
 	gradientNorm  = quantity{"gradient", "gradient norm", func(it optmath.Iteration) float64 { return it.GradNorm }}
 	infeasibility = quantity{"violation", "constraint violation", func(it optmath.Iteration) float64 { return it.Infeasibility }}
 	dualityGap    = quantity{"gap", "duality gap", func(it optmath.Iteration) float64 { return it.Gap }}
+	barrierWeight = quantity{"barrier", "barrier weight μ", func(it optmath.Iteration) float64 { return it.Rate }}
 	stepLength    = quantity{"step", "step length", func(it optmath.Iteration) float64 { return it.StepLength }}
 )
 
@@ -34,19 +35,19 @@ func (q quantity) reportedBy(paths []*Path) bool {
 // Convergence shows each path's objective, and on log scales, its residuals and
 // step lengths.
 func Convergence(title string, paths ...*Path) *Figure {
-	f := &Figure{title: title, panels: []*panel{history(objective, "iteration", paths)}}
+	f := &Figure{title: title, panels: []*panel{history(objective, paths)}}
 	if residuals := residualPanel(paths); residuals != nil {
 		f.panels = append(f.panels, residuals)
 	}
 	if stepLength.reportedBy(paths) {
-		f.panels = append(f.panels, history(stepLength, "iteration", paths))
+		f.panels = append(f.panels, history(stepLength, paths))
 	}
 	return f
 }
 
 // history draws one quantity for every path. The scale is logarithmic unless a
 // value is negative, or all are alike.
-func history(q quantity, counter string, paths []*Path) *panel {
+func history(q quantity, paths []*Path) *panel {
 	const widestLinear = 10 // the ratio of the largest value to the smallest
 	var values, positive span
 	curves := make([][]point, len(paths))
@@ -58,7 +59,7 @@ func history(q quantity, counter string, paths []*Path) *panel {
 			}
 		}
 	}
-	p := runsPanel(q, counter, values.low >= 0 && positive.high > widestLinear*positive.low, paths)
+	p := runsPanel(q, values.low >= 0 && positive.high > widestLinear*positive.low, paths)
 	for i, path := range paths {
 		p.trend(path.Name, series(i), curves[i])
 	}
@@ -74,8 +75,8 @@ func historyPanel(label, counter string, log bool) *panel {
 }
 
 // runsPanel counts on a log scale too, if the runs differ much in length.
-func runsPanel(q quantity, counter string, log bool, paths []*Path) *panel {
-	p := historyPanel(q.name, counter, log)
+func runsPanel(q quantity, log bool, paths []*Path) *panel {
+	p := historyPanel(q.name, "iteration", log)
 	if p.name, p.x.log = q.key, unevenlyLong(paths); p.x.log {
 		p.x.label += " (log scale)"
 	}
@@ -92,9 +93,9 @@ func residualPanel(paths []*Path) *panel {
 		return nil
 	}
 	if len(reported) == 1 || len(paths) > 1 {
-		return history(reported[0], "iteration", paths)
+		return history(reported[0], paths)
 	}
-	p := runsPanel(quantity{key: "residuals", name: "residual"}, "iteration", true, paths)
+	p := runsPanel(quantity{key: "residuals", name: "residual"}, true, paths)
 	for i, q := range reported {
 		p.trend(q.name, series(len(palette)-1-i), paths[0].measure(q.of))
 	}

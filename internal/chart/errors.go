@@ -42,7 +42,7 @@ func (problem Problem) errorPanels(paths []*Path) (panels []*panel) {
 
 // errorPanel has a log scale, out of whose foot an error of exactly 0 falls.
 func errorPanel(q quantity, paths []*Path) *panel {
-	p := runsPanel(q, "iteration", true, paths)
+	p := runsPanel(q, true, paths)
 	curves := make([][]point, len(paths))
 	for i, path := range paths {
 		curves[i] = path.measure(q.of)
