@@ -42,7 +42,6 @@ verdict to standard error.`,
 	cmd.Flags().StringVar(&p.output, "output", "", "write the predictions to this CSV `file`")
 	cmd.Flags().Float64Var(&p.interval, "interval", 0, "add the intervals of each prediction at this `level`, such as 0.95")
 	cmd.Flags().BoolVar(&p.probability, "probability", false, "add the probability of each class")
-	cmd.MarkFlagsMutuallyExclusive("interval", "probability")
 	p.table.registerFormat(cmd)
 	attach(cmd, func(inv *invocation, args []string) error {
 		if cmd.Flags().Changed("interval") && !(0 < p.interval && p.interval < 1) {

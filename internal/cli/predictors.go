@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -30,16 +31,35 @@ func (p *predictCommand) furtherColumns(saved *model.Saved) (*furtherColumns, er
 		return nil, fmt.Errorf("--interval: a model of %s has no intervals", kind)
 	case p.probability && !hasProbabilities:
 		return nil, fmt.Errorf("--probability: a model of %s gives no probabilities; one of logreg does", kind)
-	case p.interval != 0:
+	case p.interval != 0 && !p.probability:
 		return intervalColumns(intervals, p.interval), nil
 	case p.probability:
 		columns := &furtherColumns{key: "probabilities", of: classifier.Probabilities}
 		for _, class := range classifier.Signature().Classes {
 			columns.titles = append(columns.titles, "p("+saved.Schema.Label(class)+")")
 		}
+		if p.interval != 0 {
+			return columns.followedBy(intervalColumns(intervals, p.interval)), nil
+		}
 		return columns, nil
 	}
 	return nil, nil
+}
+
+func (c *furtherColumns) followedBy(next *furtherColumns) *furtherColumns {
+	return &furtherColumns{key: next.key, titles: slices.Concat(c.titles, next.titles), of: func(ctx context.Context, x mat.Matrix) (*mat.Dense, error) {
+		left, err := c.of(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		right, err := next.of(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		var both mat.Dense
+		both.Augment(left, right)
+		return &both, nil
+	}}
 }
 
 // intervalColumns gives a classifier the interval of its probability, and a
