@@ -38,6 +38,8 @@ type cellFault struct {
 func (p *rowParser) explain(text []byte, fault *cellFault) error {
 	hint := ""
 	switch {
+	case errors.Is(fault.err, errWord) && p.numbersOnly:
+		hint = "; correct it, drop such rows with Options.Missing " + quote(fault.cell) + ", or see Options.Header"
 	case errors.Is(fault.err, errWord):
 		hint = "; correct it, drop such rows with Options.Missing " + quote(fault.cell) + ", or see Options.Categorical, Options.Drop and Options.Header"
 	case errors.Is(fault.err, errUnseen):

@@ -20,6 +20,8 @@ type layout struct {
 	rowBytes     int  // the usual length of a row
 	notes        []string
 	sampled      []record // the first rows of data, until the columns are chosen
+
+	numbersOnly bool // no column can be encoded or dropped, as under ReadNumbers
 }
 
 func findLayout(s *sample, o *Options) (*layout, error) {

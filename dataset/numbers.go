@@ -77,6 +77,7 @@ func (f *File) chooseNumbers(ctx context.Context, chosen []int) error {
 		return blame(f.Name, errors.New("it has no columns of numbers to choose from"))
 	}
 	l := f.layout
+	l.numbersOnly = true
 	defer func() { f.Notes = l.notes }()
 	f.selection, f.Schema = selection{chosen, absent, absent}, &Schema{Columns: l.names}
 	l.checkThousands(f.selection)

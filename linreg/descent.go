@@ -10,6 +10,7 @@ import (
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/lsq"
+	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -163,13 +164,13 @@ func (f *fitter) judgeDescent(m *Model, status optmath.Status, curvature float64
 	case status == optmath.Diverged:
 		return f.finish(m, status, "the loss grew at the rate %.3g, so the coefficients are those of the start; rates below 2/L = %.3g are stable", m.Rate, 2/curvature)
 	case status == optmath.Converged:
-		return f.finish(m, status, "the gradient on standardized data fell below %g in %d epochs", f.monitor.Tolerance, f.monitor.Iterations)
+		return f.finish(m, status, "the gradient on standardized data fell below %g in %s", f.monitor.Tolerance, report.Count(f.monitor.Iterations, "epoch"))
 	case status == optmath.Canceled:
 		return f.giveUp(m, "the objective is %.6g", m.Objective)
 	case status == optmath.IterationLimit && f.Epochs == 0:
 		return f.giveUp(m, "the gradient on standardized data is still above %g; the default method solves this directly", f.monitor.Tolerance)
 	}
-	return f.finish(m, optmath.Stopped, "took %d epochs from the rate %.3g; the objective is %.6g", f.monitor.Iterations, m.Rate, m.Objective)
+	return f.finish(m, optmath.Stopped, "took %s from the rate %.3g; the objective is %.6g", report.Count(f.monitor.Iterations, "epoch"), m.Rate, m.Objective)
 }
 
 func (f *fitter) newLoss(data lsq.Block, scaling lsq.Scaling) (*lsq.Loss, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/optmath/optmath/firstorder"
 	"github.com/optmath/optmath/internal/feature"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/internal/run"
 )
 
@@ -115,8 +116,8 @@ func (t *trainer) descend(ctx context.Context, p *problem, x *feature.Linear, mo
 	if err != nil {
 		return best, trained.Outcome, err
 	}
-	outcome, err := monitor.Finish(optmath.Stopped, "took %d epochs of subgradient descent; the relative gap to the exact optimum is %.2g",
-		trained.Iterations, best.relativeGap())
+	outcome, err := monitor.Finish(optmath.Stopped, "took %s of subgradient descent; the relative gap to the exact optimum is %.2g",
+		report.Count(trained.Iterations, "epoch"), best.relativeGap())
 	return best, outcome, err
 }
 

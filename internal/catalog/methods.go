@@ -146,7 +146,15 @@ func HasRate(s Spec) bool {
 	return keys["lr"] != nil
 }
 
+// conjugateGradients are the names under which books know the variants of cg.
+var conjugateGradients = map[string]firstorder.Beta{
+	"fletcher-reeves": firstorder.FletcherReeves, "polak-ribiere": firstorder.PolakRibiere, "polak-ribière": firstorder.PolakRibiere,
+}
+
 func newDescent(s Spec, o Options) (optmath.Method, error) {
+	if beta, known := conjugateGradients[s.Name]; known {
+		return nil, fmt.Errorf("unknown method %q; did you mean cg:beta=%s?", s.Name, beta)
+	}
 	if rules[s.Name] == nil {
 		return nil, names.Unknown("method", s.Name, append(MinimizerNames(), RuleNames()...))
 	}
