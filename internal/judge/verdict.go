@@ -148,7 +148,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	if e.Names == nil && seen.level {
 		e.Message += ", but x is not determined: other points are as good"
 	} else if e.Names == nil {
-		e.Message += "; the Hessian is singular, so its flat directions were searched, and hold no better point"
+		e.Message += "; the Hessian is singular, so a guard searched its flat directions and found no better point"
 	}
 	return e.Verdict
 }
