@@ -19,7 +19,7 @@ const Name = "interior-point"
 // is taken, a certificate is looked for, and the attempt is given up.
 const idleToAccept, idleToDiagnose, idleToGiveUp = 3, 10, 25
 
-// A problem up to this size is not presolved, so that its table shows the method at work.
+// A problem up to this size is presolved only as a last resort, so that its table shows the method at work.
 const tiny = 40
 
 // search is one or more attempts at a problem, and the best point that they found.
@@ -43,12 +43,20 @@ type search struct {
 // fails only if the factor does not fit in memory.
 func Solve(ctx context.Context, p *qp.Problem, warm *qp.Point, monitor *run.Monitor) (qp.Result, error) {
 	s := newSearch(ctx, p, monitor)
-	if warm == nil && len(p.Cones) == 0 && p.M+p.N > tiny {
+	reducible := warm == nil && len(p.Cones) == 0
+	if reducible && p.M+p.N > tiny {
 		if r, done, err := s.solvePresolved(); done || err != nil {
 			return r, err
 		}
+		return s.solveWhole(nil)
 	}
-	return s.solveWhole(warm)
+	r, err := s.solveWhole(warm)
+	if reducible && err == nil && r.Status == "" && !monitor.Canceled() {
+		if reduced, done, err := newSearch(ctx, p, monitor).solvePresolved(); done && err == nil && reduced.Status != "" {
+			return reduced, nil
+		}
+	}
+	return r, err
 }
 
 // solvePresolved solves a smaller problem, and is done if the result holds on this one.
