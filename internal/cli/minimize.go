@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/report"
@@ -84,7 +85,8 @@ func (m *minimizeCommand) takesConstraints(p *problem) bool {
 		_, onlyBounds := constraintSet{p.Problem}.onlyBounds()
 		return !onlyBounds
 	}
-	return len(p.Constraints) > 0 || p.Kinked() && m.methods == nil && m.asked == catalog.Options{}
+	named := len(m.methods) == 1 && isConstrainedMethod(constrained.Method(m.methods[0]))
+	return len(p.Constraints) > 0 || named || p.Kinked() && m.methods == nil && m.asked == catalog.Options{}
 }
 
 func (m *minimizeCommand) newMethod(p *problem, name string) (optmath.Method, error) {

@@ -102,6 +102,10 @@ func setStepping(options *constrained.Options, asked catalog.Options) error {
 	return nil
 }
 
+func isConstrainedMethod(m constrained.Method) bool {
+	return m == constrained.Method(constrained.Simplex) || m == constrained.Method(constrained.ActiveSet) || slices.Contains(constrained.Methods(), m)
+}
+
 func constrainedMethodNames() string {
 	methods := append(constrained.Methods(), constrained.Method(constrained.Simplex))
 	return list(len(methods), func(i int) string { return string(methods[i]) })
