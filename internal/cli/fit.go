@@ -66,6 +66,7 @@ The left side may be a formula too, such as log(y). Without --x0, a start is sea
 	flags.BoolVar(&c.showCovariance, "covariance", false, "print the covariance matrix of the parameters")
 	flags.StringVar(&c.testPath, "test", "", "score the model on this `file`")
 	flags.StringVar(&c.savePath, "save", "", "write the model to this JSON `file`, for predict")
+	flags.BoolVar(&c.standardize, "standardize", false, "accepted as for the other models; with no penalty, it changes nothing")
 	c.registerFormat(cmd)
 	c.registerScoring(cmd, regressionMetrics)
 	flags.Lookup("seed").Usage = "fixes the search for a start, the held-out rows and the folds"

@@ -69,6 +69,9 @@ func (c *fitCommand) verdict(data *curveData, r *curveRun) optmath.Outcome {
 	for _, note := range data.misspellings() {
 		outcome.Message += "; " + note
 	}
+	if c.standardize {
+		outcome.Message += "; --standardize changes nothing, since fit has no penalty"
+	}
 	return outcome
 }
 
