@@ -29,7 +29,8 @@ func (p Problem) Split(n int) (Problem, error) {
 		return p, err
 	}
 	outputs := make([]Constraint, p.Vector.Outputs)
-	for i, c := range (*nlp.Vector)(&p.Vector).Split(n) {
+	vector := nlp.Vector(p.Vector) // a copy for the outputs to keep, since p loses its own
+	for i, c := range vector.Split(n) {
 		outputs[i] = Constraint(c)
 	}
 	p.Vector, p.Constraints = VectorConstraints{}, slices.Concat(outputs, p.Constraints)

@@ -293,3 +293,16 @@ func TestFuncGradServesAsTheGradient(t *testing.T) {
 		t.Errorf("got %v, %v, after %d values", x, err, values)
 	}
 }
+
+// By symmetry the optimum has xᵢ = 1/√n.
+func TestAProblemOfManyVariablesWithACurvedConstraintHasNoGap(t *testing.T) {
+	const n = 400
+	typed, err := formula.Read(fmt.Sprintf("var x[%d]; min sum(cosh(x - 1)) s.t. sum(x^2) <= 1", n), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := duality.Maximize(t.Context(), duality.FromFormula(typed), nil)
+	if err != nil || !r.Closed || !r.Dual.Certified() || !near(r.Dual.D, n*math.Cosh(1/math.Sqrt(n)-1), 1e-9) {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}

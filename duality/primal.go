@@ -57,9 +57,10 @@ func (a *analysis) solvePrimal() (best optimum, refusal error) {
 	return best, nil
 }
 
-// minimizePrimal lets a typed QP reach the QP solver, and has kinks rewritten.
+// minimizePrimal hands a typed problem over whole, so that a QP reaches the QP solver,
+// a large problem stays sparse, and kinks are rewritten.
 func (a *analysis) minimizePrimal(start []float64) (*constrained.Solution, error) {
-	if a.allQuadratic() || a.kinked() {
+	if a.typed() {
 		return anyEnding(constrained.SolveFormula(a.ctx, a.source, start, a.innerOptions()))
 	}
 	return a.minimize(a.Problem.Problem, start)

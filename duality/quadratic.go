@@ -35,7 +35,7 @@ func quadraticOf(e *formula.Expr) *quadratic {
 
 // quadraticForms returns nil where no closed form can apply.
 func (p *Problem) quadraticForms() []*quadratic {
-	if p.source == nil || p.Lower != nil || p.Upper != nil {
+	if !p.typed() {
 		return nil
 	}
 	forms := []*quadratic{quadraticOf(p.source.Objective)}

@@ -22,7 +22,8 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 		starts = append(a.distantStarts(lambda), starts...)
 	}
 	if a.source != nil { // one formula is far cheaper than a dense matrix for each part
-		lagrangian.Hess = a.source.Lagrangian(lambda).Function().Hess
+		whole := a.source.Lagrangian(lambda).Function()
+		lagrangian.Hess, lagrangian.SparseHess, lagrangian.HessPattern = whole.Hess, whole.SparseHess, whole.HessPattern
 	}
 	inner := constrained.Problem{Objective: lagrangian, Bounds: a.Bounds, Convex: convex}
 	var lowest *constrained.Solution
@@ -51,14 +52,12 @@ func (a *analysis) searchLagrangian(lambda []float64, uninteresting float64) (*V
 	return a.valueAt(lowest.X, lambda, LocalSearch), nil
 }
 
-// kinked reports whether the problem is all in its formulas, and they have kinks.
-func (p *Problem) kinked() bool {
-	return p.source != nil && p.Lower == nil && p.Upper == nil && p.source.Kinked()
-}
+// typed reports whether the problem is all in its formulas.
+func (p *Problem) typed() bool { return p.source != nil && p.Lower == nil && p.Upper == nil }
 
 // minimizeLagrangian has the kinks of a typed L rewritten, since its minimum may lie on one.
 func (a *analysis) minimizeLagrangian(inner constrained.Problem, lambda, start []float64) (*constrained.Solution, error) {
-	if !a.kinked() {
+	if !a.typed() || !a.source.Kinked() {
 		return a.minimize(inner, start)
 	}
 	typed := &formula.Problem{Variables: a.source.Variables, Objective: a.source.Lagrangian(lambda)}
