@@ -268,3 +268,21 @@ func TestAModelOfWholeColumnsFitsButPredictsNoOtherRows(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// Powers of a year cancel so nearly that their rounding is as large as the misfit.
+func TestTermsThatCancelDoNotPassForAnExactFit(t *testing.T) {
+	f := func(x float64) float64 { return math.Sin(x) + rough(x) }
+	polynomial := func(base string) string {
+		text := "y = b0"
+		for _, k := range "12345678" {
+			text += " + b" + string(k) + "*" + base + "^" + string(k)
+		}
+		return text
+	}
+	if _, err := fitTo(t, polynomial("(x + 500)"), f, "", nil); !errors.Is(err, optmath.ErrStalled) || !strings.Contains(err.Error(), "cancel") {
+		t.Errorf("far from the origin: got %v", err)
+	}
+	if _, err := fitTo(t, polynomial("(x - 4)"), f, "", nil); err != nil {
+		t.Errorf("centred: %v", err)
+	}
+}

@@ -68,17 +68,25 @@ func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome 
 	return s.word(verdict), lower
 }
 
+// noisy is the share of the data from which an error in the residuals is no longer negligible.
+const noisy = 1e-7
+
+// exact reports whether the residuals are only rounding. Huge terms that cancel can round by as
+// much as a poor fit misses, so the residuals must be negligible beside the data too.
 func (s *solver) exact() bool {
-	return math.Sqrt(s.at.cost) <= clearly*epsilon*max(s.whole(), s.terms())
+	return math.Sqrt(s.at.cost) <= min(clearly*epsilon*max(s.whole(), s.terms()), noisy*s.whole())
 }
 
 // doubt says why the slopes at the point cannot be shown to the judge, if so.
 func (s *solver) doubt(spread Spread) string {
-	const noisy, unresolved = 1e-7, 3e6 // differences have about 10 digits, and a slope along a valley needs some to spare
+	const unresolved = 3e6 // differences have about 10 digits, and a slope along a valley needs some to spare
 	switch {
 	case s.passes == nil || s.exact():
 	case s.second.noise > noisy*max(s.whole(), s.terms()) || s.NoJacobian && !s.differencesAgree():
 		return "the model's values are too noisy here, or bend too sharply, for their slopes to show a minimum"
+	case slices.Contains(spread.Undetermined, true) && s.residualRounding() > noisy*s.whole():
+		return "the model's terms are so large, and cancel so nearly, that rounding may hide a better fit; " +
+			"measure the columns from their middle, or use fewer parameters"
 	case s.NoJacobian && spread.Condition > unresolved:
 		return "the parameters have become so dependent that differences cannot resolve the slope; some may be running away, and exact derivatives would tell"
 	}
