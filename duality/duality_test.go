@@ -306,3 +306,23 @@ func TestAProblemOfManyVariablesWithACurvedConstraintHasNoGap(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
+
+func TestSlatersPointIsFoundAmongManyCurvedConstraints(t *testing.T) {
+	const n = 300
+	text := "var x[N]; min sum(x) s.t. x[1] = 2.3; (x[i] - 2)^2 + (x[i+1] - 2)^2 <= r for i = 1..N-1"
+	for radius, exists := range map[float64]bool{0.1: true, 0.08: false} { // the first row is at least 0.3²
+		typed, err := formula.Read(text, &formula.Options{Let: map[string]any{"N": n, "r": radius}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		x, err := duality.Slater(t.Context(), duality.FromFormula(typed), nil)
+		if err != nil || (x != nil) != exists {
+			t.Fatalf("r = %g: got %v, %v", radius, x, err)
+		}
+		for i := 1; i < len(x); i++ {
+			if g := (x[i-1]-2)*(x[i-1]-2) + (x[i]-2)*(x[i]-2); g >= radius || !near(x[0], 2.3, 1e-9) {
+				t.Fatalf("row %d is %g, with x[1] = %g", i, g, x[0])
+			}
+		}
+	}
+}

@@ -51,6 +51,14 @@ func (p *Problem) phaseOne() constrained.Problem {
 		Hess: func(hess *mat.SymDense, _ []float64) { hess.Zero() },
 	}
 	lifted := constrained.Problem{Objective: plusLast(zero, n, 1), Bounds: p.phaseOneBounds(), Convex: p.Convex}
+	if p.source != nil {
+		if whole := constrained.FromFormula(p.source).Vector; whole.Outputs > 0 {
+			lifted.Vector = minusLast(whole, n)
+			lifted.Objective.SparseHess = func(_, _ []float64) {}
+			lifted.Objective.HessPattern = func() *sparse.CSR { return new(sparse.Builder).Build(n+1, n+1) }
+			return lifted
+		}
+	}
 	for _, c := range p.Constraints {
 		if c.Equality {
 			c.Function = plusLast(c.Function, n, 0)
@@ -105,6 +113,44 @@ func plusLast(f optmath.Function, n int, weight float64) optmath.Function {
 			hess.Zero()
 			f.Hess(hess.SliceSym(0, n).(*mat.SymDense), x[:n])
 		}
+	}
+	return lifted
+}
+
+// minusLast returns the sparse constraints of a formula as functions of (x, t), with t taken from each inequality.
+func minusLast(g constrained.VectorConstraints, n int) constrained.VectorConstraints {
+	old, pattern := g.JacobianPattern, &sparse.CSR{Rows: g.Outputs, Cols: n + 1, Start: []int{0}}
+	for i, equality := range g.Equality {
+		if pattern.Index = append(pattern.Index, old.Index[old.Start[i]:old.Start[i+1]]...); !equality {
+			pattern.Index = append(pattern.Index, int32(n))
+		}
+		pattern.Start = append(pattern.Start, len(pattern.Index))
+	}
+	slopes, lifted := make([]float64, len(old.Index)), g
+	lifted.JacobianPattern, lifted.Rounding = pattern, nil
+	lifted.Func = func(values, x []float64) {
+		g.Func(values, x[:n])
+		for i, equality := range g.Equality {
+			if !equality {
+				values[i] -= x[n]
+			}
+		}
+	}
+	lifted.Jacobian = func(entries, x []float64) {
+		g.Jacobian(slopes, x[:n])
+		for i, equality := range g.Equality {
+			if copy(entries[pattern.Start[i]:], slopes[old.Start[i]:old.Start[i+1]]); !equality {
+				entries[pattern.Start[i+1]-1] = -1
+			}
+		}
+	}
+	lifted.Hess = func(entries, x, weights []float64) { g.Hess(entries, x[:n], weights) }
+	lifted.HessPattern = func() *sparse.CSR {
+		h := g.HessPattern()
+		if h == nil {
+			return nil
+		}
+		return &sparse.CSR{Rows: n + 1, Cols: n + 1, Start: append(slices.Clip(h.Start), len(h.Index)), Index: h.Index}
 	}
 	return lifted
 }
