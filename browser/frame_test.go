@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -127,10 +128,37 @@ func TestAFingerDragsTheStart(t *testing.T) {
 	p.wantValues("start", 1, -1)
 }
 
+// openWithoutCommand shows a state to which the command does not arrive until release is called.
+func openWithoutCommand(t *testing.T, state string) (p *page, release func()) {
+	t.Helper()
+	p = newPage(t)
+	p.commandGate.Lock()
+	release = sync.OnceFunc(p.commandGate.Unlock)
+	t.Cleanup(release)
+	p.do(chromedp.Navigate(p.address + "#" + state))
+	p.await("#map .canvas path")
+	return p, release
+}
+
+func TestAProblemIsSolvedAndCanBeEditedWhileTheCommandLoads(t *testing.T) {
+	p, release := openWithoutCommand(t, "view=problem&text="+url.QueryEscape("max x*y s.t. x + 2y <= 8; x, y >= 0; start x = 1; start y = 1"))
+	p.wantNumber(p.row("answer", "objective")[0], 8)
+	eval[bool](p, `{ const e = document.querySelector("[name=text]"); e.value = "min (z - 3)^2 s.t. z <= 2"; e.dispatchEvent(new Event("input")) }`)
+	p.until("the new answer", func() bool { return p.rows("answer")[1][0] == "z" })
+	p.wantNumber(p.row("answer", "z")[0], 2)
+
+	release()
+	p.await("[data-name=report]")
+	p.wantText("[data-name=report]", "z = 2, f = 1")
+	if p.has("[data-name=answer]") {
+		t.Error("the first answer stays beside the report")
+	}
+}
+
 func TestTheFirstPictureTakesAtMostFourMegabytes(t *testing.T) {
-	for _, state := range []string{"", "view=constraints", "view=data", "view=data&model=curve&example=enzyme"} {
-		p, total := open(t, state), int64(0)
-		p.await("#map .canvas path")
+	for _, state := range []string{"", "view=constraints", "view=data", "view=data&model=curve&example=enzyme", "view=problem", "view=problem&example=cart"} {
+		p, _ := openWithoutCommand(t, state)
+		var total int64
 		p.mutex.Lock()
 		for _, request := range p.requests {
 			path := strings.TrimPrefix(request, "GET ")

@@ -32,6 +32,8 @@ type page struct {
 	address string
 	// folder takes the downloads, and the commands run in it.
 	folder string
+	// commandGate, while it is locked, keeps the largest program from arriving.
+	commandGate sync.Mutex
 
 	mutex      sync.Mutex
 	requests   []string
@@ -42,9 +44,20 @@ type page struct {
 // exception, or the browser blocks or misses something that it asks for.
 func open(t *testing.T, state string, setUp ...chromedp.Action[chromedp.Void]) *page {
 	t.Helper()
+	p := newPage(t, setUp...)
+	p.act(chromedp.Navigate(p.address + "#" + state))
+	return p
+}
+
+func newPage(t *testing.T, setUp ...chromedp.Action[chromedp.Void]) *page {
+	t.Helper()
 	p := &page{T: t, folder: t.TempDir()}
 	files := http.FileServer(http.Dir(built))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/command.bin") {
+			p.commandGate.Lock()
+			defer p.commandGate.Unlock()
+		}
 		p.record(&p.requests, r.Method+" "+r.URL.RequestURI())
 		files.ServeHTTP(w, r)
 	}))
@@ -71,7 +84,6 @@ func open(t *testing.T, state string, setUp ...chromedp.Action[chromedp.Void]) *
 	p.ctx, p.address = tab, server.URL+"/course/"
 	p.do(desktop)
 	p.do(setUp...)
-	p.act(chromedp.Navigate(p.address + "#" + state))
 	return p
 }
 

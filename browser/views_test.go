@@ -36,7 +36,7 @@ func TestDescentFollowsTheStartAndTheSliders(t *testing.T) {
 	p.click(".chips [value=nag]")
 	p.wantText("#commands", "--lr 0.01 --steps 40 --method sgd --method momentum:beta=0.8 --method nag:beta=0.8")
 	runs := p.command("compare").Runs
-	for i, method := range []string{"sgd", "momentum", "nag"} {
+	for i, method := range []string{"gradient descent", "momentum", "Nesterov"} {
 		row := p.row("summary", method)
 		p.wantNumber(row[2], runs[i].X[0])
 		p.wantNumber(row[3], runs[i].X[1])
@@ -44,10 +44,10 @@ func TestDescentFollowsTheStartAndTheSliders(t *testing.T) {
 	}
 
 	p.set("[name=example]", "square")
-	p.wantNumber(p.row("summary", "sgd")[2], 2*math.Pow(0.8, 100))
+	p.wantNumber(p.row("summary", "gradient descent")[2], 2*math.Pow(0.8, 100))
 	p.enter("f", "(t-1)^4")
 	p.wantText("#understood", "f(t) = (t − 1)⁴")
-	p.wantNumber(p.row("summary", "sgd")[2], p.command("gd").X[0])
+	p.wantNumber(p.row("summary", "gradient descent")[2], p.command("gd").X[0])
 }
 
 func TestPlayingAndSteppingMarkTheTablesRow(t *testing.T) {

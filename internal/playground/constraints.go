@@ -60,27 +60,38 @@ func (d *drawing) readProgram() (*program, error) {
 	if _, err := formula.Parse(d.State["f"]); err != nil {
 		return nil, keyError{"f", err}
 	}
-	p := &program{sign: 1, args: []string{operand(d.State["f"])}}
+	args := []string{operand(d.State["f"])}
 	var lines []string
 	for line := range strings.Lines(d.State["st"]) {
 		if line = strings.TrimSpace(line); line != "" {
-			lines, p.args = append(lines, line), append(p.args, "--st", line)
+			lines, args = append(lines, line), append(args, "--st", line)
 		}
 	}
-	var err error
-	if p.Problem, err = formula.ParseProblem(d.State["f"], lines...); err != nil {
+	parsed, err := formula.ParseProblem(d.State["f"], lines...)
+	if err != nil {
 		return nil, keyError{"st", err}
 	}
-	if m := len(p.Constraints); m == 0 || m > mostConstraints {
+	if m := len(parsed.Constraints); m == 0 || m > mostConstraints {
 		return nil, mistakeIn("st", "expected from 1 to %d constraints, such as x >= 1, and there are %d", mostConstraints, m)
 	}
-	if p.typed = p.Objective; d.State["sense"] == "maximize" {
-		p.Objective, p.sign, p.args = p.typed.Negate(), -1, append(p.args, "--maximize")
+	maximize := d.State["sense"] == "maximize"
+	if maximize {
+		parsed.Objective, args = parsed.Objective.Negate(), append(args, "--maximize")
+	}
+	p := newProgram(parsed, maximize)
+	p.args = args
+	return p, checkVariables("f", p.Variables)
+}
+
+func newProgram(minimized *formula.Problem, negated bool) *program {
+	p := &program{Problem: minimized, typed: minimized.Objective, sign: 1}
+	if negated {
+		p.typed, p.sign = p.Objective.Negate(), -1
 	}
 	for _, c := range p.Constraints {
 		p.region = append(p.region, plane.Constraint{Name: c.Name(), G: c.G.Function().Func, Equality: c.Equality, Linear: c.G.Affine()})
 	}
-	return p, checkVariables("f", p.Variables)
+	return p
 }
 
 func (p *program) linear() bool {
@@ -122,9 +133,7 @@ func drawConstraints(d *drawing) error {
 	d.scene.Understood, d.scene.Panels = p.describe(), []*Panel{l.Panel}
 	l.Title = "Drag the point"
 	d.backdrop(l.Panel, func() []Mark { return p.backdrop(l) }, p.args)
-	for i, c := range p.Constraints {
-		l.explain(borderStyle(i), c.Name())
-	}
+	p.explainBackdrop(l)
 	if best.found() {
 		l.add("dots", "optimum", l.at(best.X))
 		l.explain("optimum", map[bool]string{true: "optimum", false: "best point found"}[p.ConvexWithinBounds()])
@@ -208,6 +217,18 @@ func (p *program) backdrop(l landscape) (marks []Mark) {
 	return slices.Concat(marks, l.contours(fineGrid, levels, l.f, p.sign, p.typed.Affine(), ""), borders)
 }
 
+func (p *program) explainBackdrop(l landscape) {
+	if !p.NoObjective {
+		l.explainObjective()
+	}
+	for i, c := range p.Constraints {
+		l.explain(borderStyle(i), c.Name())
+	}
+	if len(p.region) > 0 && !slices.ContainsFunc(p.region, func(c plane.Constraint) bool { return c.Equality }) {
+		l.explain("feasible", "feasible region")
+	}
+}
+
 func (p *program) judge(c *Card, s *constrained.Solution) {
 	stationary := map[float64]string{1: "∇f + λ∇g = 0", -1: "∇f − λ∇g = 0"}[p.sign]
 	feasible, signed := "g ≤ 0", "λ ≥ 0"
@@ -243,7 +264,11 @@ func (p *program) judge(c *Card, s *constrained.Solution) {
 }
 
 func (p *program) constraintCard(s *constrained.Solution) Card {
-	c := Card{Name: "constraints", Title: "At " + report.Vector(s.X) + ", f = " + report.Number(p.sign*s.F+0), Head: []string{"constraint", "", "g", "λ"}}
+	var point string
+	for j, value := range numbers(s.X...) {
+		point += p.Variables[j] + " = " + value + ", "
+	}
+	c := Card{Name: "constraints", Title: "At " + point + "f = " + report.Number(p.sign*s.F+0), Head: []string{"constraint", "", "g", "λ"}}
 	for i, constraint := range p.Constraints {
 		state := "slack"
 		if s.Active[i] {

@@ -91,7 +91,9 @@ func (d *drawing) showDual(p *program, best *solution, l landscape, s *constrain
 	if !math.IsNaN(r.Gap) {
 		c.row("", "gap", "", numbers(r.Gap)[0])
 	}
-	c.verdict(r.Outcome)
+	if c.verdict(r.Outcome); r.Err() == nil && !r.Closed {
+		c.Notes[0].Style = "" // an open gap is neither a proof nor a failure
+	}
 	d.scene.Cards = append(d.scene.Cards, c)
 	d.command(p.commandLine("dual", "--x0", exactly(primal.Start...), "--lambda", exactly(s.Lambda...))...)
 	if p.linear() {

@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/logreg"
 )
 
@@ -37,8 +36,7 @@ func fitLogistic(d *drawing, s *sample, p *Panel, c *Card) error {
 		if len(m.Coef) > 1 {
 			of = " of " + classes[k]
 		}
-		c.row("", "weights"+of, report.Vector(weights))
-		c.row("", "intercept"+of, numbers(m.Intercept[k])[0])
+		s.describeBoundary(c, of, weights, m.Intercept[k])
 	}
 	c.row("", "objective", numbers(m.Objective)[0])
 	c.verdict(m.Outcome)

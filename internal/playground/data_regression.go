@@ -2,6 +2,7 @@ package playground
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ func (d *drawing) lineMethods() []Option {
 	if lasso, _ := catalog.ParseNumber(d.State["lasso"]); lasso > 0 {
 		return options(defaultMethod, "coordinate descent", "ista", "ISTA", "fista", "FISTA", "admm", "ADMM")
 	}
-	return options("qr", "QR", "normal", "normal equation", "svd", "SVD", "cg", "conjugate gradient", "batch", "batch descent", "minibatch", "mini-batch", "sgd", "stochastic")
+	return options("qr", "QR", "normal", "normal equation", "svd", "SVD", "cg", "conjugate gradient", "batch", "batch descent", "minibatch", "mini-batch", "sgd", "stochastic descent")
 }
 
 // chosenLineMethods returns those of the state that suit the penalty, or else the first that does.
@@ -76,9 +77,10 @@ func fitLine(d *drawing, s *sample, p *Panel, c *Card) error {
 		if !o.Method.Direct() {
 			objectives, styles = append(objectives, history), append(styles, series(i))
 		}
-		p.explain(series(i), name)
-		c.verdictOf(name, m.Outcome)
-		fits, c.Head, flags = append(fits, m), append(c.Head, name), append(flags, "--method", name)
+		label := labelOf(name, d.lineMethods())
+		p.explain(series(i), label)
+		c.verdictOf(label, m.Outcome)
+		fits, c.Head, flags = append(fits, m), append(c.Head, label), append(flags, "--method", name)
 	}
 	add := func(name string, of func(m *linreg.Model) float64) {
 		row := []string{name}
@@ -87,8 +89,12 @@ func fitLine(d *drawing, s *sample, p *Panel, c *Card) error {
 		}
 		c.Rows = append(c.Rows, row)
 	}
+	sizes := make([]float64, degree+1)
+	for j := range sizes {
+		sizes[j] = math.Pow(largest(s.x), float64(j))
+	}
 	for j, term := range append([]string{"intercept"}, fits[0].Names([]string{d.State["xname"]})...) {
-		add(term, func(m *linreg.Model) float64 { return m.Coefficients()[j] })
+		add(term, func(m *linreg.Model) float64 { return withoutRounding(m.Coefficients(), sizes)[j] })
 	}
 	add("objective", func(m *linreg.Model) float64 { return m.Objective })
 	add("R²", func(m *linreg.Model) float64 { return m.RSquared })

@@ -11,7 +11,6 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/plane"
-	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/svm"
 )
 
@@ -55,8 +54,7 @@ func fitSVM(d *drawing, s *sample, p *Panel, c *Card) error {
 		return err
 	}
 	if w := m.Weights(); w != nil {
-		c.row("", "weights", report.Vector(w))
-		c.row("", "intercept", numbers(m.Intercept())[0])
+		s.describeBoundary(c, "", w, m.Intercept())
 		c.row("", "margin, 1/‖w‖", numbers(m.Machines[0].Margin())[0])
 	}
 	c.row("", "primal", numbers(m.Primal)[0])

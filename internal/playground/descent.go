@@ -28,6 +28,11 @@ func Descent() *View {
 	}
 }
 
+func descentMethods() []Option {
+	return options("sgd", "gradient descent", "momentum", "momentum", "nag", "Nesterov", "adagrad", "AdaGrad",
+		"rmsprop", "RMSProp", "adadelta", "AdaDelta", "adam", "Adam", "cg", "conjugate gradient", "bfgs", "BFGS", "newton", "Newton")
+}
+
 func descentControls(d *drawing) []Control {
 	specs := strings.Fields(d.State["methods"])
 	controls := []Control{
@@ -35,15 +40,14 @@ func descentControls(d *drawing) []Control {
 		slider("rate", "Rate", Range{Low: 1e-4, High: 10}),
 		slider("momentum", "Momentum β", Range{High: 0.99, Step: 0.01}),
 		slider("steps", "Steps", Range{Low: 1, High: 300, Step: 1}),
-		chips("methods", "Methods", specs, options("sgd", "gradient descent", "momentum", "momentum", "nag", "Nesterov", "adagrad", "AdaGrad",
-			"rmsprop", "RMSProp", "adadelta", "AdaDelta", "adam", "Adam", "cg", "conjugate gradient", "bfgs", "BFGS", "newton", "Newton")),
+		chips("methods", "Methods", specs, descentMethods()),
 		{Kind: "text", Key: "methods", Label: "Methods, as the command names them", Help: "An option, as in adam:lr=0.5, overrules a slider."},
 		{Kind: "text", Key: "start", Label: "Start", Sets: State{"frame": ""}},
 	}
 	if len(specs) > 1 {
 		table := Control{Kind: "menu", Key: "table", Label: "Table of"}
 		for _, spec := range specs {
-			table.Options = append(table.Options, options(spec, spec)...)
+			table.Options = append(table.Options, options(spec, labelOf(spec, descentMethods()))...)
 		}
 		controls = append(controls, table)
 	}
@@ -60,6 +64,18 @@ func chips(key, label string, specs []string, all []Option) Control {
 	return Control{Kind: "chips", Key: key, Label: label, Options: all}
 }
 
+// labelOf names a method as its chip does, and adds its options.
+func labelOf(spec string, all []Option) string {
+	name, own, _ := strings.Cut(spec, ":")
+	if i := slices.IndexFunc(all, func(o Option) bool { return o.Value == name }); i >= 0 {
+		name = all[i].Label
+	}
+	if own != "" {
+		return name + " (" + own + ")"
+	}
+	return name
+}
+
 // methods reads a key's list of specs.
 func (d *drawing) methods(key string) ([]string, error) {
 	specs := strings.Fields(d.State[key])
@@ -73,6 +89,7 @@ func (d *drawing) methods(key string) ([]string, error) {
 type descent struct {
 	*optmath.Result
 	typed, spec string // before and after the sliders are applied
+	label       string
 	steps       []optmath.Iteration
 	rule        catalog.UpdateRule // nil unless the method is one
 	stableRate  float64
@@ -96,21 +113,23 @@ func drawDescent(d *drawing) error {
 	summary := Card{Name: "summary", Title: "Where each method ends", Head: slices.Concat([]string{"method", "status", "steps"}, variables, []string{"f"})}
 	var runs []*descent
 	for _, typed := range specs {
-		r := &descent{typed: typed, spec: withMomentum(typed, momentum)}
+		r := &descent{typed: typed, spec: withMomentum(typed, momentum), label: labelOf(typed, descentMethods())}
 		method, err := catalog.NewMethod(catalog.ParseSpec(r.spec), rate, steps)
 		if err != nil {
 			return keyError{"methods", err}
 		}
 		// A start outside the domain leaves the map, on which to find a better one.
 		if err := r.run(d, method, f, start, rate, steps); r.Result == nil {
-			summary.note("fails", "by "+typed+": "+err.Error())
+			summary.note("fails", "by "+r.label+": "+err.Error())
 			continue
 		}
-		r.summarize(&summary, series(len(runs)))
 		runs = append(runs, r)
 	}
 
 	best := minimumNear(d, f, runs)
+	for i, r := range runs {
+		r.summarize(&summary, series(i), best != nil)
+	}
 	l := d.landscape(variables, f.Func, func() [][]float64 { return worthFraming(start, best, runs) })
 	d.backdrop(l.Panel, func() []Mark {
 		if l.dimension == 1 {
@@ -121,6 +140,7 @@ func drawDescent(d *drawing) error {
 		return l.contours(fineGrid, levels, f.Func, 1, e.Affine(), "band")
 	}, d.State["f"])
 	l.Title = "Drag the start"
+	l.explainObjective()
 	l.drawRuns(runs, best)
 	l.handle("start", "the start", start)
 
@@ -161,13 +181,13 @@ func (r *descent) run(d *drawing, method optmath.Method, f optmath.Function, sta
 	return err
 }
 
-func (r *descent) summarize(c *Card, style string) {
-	c.row(style, slices.Concat([]string{r.typed, statusOf(r.Outcome), strconv.Itoa(r.Iterations)}, numbers(r.X...), numbers(r.F))...)
+func (r *descent) summarize(c *Card, style string, hasMinimum bool) {
+	c.row(style, slices.Concat([]string{r.label, statusOf(r.Outcome), strconv.Itoa(r.Iterations)}, numbers(r.X...), numbers(r.F))...)
 	if r.Err() != nil {
-		c.verdictOf(r.typed, r.Outcome)
+		c.verdictOf(r.label, r.Outcome)
 	}
-	if r.stableRate > 0 {
-		c.note(holdsIf(r.rule.LearningRate() < r.stableRate), "At the curvature of its lowest point, "+r.typed+" is stable for rates below "+report.Digits(r.stableRate, 4))
+	if r.stableRate > 0 && hasMinimum { // beside a saddle point, no rate is stable
+		c.note(holdsIf(r.rule.LearningRate() < r.stableRate), "At the curvature of its lowest point, "+r.label+" is stable for rates below "+report.Digits(r.stableRate, 4))
 	}
 }
 
@@ -229,7 +249,7 @@ func (l landscape) drawRuns(runs []*descent, best *optmath.Result) {
 			points = points[:min(len(points), left+stepsOutside)]
 		}
 		l.add("path", "dotted "+series(i), points...)
-		l.explain(series(i), r.typed)
+		l.explain(series(i), r.label)
 	}
 	if best != nil {
 		l.add("dots", "optimum", l.at(best.X))
@@ -257,7 +277,7 @@ func (d *drawing) showSteps(runs []*descent, best *optmath.Result, variables []s
 
 	r := runs[max(0, slices.IndexFunc(runs, func(r *descent) bool { return r.typed == d.State["table"] }))]
 	d.State["table"] = r.typed
-	table := Card{Name: "steps", Title: "Steps of " + r.typed, Timed: true, Beside: true, Head: slices.Concat([]string{"step"}, variables, []string{"f", "‖∇f‖"})}
+	table := Card{Name: "steps", Title: "Steps of " + r.label, Timed: true, Beside: true, Head: slices.Concat([]string{"step"}, variables, []string{"f", "‖∇f‖"})}
 	for _, it := range r.steps {
 		table.Rows = append(table.Rows, slices.Concat([]string{strconv.Itoa(it.Index)}, numbers(it.X...), numbers(it.F, it.GradNorm)))
 	}

@@ -19,14 +19,14 @@ import (
 	"github.com/optmath/optmath/internal/safefile"
 )
 
-func run(ctx context.Context, args []string, files map[string][]byte) (stdout, stderr string, code int) {
+func runCommand(ctx context.Context, args []string, files map[string][]byte) (stdout, stderr string, code int) {
 	var out, errs strings.Builder
 	code = cli.Run(ctx, args, strings.NewReader(""), cli.Output{Stdout: &out, Stderr: &errs}, safefile.Memory(files))
 	return out.String(), errs.String(), code
 }
 
 func wholeEngine() *Engine {
-	return NewEngine(Descent(), Constraints(), WithFiles(Data(Line, Curve, Logistic, SVM)), Problem(run))
+	return NewEngine(Descent(), Constraints(), WithFiles(Data(Line, Curve, Logistic, SVM)), Problem(runCommand))
 }
 
 func draw(t *testing.T, r Request) *Scene {
@@ -97,7 +97,7 @@ func TestEveryExampleShowsTheNumbersOfItsCommands(t *testing.T) {
 		}
 		for _, line := range s.Commands {
 			args := words(t, line)[1:]
-			stdout, stderr, code := run(t.Context(), append(args, "--json"), files)
+			stdout, stderr, code := runCommand(t.Context(), append(args, "--json"), files)
 			var got map[string]any
 			if err := json.Unmarshal([]byte(stdout), &got); err != nil {
 				t.Fatalf("%s: %v\n%s", line, err, stderr)

@@ -80,6 +80,14 @@ func (l landscape) at(x []float64) plane.Point {
 	return xy(x[0], x[1])
 }
 
+func (l landscape) explainObjective() {
+	if l.dimension == 1 {
+		l.explain("objective", "f")
+	} else {
+		l.explain("contour", "contours of f")
+	}
+}
+
 // handle lets the user move the point of a key.
 func (l landscape) handle(key, label string, x []float64) {
 	at := l.at(x)

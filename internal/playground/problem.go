@@ -17,10 +17,14 @@ type Command func(ctx context.Context, args []string, files map[string][]byte) (
 
 // Problem returns the view that runs the command on a text in the problem language.
 func Problem(command Command) *View {
+	return problemView(func(d *drawing) error { return drawProblem(d, command) })
+}
+
+func problemView(draw func(*drawing) error) *View {
 	return &View{
 		name:     "problem",
 		defaults: State{"text": "", "method": "", "sweep": "", "verbose": "no", "errors": "no", "file": ""},
-		examples: problemExamples, subject: "text", controls: problemControls, draw: func(d *drawing) error { return drawProblem(d, command) },
+		examples: problemExamples, subject: "text", controls: problemControls, draw: draw,
 	}
 }
 

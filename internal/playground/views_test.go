@@ -1,10 +1,12 @@
 package playground
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestTheDescentExamplesGiveTheChaptersFigures(t *testing.T) {
@@ -13,12 +15,12 @@ func TestTheDescentExamplesGiveTheChaptersFigures(t *testing.T) {
 		column          int
 		want            float64
 	}{
-		{"square", "sgd", 3, 4.07e-10},
-		{"quartic", "newton", 3, 6.01e-4},
-		{"adam", "adam", 4, 5.74e-3},
-		{"adam", "sgd", 4, 8.15e-10},
-		{"nesterov", "momentum:form=ema", 5, 4.738},
-		{"nesterov", "nag:form=ema", 5, 2.921},
+		{"square", "gradient descent", 3, 4.07e-10},
+		{"quartic", "Newton", 3, 6.01e-4},
+		{"adam", "Adam", 4, 5.74e-3},
+		{"adam", "gradient descent", 4, 8.15e-10},
+		{"nesterov", "momentum (form=ema)", 5, 4.738},
+		{"nesterov", "Nesterov (form=ema)", 5, 2.921},
 	} {
 		s := draw(t, Request{State: State{"view": "descent", "example": c.example}})
 		wantNear(t, s.card(t, "summary").cell(t, c.method, c.column), c.want, 2e-3)
@@ -142,5 +144,66 @@ func TestTheLassoSliderSetsACoefficientToZero(t *testing.T) {
 	for lasso, slope := range map[string]float64{"0": 2, "4": 1, "9": 0} {
 		s := draw(t, Request{State: State{"view": "data", "example": "line", "points": "-1,-2;0,0;1,2", "lasso": lasso}})
 		wantNear(t, s.card(t, "fit").cell(t, "x", 1), slope, 1e-5)
+	}
+}
+
+func TestTheSketchOfAProblemHasTheCommandsAnswer(t *testing.T) {
+	for _, e := range problemExamples {
+		s := NewEngine(Sketch(time.Hour)).Answer(t.Context(), Request{State: State{"view": "problem", "example": e.name, "sweep": ""}})
+		if s.Mistake != nil || len(s.Panels[0].Marks) == 0 {
+			t.Fatalf("%s: %+v", e.name, s)
+		}
+		stdout, _, _ := runCommand(t.Context(), append(words(t, s.Commands[0])[1:], "--json"), nil)
+		var want struct{ X []float64 }
+		if err := json.Unmarshal([]byte(stdout), &want); err != nil {
+			t.Fatal(err)
+		}
+		rows := slices.DeleteFunc(s.card(t, "answer").Rows, func(row []string) bool { return row[0] == "objective" || row[1] == "" })
+		for j, row := range rows {
+			wantNear(t, row[1], want.X[j], 1e-5)
+		}
+	}
+}
+
+func TestTheSketchOfAnOddProblemIsAPictureOrAMistake(t *testing.T) {
+	for _, text := range []string{"", "min 1", "1 <= 2", "min x", "min x^2", "x = 2", "max log(x) s.t. x <= -1", "min abs(x) + abs(y) s.t. norm([x, y]) <= 1",
+		"min x + y + z", "min x^2 s.t. x >= 1; x <= 0", "data @marks.csv\nmin sum((mark - m)^2)", "min sqrt(-1 - x^2)"} {
+		s := NewEngine(Sketch(time.Hour)).Answer(t.Context(), Request{State: State{"view": "problem", "text": text}})
+		if _, err := json.Marshal(s); err != nil || (s.Mistake == nil) == (s.Panels == nil) {
+			t.Errorf("%q gives %+v, %v", text, s, err)
+		}
+	}
+}
+
+func TestALegendNamesMethodsAsTheirChipsDoAndHasTheObjective(t *testing.T) {
+	for want, state := range map[string]State{
+		"gradient descent":   {"view": "descent"},
+		"Adam (lr=0.5)":      {"view": "descent", "methods": "adam:lr=0.5"},
+		"coordinate descent": {"view": "data", "example": "line", "lasso": "1"},
+		"f":                  {"view": "constraints"},
+	} {
+		if legend := draw(t, Request{State: state}).Panels[0].Legend; !slices.ContainsFunc(legend, func(e Entry) bool { return e.Text == want }) {
+			t.Errorf("%v lacks %q", legend, want)
+		}
+	}
+}
+
+func TestAnInterceptThatIsOnlyRoundingShowsAsZero(t *testing.T) {
+	for want, state := range map[string]State{
+		"0":     {"view": "data", "example": "svm"},
+		"1e-20": {"view": "data", "example": "line", "fits": "qr", "points": "0,1e-20;1,3e-20;2,5e-20"},
+	} {
+		if got := draw(t, Request{State: state}).card(t, "fit").cell(t, "intercept", 1); got != want {
+			t.Errorf("the intercept shows as %s, but is %s", got, want)
+		}
+	}
+}
+
+func TestNoRateIsCalledStableAtASaddlePoint(t *testing.T) {
+	for example, want := range map[string]bool{"race": false, "stability": true} {
+		notes := draw(t, Request{State: State{"view": "descent", "example": example}}).card(t, "summary").Notes
+		if slices.ContainsFunc(notes, func(n Note) bool { return strings.Contains(n.Text, "is stable") }) != want {
+			t.Errorf("%s has the notes %v", example, notes)
+		}
 	}
 }

@@ -31,7 +31,7 @@ const stage = new Stage(change, () => state, goToStep);
 
 /** @param {State} state */
 function solverFor({ view, model, file }) {
-  if (view === "problem" || (view === "data" && Object.hasOwn(files, file))) {
+  if (view === "problem" ? command.loaded || Object.keys(files).length > 0 : view === "data" && Object.hasOwn(files, file)) {
     return command;
   }
   return view !== "data" ? functions : model === "curve" ? curves : data;
@@ -78,9 +78,6 @@ function open(next) {
   for (const tab of document.querySelectorAll("nav a")) {
     tab.ariaCurrent = tab.getAttribute("data-view") === state.view ? "page" : null;
   }
-  if (working !== solverFor(state)) {
-    working?.stop();
-  }
   ask([{ want: "form" }, { want: "scene" }]);
 }
 
@@ -90,6 +87,8 @@ function ask(questions) {
   writeAddress(state);
   if (!working) {
     void work();
+  } else if (working !== solverFor(state)) {
+    working.stop();
   }
 }
 
@@ -102,7 +101,14 @@ async function work() {
     const [asker, asked] = [state, { ...state }];
     [working, forming] = [solverFor(asked), next.want === "form"];
     try {
-      const scene = await working.ask({ ...next, state: asked, backdrops: stage.backdrops() }, working === command ? files : undefined);
+      const question = { ...next, state: asked, backdrops: stage.backdrops() };
+      let scene = await working.ask(question, working === command ? files : undefined);
+      // The small program's answer to a problem stands in while the command loads.
+      if (asked.view === "problem" && working !== command && state === asker && queue.length === 0) {
+        receive(next.want, asked, scene);
+        working = command;
+        scene = await command.ask(question, files);
+      }
       if (state === asker) {
         receive(next.want, asked, scene);
         if (next.want === "scene" && scene.offers === "picture.svg") {

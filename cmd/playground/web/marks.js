@@ -130,6 +130,7 @@ export function drawMark(mark, size, step) {
  */
 export function swatch(style) {
   const dotted = /sample|support|optimum/.test(style);
-  const sample = dotted ? dots(style, [[9, 8]], 5) : svg("path", { class: `line ${style}`, d: "M1,8h16" });
+  const [kind, d] = style === "feasible" ? ["area", "M1,2h16v12h-16z"] : ["line", "M1,8h16"];
+  const sample = dotted ? dots(style, [[9, 8]], 5) : svg("path", { class: `${kind} ${style}`, d });
   return svg("svg", { width: 18, height: 16, "aria-hidden": "true" }, sample);
 }
