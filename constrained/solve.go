@@ -100,7 +100,7 @@ func Solve(ctx context.Context, p Problem, x0 []float64, options *Options) (*Sol
 	if err != nil {
 		return nil, err
 	}
-	j.options = options
+	j.options, j.Origin = options, new(nlp.Origin)
 	first, second, err := j.choose(options.Method)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package judge
 import (
 	"math"
 
-	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -20,7 +19,11 @@ type survey struct {
 	rose      bool // in some direction
 	level     bool // both ways in some direction
 	sharp     bool // both ways, as at a kink or a pole
+	faded     bool // level in some direction, along which the slope has underflowed
 	asymptote bool
+	lost      bool // the floor, in some direction
+	lopsided  bool // lost one way, where the other is level throughout or rises much sooner
+	onset     float64 // the multiple of the last direction at which it rose, or 0
 	reach     float64 // how far x moved before it rose, at most
 }
 
@@ -31,58 +34,50 @@ func (e *examination) lookAround() Verdict {
 		directions = append(directions, e.unstable) // in which the softest direction outweighs the rest
 	}
 	var seen survey
-	for _, v := range directions {
-		size := e.naturalSize(v.along)
-		kernel.Scale(v.along, 1/size, v.along)
+	falls := make([]float64, len(directions))
+	for k, v := range directions {
+		kernel.Scale(v.along, 1/e.naturalSize(v.along), v.along)
+		falls[k] = -e.slopeAlong(v)
 	}
 	// A slope that the Newton step had to leave out is the likeliest way down.
-	if e.followBothWays(e.mix(directions, func(_ int, v direction) float64 { return -e.slopeAlong(v) }), false, &seen) {
+	if e.followBothWays(e.naturalMix(directions, falls), false, &seen) {
 		return e.Verdict
 	}
 	// If a mixture of all the flat directions is level, each of them is.
 	var together survey
-	if len(directions) > 1 && e.followBothWays(e.mixture(directions, 0), true, &together) {
+	if len(directions) > 1 && e.followBothWays(e.naturalMix(directions, scatteredWeights(len(directions), 0)), true, &together) {
 		return e.Verdict
 	}
-	if seen.level = seen.level || together.level; together.level && !directions[0].negative || e.Convex && len(directions) > 1 && !together.rose {
+	seen.level, seen.faded = seen.level || together.level, seen.faded || together.faded
+	if together.level && !directions[0].negative || e.Convex && len(directions) > 1 && !together.rose {
 		return e.conclude(seen, len(directions))
 	}
-	for _, v := range directions[:min(len(directions), mostWalks)] {
-		if e.followBothWays(v, false, &seen) {
+	onsets := make([]float64, min(len(directions), mostWalks))
+	for k := range onsets {
+		if e.followBothWays(directions[k], false, &seen) {
 			return e.Verdict
 		}
+		onsets[k] = seen.onset
 	}
-	// x⁴ + y⁴ − 3x²y² falls along no axis.
-	for k := 1; k < mixtures && len(directions) > 1 && !e.Convex; k++ {
-		if e.followBothWays(e.mixture(directions, k), k%2 == 0, &together) {
-			return e.Verdict
+	if len(directions) > 1 && !e.Convex {
+		e.balance(directions, onsets)
+		for k := 1; k < mixtures; k++ {
+			if e.followBothWays(e.turnDownhill(directions, scatteredWeights(len(directions), k)), k%2 == 0, &together) {
+				return e.Verdict
+			}
 		}
 	}
 	seen.rose = seen.rose || together.rose
 	return e.conclude(seen, len(directions))
 }
 
-// mix returns a weighted sum of directions, one natural length long.
-func (e *examination) mix(directions []direction, weight func(k int, v direction) float64) direction {
-	sum := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
-	for k, v := range directions {
-		if share := weight(k, v); share != 0 && kernel.Dot(v.along, v.normal) != 0 {
-			kernel.AddScaled(sum.along, share, v.along)
-			kernel.AddScaled(sum.normal, share/kernel.Dot(v.along, v.normal), v.normal)
-		}
-	}
+// naturalMix returns a weighted sum of directions, one natural length long.
+func (e *examination) naturalMix(directions []direction, weights []float64) direction {
+	sum := e.mix(directions, weights)
 	if size := e.naturalSize(sum.along); size > 0 {
 		kernel.Scale(sum.along, 1/size, sum.along)
-		kernel.Scale(sum.normal, 1/size, sum.normal)
 	}
 	return sum
-}
-
-func (e *examination) mixture(directions []direction, which int) direction {
-	return e.mix(directions, func(k int, _ direction) float64 {
-		weight := deriv.Scatter(which*len(directions) + k)
-		return weight + math.Copysign(1, weight) // nearly equal in size
-	})
 }
 
 // slopeAlong returns the slope of L, or 0 if rounding explains it.
@@ -97,6 +92,13 @@ func (e *examination) slopeAlong(v direction) float64 {
 	return slope
 }
 
+// underflows reports whether the slope in a variable, here or at the last stop, is within an error
+// whose square is 0. That is how a formula bounds a slope such as that of exp(−x²) far out.
+func (e *examination) underflows(j int) bool {
+	faded := func(noise float64) bool { return noise > math.Abs(e.here.residual[j]) && noise*noise == 0 }
+	return faded(e.errors.Grad[j]) || e.errors.Grad[j] == 0 && faded(e.errorsAt(&e.trials[probed]).Grad[j])
+}
+
 // followBothWays walks along a direction and against it, and reports whether that settles the verdict.
 func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool {
 	if kernel.MaxAbs(v.along) == 0 {
@@ -106,13 +108,15 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 	if v.negative {
 		note = "no optimum: the judge left along a direction of negative curvature"
 	}
+	signs := [...]float64{1, -1}
 	var ways [2]direction
 	var ends [2]outcome
-	for side, sign := range [...]float64{1, -1} {
+	for side, sign := range signs {
 		way := direction{along: make([]float64, len(v.along)), normal: v.normal}
 		kernel.Scale(way.along, sign, v.along)
 		e.system.admit(way.along, lean)
 		ways[side], ends[side] = way, e.walk(way, nearestStop, 0)
+		seen.faded = seen.faded || ends[side].finding != higher && ends[side].finding != blocked && e.underflows(leading(e, way.along))
 		if ends[side].moved && (e.Names != nil || !e.Exacting) {
 			e.noteStationarity(way, ends[side])
 		}
@@ -120,15 +124,31 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 			return true
 		}
 	}
+	for side, end := range ends {
+		// Far stops carry more rounding, which can hide a fall as slight as the rise on the other side.
+		if other := ends[1-side]; end.levelFirst && other.sharp && other.distance < nearestStop {
+			if ends[side] = e.walk(ways[side], other.distance, 0); e.followWalk(ends[side], note) {
+				return true
+			}
+		}
+	}
 	seen.level = seen.level || ends[0].finding == level && ends[1].finding == level
 	seen.sharp = seen.sharp || ends[0].sharp && ends[1].sharp
+	seen.onset = 0
 	for side, end := range ends {
 		const farLonger = 1024
+		if other := ends[1-side]; end.finding == lost {
+			seen.lost = true
+			seen.lopsided = seen.lopsided || other.finding == level || other.finding == higher && end.levelFirst && end.distance > stride*other.distance
+		}
+		if end.finding == higher {
+			seen.onset = signs[side] * end.distance
+		}
 		if end.finding != higher && end.finding != outside {
 			continue
 		}
 		seen.rose, seen.reach = true, max(seen.reach, end.distance*kernel.MaxAbs(ways[side].along))
-		if other := ends[1-side]; other.levelFirst && other.distance >= farLonger*max(end.distance, 1) && !seen.asymptote {
+		if other := ends[1-side]; other.levelFirst && (other.finding == level || other.distance >= farLonger*max(end.distance, 1)) && !seen.asymptote {
 			seen.asymptote = !e.beginsAsAPower(ways[side], end.distance)
 		}
 	}

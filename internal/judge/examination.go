@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -215,6 +216,12 @@ func (e *examination) violation(t *trial, i int) float64 {
 // natural is a length to search over where nothing tells the scale of x[j]. A search
 // both shrinks and grows it, so it sets no limit.
 func (e *examination) natural(j int) float64 { return max(math.Abs(e.here.X[j]), 1) }
+
+// travelled is how far x[j] has come, which does not depend on its origin. It is the natural
+// length of one that has not moved.
+func (e *examination) travelled(j int) float64 {
+	return cmp.Or(math.Abs(e.here.X[j]-e.Start[j]), e.natural(j))
+}
 
 // naturalSize returns the largest entry of v, in natural lengths.
 func (e *examination) naturalSize(v []float64) (size float64) {

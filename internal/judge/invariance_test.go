@@ -29,6 +29,10 @@ var knownProblems = []known{
 	{"(V-U^2)(V-2U^2) + U^6", [2]float64{0, 0}, optmath.Converged, -1.0 / 432},
 	{"(V-U^2)^2 + U^5 + U^6", [2]float64{0.5, 0.5}, optmath.Converged, -math.Pow(5.0/6, 5) / 6},
 	{"(U+2V-1)^2", [2]float64{2, 3}, optmath.Converged, 0},
+	{"(U^2+V^2-1)^2", [2]float64{0.3, 0.2}, optmath.Converged, 0},
+	{"U^2*V + U^4 + V^4", [2]float64{0, 0}, optmath.Converged, -1.0 / 64},
+	{"U^4 + V^4 - 3U^2*V^2", [2]float64{0, 0}, optmath.Unbounded, 0},
+	{"1/(1+U^2) + V^2", [2]float64{1, 1}, optmath.Diverged, 0},
 	{"(U-V)^2 + U", [2]float64{0, 0}, optmath.Unbounded, 0},
 	{"U^2 + V^3", [2]float64{1, 1}, optmath.Unbounded, 0},
 	{"(U-V)^2 + exp(U)", [2]float64{0, 0}, optmath.Diverged, 0},
@@ -42,6 +46,7 @@ var knownProblems = []known{
 	{"U - V; V >= U^2", [2]float64{1, 2}, optmath.Unbounded, 0},
 	{"V; V >= exp(U)", [2]float64{0, 2}, optmath.Diverged, 0},
 	{"U^2 + V^2; (U-1)^2+(V-1)^2 <= 1; (U-1)^2+(V+1)^2 <= 1", [2]float64{0, 0}, optmath.Stalled, 0},
+	{"(U-2)^2 + V^2; V <= (1-U)^3; U >= 0; V >= 0", [2]float64{0, 0}, optmath.Stalled, 0},
 }
 
 // disguise is a change of variables, and of the units of f, that leaves a verdict as it is.
@@ -106,7 +111,7 @@ func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 	}
 }
 
-const seed, disguises = 1, 6
+const seed, disguises = 1, 10
 
 func solvers(t *testing.T, typed *formula.Problem, start []float64) map[string]func() (optmath.Outcome, float64) {
 	all := map[string]func() (optmath.Outcome, float64){"sqp": func() (optmath.Outcome, float64) {
@@ -159,9 +164,22 @@ func TestAVerdictSurvivesARedundantConstraintAndALooseBound(t *testing.T) {
 	})
 }
 
+func TestAVerdictSurvivesAllOfThemAtOnce(t *testing.T) {
+	survives(t, func(random *rand.Rand, d *disguise) {
+		d.angle, d.scale = 2*math.Pi*random.Float64(), power(random, -6, 6)
+		for j := range d.origin {
+			d.unit[j] = power(random, -6, 6)
+			d.origin[j] = float64(random.IntN(19)-9) * power(random, 0, 4) * d.unit[j]
+		}
+	})
+}
+
 func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T) {
 	for _, k := range []known{
 		{problem: "(2U-3V)^2 + exp(4U)"},
+		{problem: "((U-40)*(V+9000)-1)^2 + (U-40)^2", start: [2]float64{41, -8999}},
+		{problem: "V^2 + exp(-1000-U^2)", start: [2]float64{0, 1}},
+		{problem: "V + 900000; V + 900000 >= exp(U+30000)", start: [2]float64{-30000, -899998}},
 		{problem: "U; U*V >= 1; V >= 0", start: [2]float64{1, 2}},
 		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
 	} {

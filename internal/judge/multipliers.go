@@ -156,11 +156,8 @@ func (e *examination) fixed(j int) bool {
 // they change by their own size between the given points. It reports whether there were any.
 func (e *examination) loosenDoubtful(settled, probe *trial) bool {
 	before := len(e.loose) + len(e.looseBounds)
-	doubtful := func(at, settled, probe float64) bool {
-		return !(math.Abs(at) > 2*(math.Abs(settled-at)+math.Abs(probe-settled)))
-	}
 	e.tight = slices.DeleteFunc(e.tight, func(i int) bool {
-		if e.Constraints[i].Equality || !doubtful(e.here.lambda[i], settled.lambda[i], probe.lambda[i]) {
+		if e.Constraints[i].Equality || !mayBeZero(e.here.lambda[i], settled.lambda[i], probe.lambda[i]) {
 			return false
 		}
 		e.loose = append(e.loose, i)
@@ -174,13 +171,43 @@ func (e *examination) loosenDoubtful(settled, probe *trial) bool {
 			t.lagrangianGradient(forces[k])
 		}
 		for j, held := range e.held {
-			if held && !e.fixed(j) && doubtful(forces[0][j], forces[1][j], forces[2][j]) {
+			if held && !e.fixed(j) && mayBeZero(forces[0][j], forces[1][j], forces[2][j]) {
 				e.held[j], e.looseBounds = false, append(e.looseBounds, j)
 			}
 		}
 	}
 	e.findResidual(e.here)
 	return len(e.loose)+len(e.looseBounds) > before
+}
+
+func mayBeZero(at, settled, probe float64) bool {
+	return !(math.Abs(at) > 2*(math.Abs(settled-at)+math.Abs(probe-settled)))
+}
+
+// equationsConflict looks for a violation of linear constraints that the Newton step cannot
+// remove. A small move meets each of them, but none meets all, so the size of x is no excuse.
+func (e *examination) equationsConflict(settled *trial) bool {
+	for _, i := range e.tight {
+		if e.Constraints[i].Linear {
+			columns, slopes := e.here.Jacobian.Row(i)
+			size := 0.0
+			for k, j := range columns {
+				size += math.Abs(slopes[k]) * e.travelled(int(j))
+			}
+			Record(&e.KKT.PrimalFeasibility, i, min(e.violation(e.here, i), e.violation(settled, i)), probeMargin*e.valueRounding(e.here, i), size)
+		}
+	}
+	return !e.feasible()
+}
+
+// multipliersExist reports whether the multipliers are more than an effect of the error in x.
+// The last test is dear, so it waits for a sign that the gradients may be dependent.
+func (e *examination) multipliersExist(settled *trial, near bool) bool {
+	if near && !e.forcesHold(settled, false) || !e.LICQ && e.forcesCancel(touching) {
+		return false
+	}
+	unsteady := func(i int) bool { return mayBeZero(e.here.lambda[i], settled.lambda[i], e.trials[probed].lambda[i]) }
+	return e.regular && e.LICQ && !e.forcesCancel(math.Sqrt(touching)) && !slices.ContainsFunc(e.tight, unsteady) || e.examineConstraints()
 }
 
 // examineConstraints moves the point as far as the tight constraints cannot tell, given
@@ -193,7 +220,7 @@ func (e *examination) examineConstraints() (multipliersExist bool) {
 		return true
 	}
 	e.measureErrors()
-	nearby := e.trialAt(probed)
+	nearby := e.trialAt(lowest)
 	defer e.release(e.used)
 	doubt, move := e.vector(), e.vector()
 	clear(doubt)
@@ -217,9 +244,12 @@ func (e *examination) examineConstraints() (multipliersExist bool) {
 	return e.forcesHold(nearby, true)
 }
 
+// touching is the error in the gradients of curved constraints that touch: the root of Roundoff.
+const touching = 0x1p-24
+
 // forcesCancel reports whether curved constraints pull against each other so hard that the
-// slope of f is lost in the error of their gradients. Where they touch, that is about √ε.
-func (e *examination) forcesCancel() bool {
+// slope of f is less than a share of their forces.
+func (e *examination) forcesCancel(share float64) bool {
 	work := func(j int, force float64) float64 { return math.Abs(force) * e.natural(j) }
 	objective, hardest := 0.0, 0.0
 	for j, slope := range e.here.Grad {
@@ -233,7 +263,7 @@ func (e *examination) forcesCancel() bool {
 			}
 		}
 	}
-	return objective > 0 && hardest*math.Sqrt(Roundoff) > objective
+	return objective > 0 && share*hardest > objective
 }
 
 // barelyInfeasible reports whether the violations are far below the tolerance in natural lengths.
@@ -251,16 +281,17 @@ func (e *examination) barelyInfeasible() bool {
 	return true
 }
 
-// forcesHold reports whether the constraints' gradients, times the multipliers, turn by
-// little beside the slope of f on the way to a nearby point. If singly is set, that must also
+// forcesHold reports whether the constraints' gradients, times the multipliers of a nearby point,
+// turn by little beside the slope of f on the way there. If singly is set, that must also
 // be so in each variable whose own slope is steady, which does not depend on units.
 func (e *examination) forcesHold(nearby *trial, singly bool) bool {
 	defer e.release(e.used)
-	turn, there := e.vector()[:e.n], *nearby
-	there.lambda = e.here.lambda
-	there.lagrangianGradient(turn)
+	turn, before, here := e.vector()[:e.n], e.vector()[:e.n], *e.here
+	here.lambda = nearby.lambda
+	here.lagrangianGradient(before)
+	nearby.lagrangianGradient(turn)
 	for j := range turn {
-		turn[j] = max(math.Abs(turn[j]-nearby.Grad[j]-e.forces[j]+e.here.Grad[j])-e.roundings[j], 0)
+		turn[j] = max(math.Abs(turn[j]-nearby.Grad[j]-before[j]+e.here.Grad[j])-e.roundings[j], 0)
 		if slope := math.Abs(e.here.Grad[j]); singly && !e.isHeld(j) && turn[j] > slope/4 && slope > 4*math.Abs(nearby.Grad[j]-e.here.Grad[j]) {
 			return false
 		}

@@ -20,7 +20,10 @@ func (e *examination) tryNewton(effort effort) bool {
 	case (!e.regular || effort == thorough) && outOfRange(&at.Point) && at.F < e.StartF && e.feasible():
 		e.concludeOutOfRange()
 		return true
-	case e.m > 0 && e.feasible() && (near && !e.forcesHold(settled, false) || !e.LICQ && e.forcesCancel() || !e.regular && !e.examineConstraints()):
+	case !e.LICQ && finite && e.feasible() && e.equationsConflict(settled):
+		e.stall(e.describeFailure())
+		return true
+	case e.m > 0 && e.feasible() && !e.multipliersExist(settled, near):
 		e.refuseMultipliers()
 		return true
 	}
@@ -119,7 +122,7 @@ func (e *examination) differs(t *trial, share float64) bool {
 // length that is not its own size, and that may be far too long for it. So the step must
 // then also have done its work, or have had only rounding to work on.
 func (e *examination) isNear(settled *trial) bool {
-	const done = 1e-3
+	const done, unworked = 1e-3, 0.5 // a step leaves 0.25 of the slope of x³, and 0.37 of that of eˣ
 	if e.distance, _ = e.distanceTo(settled); e.distance > e.Tolerance {
 		return false
 	}
@@ -135,7 +138,7 @@ func (e *examination) isNear(settled *trial) bool {
 		return true
 	}
 	left := kernel.MaxAbs(settled.residual) / kernel.MaxAbs(e.here.residual)
-	return !(left > done && left < mostMismatch)
+	return !(left > done && left < unworked)
 }
 
 // improveAlong looks for a better point on the line through the end of the Newton step,
@@ -167,15 +170,16 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	}
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
-	e.unexplained = end.unseen && e.distance > e.Tolerance && e.matters(step.along)
+	e.unexplained = e.distance > e.Tolerance && (end.unseen && e.matters(step.along) || e.underflows(leading(e, step.along)))
 	e.sharp, e.hurried = end.sharp, done && (!end.parabola || !e.Exacting)
 	return done
 }
 
-// matters reports whether a Newton step changes f by more than the tolerance, and answers
+// matters reports whether a Newton step changes f or L by more than the tolerance, and answers
 // more than rounding.
 func (e *examination) matters(step []float64) bool {
-	if math.Abs(kernel.Dot(e.here.Grad, step[:e.n])) <= e.Tolerance*e.objectiveSize {
+	change := max(math.Abs(kernel.Dot(e.here.Grad, step[:e.n])), math.Abs(kernel.Dot(e.here.residual[:e.n], step[:e.n])))
+	if change <= e.Tolerance*e.objectiveSize {
 		return false
 	}
 	for k, left := range e.here.residual {

@@ -66,9 +66,10 @@ func (e *examination) stepBreaksAConstraint() bool {
 	return e.m > 0 && settled.X != nil && check.Finite(settled.F) && e.distance <= e.Tolerance && e.breaksCurved(settled)
 }
 
+const farther = 1e4
+
 // ranFar reports whether some variable has far outgrown its start, and 1.
 func (e *examination) ranFar() bool {
-	const farther = 1e4
 	for j, x := range e.here.X {
 		if math.Abs(x) > farther*max(math.Abs(e.Start[j]), 1) {
 			return true
@@ -90,7 +91,37 @@ func (e *examination) lostInValley() bool {
 			hidden += (errors.Grad[j] + deriv.Epsilon*walls[j] + math.Abs(e.here.residual[j])) * math.Abs(x-e.Start[j])
 		}
 	}
-	return hidden > e.StartF-e.here.F
+	return hidden > e.StartF-e.here.F && !e.valleyIsClosed()
+}
+
+// valleyIsClosed reports whether the values show what the slope cannot: that f is higher on
+// the way back, and that it rises or meets a constraint on the way on.
+func (e *examination) valleyIsClosed() bool {
+	back := e.wayBack()
+	if e.stopAt(back, 0.5, e.here).finding != higher {
+		return false
+	}
+	_, bounded := e.crossesBound(back, -0.5)
+	onward := e.stopAt(back, -0.5, e.here).finding
+	return bounded || onward == higher || onward == blocked
+}
+
+// valleyIsNarrow reports whether a run without constraints has come much farther than its valley is wide.
+func (e *examination) valleyIsNarrow() bool {
+	walls := 0.0
+	for j, x := range e.here.X {
+		walls += e.system.stiffness(j) * (x - e.Start[j]) * (x - e.Start[j])
+	}
+	return e.m == 0 && walls > farther*(e.StartF-e.here.F)
+}
+
+func (e *examination) wayBack() direction {
+	back := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
+	for j, x := range e.here.X {
+		back.along[j] = e.Start[j] - x
+		back.normal[j] = back.along[j] / e.natural(j) / e.natural(j)
+	}
+	return back
 }
 
 // journeyLevelsOff reports whether a run has gone far, and the second half of the way has
@@ -99,11 +130,7 @@ func (e *examination) journeyLevelsOff() bool {
 	if !e.ranFar() {
 		return false
 	}
-	back := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
-	for j, x := range e.here.X {
-		back.along[j] = e.Start[j] - x
-		back.normal[j] = back.along[j] / e.natural(j) / e.natural(j)
-	}
+	back := e.wayBack()
 	return e.stopAt(back, 0.5, e.here).finding == level && e.stopAt(back, 1, e.here).finding != level
 }
 
@@ -117,7 +144,7 @@ func (e *examination) lookBack() Verdict {
 	kernel.Sub(at.X, e.here.X, e.Start)
 	kernel.AddScaledTo(at.X, e.Start, math.Sqrt(max(kernel.MaxAbs(e.Start), 1)/size), at.X)
 	for step := 0; step < mostSteps && !e.lookingBack && e.Evaluate(&at); step++ {
-		back.StartF, back.lookingBack = at.F, true
+		back.lookingBack = true
 		verdict := back.Assess(e.ctx, &at, nil)
 		if verdict.Status == optmath.Unbounded {
 			e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, size)

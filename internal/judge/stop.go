@@ -57,7 +57,7 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 			return stop{finding: blocked}
 		case feasible && gain <= max(negligible*s.change, s.noise):
 			return s
-		case feasible && s.finding == higher && s.change <= gain && kernel.MaxAbs(correction[:e.n]) <= Roundoff*kernel.MaxAbs(y.X) && gain >= lastGain/2:
+		case feasible && s.finding == higher && s.change <= gain && gain >= lastGain/2 && e.onlyRounding(correction, y, errors):
 			s.finding = level // the rise is the valley's wall, and x has no digits to get nearer its floor
 			return s
 		case !(gain < lastGain/2) && !restoring || !e.place(y, y, 1, correction):
@@ -66,6 +66,16 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 		lastGain = gain
 	}
 	return stop{finding: lost}
+}
+
+// onlyRounding reports whether a correction is lost in the digits of x, or answers only the error in the slope.
+func (e *examination) onlyRounding(correction []float64, y *trial, errors *Errors) bool {
+	for j, slope := range y.residual[:e.n] {
+		if math.Abs(slope) > errors.Grad[j] {
+			return kernel.MaxAbs(correction[:e.n]) <= Roundoff*kernel.MaxAbs(y.X)
+		}
+	}
+	return true
 }
 
 // crossesBound reports whether bounds cut all, or any, of a step short.

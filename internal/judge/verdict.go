@@ -109,7 +109,7 @@ func (e *examination) describeFailure() string {
 		return fmt.Sprintf("no step improves f, yet finite differences give a gradient norm of %.3g; supply the gradient", e.gradientNorm())
 	}
 	return fmt.Sprintf("no step improves f, yet the gradient norm is %.3g: f may have a kink, noise or the edge of its domain here; "+
-		"if the gradient is hand-written, check it with inspect.CheckGradient", e.gradientNorm())
+		"if you wrote the gradient in Go, check it with inspect.CheckGradient", e.gradientNorm())
 }
 
 func (e *examination) gradientNorm() float64 { return kernel.Norm(e.trials[given].residual[:e.n]) }
@@ -118,6 +118,9 @@ func (e *examination) gradientNorm() float64 { return kernel.Norm(e.trials[given
 func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	at := e.trials[given]
 	switch e.Stationary = false; {
+	case e.forcesCancel(touching) || !e.regular && e.forcesCancel(math.Sqrt(touching)) && !e.forcesHold(&e.trials[stepped], false):
+		e.refuseMultipliers()
+		return e.Verdict
 	case e.lostInValley():
 		return e.lookBack()
 	case e.ranFar() && e.stepBreaksAConstraint():
@@ -125,7 +128,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 		return e.Verdict
-	case seen.asymptote || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
+	case seen.asymptote || seen.faded || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
 		return e.stall(underflowed)
 	case e.unexplained && e.holds():
 		_, farthest := e.distanceTo(&e.trials[stepped])
@@ -133,6 +136,8 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.stall(e.describeFailure())
 	case !e.holds() || e.wrongSlope:
 		return e.stall(e.describeFailure())
+	case (seen.lopsided || seen.lost && e.valleyIsNarrow()) && !e.valleyIsClosed():
+		return e.stall("no step improves f, but its curvature proves nothing, and the search for a better point lost the floor of a valley")
 	case (seen.sharp || e.sharp) && (e.gradientNorm() > 0 || e.n > 1 && !e.Convex):
 		return e.stall("no step improves f, but it has a kink or a pole here, so its derivatives cannot show an optimum")
 	}
@@ -146,9 +151,9 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.Verdict
 	}
 	if e.Names == nil && seen.level {
-		e.Message += ", but x is not determined: other points are as good"
+		e.Message += ", but x is not determined: other points are as good, to within rounding"
 	} else if e.Names == nil {
-		e.Message += "; the Hessian is singular, so a guard searched its flat directions and found no better point"
+		e.Message += "; the Hessian is singular and proves no minimum, but a guard searched its flat directions and found no better point"
 	}
 	return e.Verdict
 }

@@ -141,7 +141,8 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 	for ; s.finding == lower || s.finding == level && !(faded && t > best*farthestStop); s = e.stopAt(v, t, &e.trials[lowest]) {
 		if s.finding == lower {
 			e.keepLowest()
-			fall, gain, faded, best = fall-s.change, -s.change, false, t
+			faded = -s.change < gain && (faded || s.noise-s.change < gain) // no endless fall gains less with each stride
+			fall, gain, best = fall-s.change, -s.change, t
 		}
 		// Once rounding has outgrown the gain, a level stop says nothing.
 		faded = faded || s.finding == level && s.noise < gain/stride

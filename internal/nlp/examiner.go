@@ -33,12 +33,31 @@ func (j Job) NewExaminer(start *Point) *Examiner {
 		Length: lengthsFrom(x0),
 	}}
 	e.Functions = functions{e}
+	j.Origin.share(&e.Judge)
 	for i := range j.Constraints {
 		c := &j.Constraints[i]
 		e.Constraints[i] = judge.Constraint{Equality: c.Equality, Linear: c.Linear}
 		e.Differenced = e.Differenced || !hasGradient(&c.Function)
 	}
 	return e
+}
+
+// Origin is where a run began. A method that takes over goes on with the same run, so that
+// its judge still knows how far x has come and f has fallen.
+type Origin struct {
+	x []float64
+	f float64
+}
+
+// share gives every judge the start of the first.
+func (o *Origin) share(j *judge.Judge) {
+	if o == nil {
+		return
+	}
+	if o.x == nil {
+		o.x, o.f = j.Start, j.StartF
+	}
+	j.Start, j.StartF = o.x, o.f
 }
 
 func lengthsFrom(x0 []float64) func(x []float64, j int) float64 {

@@ -15,6 +15,7 @@ type Problem struct {
 	optmath.Bounds
 	Variables []string
 	Convex    bool
+	Origin    *Origin // nil if each method makes a run of its own
 }
 
 // Constraint is g(x) ≤ 0, or g(x) = 0 if Equality is set.

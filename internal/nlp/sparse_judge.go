@@ -62,6 +62,7 @@ func (s *Sparse) NewJudge(x0 []float64, startF float64, settings *optmath.Settin
 		j.Sparse.Fill = func(entries, x, lambda []float64) { s.LagrangianHessian(entries, x, 1, lambda) }
 	}
 	j.Functions = sparseFunctions{s, j.Sparse}
+	s.single.Origin.share(j)
 	return j
 }
 

@@ -7,6 +7,9 @@ const (
 	unitRoundoff = 0x1p-53
 	// libraryRoundoff is that of an elementary function or its derivative.
 	libraryRoundoff = 4 * unitRoundoff
+	// underflow bounds a value or slope that has faded away, as those of exp(−1000) have. It is
+	// far above the least float64, so that it survives the chain rule and shows in the result.
+	underflow, smallestNormal = 0x1p-800, 0x1p-1022
 )
 
 // boundRounding returns a bound on the error of the value at the point last
@@ -38,6 +41,9 @@ func (w *workspace) boundRounding(inputErrs []float64) float64 {
 		}
 		du, dv, adjoint := errs[s.u], errs[s.v], math.Abs(w.adjoints[s.out])
 		adjointErrs[s.u] += times(adjoint, times(math.Abs(second.uu), du)+times(math.Abs(second.uv), dv))
+		if s.Op == OpElementary && math.Abs(second.uu)+math.Abs(w.slopes[s.first].slope) < smallestNormal {
+			adjointErrs[s.u] += times(adjoint, underflow)
+		}
 		if s.binary() {
 			adjointErrs[s.v] += times(adjoint, times(math.Abs(second.uv), du)+times(math.Abs(second.vv), dv))
 		}
@@ -72,6 +78,11 @@ func (w *workspace) ownRounding(s *step) float64 {
 		return unitRoundoff * result
 	case OpWholePower:
 		return unitRoundoff * math.Abs(s.C) * result
+	case OpElementary:
+		if result+math.Abs(w.slopes[s.first].slope) < smallestNormal && s.F != absolute {
+			return underflow
+		}
+		fallthrough
 	default:
 		return libraryRoundoff * result
 	}
