@@ -21,8 +21,8 @@ type survey struct {
 	sharp     bool // both ways, as at a kink or a pole
 	faded     bool // level in some direction, along which the slope has underflowed
 	asymptote bool
-	lost      bool // the floor, in some direction
-	lopsided  bool // lost one way, where the other is level throughout or rises much sooner
+	lost      bool    // the floor, in some direction
+	lopsided  bool    // lost one way, where the other is level throughout or rises much sooner
 	onset     float64 // the multiple of the last direction at which it rose, or 0
 	reach     float64 // how far x moved before it rose, at most
 }
@@ -34,13 +34,7 @@ func (e *examination) lookAround() Verdict {
 		directions = append(directions, e.unstable) // in which the softest direction outweighs the rest
 	}
 	var seen survey
-	falls := make([]float64, len(directions))
-	for k, v := range directions {
-		kernel.Scale(v.along, 1/e.naturalSize(v.along), v.along)
-		falls[k] = -e.slopeAlong(v)
-	}
-	// A slope that the Newton step had to leave out is the likeliest way down.
-	if e.followBothWays(e.naturalMix(directions, falls), false, &seen) {
+	if e.followSlope(directions, &seen) {
 		return e.Verdict
 	}
 	// If a mixture of all the flat directions is level, each of them is.
@@ -69,6 +63,17 @@ func (e *examination) lookAround() Verdict {
 	}
 	seen.rose = seen.rose || together.rose
 	return e.conclude(seen, len(directions))
+}
+
+// followSlope makes each direction one natural length long, and walks down their slope. The
+// Newton step had to leave that out, so it is the likeliest way down.
+func (e *examination) followSlope(directions []direction, seen *survey) bool {
+	falls := make([]float64, len(directions))
+	for k, v := range directions {
+		kernel.Scale(v.along, 1/e.naturalSize(v.along), v.along)
+		falls[k] = -e.slopeAlong(v)
+	}
+	return e.followBothWays(e.naturalMix(directions, falls), false, seen)
 }
 
 // naturalMix returns a weighted sum of directions, one natural length long.

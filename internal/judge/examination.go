@@ -217,8 +217,8 @@ func (e *examination) violation(t *trial, i int) float64 {
 // both shrinks and grows it, so it sets no limit.
 func (e *examination) natural(j int) float64 { return max(math.Abs(e.here.X[j]), 1) }
 
-// travelled is how far x[j] has come, which does not depend on its origin. It is the natural
-// length of one that has not moved.
+// travelled is how far x[j] has come, which depends on neither its unit nor its origin. It is
+// the natural length of one that has not moved.
 func (e *examination) travelled(j int) float64 {
 	return cmp.Or(math.Abs(e.here.X[j]-e.Start[j]), e.natural(j))
 }

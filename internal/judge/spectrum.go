@@ -39,7 +39,7 @@ func (d *dense) decompose() {
 	for k := range size {
 		d.vectors.Row(k)[k], untried[k] = 1, k
 	}
-	stiffness := func(k int) float64 { return left.At(k, k) * math.Pow(max(d.e.travelled(d.remaining[k]), 1)/d.units[k], 2) }
+	stiffness := func(k int) float64 { return left.At(k, k) * math.Pow(d.e.travelled(d.remaining[k])/d.units[k], 2) }
 	for len(untried) > 0 && d.e.proceed() {
 		k := slices.MaxFunc(untried, func(k, l int) int { return cmp.Compare(stiffness(k), stiffness(l)) })
 		untried = slices.DeleteFunc(untried, func(l int) bool { return l == k })
