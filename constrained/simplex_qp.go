@@ -8,46 +8,53 @@ import (
 
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/fraction"
+	"github.com/optmath/optmath/internal/interior"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/simplex"
 )
 
 // solveBySimplex returns neither a solution nor an error if the problem is for
 // another method.
-func (d *qpData) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSolution, error) {
+func (w *qpWorkspace) solveBySimplex(ctx context.Context, options *QPOptions) (*QPSolution, error) {
 	asked := options.Method == Simplex
 	if !asked && options.Method != "" {
 		return nil, nil
 	}
-	for j := range d.n {
-		if _, entries := d.p.Row(j); slices.ContainsFunc(entries, func(v float64) bool { return v != 0 }) {
+	for j := range w.n {
+		if _, entries := w.p.Row(j); slices.ContainsFunc(entries, func(v float64) bool { return v != 0 }) {
 			if asked {
-				return nil, check.BadInput("%s takes only a linear program, and the objective is quadratic in %s", Simplex, d.VarName(j))
+				return nil, check.BadInput("%s takes only a linear program, and the objective is quadratic in %s", Simplex, w.VarName(j))
 			}
 			return nil, nil
 		}
 	}
-	if !asked && !d.suitsSimplex() {
+	if !asked && !w.suitsSimplex() {
 		return nil, nil
 	}
-	lp := d.exactLP()
+	if !asked && options.OnTableau == nil && w.startMonitor(ctx, options, 1) == nil && !w.monitor.Canceled() {
+		// Fractions would take ten to a hundred times as long to find the same.
+		if r, found := interior.PlainConflict(ctx, &w.problem); found {
+			return w.solution(new(QPSolution), &r, InteriorPoint, &w.monitor)
+		}
+	}
+	lp := w.exactLP()
 	r, err := lp.solve(ctx, &options.Settings, asked, options.OnTableau)
 	if r == nil {
 		return nil, err
 	}
-	multipliers := lp.multipliers(r, d.m+d.n)
+	multipliers := lp.multipliers(r, w.m+w.n)
 	s := &QPSolution{
 		Outcome: r.outcome, Method: Simplex, X: fraction.Floats(r.X), F: fraction.Float(lp.Objective(r.X)),
-		Y: multipliers[:d.m:d.m], Z: multipliers[d.m:], RowValues: make([]float64, d.m), KKT: lp.kkt(r),
+		Y: multipliers[:w.m:w.m], Z: multipliers[w.m:], RowValues: make([]float64, w.m), KKT: lp.kkt(r),
 		Dual: math.Inf(-1), Gap: math.Inf(1), Vertex: r.vertex,
 	}
 	for i := range s.RowValues {
-		s.RowValues[i] = fraction.Float(simplex.Constraint{Terms: d.exactTerms(new(exactLP), i)}.Value(r.X))
+		s.RowValues[i] = fraction.Float(simplex.Constraint{Terms: w.exactTerms(new(exactLP), i)}.Value(r.X))
 	}
 	switch r.Status {
 	case simplex.Optimal:
 		s.Dual, s.Gap = s.F, 0
-		lp.keepNearestSides(r, d.m+d.n)
+		lp.keepNearestSides(r, w.m+w.n)
 	case simplex.Infeasible:
 		s.Conflict = lp.conflict(r.Result)
 	case simplex.Unbounded:

@@ -18,7 +18,7 @@ type attempt struct {
 }
 
 func (s *search) newAttempt(strategy Strategy) (*attempt, error) {
-	solver, err := New(s.ctx, s.problem, strategy, s.monitor.MaxMemory)
+	solver, err := New(s.ctx, s.memory, s.problem, strategy, s.monitor.MaxMemory)
 	if err == nil {
 		s.problem.SetUnits(solver.units(s.problem)[s.problem.M:])
 	}

@@ -2,9 +2,11 @@ package interior
 
 import (
 	"context"
+	"math"
 	"sync"
 
 	"github.com/optmath/optmath/internal/ldl"
+	"github.com/optmath/optmath/internal/qp"
 )
 
 // backend does the linear algebra of K = [P Aᵀ; A 0], dense or sparse.
@@ -21,8 +23,8 @@ type backend interface {
 	factorize(diagonal []float64) bool
 	// solve overwrites v with the solution.
 	solve(v []float64)
-	// solvesPerFactorization compares the costs of the two.
-	solvesPerFactorization() float64
+	// costs estimates the times of the two, in one unit.
+	costs() (factorize, solve float64)
 }
 
 // newBackend returns the back end for a problem as rescale leaves it.
@@ -39,6 +41,13 @@ func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory in
 			return newDenseBackend(ctx, r, parts), nil
 		}
 	}
+	// The normal equations square the condition number, and a small problem is to be solved exactly.
+	if strategy == Bold && len(r.cones) == 0 && r.size() > qp.SmallSize {
+		if uses, leaves := chooseLeaves(r); leaves >= r.size()-r.n && 2*leaves > r.n {
+			rescale()
+			return normalOrWhole(ctx, r, uses, leaves, maxMemory)
+		}
+	}
 	// The analysis reads only the pattern, and the scaling changes only the values.
 	var scaling sync.WaitGroup
 	if r.size() < fewestToShare {
@@ -46,9 +55,32 @@ func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory in
 	} else {
 		scaling.Go(rescale)
 	}
-	factor, err := ldl.NewSparse(ctx, r.matrix, r.n, maxMemory)
+	factor, err := ldl.NewSparseIn(ctx, r.memory, r.matrix, r.n, maxMemory)
 	scaling.Wait()
 	return sparseBackend{r, factor}, err
+}
+
+// normalOrWhole eliminates the leaves first, unless that fills the factor and K's own order does not.
+func normalOrWhole(ctx context.Context, r *reduced, uses []int32, leaves int, maxMemory int64) (backend, error) {
+	// Ordering K takes about as long as a factorization of this cost for each of its entries.
+	const ordering = 100
+	cost := math.Inf(1)
+	normal, err := newNormalBackend(ctx, r, uses, leaves, maxMemory)
+	if err == nil {
+		if cost, _ = normal.costs(); cost < ordering*float64(len(r.matrix.Index)+r.size()) {
+			return normal, nil
+		}
+		maxMemory -= normal.bytes + normal.factor.Bytes()
+	}
+	factor, err := ldl.NewSparseIn(ctx, r.memory, r.matrix, r.n, maxMemory)
+	if err == nil {
+		if whole, _ := factor.Costs(); whole < cost {
+			return sparseBackend{r, factor}, nil
+		}
+	} else if math.IsInf(cost, 1) {
+		return nil, err
+	}
+	return normal, nil
 }
 
 type sparseBackend struct {
@@ -74,7 +106,10 @@ func (b sparseBackend) multiply(dst, v []float64) {
 
 func (b sparseBackend) curve(dst, x []float64) {
 	start, indices, values := b.matrix.Start, b.matrix.Index, b.matrix.Value
-	dst = dst[:len(x)]
+	if dst = dst[:len(x)]; start[len(x)] == 0 {
+		clear(dst)
+		return
+	}
 	for i, xi := range x {
 		index := indices[start[i]:start[i+1]]
 		value := values[start[i]:][:len(index)]
@@ -93,4 +128,4 @@ func (b sparseBackend) factorize(diagonal []float64) bool { return b.factor.Fact
 
 func (b sparseBackend) solve(v []float64) { b.factor.Solve(v) }
 
-func (b sparseBackend) solvesPerFactorization() float64 { return b.factor.SolvesPerFactorization() }
+func (b sparseBackend) costs() (factorize, solve float64) { return b.factor.Costs() }

@@ -18,14 +18,14 @@ func (s *search) refuteFromIterate(a *attempt) qp.Result {
 // refute turns rough weights of the rows into a certificate, with few rows if it can.
 // The units may be nil if the weights have no noise.
 func (s *search) refute(x, y, units []float64) (r qp.Result) {
-	const short = 16
+	const short = 256 // up to here, purify is the quicker way
 	p := s.problem
 	if units == nil {
 		r = p.Refute(s.ctx, x, y)
 	} else {
 		r = withoutNoise(y, func(i int) float64 { return units[i] }, func(y []float64) qp.Result { return p.Refute(s.ctx, x, y) })
 	}
-	if r.Proof != judge.Proved || nonzeros(r.Y) <= min(short, p.M/2) || nonzeros(r.Y) <= 2 {
+	if r.Proof != judge.Proved || nonzeros(r.Y) <= short {
 		return r
 	}
 	if units == nil {
@@ -96,7 +96,7 @@ func (s *search) shortestConflict(x, y, units []float64) (r qp.Result) {
 		sub.Start, rows.Upper = append(sub.Start, len(sub.Index)), append(rows.Upper, sign*p.Side(i, sign))
 	}
 	vars.Lower, vars.Upper = append(vars.Lower, 0), append(vars.Upper, math.Inf(1))
-	vertex, _ := s.solveAuxiliary(qp.New(nil, append(make([]float64, n), 1), sub, rows, vars, nil))
+	vertex, _ := s.solveAuxiliary(qp.New(s.memory, nil, append(make([]float64, n), 1), sub, rows, vars, nil))
 	if vertex == nil {
 		return r
 	}

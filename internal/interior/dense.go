@@ -57,9 +57,9 @@ func newDenseBackend(ctx context.Context, r *reduced, p *parts) *denseBackend {
 	b.load(0)
 	b.factor = ldl.NewQuasiDefinite(order, p.positive)
 	b.factor.Proceed = func() bool { return ctx.Err() == nil }
-	carve(order, &b.coreIn, &b.coreOut)
-	carve(others, &b.restIn, &b.restOut)
-	carve(len(b.border), &b.borderPart)
+	r.carve(order, &b.coreIn, &b.coreOut)
+	r.carve(others, &b.restIn, &b.restOut)
+	r.carve(len(b.border), &b.borderPart)
 	return b
 }
 
@@ -233,8 +233,8 @@ func (b *denseBackend) solve(v []float64) {
 	scatter(v, b.restOut, b.rest)
 }
 
-func (b *denseBackend) solvesPerFactorization() float64 {
+func (b *denseBackend) costs() (factorize, solve float64) {
 	// A factorization has about n/4 times the multiplications, and does them about four times as fast.
 	const columnsPerSolve = 16
-	return float64(len(b.core)) / columnsPerSolve
+	return float64(len(b.core)), columnsPerSolve
 }

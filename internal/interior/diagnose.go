@@ -143,7 +143,7 @@ func (s *search) solveAuxiliary(p *qp.Problem) (_ *qp.Point, solved bool) {
 	const exact, good, patience = 1e-12, 1e-8, 5
 	best, least := p.NewPoint(), math.Inf(1)
 	for _, strategy := range [...]Strategy{Bold, Balanced} {
-		solver, err := New(s.ctx, p, strategy, s.monitor.MaxMemory)
+		solver, err := New(s.ctx, s.memory, p, strategy, s.monitor.MaxMemory)
 		if err != nil || s.monitor.Canceled() {
 			return nil, false
 		}
@@ -190,7 +190,7 @@ func leastViolation(p *qp.Problem, units []float64) *qp.Problem {
 		a.Start = append(a.Start, len(a.Index))
 	}
 	a.Cols = len(q)
-	return qp.New(nil, q, a, p.Rows, vars, p.Cones)
+	return qp.New(nil, nil, q, a, p.Rows, vars, p.Cones)
 }
 
 // steepestRay returns the program that minimizes qᵀd over the directions in a
@@ -229,7 +229,7 @@ func steepestRay(p *qp.Problem, units []float64, at *qp.Point) *qp.Problem {
 	for c := range cones {
 		cones[c].First, cones[c].End = cones[c].First+p.N, cones[c].End+p.N
 	}
-	return qp.New(nil, p.Centred(at.X, held, false).Q, stacked, rows, optmath.Bounds{Lower: lower[p.M:], Upper: upper[p.M:]}, cones)
+	return qp.New(nil, nil, p.Centred(at.X, held, false).Q, stacked, rows, optmath.Bounds{Lower: lower[p.M:], Upper: upper[p.M:]}, cones)
 }
 
 // rowsOf returns a run of rows.

@@ -1,5 +1,7 @@
 package interior
 
+import "github.com/optmath/optmath/internal/arena"
+
 // parts splits the entries of K into a dense core and small blocks that touch
 // only the core, as the rows of a data matrix do with their own slack variables.
 type parts struct {
@@ -71,7 +73,7 @@ func partition(r *reduced, maxMemory int64) *parts {
 // chooseCore marks the variables that P couples or that many rows use, and the
 // rows that use many other variables.
 func chooseCore(r *reduced) []bool {
-	inCore, uses := make([]bool, r.size()), make([]int32, r.size())
+	inCore, uses := arena.Make[bool](r.memory, r.size()), arena.Make[int32](r.memory, r.size())
 	for i := range r.n {
 		index, _ := r.matrix.Row(i)
 		for _, j := range index {

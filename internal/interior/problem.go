@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/qp"
 	"github.com/optmath/optmath/sparse"
@@ -14,6 +15,8 @@ import (
 // the value of a row is that of Ax. Each cone adds a last variable and a last
 // row, which are only for the Newton system.
 type reduced struct {
+	memory *arena.Arena
+
 	n            int
 	matrix       *sparse.CSR // the lower triangle of [P Aᵀ; A 0]
 	q            []float64
@@ -42,16 +45,17 @@ func (r *reduced) linearEnd() int {
 
 // reduce substitutes the fixed variables, and drops the rows that are then
 // empty or have no bounds.
-func reduce(p *qp.Problem) *reduced {
+func reduce(p *qp.Problem, memory *arena.Arena) *reduced {
 	hessian, a := qp.Compressed(&p.P), qp.Compressed(&p.A)
 	n, entries := p.N, len(hessian.Value)/2+p.N+len(a.Value)
 	most := n + p.M + 2*len(p.Cones)
 	r := &reduced{
-		matrix: &sparse.CSR{Start: make([]int, 1, most+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries)},
-		q:      make([]float64, 0, n), constant: p.Constant,
-		lower: make([]float64, 0, most), upper: make([]float64, 0, most), origin: make([]int32, 0, most),
+		memory: memory,
+		matrix: &sparse.CSR{Start: arena.Make[int](memory, most+1)[:1], Index: arena.Room[int32](memory, entries), Value: arena.Room[float64](memory, entries)},
+		q:      arena.Room[float64](memory, n), constant: p.Constant,
+		lower: arena.Room[float64](memory, most), upper: arena.Room[float64](memory, most), origin: arena.Room[int32](memory, most),
 	}
-	entry, fixed := make([]int32, n), make([]float64, n)
+	entry, fixed := arena.Make[int32](memory, n), arena.Make[float64](memory, n)
 	for j := range n {
 		if lower, upper := p.Vars.At(j); lower == upper {
 			entry[j], fixed[j] = dropped, lower

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/ldl"
 	"github.com/optmath/optmath/internal/qp"
@@ -58,8 +59,8 @@ func (m *magnitudes) quantile(share float64) float64 {
 // and the gradient are all near 1, whatever units the problem came in.
 func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory int64) {
 	const centringPasses, ruizPasses = 4, 4
-	r.scale, r.xUnit, r.gradientUnit = slices.Repeat([]float64{1}, r.size()), 1, 1
-	factor, columns := make([]float64, r.size()), make([]spread, r.n)
+	r.scale, r.xUnit, r.gradientUnit = arena.Repeat(r.memory, 1.0, r.size()), 1, 1
+	factor, columns := arena.Make[float64](r.memory, r.size()), arena.Make[spread](r.memory, r.n)
 	if (strategy == Balanced || strategy == Bold && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
 		r.rescale(factor)
 	}

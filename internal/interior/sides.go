@@ -1,6 +1,10 @@
 package interior
 
-import "math"
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/arena"
+)
 
 // side is the inequality slope·value ≤ bound on an entry's value. The slope is
 // ±1, except that a side far from the origin is scaled down to a bound near 1:
@@ -20,7 +24,7 @@ func (s *Solver) listSides() {
 			count++
 		}
 	}
-	s.sides, s.farthest = make([]side, 0, count), 1
+	s.sides, s.farthest = arena.Room[side](s.memory, count), 1
 	for i := range s.linearEnd() {
 		if i >= s.n && s.isEquality(i) {
 			s.equalities = append(s.equalities, int32(i))

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/presolve"
@@ -25,6 +26,7 @@ const tiny = 40
 // search is one or more attempts at a problem, and the best point that they found.
 type search struct {
 	ctx     context.Context
+	memory  *arena.Arena // for all but the result
 	problem *qp.Problem
 	monitor *run.Monitor
 	// If the problem stands in for that of an outer search, lift turns its points into that one's.
@@ -42,7 +44,18 @@ type search struct {
 // first tries the constraints that were active at warm, unless that is nil. It
 // fails only if the factor does not fit in memory.
 func Solve(ctx context.Context, p *qp.Problem, warm *qp.Point, monitor *run.Monitor) (qp.Result, error) {
-	s := newSearch(ctx, p, monitor)
+	memory := arena.Get()
+	defer memory.Release()
+	r, err := newSearch(ctx, memory, p, monitor).solveReduced(warm)
+	if r.Status == optmath.Infeasible {
+		r, _ = purify(ctx, memory, p, r)
+	}
+	return r, err
+}
+
+// solveReduced solves the problem, with a presolve where that helps.
+func (s *search) solveReduced(warm *qp.Point) (qp.Result, error) {
+	p, monitor := s.problem, s.monitor
 	reducible := warm == nil && len(p.Cones) == 0
 	if reducible && p.M+p.N > tiny {
 		if r, done, err := s.solvePresolved(); done || err != nil {
@@ -52,7 +65,7 @@ func Solve(ctx context.Context, p *qp.Problem, warm *qp.Point, monitor *run.Moni
 	}
 	r, err := s.solveWhole(warm)
 	if reducible && err == nil && r.Status == "" && !monitor.Canceled() {
-		if reduced, done, err := newSearch(ctx, p, monitor).solvePresolved(); done && err == nil && reduced.Status != "" {
+		if reduced, done, err := newSearch(s.ctx, s.memory, p, monitor).solvePresolved(); done && err == nil && reduced.Status != "" {
 			return reduced, nil
 		}
 	}
@@ -62,7 +75,7 @@ func Solve(ctx context.Context, p *qp.Problem, warm *qp.Point, monitor *run.Moni
 // solvePresolved solves a smaller problem, and is done if the result holds on this one.
 func (s *search) solvePresolved() (r qp.Result, done bool, err error) {
 	p := s.problem
-	reduction := presolve.Reduce(p)
+	reduction := presolve.Reduce(p, s.memory)
 	if reduction == nil {
 		return r, false, nil
 	} else if reduction.Conflict != nil {
@@ -124,8 +137,8 @@ func (s *search) solveWhole(warm *qp.Point) (qp.Result, error) {
 	return r, nil
 }
 
-func newSearch(ctx context.Context, p *qp.Problem, monitor *run.Monitor) *search {
-	return &search{ctx: ctx, problem: p, monitor: monitor, best: p.NewPoint(), current: p.NewPoint()}
+func newSearch(ctx context.Context, memory *arena.Arena, p *qp.Problem, monitor *run.Monitor) *search {
+	return &search{ctx: ctx, memory: memory, problem: p, monitor: monitor, best: p.NewPoint(), current: p.NewPoint()}
 }
 
 func (s *search) solve(first *attempt) qp.Result {
@@ -229,7 +242,7 @@ func (s *search) recentre(forgiving bool) {
 
 // nested returns a search for a problem that stands in for this one's.
 func (s *search) nested(p *qp.Problem, lift func(outer, inner *qp.Point)) *search {
-	inner := newSearch(s.ctx, p, s.monitor)
+	inner := newSearch(s.ctx, s.memory, p, s.monitor)
 	inner.outer, inner.lift = s, lift
 	return inner
 }

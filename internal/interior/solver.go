@@ -15,6 +15,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/qp"
 )
@@ -77,8 +78,8 @@ type Solver struct {
 }
 
 // New prepares to solve a problem. It fails if that needs too much memory.
-func New(ctx context.Context, p *qp.Problem, strategy Strategy, maxMemory int64) (*Solver, error) {
-	s := &Solver{reduced: reduce(p), problem: p, strategy: strategy, correctors: mostCorrectors}
+func New(ctx context.Context, memory *arena.Arena, p *qp.Problem, strategy Strategy, maxMemory int64) (*Solver, error) {
+	s := &Solver{reduced: reduce(p, memory), problem: p, strategy: strategy, correctors: mostCorrectors}
 	b, err := newBackend(ctx, s.reduced, strategy, maxMemory, func() { s.equilibrate(ctx, strategy, maxMemory) })
 	if err != nil {
 		return nil, err
@@ -86,19 +87,20 @@ func New(ctx context.Context, p *qp.Problem, strategy Strategy, maxMemory int64)
 	if strategy == Bold {
 		// A corrector costs a solve, and saves a share of a factorization.
 		const solvesPerCorrector = 4
-		s.correctors = min(mostCorrectors, int(math.Log2(1+b.solvesPerFactorization()/solvesPerCorrector)))
+		factorize, solve := b.costs()
+		s.correctors = min(mostCorrectors, int(math.Log2(1+factorize/solve/solvesPerCorrector)))
 	}
 	s.system = newSystem(b, s.reduced)
 	s.listSides()
-	carve(s.size(), &s.point, &s.step.point, &s.trial.point, &s.product, &s.equation, &s.rhs, &s.scratch)
-	carve(len(s.sides), &s.s, &s.z, &s.step.s, &s.step.z, &s.trial.s, &s.trial.z, &s.slack, &s.weight, &s.inverseS, &s.target)
-	carve(s.size()-len(s.cones)-s.linearEnd(), &s.coneS, &s.step.coneS, &s.trial.coneS, &s.coneSlack, &s.scaling.w, &s.scaling.lambda, &s.coneTarget, &s.coneScratch)
+	s.carve(s.size(), &s.point, &s.step.point, &s.trial.point, &s.product, &s.equation, &s.rhs, &s.scratch)
+	s.carve(len(s.sides), &s.s, &s.z, &s.step.s, &s.step.z, &s.trial.s, &s.trial.z, &s.slack, &s.weight, &s.inverseS, &s.target)
+	s.carve(s.size()-len(s.cones)-s.linearEnd(), &s.coneS, &s.step.coneS, &s.trial.coneS, &s.coneSlack, &s.scaling.w, &s.scaling.lambda, &s.coneTarget, &s.coneScratch)
 	return s, nil
 }
 
 // carve gives vectors of one length a single allocation.
-func carve(length int, vectors ...*[]float64) {
-	block := make([]float64, length*len(vectors))
+func (r *reduced) carve(length int, vectors ...*[]float64) {
+	block := arena.Make[float64](r.memory, length*len(vectors))
 	for k, v := range vectors {
 		*v = block[k*length:][:length:length]
 	}

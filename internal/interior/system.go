@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/kernel"
 )
 
@@ -42,7 +43,7 @@ const (
 
 func newSystem(b backend, r *reduced) *system {
 	s := &system{backend: b, problem: r, n: r.n, rho: firstProximal, delta: firstProximal}
-	carve(r.size(), &s.diagonal, &s.shifted, &s.residual)
+	r.carve(r.size(), &s.diagonal, &s.shifted, &s.residual)
 	return s
 }
 
@@ -155,7 +156,7 @@ func (s *system) trusts(r refinement, length float64, want accuracy) bool {
 // orthonormal to those of the k directions before it.
 func (s *system) nextDirection(k int, want accuracy) refinement {
 	if k == len(s.directions) {
-		s.directions = append(s.directions, refinement{make([]float64, len(s.residual)), make([]float64, len(s.residual))})
+		s.directions = append(s.directions, refinement{arena.Make[float64](s.problem.memory, len(s.residual)), arena.Make[float64](s.problem.memory, len(s.residual))})
 	}
 	next := s.directions[k]
 	copy(next.step, s.residual)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"math/bits"
+
+	"github.com/optmath/optmath/internal/arena"
 )
 
 // A node with more than denseFactor·√n neighbours is ordered last and left out
@@ -46,7 +48,7 @@ type minimumDegree struct {
 // 17, 1996). It fails only if the context ends.
 func approximateMinimumDegree(ctx context.Context, g graph) ([]int32, error) {
 	m, dense := newMinimumDegree(g)
-	order := make([]int32, 0, g.size())
+	order := arena.Room[int32](g.memory, g.size())
 	for m.remaining > 0 && ctx.Err() == nil {
 		pivot := m.leastConnected()
 		clique := m.formClique(pivot)
@@ -66,10 +68,10 @@ func approximateMinimumDegree(ctx context.Context, g graph) ([]int32, error) {
 func newMinimumDegree(g graph) (m *minimumDegree, dense []int32) {
 	n := g.size()
 	m = &minimumDegree{
-		nodes:    make([]amdNode, n),
-		lists:    append(make([]int32, 0, 2*len(g.adjacent)+n), g.adjacent...),
-		byDegree: unset(n + 1),
-		byHash:   unset(1 << bits.Len(uint(n))),
+		nodes:    arena.Make[amdNode](g.memory, n),
+		lists:    append(arena.Room[int32](g.memory, 2*len(g.adjacent)+n), g.adjacent...),
+		byDegree: unset(g.memory, n+1),
+		byHash:   unset(g.memory, 1<<bits.Len(uint(n))),
 		stamp:    absorbed + 2,
 	}
 	limit := int32(denseFactor * math.Sqrt(float64(n)))

@@ -40,7 +40,7 @@ type contribution struct{ front, delayed int32 }
 
 // plan orders the matrix and lays out the fronts. It predicts the size of L.
 func (a *assembly) plan(ctx context.Context, triangle *sparse.CSR, maxMemory int64) (nonzeros int, err error) {
-	g := newGraph(triangle)
+	g := newGraph(nil, triangle)
 	order, err := approximateMinimumDegree(ctx, g)
 	if err != nil {
 		return 0, err
@@ -54,11 +54,11 @@ func (a *assembly) plan(ctx context.Context, triangle *sparse.CSR, maxMemory int
 		nonzeros, tallest = nonzeros+int(count), max(tallest, int(count))
 	}
 	var p pattern
-	room, _ := p.partition(t.postordered(), tree.frontEndingAt)
+	room, _ := p.partition(t.postordered(nil), tree.frontEndingAt)
 	if bytesFor(nonzeros, tallest) > maxMemory || max(room+len(order), len(triangle.Index)) > math.MaxInt32 {
 		return 0, ErrTooLarge
 	}
-	position := inverse(p.order)
+	position := inverse(nil, p.order)
 	p.rows = make([]int32, room)
 	p.listRows(g, position)
 	a.listFronts(&p)

@@ -3,7 +3,11 @@
 // row exchanges. [Indefinite] makes them, and so takes any sparse matrix.
 package ldl
 
-import "github.com/optmath/optmath/internal/kernel"
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/kernel"
+)
 
 // eliminator writes the leading rows of a symmetric matrix as those of UᵀSU,
 // with U upper triangular and S a diagonal of signs. That is LDLᵀ with √|D|
@@ -48,15 +52,15 @@ func splitPoint(n int) int { return (n/2 + tileRows - 1) / tileRows * tileRows }
 // whether it was allowed to finish.
 func (e *eliminator) subtract(c, u kernel.Matrix, sign []float64) bool {
 	return kernel.InBands(c.Rows, e.Proceed, func(from, to int) {
-		left := e.withSigns(u.Slice(0, u.Rows, from, to), sign)
-		kernel.AddUpperTransProduct(c.Slice(from, to, from, c.Cols), -1, left, u.Slice(0, u.Rows, from, u.Cols))
+		common, left := e.withSigns(u.Slice(0, u.Rows, from, to), sign)
+		kernel.AddUpperTransProduct(c.Slice(from, to, from, c.Cols), -common, left, u.Slice(0, u.Rows, from, u.Cols))
 	})
 }
 
-// withSigns returns SU.
-func (e *eliminator) withSigns(u kernel.Matrix, sign []float64) kernel.Matrix {
-	if kernel.Sum(sign) == float64(len(sign)) {
-		return u
+// withSigns returns SU, as a sign times a matrix.
+func (e *eliminator) withSigns(u kernel.Matrix, sign []float64) (float64, kernel.Matrix) {
+	if sum := kernel.Sum(sign); math.Abs(sum) == float64(len(sign)) {
+		return math.Copysign(1, sum), u
 	}
 	if size := u.Rows * u.Cols; len(e.signed) < size {
 		e.signed = make([]float64, size)
@@ -65,7 +69,7 @@ func (e *eliminator) withSigns(u kernel.Matrix, sign []float64) kernel.Matrix {
 	for i, s := range sign {
 		kernel.Scale(signed.Row(i), s, u.Row(i))
 	}
-	return signed
+	return 1, signed
 }
 
 // signs returns 1 for each of n rows that is positive, and −1 for the others.

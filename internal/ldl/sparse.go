@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/sparse"
 )
@@ -35,7 +36,12 @@ type Sparse struct {
 // rows have positive pivots and the rest negative ones. It keeps the triangle's
 // values. Once ctx ends, every factorization fails.
 func NewSparse(ctx context.Context, triangle *sparse.CSR, positive int, maxMemory int64) (*Sparse, error) {
-	f := &Sparse{eliminator: eliminator{Proceed: func() bool { return ctx.Err() == nil }}, entries: triangle.Value}
+	return NewSparseIn(ctx, nil, triangle, positive, maxMemory)
+}
+
+// NewSparseIn is NewSparse for a factor that lives in an arena.
+func NewSparseIn(ctx context.Context, memory *arena.Arena, triangle *sparse.CSR, positive int, maxMemory int64) (*Sparse, error) {
+	f := &Sparse{pattern: pattern{memory: memory}, eliminator: eliminator{Proceed: func() bool { return ctx.Err() == nil }}, entries: triangle.Value}
 	if err := f.analyse(ctx, triangle, maxMemory); err != nil {
 		return nil, err
 	}
@@ -50,23 +56,26 @@ func (f *Sparse) allocate(positive int) {
 			widest, tallest = max(widest, int(node.width)), max(tallest, node.height())
 		}
 	}
-	f.values, f.inversePivot, f.permuted = make([]float64, f.size), make([]float64, n), make([]float64, n)
-	f.gathered, f.update = make([]float64, tallest), make([]float64, widest*tallest)
+	f.values, f.inversePivot, f.permuted = arena.Make[float64](f.memory, f.size), arena.Make[float64](f.memory, n), arena.Make[float64](f.memory, n)
+	f.gathered, f.update = arena.Make[float64](f.memory, tallest), arena.Make[float64](f.memory, widest*tallest)
 	f.sign = signs(n, func(j int) bool { return int(f.order[j]) < positive })
 }
 
-// SolvesPerFactorization estimates how many solves take as long as one factorization.
-func (f *Sparse) SolvesPerFactorization() float64 {
-	// The costs are relative to a multiplication in a scalar loop.
+// Bytes returns the memory of the factor's largest arrays.
+func (f *Sparse) Bytes() int64 {
+	return 8*int64(f.size) + 12*int64(len(f.rows)) + 4*int64(len(f.places))
+}
+
+// Costs estimates the time of a factorization and of a solve, in multiplications in a scalar loop.
+func (f *Sparse) Costs() (factorize, solve float64) {
 	const blockProduct, blockSolve, perColumn = 0.06, 0.4, 8
-	factorize, solve := 0.0, 0.0
 	for s := range f.nodes {
 		width, height := float64(f.nodes[s].width), float64(f.nodes[s].height())
 		below := height - width
 		factorize += perColumn*width + below*below/2 + blockProduct*(width-1)*height*height/2
 		solve += perColumn*width + 2*below + blockSolve*(width-1)*height
 	}
-	return factorize / solve
+	return factorize, solve
 }
 
 // Factorize factorizes the matrix plus a diagonal. It fails at a pivot that has

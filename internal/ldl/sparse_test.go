@@ -83,10 +83,10 @@ func TestSparseRefusesAPivotOfTheWrongSign(t *testing.T) {
 }
 
 func fillOf(triangle mat.Matrix) (nonzeros int) {
-	g := newGraph(sparse.From(triangle))
+	g := newGraph(nil, sparse.From(triangle))
 	order, _ := approximateMinimumDegree(context.Background(), g)
 	t, _ := newTree(g, order, math.MaxInt64)
-	for _, count := range t.postordered().count {
+	for _, count := range t.postordered(nil).count {
 		nonzeros += int(count)
 	}
 	return nonzeros

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -21,6 +22,8 @@ func (s *supernode) height() int { return int(s.width + s.end - s.below) }
 
 // pattern is the symbolic factorization: all that does not depend on the values.
 type pattern struct {
+	memory *arena.Arena
+
 	order  []int32 // the matrix's row for each column
 	nodes  []supernode
 	owner  []int32 // the supernode of each column
@@ -41,7 +44,7 @@ type pattern struct {
 // analyse works out the pattern of the factor, if that fits in memory.
 func (p *pattern) analyse(ctx context.Context, triangle *sparse.CSR, maxMemory int64) error {
 	const bytesPerValue, bytesPerRow, bytesPerPlace = 8, 12, 4
-	g := newGraph(triangle)
+	g := newGraph(p.memory, triangle)
 	order, err := approximateMinimumDegree(ctx, g)
 	if err != nil {
 		return err
@@ -50,19 +53,19 @@ func (p *pattern) analyse(ctx context.Context, triangle *sparse.CSR, maxMemory i
 	if !fits {
 		return ErrTooLarge
 	}
-	room, values := p.partition(t.postordered(), tree.supernodeEndingAt)
+	room, values := p.partition(t.postordered(p.memory), tree.supernodeEndingAt)
 	spare := maxMemory - int64(values)*bytesPerValue - int64(room)*bytesPerRow
 	if spare < 0 || room > math.MaxInt32 {
 		return ErrTooLarge
 	}
-	position := inverse(p.order)
-	p.rows = make([]int32, room)
+	position := inverse(p.memory, p.order)
+	p.rows = arena.Make[int32](p.memory, room)
 	p.listRows(g, position)
 	places := p.reservePlaces()
 	if int64(places)*bytesPerPlace > spare {
 		return ErrTooLarge
 	}
-	p.places = make([]int32, places)
+	p.places = arena.Make[int32](p.memory, places)
 	p.planUpdates()
 	p.layOut()
 	p.findSlots(triangle, position)
@@ -73,7 +76,7 @@ func (p *pattern) analyse(ctx context.Context, triangle *sparse.CSR, maxMemory i
 // given room for the most that they can hold, and are still empty.
 func (p *pattern) partition(t tree, endingAt func(t tree, last int32) (first, height int32)) (room, values int) {
 	n := len(t.order)
-	p.order, p.owner, p.nodes = t.order, make([]int32, n), make([]supernode, 0, n)
+	p.order, p.owner, p.nodes = t.order, arena.Make[int32](p.memory, n), arena.Room[supernode](p.memory, n)
 	for last := int32(n - 1); last >= 0; {
 		first, height := endingAt(t, last)
 		width := last - first + 1
@@ -114,7 +117,7 @@ func (p *pattern) listRows(g graph, position []int32) {
 // layOut places the panels one after another.
 func (p *pattern) layOut() {
 	n := len(p.order)
-	p.column, p.diagonal = make([]int, n), make([]int, n)
+	p.column, p.diagonal = arena.Make[int](p.memory, n), arena.Make[int](p.memory, n)
 	for s := range p.nodes {
 		node := &p.nodes[s]
 		node.panel = p.size
@@ -128,7 +131,7 @@ func (p *pattern) layOut() {
 
 // findSlots locates each entry of the matrix in the panels.
 func (p *pattern) findSlots(triangle *sparse.CSR, position []int32) {
-	p.slot = make([]int, len(triangle.Index))
+	p.slot = arena.Make[int](p.memory, len(triangle.Index))
 	for i := range triangle.Rows {
 		for e := triangle.Start[i]; e < triangle.Start[i+1]; e++ {
 			a, b := position[i], position[triangle.Index[e]]
@@ -150,8 +153,8 @@ func (p *pattern) place(node *supernode, row int32) int32 {
 // planUpdates works out where every update lands, so that a factorization has
 // nothing to search for. It visits each supernode with those that update it.
 func (p *pattern) planUpdates() {
-	place := make([]int32, len(p.order))
-	waiting, next, cursor := unset(len(p.nodes)), make([]int32, len(p.nodes)), make([]int32, len(p.nodes))
+	place := arena.Make[int32](p.memory, len(p.order))
+	waiting, next, cursor := unset(p.memory, len(p.nodes)), arena.Make[int32](p.memory, len(p.nodes)), arena.Make[int32](p.memory, len(p.nodes))
 	enqueue := func(s, from int32) {
 		if from < p.nodes[s].end {
 			target := p.owner[p.rows[from]]
@@ -181,7 +184,7 @@ func (p *pattern) planUpdates() {
 
 // reservePlaces sets plan, and counts the places. Rows of one owner share a list.
 func (p *pattern) reservePlaces() (total int) {
-	p.plan = make([]int, len(p.rows))
+	p.plan = arena.Make[int](p.memory, len(p.rows))
 	for _, node := range p.nodes {
 		for from := node.below; from < node.end; {
 			to := p.runEnd(from, node.end)

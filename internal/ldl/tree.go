@@ -1,5 +1,7 @@
 package ldl
 
+import "github.com/optmath/optmath/internal/arena"
+
 // tree is the elimination tree of a factor. Its columns are numbered in their
 // order of elimination.
 type tree struct {
@@ -12,9 +14,9 @@ type tree struct {
 // union of the paths that climb to k from the row's entries in the matrix. It
 // gives up once there are more than most non-zeros.
 func newTree(g graph, order []int32, most int64) (t tree, fits bool) {
-	n := g.size()
-	position, visited := inverse(order), make([]int32, n)
-	parent, count := unset(n), make([]int32, n)
+	n, memory := g.size(), g.memory
+	position, visited := inverse(memory, order), arena.Make[int32](memory, n)
+	parent, count := unset(memory, n), arena.Make[int32](memory, n)
 	for k := int32(0); k < int32(n) && most >= 0; k++ {
 		visited[k], count[k] = k, 1
 		for _, i := range g.neighbours(order[k]) {
@@ -33,9 +35,9 @@ func newTree(g graph, order []int32, most int64) (t tree, fits bool) {
 
 // postordered renumbers the tree so that each subtree is contiguous, with each
 // column's longest child just before it. The fill stays the same.
-func (t tree) postordered() tree {
+func (t tree) postordered(memory *arena.Arena) tree {
 	n := len(t.order)
-	size, longest := make([]int32, n), unset(n)
+	size, longest := arena.Make[int32](memory, n), unset(memory, n)
 	for j, p := range t.parent {
 		size[j]++
 		if p == none {
@@ -48,9 +50,9 @@ func (t tree) postordered() tree {
 	}
 
 	// From the roots down, each subtree takes the last numbers left to its parent.
-	number, left := make([]int32, n), make([]int32, n)
+	number, left := arena.Make[int32](memory, n), arena.Make[int32](memory, n)
 	leftForRoots := int32(n - 1)
-	result := tree{make([]int32, n), unset(n), make([]int32, n)}
+	result := tree{arena.Make[int32](memory, n), unset(memory, n), arena.Make[int32](memory, n)}
 	for j := n - 1; j >= 0; j-- {
 		p := t.parent[j]
 		switch {

@@ -3,6 +3,7 @@ package presolve
 import (
 	"math"
 
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -24,6 +25,8 @@ type line struct {
 
 // matrix is the constraints, in a form that can be changed.
 type matrix struct {
+	memory *arena.Arena
+
 	entries       []entry
 	rows, columns []line
 	activities    []activity
@@ -33,18 +36,18 @@ type matrix struct {
 }
 
 func (m *matrix) load(a *sparse.CSR, lower, upper []float64) {
-	lines, changed := make([]line, len(lower)), make([]int32, len(lower))
+	lines, changed := arena.Make[line](m.memory, len(lower)), arena.Make[int32](m.memory, len(lower))
 	for k := range lines {
 		lines[k] = line{lower: lower[k], upper: upper[k], queued: true}
 		if changed[k] = int32(k); k >= a.Rows {
 			changed[k] -= int32(a.Rows)
 		}
 	}
-	m.rows, m.columns, m.activities = lines[:a.Rows], lines[a.Rows:], make([]activity, a.Rows)
+	m.rows, m.columns, m.activities = lines[:a.Rows], lines[a.Rows:], arena.Make[activity](m.memory, a.Rows)
 	m.changedRows, m.changedColumns = changed[:a.Rows:a.Rows], changed[a.Rows:]
 	const fillShare = 8
-	m.entries = make([]entry, 0, len(a.Value)+len(a.Value)/fillShare)
-	ids := make([]int32, 2*len(a.Value))
+	m.entries = arena.Room[entry](m.memory, len(a.Value)+len(a.Value)/fillShare)
+	ids := arena.Make[int32](m.memory, 2*len(a.Value))
 	for i := range m.rows {
 		index, value := a.Row(i)
 		first := len(m.entries)
@@ -124,8 +127,15 @@ func (m *matrix) subtract(i, j int32, v float64) {
 	if v != 0 {
 		id := int32(len(m.entries))
 		m.entries = append(m.entries, entry{i, j, -v})
-		row.ids, row.count, column.ids, column.count = append(row.ids, id), row.count+1, append(column.ids, id), column.count+1
+		row.ids, row.count, column.ids, column.count = m.extended(row.ids, id), row.count+1, m.extended(column.ids, id), column.count+1
 	}
+}
+
+func (m *matrix) extended(ids []int32, id int32) []int32 {
+	if len(ids) == cap(ids) {
+		ids = append(arena.Room[int32](m.memory, 2*len(ids)+2), ids...)
+	}
+	return append(ids, id)
 }
 
 // shift takes an amount, which came from numbers of some size, from both bounds of a row.

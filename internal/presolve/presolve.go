@@ -7,9 +7,9 @@ package presolve
 
 import (
 	"math"
-	"slices"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/qp"
@@ -41,12 +41,13 @@ type reducer struct {
 }
 
 // Reduce returns nil if it finds too little to be worth the way back. The problem must have no cones.
-func Reduce(p *qp.Problem) *Reduction {
-	r := &reducer{cost: slices.Clone(p.Q), constant: p.Constant, curved: make([]bool, p.N)}
+// The reduction lives in the arena.
+func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
+	r := &reducer{matrix: matrix{memory: memory}, cost: append(arena.Room[float64](memory, p.N), p.Q...), constant: p.Constant, curved: arena.Make[bool](memory, p.N)}
 	a, hessian, straight := qp.Compressed(&p.A), qp.Compressed(&p.P), 0
 	for j := range r.curved {
 		_, entries := hessian.Row(j)
-		if r.curved[j] = kernel.MaxAbs(entries) != 0; !r.curved[j] {
+		if r.curved[j] = len(entries) > 0 && kernel.MaxAbs(entries) != 0; !r.curved[j] {
 			straight++
 		}
 	}
@@ -60,7 +61,7 @@ func Reduce(p *qp.Problem) *Reduction {
 		return nil
 	}
 	r.load(a, p.Lower, p.Upper)
-	r.saved = make([]term, 0, len(a.Value)/2)
+	r.steps, r.saved = arena.Room[step](memory, p.M+p.N), arena.Room[term](memory, len(a.Value))
 	r.reduce()
 	if r.conflict == nil {
 		r.propagate()
@@ -80,7 +81,7 @@ func Reduce(p *qp.Problem) *Reduction {
 func (r *reducer) reduce() {
 	const passes = 30
 	budget := passes * (len(r.entries) + len(r.rows) + len(r.columns))
-	var batch []int32
+	batch := arena.Room[int32](r.memory, len(r.rows)+len(r.columns))
 	for len(r.changedRows)+len(r.changedColumns) > 0 && r.work < budget {
 		batch, r.changedRows = r.changedRows, batch[:0]
 		for _, i := range batch {
@@ -102,14 +103,14 @@ func (r *reducer) reduce() {
 
 // extract writes out what is left.
 func (r *reducer) extract(p *qp.Problem, hessian *sparse.CSR) *Reduction {
-	reduction := &Reduction{history: r.history, rows: make([]int32, 0, p.M), columns: make([]int32, 0, p.N)}
+	reduction := &Reduction{history: r.history, rows: arena.Room[int32](r.memory, p.M), columns: arena.Room[int32](r.memory, p.N)}
 	for j := range r.columns {
 		if !r.columns[j].gone {
 			reduction.columns = append(reduction.columns, int32(j))
 		}
 	}
-	place, entries := make([]int32, p.M), 0
-	starts := make([]int, 2, p.M+2)
+	place, entries := arena.Make[int32](r.memory, p.M), 0
+	starts := arena.Make[int](r.memory, p.M+2)[:2]
 	for i := range r.rows {
 		if row := &r.rows[i]; !row.gone {
 			place[i], reduction.rows = int32(len(reduction.rows)), append(reduction.rows, int32(i))
@@ -118,8 +119,8 @@ func (r *reducer) extract(p *qp.Problem, hessian *sparse.CSR) *Reduction {
 		}
 	}
 	m, n := len(reduction.rows), len(reduction.columns)
-	a := &sparse.CSR{Rows: m, Cols: n, Start: starts[:m+1], Index: make([]int32, entries), Value: make([]float64, entries)}
-	q, lower, upper := make([]float64, n), make([]float64, m+n), make([]float64, m+n)
+	a := &sparse.CSR{Rows: m, Cols: n, Start: starts[:m+1], Index: arena.Make[int32](r.memory, entries), Value: arena.Make[float64](r.memory, entries)}
+	q, lower, upper := arena.Make[float64](r.memory, n), arena.Make[float64](r.memory, m+n), arena.Make[float64](r.memory, m+n)
 	for k, i := range reduction.rows {
 		lower[k], upper[k] = r.rows[i].lower, r.rows[i].upper
 	}
@@ -133,19 +134,19 @@ func (r *reducer) extract(p *qp.Problem, hessian *sparse.CSR) *Reduction {
 		}
 	}
 	rows, vars := optmath.Bounds{Lower: lower[:m], Upper: upper[:m]}, optmath.Bounds{Lower: lower[m:], Upper: upper[m:]}
-	reduction.Problem = qp.New(principal(hessian, reduction.columns), q, a, rows, vars, nil)
+	reduction.Problem = qp.New(r.memory, r.principal(hessian, reduction.columns), q, a, rows, vars, nil)
 	reduction.Problem.Constant = r.constant
 	return reduction
 }
 
 // principal keeps some rows of P and the same columns, which hold all its non-zeros.
-func principal(p *sparse.CSR, kept []int32) *sparse.CSR {
-	place := make([]int32, p.Rows)
+func (r *reducer) principal(p *sparse.CSR, kept []int32) *sparse.CSR {
+	place := arena.Make[int32](r.memory, p.Rows)
 	for k, j := range kept {
 		place[j] = int32(k)
 	}
-	part := &sparse.CSR{Rows: len(kept), Cols: len(kept), Start: make([]int, 1, len(kept)+1)}
-	part.Index, part.Value = make([]int32, 0, len(p.Index)), make([]float64, 0, len(p.Index))
+	part := &sparse.CSR{Rows: len(kept), Cols: len(kept), Start: arena.Make[int](r.memory, len(kept)+1)[:1]}
+	part.Index, part.Value = arena.Room[int32](r.memory, len(p.Index)), arena.Room[float64](r.memory, len(p.Index))
 	for _, j := range kept {
 		index, value := p.Row(int(j))
 		for k, other := range index {

@@ -62,7 +62,7 @@ func plant(seed uint64) (p *qp.Problem, minimum float64) {
 	for j := range x {
 		minimum += q[j] * x[j]
 	}
-	return qp.New(hessian.Build(n, n), q, a.Build(m, n), rows, vars, nil), minimum
+	return qp.New(nil, hessian.Build(n, n), q, a.Build(m, n), rows, vars, nil), minimum
 }
 
 func solve(t *testing.T, p *qp.Problem) qp.Result {
@@ -79,7 +79,7 @@ func TestALiftedSolutionIsAKKTPointOfTheOriginal(t *testing.T) {
 	before, after := 0, 0
 	for seed := range uint64(500) {
 		p, minimum := plant(seed)
-		reduction := presolve.Reduce(p)
+		reduction := presolve.Reduce(p, nil)
 		if reduction == nil || reduction.Conflict != nil {
 			t.Fatalf("seed %d: %v", seed, reduction)
 		}
@@ -107,7 +107,7 @@ func TestLiftedCertificatesHoldOnTheOriginal(t *testing.T) {
 			}
 		}
 		p.Renew()
-		reduction, point, lifted := presolve.Reduce(p), p.NewPoint(), qp.Result{}
+		reduction, point, lifted := presolve.Reduce(p, nil), p.NewPoint(), qp.Result{}
 		if reduction.Conflict != nil {
 			lifted = p.Refute(t.Context(), nil, reduction.Conflict)
 		} else if r := solve(t, reduction.Problem); r.Status == optmath.Infeasible {

@@ -1,12 +1,16 @@
 package presolve
 
-import "math"
+import (
+	"math"
+
+	"github.com/optmath/optmath/internal/arena"
+)
 
 // propagate lets each row tighten its variables' bounds, in search of a conflict.
 // If it finds none, it puts the bounds back: they would only slow the solver.
 func (r *reducer) propagate() {
 	const passes, leastGain = 3, 1e-2
-	steps, saved, bounds := len(r.steps), len(r.saved), make([][2]float64, len(r.columns))
+	steps, bounds := len(r.steps), arena.Make[[2]float64](r.memory, len(r.columns))
 	for j := range r.columns {
 		bounds[j] = [2]float64{r.columns[j].lower, r.columns[j].upper}
 	}
@@ -22,12 +26,12 @@ func (r *reducer) propagate() {
 		}
 		a := r.measure(i)
 		if r.refute(i) {
+			r.saveRows(r.steps[steps:])
 			return
 		}
 		if (a.least.infinite > 1 || !finite(row.upper)) && (a.most.infinite > 1 || !finite(row.lower)) {
 			continue
 		}
-		var terms span
 		for _, id := range row.ids {
 			e := &r.entries[id]
 			column := &r.columns[e.column]
@@ -43,17 +47,25 @@ func (r *reducer) propagate() {
 			if s.lower+s.upper == 0 {
 				continue
 			}
-			if terms.end == 0 {
-				terms = r.save(row.ids, true, nil)
-			}
-			s.row = terms
 			r.steps = append(r.steps, s)
 			column.size = max(column.size, (row.size+a.least.size+a.most.size)/math.Abs(e.value))
 			r.touchRowsOf(e.column)
 		}
 	}
-	r.steps, r.saved = r.steps[:steps], r.saved[:saved]
+	r.steps = r.steps[:steps]
 	for j, b := range bounds {
 		r.columns[j].lower, r.columns[j].upper = b[0], b[1]
+	}
+}
+
+// saveRows gives steps the terms of their rows, which propagation has not changed.
+func (r *reducer) saveRows(steps []step) {
+	terms := arena.Make[span](r.memory, len(r.rows))
+	for k := range steps {
+		i := steps[k].i
+		if terms[i].end == 0 {
+			terms[i] = r.save(r.row(i), true, nil)
+		}
+		steps[k].row = terms[i]
 	}
 }

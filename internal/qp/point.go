@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/judge"
 )
@@ -39,7 +40,7 @@ type Evidence struct {
 // NewPoint returns the origin, with no multipliers and no evidence.
 func (p *Problem) NewPoint() Point {
 	m, n := p.M, p.N
-	block := make([]float64, 2*(m+n))
+	block := arena.Make[float64](p.arena, 2*(m+n))
 	values, multipliers := block[:m+n:m+n], block[m+n:]
 	return Point{Values: values, Multipliers: multipliers, X: values[m:], Y: multipliers[:m:m], Z: multipliers[m:]}
 }

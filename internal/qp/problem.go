@@ -3,12 +3,11 @@
 package qp
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/arena"
 	"github.com/optmath/optmath/internal/goldfarb"
 	"github.com/optmath/optmath/internal/judge"
 	"github.com/optmath/optmath/internal/kernel"
@@ -40,14 +39,16 @@ type Problem struct {
 	inherited bool // whether the units and the smallest numbers come from a problem that this one stands in for
 	examined
 	memory []float64
+	arena  *arena.Arena
 }
 
 // New returns a prepared problem with sparse matrices. P may be nil.
-func New(p *sparse.CSR, q []float64, a *sparse.CSR, rowBounds, varBounds optmath.Bounds, cones []judge.SecondOrderCone) *Problem {
-	problem := &Problem{P: Zero(len(q), len(q)), Q: q, A: ByRows(a), Rows: rowBounds, Vars: varBounds, Cones: cones}
-	if p != nil {
-		problem.P = ByRows(p)
+// Its points and its scratch vectors live in the arena.
+func New(memory *arena.Arena, p *sparse.CSR, q []float64, a *sparse.CSR, rowBounds, varBounds optmath.Bounds, cones []judge.SecondOrderCone) *Problem {
+	if p == nil {
+		p = &sparse.CSR{Rows: len(q), Cols: len(q), Start: arena.Make[int](memory, len(q)+1)}
 	}
+	problem := &Problem{P: ByRows(p), Q: q, A: ByRows(a), Rows: rowBounds, Vars: varBounds, Cones: cones, arena: memory}
 	problem.Prepare()
 	return problem
 }
@@ -56,7 +57,9 @@ func New(p *sparse.CSR, q []float64, a *sparse.CSR, rowBounds, varBounds optmath
 func (p *Problem) Prepare() {
 	p.M, p.N, p.Definite, p.units = p.A.Rows, len(p.Q), false, nil
 	m, n := p.M, p.N
-	p.memory = slices.Grow(p.memory[:0], 4*m+7*n)
+	if need := 4*m + 7*n; cap(p.memory) < need {
+		p.memory = arena.Make[float64](p.arena, need)
+	}
 	free := kernel.Block(p.memory[:cap(p.memory)])
 	p.Lower, p.Upper, p.Curvature = free.Vector(m+n), free.Vector(m+n), free.Vector(n)
 	p.gradient, p.residual, p.terms, p.lost = free.Vector(n), free.Vector(n), free.Vector(n), free.Vector(m)
