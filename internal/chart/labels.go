@@ -44,9 +44,9 @@ type crowding map[[2]int]float64
 
 const (
 	cellSize = 3
-	// The costs of covering a cell: for each point of a line's width, of a mark or
-	// another label, and of leaving the frame.
-	lineCost, labelCost, outsideCost = 1, 100, 1000
+	// The costs of covering a cell: of a line, times its squared width so that contours count
+	// for little; of a mark or another label; and of leaving the frame.
+	lineCost, labelCost, outsideCost = 2, 100, 1000
 )
 
 func cellOf(at vg.Point) [2]int { return [2]int{int(at.X / cellSize), int(at.Y / cellSize)} }

@@ -171,7 +171,7 @@ func (s surface) stroke(look draw.LineStyle, lines ...[]vg.Point) {
 				path.Move(at)
 			} else {
 				path.Line(at)
-				s.crowding.addLine(line[k-1], at, lineCost*float64(look.Width))
+				s.crowding.addLine(line[k-1], at, lineCost*float64(look.Width*look.Width))
 			}
 		}
 	}

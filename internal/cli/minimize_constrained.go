@@ -30,7 +30,7 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	options.Tolerance, options.MaxIterations = cmp.Or(given.Tolerance, constrained.DefaultTolerance), given.MaxIterations
 	options.MaxEvaluations = given.MaxEvaluations
 
-	if err := setStepping(options, asked); err != nil {
+	if err := cmp.Or(checkConstrainedMethod(method), setStepping(options, asked)); err != nil {
 		return err
 	}
 	tableaus, onTableau := inv.watchTableaus(method, len(p.Variables), p.maximize)

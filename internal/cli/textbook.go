@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
 	"github.com/optmath/optmath/firstorder"
 	"github.com/optmath/optmath/internal/catalog"
 	"github.com/optmath/optmath/internal/linesearch"
+	"github.com/optmath/optmath/internal/names"
 	"github.com/optmath/optmath/internal/report"
 	"github.com/optmath/optmath/neldermead"
 	"github.com/optmath/optmath/newton"
@@ -59,6 +62,24 @@ func (p *problem) suits(method optmath.Method) error {
 		}
 	}
 	return nil
+}
+
+// checkConstrainedMethod refuses a name that is not among the methods for constraints.
+func checkConstrainedMethod(method string) error {
+	known := []string{string(constrained.ActiveSet), string(constrained.Simplex)}
+	for _, name := range constrained.Methods() {
+		known = append(known, string(name))
+	}
+	slices.Sort(known)
+	switch name := catalog.ParseSpec(method).Name; {
+	case method == "" || slices.Contains(known, method):
+		return nil
+	case name == "golden":
+		return errors.New("golden takes no constraints: leave out --st, and give its interval as --method golden:from=0,to=1")
+	case slices.Contains(catalog.MinimizerNames(), name) || slices.Contains(catalog.RuleNames(), name):
+		return fmt.Errorf("%s takes no constraints; with --st, the methods are %s", name, strings.Join(known, ", "))
+	}
+	return names.Unknown("method", method, known)
 }
 
 // lesson is a method whose table is to show what a textbook's does.
@@ -141,4 +162,7 @@ func (a *attempt) printInverseHessians(inv *invocation) {
 		}
 	}
 	inv.printf("\nThe estimates of the inverse Hessian:\n%s", &table)
+	if a.Iterations > 0 && (len(a.matrices) == 0 || a.matrices[0].index > 0) {
+		inv.printf("The first step scaled I by sᵀy/yᵀy. To start from H0 = I, as textbooks do, add :h0=identity to the method.\n")
+	}
 }

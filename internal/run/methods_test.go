@@ -26,6 +26,7 @@ import (
 var methods = map[string]optmath.Method{
 	"guarded": newton.Guarded{}, "trust-region": newton.TrustRegion{}, "newton-cg": newton.CG{},
 	"bfgs": quasi.BFGS{}, "lbfgs": quasi.LBFGS{}, "cg": firstorder.CG{},
+	"dfp": quasi.DFP{}, "sr1": quasi.SR1{}, "dogleg": newton.Dogleg{},
 }
 
 func forEachMethod(t *testing.T, test func(t *testing.T, m optmath.Method)) {

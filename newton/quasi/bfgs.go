@@ -28,20 +28,23 @@ type BFGS struct {
 
 // Minimize implements [optmath.Method].
 func (m BFGS) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
-	return dense{m.Identity, m.LineSearch, m.Steps, wolfeCurvature, updateBFGS}.minimize(ctx, f, x0, s)
+	return dense{m.Identity, m.LineSearch, m.Steps, wolfeCurvature, lacksCurvature, updateBFGS, false}.minimize(ctx, f, x0, s)
+}
+
+func lacksCurvature(h *inverseHessian) string {
+	if !run.UsablePair(h.sy, h.yy) {
+		return skippedUpdate
+	}
+	return ""
 }
 
 // updateBFGS makes H ← (I − ρsyᵀ)H(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, which is
 // H + suᵀ + usᵀ for u = ½ρ(1 + ρyᵀHy)s − ρHy. The same pass over H sets the
 // next direction.
-func updateBFGS(h *inverseHessian, d *run.Descent, sy, yy float64) (skipped string) {
-	if !run.UsablePair(sy, yy) {
-		return skippedUpdate
-	}
-	h.multiply(h.u, -1/sy, h.y)
-	kernel.AddScaled(h.u, (1-kernel.Dot(h.y, h.u))/(2*sy), h.s)
+func updateBFGS(h *inverseHessian, d *run.Descent) {
+	h.multiply(h.u, -1/h.sy, h.y)
+	kernel.AddScaled(h.u, (1-kernel.Dot(h.y, h.u))/(2*h.sy), h.s)
 	kernel.UpdateAndMulVec(d.Direction, h.matrix, h.s, h.u, d.Grad)
 	kernel.Scale(d.Direction, -1, d.Direction)
 	h.aimed = true
-	return ""
 }

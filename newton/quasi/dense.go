@@ -2,6 +2,7 @@ package quasi
 
 import (
 	"context"
+	"math"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/kernel"
@@ -17,8 +18,10 @@ type dense struct {
 	lineSearch optmath.LineSearch
 	steps      int
 	curvature  float64 // the constant c₂ of its own line search
-	// update takes the last step into H. If it skips that, it returns why.
-	update func(h *inverseHessian, d *run.Descent, sy, yy float64) (skipped string)
+	// obstacle returns why the last step cannot be taken into H, if it cannot, and update takes it in.
+	obstacle   func(h *inverseHessian) string
+	update     func(h *inverseHessian, d *run.Descent)
+	indefinite bool // whether H may be
 }
 
 func (m dense) minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
@@ -30,6 +33,15 @@ func (m dense) minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	if m.identity {
 		h.reset(1)
 	}
+	stepping := false
+	if observe := d.Observer; observe != nil { // it sees a step before the update, and is to know of a skip then
+		d.Observer = func(it optmath.Iteration) {
+			if stepping {
+				it.Note = joinNotes(it.Note, m.prepare(h, d))
+			}
+			observe(it)
+		}
+	}
 	for d.Continue() {
 		step := 1.0
 		if !h.known {
@@ -37,16 +49,20 @@ func (m dense) minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 		} else if d.Shown.InverseHessian = h.rows; !h.aimed || d.Diverted() {
 			h.aim(d)
 		}
-		if h.aimed = false; d.Wolfe(step, m.curvature) == 0 {
+		if m.indefinite && h.known && h.brokeDown(d) {
+			if m.steps > 0 {
+				d.End(optmath.Stalled, "the method broke down: its updates have left ∇fᵀH∇f = 0, so −H∇f does not lead downhill")
+				break
+			}
+			h.known, d.Shown.InverseHessian, d.Note = false, nil, "∇fᵀH∇f was 0, so H was started again"
+			step = d.SteepestDescent()
+		}
+		h.aimed, stepping = false, true
+		taken := d.Wolfe(step, m.curvature)
+		if stepping = false; taken == 0 {
 			h.known = false
-			continue
-		}
-		sy, yy := kernel.SecantPair(h.s, h.y, d.X, d.Previous.X, d.Grad, d.Previous.Grad)
-		if !h.known && run.UsablePair(sy, yy) {
-			h.reset(sy / yy)
-		}
-		if d.Note = skippedUpdate; h.known {
-			d.Note = m.update(h, d, sy, yy)
+		} else if m.prepare(h, d) == "" {
+			m.update(h, d)
 		}
 	}
 	result, err := d.Result()
@@ -56,6 +72,25 @@ func (m dense) minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 	return result, err
 }
 
+// prepare notes the last step, and returns why the update must be skipped, if it must.
+func (m dense) prepare(h *inverseHessian, d *run.Descent) (obstacle string) {
+	h.sy, h.yy = kernel.SecantPair(h.s, h.y, d.X, d.Previous.X, d.Grad, d.Previous.Grad)
+	if !h.known {
+		if !run.UsablePair(h.sy, h.yy) {
+			return skippedUpdate
+		}
+		h.reset(h.sy / h.yy)
+	}
+	return m.obstacle(h)
+}
+
+func joinNotes(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "; " + second
+}
+
 // inverseHessian is the estimate H of (∇²f)⁻¹.
 type inverseHessian struct {
 	matrix  kernel.Matrix
@@ -63,6 +98,7 @@ type inverseHessian struct {
 	known   bool
 	aimed   bool      // whether the last update has left −H·∇f in the direction
 	s, y, u []float64 // the last step, the change in the gradient over it, and scratch
+	sy, yy  float64
 }
 
 func newInverseHessian(n int) *inverseHessian {
@@ -83,6 +119,20 @@ func (h *inverseHessian) aim(d *run.Descent) {
 		kernel.Scale(d.Direction, -1, d.Direction)
 		d.Note = "the direction led uphill, so it was reversed"
 	}
+}
+
+// brokeDown reports whether the slope along the direction is only the rounding of its terms.
+func (h *inverseHessian) brokeDown(d *run.Descent) bool {
+	const rounding = 0x1p-49
+	for i, g := range d.Grad {
+		h.u[i] = math.Abs(g)
+	}
+	terms := 0.0
+	for i, size := range h.u {
+		inRow, _, _ := kernel.Magnitudes(h.matrix.Row(i), h.u)
+		terms += size * inRow
+	}
+	return math.Abs(kernel.Dot(d.Direction, d.Grad)) < rounding*terms
 }
 
 // multiply stores scale·Hv in dst.

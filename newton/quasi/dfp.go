@@ -23,17 +23,19 @@ type DFP struct {
 // Minimize implements [optmath.Method].
 func (m DFP) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
 	const curvature = 0.1
-	return dense{m.Identity, m.LineSearch, m.Steps, curvature, updateDFP}.minimize(ctx, f, x0, s)
+	return dense{m.Identity, m.LineSearch, m.Steps, curvature, obstacleToDFP, updateDFP, false}.minimize(ctx, f, x0, s)
+}
+
+// obstacleToDFP leaves Hy in h.u.
+func obstacleToDFP(h *inverseHessian) string {
+	if h.multiply(h.u, 1, h.y); !(kernel.Dot(h.y, h.u) > 0) {
+		return skippedUpdate
+	}
+	return lacksCurvature(h)
 }
 
 // updateDFP makes H ← H + ssᵀ/sᵀy − (Hy)(Hy)ᵀ/yᵀHy.
-func updateDFP(h *inverseHessian, _ *run.Descent, sy, yy float64) (skipped string) {
-	h.multiply(h.u, 1, h.y)
-	yHy := kernel.Dot(h.y, h.u)
-	if !run.UsablePair(sy, yy) || !(yHy > 0) {
-		return skippedUpdate
-	}
-	h.addOuter(h.s, sy)
-	h.addOuter(h.u, -yHy)
-	return ""
+func updateDFP(h *inverseHessian, _ *run.Descent) {
+	h.addOuter(h.s, h.sy)
+	h.addOuter(h.u, -kernel.Dot(h.y, h.u))
 }

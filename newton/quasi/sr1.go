@@ -11,7 +11,7 @@ import (
 
 // SR1 is the symmetric rank-one method (Nocedal and Wright, Numerical Optimization,
 // §6.2). Its matrix need not stay positive definite, so a direction that leads
-// uphill is reversed.
+// uphill is reversed. If it is level, the method starts again, or stalls if Steps is set.
 type SR1 struct {
 	// Identity starts from H = I, as textbooks do. By default, that is scaled by the first step.
 	Identity bool
@@ -23,19 +23,20 @@ type SR1 struct {
 
 // Minimize implements [optmath.Method].
 func (m SR1) Minimize(ctx context.Context, f optmath.Function, x0 []float64, s *optmath.Settings) (*optmath.Result, error) {
-	return dense{m.Identity, m.LineSearch, m.Steps, wolfeCurvature, updateSR1}.minimize(ctx, f, x0, s)
+	return dense{m.Identity, m.LineSearch, m.Steps, wolfeCurvature, obstacleToSR1, updateSR1, true}.minimize(ctx, f, x0, s)
 }
 
-// updateSR1 makes H ← H + vvᵀ/vᵀy with v = s − Hy, unless that would divide by nearly 0.
-func updateSR1(h *inverseHessian, _ *run.Descent, _, yy float64) (skipped string) {
+// obstacleToSR1 leaves v = s − Hy in h.u, and objects if the update would divide by nearly 0.
+func obstacleToSR1(h *inverseHessian) string {
 	const leastCosine = 1e-8 // the book's r in (6.26)
 	v := h.u
 	h.multiply(v, -1, h.y)
 	kernel.AddScaled(v, 1, h.s)
-	vy := kernel.Dot(v, h.y)
-	if !(math.Abs(vy) > leastCosine*kernel.Norm(v)*math.Sqrt(yy)) {
+	if !(math.Abs(kernel.Dot(v, h.y)) > leastCosine*kernel.Norm(v)*math.Sqrt(h.yy)) {
 		return "s − Hy was orthogonal to y, so the update was skipped"
 	}
-	h.addOuter(v, vy)
 	return ""
 }
+
+// updateSR1 makes H ← H + vvᵀ/vᵀy.
+func updateSR1(h *inverseHessian, _ *run.Descent) { h.addOuter(h.u, kernel.Dot(h.u, h.y)) }
