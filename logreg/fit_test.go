@@ -62,6 +62,18 @@ func TestEveryPenaltyMeetsTheConditionsForAMinimum(t *testing.T) {
 	}
 }
 
+func TestALargeRidgeFitFormsAHessianForOnlySomeOfItsSteps(t *testing.T) {
+	for _, classes := range []int{2, 3} {
+		x, y := sample(1, 6000, 100, classes, 0.4)
+		for _, input := range []mat.Matrix{x, sparse.From(x)} {
+			m := fit(t, input, y, &logreg.Options{Ridge: 0.5})
+			if requireOptimal(t, x, y, 0.5, m, 0.1); m.Passes >= 2+2*m.Iterations {
+				t.Errorf("%d classes: %d passes for %d iterations", classes, m.Passes, m.Iterations)
+			}
+		}
+	}
+}
+
 func TestTheFitDependsOnNeitherUnitsNorOrigin(t *testing.T) {
 	x, y := sample(1, 200, 4, 2, 0.8)
 	units, origins, moved := []float64{0x1p-700, 0x1p700, 1, 1024}, []float64{0, 3, 0x1p32, 1000}, new(mat.Dense)

@@ -15,6 +15,7 @@ type block struct {
 	upcoming, last int // the numbers of blocks
 
 	dense   kernel.Matrix // the rows of z, unless they are sparse
+	sparse  kernel.SparseRows
 	weights []float64
 
 	// These have a row for each output and a column for each sample. In its outputs
@@ -39,9 +40,11 @@ func blockRows(x *rows.Matrix) int {
 
 // pieces returns how many threads should share a pass in which each needs so many numbers of its own.
 func (p *Problem) pieces(own int) int {
-	const entriesPerThread, freeMemory = 1 << 15, 1 << 17
+	// Each thread fetches θ from another's cache, and hands a gradient back.
+	const entriesPerThread, entriesPerUnknown, freeMemory = 1 << 15, 4, 1 << 17
 	entries := (p.x.Entries() + p.x.Rows) / p.stride
-	return max(1, min(kernel.Workers(), entries*p.outputs/entriesPerThread, max(freeMemory, entries/32, 4*p.size())/max(own, 1)))
+	worthwhile := entries * p.outputs / (entriesPerThread + entriesPerUnknown*p.size())
+	return max(1, min(kernel.Workers(), worthwhile, max(freeMemory, entries/32, 4*p.size())/max(own, 1)))
 }
 
 // eachPiece deals the blocks to threads. Each has a fixed share, so sums do not depend on timing.
@@ -79,7 +82,8 @@ func (b *block) load(from, count int) {
 	if p.weights != nil {
 		kernel.Scale(b.weights, p.perWeight, p.weights[from:from+b.rows])
 	}
-	if p.x.Sparse != nil {
+	if x := p.x.Sparse; x != nil {
+		b.sparse = kernel.SparseRows{Cols: x.Cols, Start: x.Start[from:][:b.rows+1], Index: x.Index, Value: x.Value}
 		return
 	}
 	if b.dense = p.x.Dense.Slice(from, from+b.rows, 0, p.x.Cols); p.inverse == nil {

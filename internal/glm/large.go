@@ -93,6 +93,10 @@ func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
 			break
 		}
 	}
+	// The gap is of first order in the intercept's slope alone, whose curvature is 1 in this frame.
+	if s.outputs == 1 {
+		cg.X[0] += cg.Residual[0]
+	}
 	f.push(step, cg.X)
 	return step
 }

@@ -44,10 +44,7 @@ func (b *block) predict(f *predictor) {
 		case x == nil:
 			kernel.MulVec(eta, b.dense, theta[1:])
 		default:
-			for i := range eta {
-				index, value := x.Row(b.from + i)
-				eta[i] = kernel.SparseDot(index, value, theta[1:])
-			}
+			b.sparse.MulVec(eta, theta[1:])
 		}
 		kernel.Affine(eta, 1, eta, theta[0])
 	}
@@ -60,10 +57,7 @@ func (b *block) addGradient(grad kernel.Matrix) {
 	for k := range grad.Rows {
 		slope, sum := b.slope.Row(k), grad.Row(k)
 		if sum[0] += kernel.Sum(slope); x != nil && b.byFeature.Rows == 0 {
-			for i, s := range slope {
-				index, value := x.Row(b.from + i)
-				kernel.SparseAddScaled(sum[1:], s, index, value)
-			}
+			b.sparse.AddTransVec(sum[1:], slope)
 		}
 	}
 	switch {

@@ -26,7 +26,8 @@ type solver struct {
 	scores  []float64
 	hessian hessian
 	gram    cd.Gram
-	current bool // whether gram holds the Hessian of the working set, as it can for the squared loss
+	current bool // whether gram holds the Hessian of the working set, or an update that will do
+	updates int  // since the Hessian was formed
 	columns *columnCopy
 	cg      lincg.Solver
 	vectors kernel.Matrix // for cg
@@ -67,9 +68,11 @@ func (s *solver) solve(at *point) (*point, *Fit, error) {
 		if next == nil {
 			break
 		}
+		if s.adjustDamping(share); !s.quadratic() {
+			s.current = s.updateHessian(at, next)
+		}
 		at, rate, b = next, share, s.bound(next, s.weights)
 		s.monitor.Iterations++
-		s.adjustDamping(share)
 	}
 	s.damping = 0
 	fit, err := s.conclude(at, b, s.weights)
@@ -188,6 +191,35 @@ func (s *solver) prepareGram(at *point) {
 	}
 	s.curve(s.hessian.choose(s.Problem, s.working), theta)
 	s.gram.Reset(s.hessian.Matrix)
+	s.updates = 0
+}
+
+// updateHessian carries the Hessian over a step by the self-scaling BFGS update
+// (S. Oren and D. Luenberger, Management Sci. 20, 1974), and reports whether it
+// did. On large data, forming every third Hessian costs a step or two, and saves several.
+func (s *solver) updateHessian(from, to *point) bool {
+	const mostUpdates, mostChange = 2, 4
+	h := s.hessian.Matrix
+	if h.Rows == 0 || s.sparse || s.small() || s.damping > 0 || s.updates == mostUpdates {
+		return false
+	}
+	step, change, predicted := s.working.of(to.theta), s.working.of(to.grad), make([]float64, h.Rows)
+	kernel.Sub(step, step, s.working.of(from.theta))
+	kernel.Sub(change, change, s.working.of(from.grad))
+	kernel.MulVec(predicted, h, step)
+	curvature, expected := kernel.Dot(step, change), kernel.Dot(step, predicted)
+	if !(expected < mostChange*curvature && curvature < mostChange*expected) {
+		return false
+	}
+	for i := range h.Rows {
+		row := h.Row(i)
+		kernel.AddScaled(row, -predicted[i]/expected, predicted)
+		kernel.Scale(row, curvature/expected, row)
+		kernel.AddScaled(row, change[i]/curvature, change)
+	}
+	s.gram.Reset(h)
+	s.updates++
+	return true
 }
 
 // balance makes softmax's intercepts sum to 0, and if asked each column's

@@ -242,9 +242,14 @@ func (p *Problem) observe(theta []float64, it optmath.Iteration) {
 // goal returns the accuracy to aim for. Where another step costs next to nothing
 // it is taken, so that every printed digit of a small model is right.
 func (p *Problem) goal() float64 {
-	const smallWork = 2e7
-	if tolerance := p.monitor.Tolerance; tolerance <= GapTolerance && float64(p.x.Entries())*float64(p.size()*p.outputs) <= smallWork {
+	if tolerance := p.monitor.Tolerance; tolerance <= GapTolerance && p.small() {
 		return tolerance * GapTolerance
 	}
 	return p.monitor.Tolerance
+}
+
+// small reports whether a step of Newton's method costs next to nothing.
+func (p *Problem) small() bool {
+	const smallWork = 2e7
+	return float64(p.x.Entries())*float64(p.size()*p.outputs) <= smallWork
 }
