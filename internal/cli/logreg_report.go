@@ -80,12 +80,17 @@ func (f *logregFlags) print(inv *invocation, data *trainingData, r *classificati
 		return
 	}
 	weighted := data.table.Weights != nil || len(data.classWeights) > 0
-	inv.printf("  train: %s%s\n", describeScore(r.train, f.metric), wordIf(weighted, ", each counted once, without its weight", ""))
+	inv.printf("  train: %s%s\n", describeScore(r.train, f.metric), unweighted(weighted))
 	if f.printTest(inv, data, r.test); r.test != nil {
 		printConfusion(inv, "test", &r.test.Confusion, data.schema)
 	} else {
 		printConfusion(inv, "train", &r.train.Confusion, data.schema)
 	}
+}
+
+// unweighted says of a weighted fit's training score that it is not weighted too.
+func unweighted(weightedFit bool) string {
+	return wordIf(weightedFit, ", each counted once, without its weight", "")
 }
 
 func featureNames(data *trainingData, features []int) []string {

@@ -40,7 +40,7 @@ func (f *svmFlags) print(inv *invocation, data *trainingData, chosen *choice, ru
 	} else {
 		printPairs(inv, first.model, schema)
 	}
-	inv.table(first.evidenceTable(f.metric))
+	inv.table(first.evidenceTable(f.metric, len(data.classWeights) > 0))
 	if first.test != nil {
 		printConfusion(inv, "test", &first.test.Confusion, schema)
 		data.printDropped(inv)
@@ -175,7 +175,7 @@ func printPairs(inv *invocation, model *svm.Model, schema *dataset.Schema) {
 	inv.table(&table)
 }
 
-func (r *svmRun) evidenceTable(asked model.Metric) *report.Table {
+func (r *svmRun) evidenceTable(asked model.Metric, weighted bool) *report.Table {
 	var table report.Table
 	trained, m, summed, worst := r.model, &r.model.Machines[0], "", "(primal − dual)/primal"
 	if len(trained.Machines) > 1 {
@@ -193,7 +193,7 @@ func (r *svmRun) evidenceTable(asked model.Metric) *report.Table {
 		table.Row("support vectors", support, "in any pair")
 	}
 	if r.train != nil {
-		table.Row("accuracy", percent(r.train), fmt.Sprintf("%d of %d training rows", r.train.Confusion.Correct, r.train.Rows()))
+		table.Row("accuracy", percent(r.train), fmt.Sprintf("%d of %d training rows%s", r.train.Confusion.Correct, r.train.Rows(), unweighted(weighted)))
 	}
 	if r.test != nil {
 		table.Row("test accuracy", percent(r.test), fmt.Sprintf("%d of %d test rows", r.test.Confusion.Correct, r.test.Rows()))
@@ -201,7 +201,7 @@ func (r *svmRun) evidenceTable(asked model.Metric) *report.Table {
 	if asked != model.Accuracy && r.test != nil {
 		table.Row("test "+metricTitles[asked], metricFigure(asked, r.test.Value(asked), 6))
 	} else if asked != model.Accuracy && r.train != nil {
-		table.Row(metricTitles[asked], metricFigure(asked, r.train.Value(asked), 6), "on the training rows")
+		table.Row(metricTitles[asked], metricFigure(asked, r.train.Value(asked), 6), "on the training rows"+unweighted(weighted))
 	}
 	return &table
 }
