@@ -91,8 +91,14 @@ func (s *pairSolver) softMargin(ctx context.Context, p *problem, monitor *run.Mo
 		if space.Graded = s.expanded; s.Method == SGD {
 			return s.descend(ctx, p, space, monitor)
 		}
-		exact = s.newSolver(p, space, monitor)
-		first = newCoordinateDescent(exact, space, s.Seed)
+		// Two classes keep the method whose rounds can be watched.
+		if exact = s.newSolver(p, space, monitor); len(s.Labels) > 2 && suitsActiveSet(space) {
+			method := spareActiveSets.Get().(*activeSet).reset(exact, space)
+			defer method.release()
+			first = method
+		} else {
+			first = newCoordinateDescent(exact, space, s.Seed)
+		}
 	} else {
 		space := feature.NewKernel(s.function(), s.x, p.intercept, s.largestOrder(s.x))
 		cache := space.NewCache(min(s.CacheBytes, monitor.MaxMemory) / int64(s.workers))
