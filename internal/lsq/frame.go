@@ -64,6 +64,15 @@ func (f *frame) suited(j int) (shift float64, exponent int) {
 
 func (f *frame) moves(j int) bool { return f.shift[j] != 0 || f.exponent[j] != 0 }
 
+func (f *frame) movesAny() bool {
+	for j := range f.shift {
+		if f.moves(j) {
+			return true
+		}
+	}
+	return false
+}
+
 func (f *frame) apply(j int, x dd.Float) dd.Float {
 	return dd.Float{Hi: x.Hi - f.shift[j], Lo: x.Lo}.Ldexp(f.exponent[j])
 }

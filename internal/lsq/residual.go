@@ -5,6 +5,7 @@ import (
 
 	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/dd"
+	"github.com/optmath/optmath/internal/kernel"
 )
 
 // residuals sums r² and r·z over the rows z, where r is a row's residual.
@@ -70,20 +71,18 @@ func (s *residuals) add(c *chunk, b Block, from, to int) error {
 }
 
 func (s *residuals) addSparse(b Block, from, to int) {
-	row, squares := &s.row, s.squares
+	row, squares, moves := s.row, s.squares, s.frame.movesAny()
 	for i := from; i < to; i++ {
 		row.reset()
 		all := row.appendSample(&s.terms, &b, i)
-		row.moveToFrame(s.frame)
-		row.weigh(all, b.root(i))
+		if moves {
+			row.moveToFrame(s.frame)
+		}
+		row.weigh(all, b.Weight(i))
 		var r dd.Float
-		for k, j := range row.column {
-			r = r.Add(row.At(k).Mul(s.errors.At(int(j))))
-		}
+		r.Hi, r.Lo = kernel.SparseDotExtended(row.column, row.Hi, row.Lo, s.errors.Hi, s.errors.Lo)
 		squares = squares.Add(r.Mul(r))
-		for k, j := range row.column {
-			s.products.AddAt(int(j), r.Mul(row.At(k)))
-		}
+		row.addTo(&s.products, r, all)
 	}
-	s.squares = squares
+	s.row, s.squares = row, squares
 }

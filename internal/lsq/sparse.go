@@ -14,12 +14,13 @@ type pendingRows struct {
 	entries
 	rows     []pendingRow
 	products int
-	tails    [][]span // for each column, the rows that store it, from that column on
+	tails    []span  // column by column, the rows that store it, from that column on
+	starts   []int32 // of each column's tails, and their end
 }
 
 type pendingRow struct {
-	span
-	root dd.Float
+	span   span
+	weight float64
 }
 
 func (m *Moments) addSparse(b Block, from, to int) error {
@@ -27,21 +28,17 @@ func (m *Moments) addSparse(b Block, from, to int) error {
 	if !m.started && m.shiftFrom < width {
 		f.shift[width-1] = b.target(from)
 	}
-	for j := 1; j <= m.terms.Count; j++ {
-		f.least[j], f.most[j] = min(f.least[j], 0), max(f.most[j], 0)
-	}
 	start := p.Len()
 	p.reserve(b.X.Sparse.Start[to] - b.X.Sparse.Start[from] + 2*(to-from))
 	for i := from; i < to; i++ {
 		row := p.appendSample(&m.terms, &b, i)
-		p.rows = append(p.rows, pendingRow{row, b.root(i)})
-		p.products += int(row.to-row.from) * int(row.to-row.from) / 2
+		p.rows = append(p.rows, pendingRow{row, b.Weight(i)})
+		p.products += int(row[1]-row[0]) * int(row[1]-row[0]) / 2
 	}
 	if !kernel.AllFinite(p.Hi[start:]) {
 		return b.notFinite()
 	}
 	f.widen(p.column[start:], p.Hi[start:])
-	m.adapt()
 	m.started = true
 	// The rows take less room than the sums, and too little time to delay a cancellation.
 	const mostEntries, mostProducts = 1 << 18, 1 << 25
@@ -53,11 +50,17 @@ func (m *Moments) addSparse(b Block, from, to int) error {
 
 func (m *Moments) addPending() {
 	p := &m.pending
-	if len(p.rows) > 0 && m.arithmetic != reflected {
+	if len(p.rows) == 0 {
+		return
+	}
+	for j, f := 1, &m.frame; j <= m.terms.Count; j++ { // for the entries that are not stored
+		f.least[j], f.most[j] = min(f.least[j], 0), max(f.most[j], 0)
+	}
+	if m.adapt(); m.arithmetic != reflected {
 		p.findTails(&m.frame, m.terms.width())
 		const productsPerPiece, mostPieces = 1 << 15, 8
 		pieces := min(1+p.products/productsPerPiece, mostPieces)
-		kernel.Parallel(pieces, func(piece int) { m.addTails(kernel.Span(piece, pieces, len(p.tails))) })
+		kernel.Parallel(pieces, func(piece int) { m.addTails(kernel.Span(piece, pieces, m.terms.width())) })
 	}
 	p.reset()
 	p.rows, p.products = p.rows[:0], 0
@@ -65,15 +68,25 @@ func (m *Moments) addPending() {
 
 // findTails puts the rows in the frame, weights them, and lists them by column.
 func (p *pendingRows) findTails(f *frame, width int) {
-	if p.tails == nil {
-		p.tails = make([][]span, width)
+	if f.movesAny() {
+		p.moveToFrame(f)
 	}
-	p.moveToFrame(f)
+	// A counting sort. Once next has moved past a column's tails, it is the start of the following column's.
+	starts, tails := append(p.starts[:0], make([]int32, width+2)...), slices.Grow(p.tails[:0], cap(p.Hi))[:p.Len()]
+	counts, next := starts[2:], starts[1:]
+	for _, j := range p.column {
+		counts[j]++
+	}
+	for j := range width {
+		counts[j] += next[j]
+	}
+	p.starts, p.tails = starts, tails
 	for _, row := range p.rows {
-		p.weigh(row.span, row.root)
-		for k := row.from; k < row.to; k++ {
-			j := p.column[k]
-			p.tails[j] = append(p.tails[j], span{k, row.to})
+		p.weigh(row.span, row.weight)
+		from, to := row.span[0], row.span[1]
+		for k, j := range p.column[from:to] {
+			tails[next[j]] = span{from + int32(k), to}
+			next[j]++
 		}
 	}
 }
@@ -84,9 +97,10 @@ func (m *Moments) addTails(from, to int) {
 	sums := dd.NewVector(width) // stays in the cache
 	for j := from; j < to; j++ {
 		row, part := m.gram.Row(j).Slice(j, width), sums.Slice(j, width)
-		for tails := range slices.Chunk(p.tails[j], mostChunkRows) { // sums stay as short as a dense chunk's
+		kernel.Prefetch(row.Hi)
+		for tails := range slices.Chunk(p.tails[p.starts[j]:p.starts[j+1]], mostChunkRows) { // sums stay as short as a dense chunk's
 			if m.arithmetic == rounded {
-				p.addRoundedProducts(sums.Hi, tails)
+				kernel.AddTails(sums.Hi, tails, p.column, p.Hi)
 				kernel.Add(row.Hi, row.Hi, part.Hi)
 			} else {
 				p.addProducts(sums, tails...)
@@ -95,7 +109,6 @@ func (m *Moments) addTails(from, to int) {
 			}
 			clear(part.Hi)
 		}
-		p.tails[j] = p.tails[j][:0]
 	}
 }
 
