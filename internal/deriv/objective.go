@@ -51,6 +51,7 @@ type Objective struct {
 	canceled     func() bool    // nil, or asked before each call
 	bounds       optmath.Bounds // with both sides, or neither
 	bounded      bool
+	narrowest    float64 // the least distance between a variable's bounds
 	start        []float64
 	unit         float64 // the size assumed for a variable that starts at 0
 	largestStart float64
@@ -87,7 +88,10 @@ func (o *Objective) Start(f optmath.Function, x0 []float64, bounds optmath.Bound
 	p := NewPoint(len(x0))
 	copy(p.X, x0)
 	if o.bounded {
-		o.bounds = bothSides(bounds, len(x0))
+		o.bounds, o.narrowest = bothSides(bounds, len(x0)), math.Inf(1)
+		for i, upper := range o.bounds.Upper {
+			o.narrowest = min(o.narrowest, upper-o.bounds.Lower[i])
+		}
 		if bounds.Project(p.X); !slices.Equal(p.X, x0) {
 			x0 = slices.Clone(p.X)
 		}

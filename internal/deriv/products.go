@@ -169,7 +169,7 @@ func (o *Objective) stepAlong(v, x []float64) float64 {
 		weighted *= o.nestedStep() / o.centralStep()
 	}
 	step := weighted / weights / size
-	if o.bounded {
+	if o.bounded && 2*step*size > o.narrowest {
 		for i, entry := range v {
 			if lower, upper := o.bounds.At(i); 2*step*math.Abs(entry) > upper-lower {
 				step = (upper - lower) / (2 * math.Abs(entry))
@@ -190,14 +190,14 @@ func (o *Objective) straddle(dst, x []float64, step, share float64, v []float64)
 		o.Move(dst, dst, share*step, v)
 		return false
 	}
-	o.Move(dst, x, share*step, v)
+	kernel.AddScaledTo(dst, x, share*step, v)
 	return true
 }
 
 func (o *Objective) pushesOut(x []float64, step float64, v []float64) bool {
-	lower, upper := o.bounds.Lower[:len(v)], o.bounds.Upper[:len(v)]
+	x, lower, upper := x[:len(v)], o.bounds.Lower[:len(v)], o.bounds.Upper[:len(v)]
 	for i, entry := range v {
-		if reach := math.Abs(step * entry); x[i] < lower[i]+reach || x[i] > upper[i]-reach {
+		if ahead, behind := x[i]+step*entry, x[i]-step*entry; ahead < lower[i] || behind < lower[i] || ahead > upper[i] || behind > upper[i] {
 			return true
 		}
 	}

@@ -56,7 +56,8 @@ func (e *examination) lookAround() Verdict {
 	if len(directions) > 1 && !e.Convex {
 		e.balance(directions, onsets)
 		for k := 1; k < mixtures; k++ {
-			if e.followBothWays(e.turnDownhill(directions, scatteredWeights(len(directions), k)), k%2 == 0, &together) {
+			v := e.turnDownhill(directions, scatteredWeights(len(directions), k))
+			if v.mixed = true; e.followBothWays(v, k%2 == 0, &together) {
 				return e.Verdict
 			}
 		}
@@ -117,7 +118,7 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 	var ways [2]direction
 	var ends [2]outcome
 	for side, sign := range signs {
-		way := direction{along: make([]float64, len(v.along)), normal: v.normal}
+		way := direction{along: make([]float64, len(v.along)), normal: v.normal, mixed: v.mixed}
 		kernel.Scale(way.along, sign, v.along)
 		e.system.admit(way.along, lean)
 		ways[side], ends[side] = way, e.walk(way, nearestStop, 0)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"sync"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/deriv"
@@ -63,9 +64,10 @@ type workspace struct {
 	trials      [aside + 1]trial
 	dense       dense
 	krylov      krylov
-	factored    factored
+	factored    *factored
 
 	hurried     bool // whether the last verdict was only a step along the way
+	unchanged   bool // whether it was so short a Newton step that the Hessian is still the same
 	lookingBack bool // whether this judge serves another
 }
 
@@ -81,10 +83,25 @@ const (
 // Lend offers memory that a verdict may overwrite: a vector, and perhaps a Hessian,
 // which also says that a matrix is affordable.
 func (j *Judge) Lend(vector []float64, hessian *deriv.Hessian) {
-	j.vectors, j.dense.lent = append(make([][]float64, 0, vectorsAtOnce+1), vector), hessian
+	j.workspace = spareWorkspaces.Get().(*workspace)
+	j.vectors, j.dense.lent = append(j.vectors, vector), hessian
 }
 
+// Release ends the loan. It leaves the workspace to a later run, since making one is a tenth of a tiny run.
+func (j *Judge) Release() {
+	if w := j.workspace; w != nil {
+		clear(w.vectors)
+		*w, j.workspace = workspace{vectors: w.vectors[:0]}, nil
+		spareWorkspaces.Put(w)
+	}
+}
+
+var spareWorkspaces = sync.Pool{New: func() any { return new(workspace) }}
+
 func (j *Judge) begin(ctx context.Context, at *Point, lambda []float64) *examination {
+	if j.workspace == nil {
+		j.workspace = new(workspace)
+	}
 	e := &j.examination
 	*e = examination{
 		Judge: j, ctx: ctx, n: len(at.X), m: len(at.Values), here: &j.trials[given],
@@ -103,9 +120,17 @@ func (j *Judge) begin(ctx context.Context, at *Point, lambda []float64) *examina
 	if e.system = j.dense.reset(e); e.matrixFree() {
 		e.system = j.krylov.reset(e)
 	} else if j.Sparse != nil && e.n > alwaysDense {
-		e.system = j.factored.reset(e)
+		e.system = e.sparseSystem().reset(e)
 	}
+	j.unchanged = false
 	return e
+}
+
+func (e *examination) sparseSystem() *factored {
+	if e.factored == nil {
+		e.factored = new(factored)
+	}
+	return e.factored
 }
 
 const smallestNormal = 0x1p-1022

@@ -81,7 +81,7 @@ type Judge struct {
 	StartF    float64
 	MaxMemory int64
 
-	workspace
+	*workspace // made on first use
 }
 
 // Verdict is what the judge found. It is valid until the judge is asked again.

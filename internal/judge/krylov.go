@@ -24,6 +24,7 @@ type krylov struct {
 	softness float64   // about ‖H⁻¹‖, or 0
 	definite bool
 	found    []direction // where CG could not go on
+	held     []bool      // for which the response was found
 }
 
 const (
@@ -38,8 +39,12 @@ const (
 	productError = 1e-6
 )
 
+// reset keeps the search if the last verdict was a short step over which f was a parabola.
+// The probe tests whether the response still answers its load.
 func (k *krylov) reset(e *examination) system {
-	*k = krylov{e: e}
+	if !e.unchanged || !k.resolves() {
+		*k = krylov{e: e, response: k.response, held: k.held}
+	}
 	return k
 }
 
@@ -60,7 +65,13 @@ func (k *krylov) factor(effort effort) bool {
 	case effort == thorough:
 		return false
 	}
-	k.response, k.found = e.vector(), nil
+	if k.definite && slices.Equal(k.held, e.held) {
+		return true
+	}
+	if k.response == nil {
+		k.response = make([]float64, e.n)
+	}
+	k.held, k.found = append(k.held[:0], e.held...), nil
 	for j := range k.response {
 		k.response[j] = deriv.Scatter(j)
 	}

@@ -62,7 +62,7 @@ func (e *examination) fitMultipliers(sizes []float64, activity float64) {
 			fitted = append(fitted, i)
 		}
 	}
-	if e.Sparse != nil && !MatrixIsCheap(e.n, e.MaxMemory) {
+	if e.factored != nil && !MatrixIsCheap(e.n, e.MaxMemory) {
 		e.factored.fitSparsely(sizes, fitted)
 	} else {
 		e.fitDensely(sizes, fitted)

@@ -174,6 +174,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	done := e.followWalk(end, "the judge searched along the Newton step")
 	e.unexplained = e.distance > e.Tolerance && (end.unseen && e.matters(step.along) || e.underflows(leading(e, step.along)))
 	e.sharp, e.hurried = end.sharp, done && (!end.parabola || !e.Exacting)
+	e.unchanged = done && end.parabola && e.Exacting && e.distance <= math.Sqrt(e.Tolerance)
 	return done
 }
 

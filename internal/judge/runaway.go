@@ -139,7 +139,7 @@ func (e *examination) journeyLevelsOff() bool {
 func (e *examination) lookBack() Verdict {
 	const mostSteps = 20
 	size, back := kernel.MaxAbs(e.here.X), *e.Judge
-	back.workspace, back.Exacting, back.Given = workspace{}, true, false
+	back.workspace, back.Exacting, back.Given = new(workspace), true, false
 	at := Point{Point: deriv.NewPoint(e.n), Values: make([]float64, e.m)}
 	kernel.Sub(at.X, e.here.X, e.Start)
 	kernel.AddScaledTo(at.X, e.Start, math.Sqrt(max(kernel.MaxAbs(e.Start), 1)/size), at.X)

@@ -63,6 +63,7 @@ const (
 type direction struct {
 	along, normal []float64
 	negative      bool // whether the curvature is
+	mixed         bool // whether it mixes others, whose own walks have shown where f begins to change
 	newton        bool // whether it is the Newton step, which leads to the floor of a valley
 }
 

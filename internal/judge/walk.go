@@ -91,7 +91,7 @@ func (e *examination) walk(v direction, t, foretold float64) outcome {
 // jumped over the place where f begins to change.
 func (e *examination) findOnset(v direction, before, t float64, s stop) (stop, float64) {
 	const bisections = 52
-	for k := 0; k < bisections && (s.finding == lost || s.finding == outside); k++ {
+	for k := 0; k < bisections && !v.mixed && (s.finding == lost || s.finding == outside); k++ {
 		if between := e.stopAt(v, (before+t)/2, e.here); between.finding == level {
 			before = (before + t) / 2
 		} else {

@@ -262,6 +262,7 @@ func (d *Descent) endSpent() {
 
 // Result returns where the run ended.
 func (d *Descent) Result() (*optmath.Result, error) {
+	d.judge.Release()
 	return &optmath.Result{Outcome: d.outcome, X: d.X, F: d.F, Gradient: d.Grad, Kind: d.kind, Evaluations: d.Objective.Evaluations}, d.err
 }
 
