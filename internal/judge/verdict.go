@@ -173,6 +173,9 @@ func (e *examination) converge(reach float64) {
 	default:
 		e.Message = fmt.Sprintf("the gradient norm %.2g is within its rounding error", norm)
 	}
+	if e.system == &e.krylov && e.Kind == optmath.Minimum {
+		e.Message += ", and the curvature is positive in the directions that conjugate gradients tried"
+	}
 	if !e.Differenced {
 		return
 	}
