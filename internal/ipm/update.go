@@ -39,7 +39,38 @@ func (s *phase) measureResiduals(it *iterate) residuals {
 	zSum := kernel.Sum(it.z)
 	r.dualScale = max(1, (floats.Norm(it.y, 1)+zSum)/float64(max(1, len(it.y)+len(it.z)))/usualMultiplier)
 	r.productScale = max(1, zSum/float64(max(1, len(it.z)))/usualMultiplier)
+	if max(r.primal, r.dual/r.dualScale) <= nearlySolved {
+		r.primal, r.dual = s.beyondRounding(it)
+	}
 	return r
+}
+
+// beyondRounding returns the primal and the dual residual, less what rounding x and their terms can leave in each
+// entry. That grows with the problem where a variable is in every row, as a time step is, and no step removes it.
+func (s *phase) beyondRounding(it *iterate) (primal, dual float64) {
+	const rounding = 4 * epsilon
+	terms, x := s.solution[:s.n], it.v
+	for j := range terms {
+		terms[j] = math.Abs(s.slope[j])
+	}
+	for i, y := range it.y {
+		columns, slopes := s.matrix.Jacobian.Row(i)
+		size := 0.0
+		for k, j := range columns {
+			size += math.Abs(slopes[k] * x[j])
+			terms[j] += math.Abs(slopes[k] * y)
+		}
+		primal = max(primal, math.Abs(it.residual[i])-rounding*size)
+	}
+	s.matrix.Hessian.DoNonZero(func(i, j int, entry float64) {
+		terms[i] += math.Abs(entry * x[j])
+		terms[j] += math.Abs(entry * x[i])
+	})
+	dual = kernel.MaxAbs(s.work[s.n:])
+	for j, size := range terms {
+		dual = max(dual, math.Abs(s.work[j])-rounding*size)
+	}
+	return primal, dual
 }
 
 // errorAt is E_μ, the error in the conditions of the barrier problem.
