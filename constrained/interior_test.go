@@ -69,6 +69,16 @@ func TestLargeProblemsGetTheirKnownAnswers(t *testing.T) {
 	}
 }
 
+func TestAnInflectionInALargeProblemIsNoMinimum(t *testing.T) {
+	// The last control enters f as sin u − u, which is level at the start and falls without end.
+	p, x0 := readLarge(t, "let N = 3000; var x[0..N]; var u[1..N]; minimize sum(i = 1..N, sin(u[i]))/N - x[N]; subject to; "+
+		"x[i] = x[i-1] + (u[i] + cos(x[i-1])/10)/N for i = 1..N; x[0] = 0")
+	options := constrained.Options{Settings: optmath.Settings{MaxIterations: 30}}
+	if s, err := constrained.Solve(t.Context(), p, x0, &options); err == nil {
+		t.Errorf("%s at f = %g", s.Status, s.F)
+	}
+}
+
 func TestTheCheckOfALargeProblemTellsItsPointsApart(t *testing.T) {
 	p, _ := readLarge(t, sphere)
 	for entry, want := range map[float64]optmath.PointKind{-1.0 / 30: optmath.Minimum, 1.0 / 30: optmath.Maximum} {

@@ -168,9 +168,9 @@ func (f *factored) factor(effort effort) bool {
 		e.system = &e.dense
 		return e.dense.factor(thorough)
 	case effort == thorough && f.definite && e.m > 0:
-		// The probe failed, as it does where the curvature is at the limit of float64. The walks
-		// along so many constraints would cost far more than the solve, and see only rounding.
-		e.unstable = direction{}
+		// The probe failed: at an inflection, or where the curvature is at the limit of float64. Walks can tell which.
+		f.weigh()
+		f.iterateInversely()
 		return false
 	case effort == thorough && (!f.exact() || e.Sparse.Matrix == nil):
 		return false

@@ -38,8 +38,7 @@ func (f *factored) isMerelyFlat() bool {
 // findSoftest finds the direction of least curvature by inverse iteration, with a shift that
 // is just enough. It leaves the factor without a shift, which skips flat directions.
 func (f *factored) findSoftest() {
-	const bisections, iterations, ample = 5, 20, 2
-	e := f.e
+	const bisections, ample = 5, 2
 	if f.definite, f.softest, f.enough = f.positive(0), nil, 0; f.definite {
 		f.pinResting()
 		return
@@ -56,7 +55,18 @@ func (f *factored) findSoftest() {
 		}
 		f.positive(high)
 	}
-	v := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m), negative: high > low}
+	f.iterateInversely()
+	if f.softest.negative = high > low; f.softest.negative {
+		f.enough = high
+	}
+	f.positive(0)
+}
+
+// iterateInversely finds the softest direction of the last factor, and the curvature along it.
+func (f *factored) iterateInversely() {
+	const iterations = 20
+	e := f.e
+	v := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
 	for j := range e.n {
 		v.along[j] = deriv.Scatter(j)
 	}
@@ -71,17 +81,12 @@ func (f *factored) findSoftest() {
 			v.along[j] = 0
 		}
 	}
-	kernel.Mul(v.normal[:e.n], f.weights, v.along[:e.n])
 	f.softest, f.curvature = &v, 0
 	f.hessian.DoNonZero(func(i, j int, entry float64) {
 		if f.curvature += entry * v.along[i] * v.along[j]; i != j {
 			f.curvature += entry * v.along[i] * v.along[j]
 		}
 	})
-	if v.negative {
-		f.enough = high
-	}
-	f.positive(0)
 }
 
 func (f *factored) kind() optmath.PointKind {
