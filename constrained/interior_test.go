@@ -69,6 +69,18 @@ func TestLargeProblemsGetTheirKnownAnswers(t *testing.T) {
 	}
 }
 
+func TestDidosProblemIsSolvedOnAFineGrid(t *testing.T) {
+	// An arc of length 2π/3 over a chord of 2 has the radius 2, and encloses 2π/3 − √3.
+	const dido = "let N = 1000; var y[0..N]; minimize -sum(i = 1..N, y[i] + y[i-1])/N; subject to; y[0] = 0; y[N] = 0; " +
+		"sum(i = 1..N, sqrt((2/N)^2 + (y[i] - y[i-1])^2)) "
+	for _, rest := range []string{"= 2*pi/3", "<= 2*pi/3", "= 2*pi/3; start y[i] = 0.1*sin(pi*i/N) for i = 0..N"} {
+		p, x0 := readLarge(t, dido+rest)
+		if s, err := constrained.Solve(t.Context(), p, x0, nil); err != nil || math.Abs(s.F+2*math.Pi/3-math.Sqrt(3)) > 1e-6 {
+			t.Errorf("%s: f = %.8g, %v", rest, s.F, err)
+		}
+	}
+}
+
 func TestAnInflectionInALargeProblemIsNoMinimum(t *testing.T) {
 	// The last control enters f as sin u − u, which is level at the start and falls without end.
 	p, x0 := readLarge(t, "let N = 3000; var x[0..N]; var u[1..N]; minimize sum(i = 1..N, sin(u[i]))/N - x[N]; subject to; "+

@@ -16,6 +16,7 @@ import (
 type Start struct {
 	X, Lambda, BoundLambda []float64
 	gain                   float64 // if not 0, the fall of f that led here, which the barrier must not undo
+	cautious               bool    // whether the violation must hardly grow
 }
 
 // Result is where a run ended.
@@ -71,7 +72,7 @@ func (s *solver) solve(monitor *run.Monitor, p *nlp.Sparse, start Start) (err er
 			main.note(note)
 		}
 		main.observe()
-		next, note, err = s.settle(main)
+		next, note, err = s.settle(main, next)
 	}
 	return err
 }
@@ -84,13 +85,17 @@ func (s *solver) appointJudge(x0 []float64, startF float64) {
 
 // settle runs at ever tighter tolerances until the judge is satisfied, or the steps end.
 // It returns a better start if it knows one, and how that was found.
-func (s *solver) settle(main *phase) (next *Start, note string, err error) {
+func (s *solver) settle(main *phase, from *Start) (next *Start, note string, err error) {
 	const firstShare, tightening, mostTightenings = 1e-2, 1e-3, 4
 	main.tolerance = firstShare * s.monitor.Tolerance
 	for tightenings := 0; ; {
 		end := main.run()
 		if end == tooLarge {
 			return nil, "", ldl.ErrTooLarge
+		}
+		if end == strayed {
+			from.cautious = true
+			return from, "started afresh, keeping nearer to the constraints", nil
 		}
 		if s.End = nlp.Settled; end == exhausted {
 			s.End = nlp.Exhausted
@@ -119,7 +124,7 @@ func (s *solver) settle(main *phase) (next *Start, note string, err error) {
 		case end == paused || end == farOut && judge.InRange(s.At.X):
 		case better != nil && (s.Verdict.Stationary && s.fallsClearly(better) || !again):
 			v := &s.Verdict
-			return &Start{slices.Clone(better.X), slices.Clone(v.Lambda), slices.Clone(v.BoundLambda), math.Abs(s.At.F - better.F)}, v.Note, nil
+			return &Start{X: slices.Clone(better.X), Lambda: slices.Clone(v.Lambda), BoundLambda: slices.Clone(v.BoundLambda), gain: math.Abs(s.At.F - better.F)}, v.Note, nil
 		case again:
 			main.tolerance, tightenings = tightening*main.tolerance, tightenings+1
 		case !s.feasible() && !s.elastic && !s.examined:

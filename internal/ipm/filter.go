@@ -19,10 +19,16 @@ type merit struct{ theta, phi float64 }
 type filter struct {
 	entries               []merit
 	smallTheta, mostTheta float64
+	farTheta              float64 // beyond it, a run that needs restoration has strayed
 }
 
-func newFilter(theta float64) filter {
-	return filter{smallTheta: 1e-4 * max(1, theta), mostTheta: 1e4 * max(1, theta)}
+// newFilter returns the filter for a start with the violation θ. A cautious one lets that hardly grow.
+func newFilter(theta float64, cautious bool) filter {
+	size := max(1, theta)
+	if cautious {
+		return filter{smallTheta: 1e-4 * size, mostTheta: 1.25 * size, farTheta: math.Inf(1)}
+	}
+	return filter{smallTheta: 1e-4 * size, mostTheta: 1e4 * size, farTheta: 10 * size}
 }
 
 func (f *filter) reset() { f.entries = f.entries[:0] }

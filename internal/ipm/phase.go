@@ -15,6 +15,7 @@ const (
 	accurate              // the scaled KKT error is within the tolerance
 	stalled               // no step makes progress
 	leastViolation        // restoration reached a stationary point of the violation
+	strayed               // the steps have bought a lower f with a far greater violation, and then failed
 	farOut                // x has grown by the factor farther, so the judge should look
 	paused                // so many iterations have passed that the judge should look
 	undefined             // a derivative is not finite at the iterate
@@ -128,6 +129,8 @@ func (s *phase) recover() (end ending) {
 	case s.restoring():
 		s.absorbViolation()
 		s.monitor.Iterations++
+	case s.theta > s.filter.farTheta:
+		return strayed
 	default:
 		end = s.restore()
 	}

@@ -63,7 +63,7 @@ func (s *phase) newRestoration() *phase {
 		r.z[k] = min(z, penalty)
 	}
 	r.absorbViolation()
-	r.filter = newFilter(r.theta)
+	r.filter = newFilter(r.theta, false)
 	r.filter.mostTheta = 1e8
 	return r
 }

@@ -48,9 +48,13 @@ func (s *phase) start(from Start) bool {
 		s.mu = firstMu
 		fill(s.z, 1)
 		s.measureResiduals(&s.iterate)
-		s.estimateMultipliers(largestFirstMultiplier)
+		limit := largestFirstMultiplier
+		if from.cautious { // without multipliers, the first step would not see how the constraints curve
+			limit *= max(1, s.objectiveScale)
+		}
+		s.estimateMultipliers(limit)
 	}
-	s.filter, s.horizon = newFilter(s.theta), farther*max(1, kernel.MaxAbs(s.v[:s.n]))
+	s.filter, s.horizon = newFilter(s.theta, from.cautious), farther*max(1, kernel.MaxAbs(s.v[:s.n]))
 	s.residuals = s.measureResiduals(&s.iterate)
 	return ok
 }
