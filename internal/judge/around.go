@@ -22,6 +22,7 @@ type survey struct {
 	faded     bool // level in some direction, along which the slope has underflowed
 	asymptote bool
 	lost      bool    // the floor, in some direction
+	blind     bool    // lost both ways
 	lopsided  bool    // lost one way, where the other is level throughout or rises much sooner
 	onset     float64 // the multiple of the last direction at which it rose, or 0
 	reach     float64 // how far x moved before it rose, at most
@@ -144,7 +145,7 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 	for side, end := range ends {
 		const farLonger = 1024
 		if other := ends[1-side]; end.finding == lost {
-			seen.lost = true
+			seen.lost, seen.blind = true, seen.blind || other.finding == lost
 			seen.lopsided = seen.lopsided || other.finding == level || other.finding == higher && end.levelFirst && end.distance > stride*other.distance
 		}
 		if end.finding == higher {

@@ -173,7 +173,8 @@ func (e *examination) compare(y, earlier *trial, errors *Errors, newton bool) (s
 	if !newton { // the slopes of a curved valley's walls do not quite cancel
 		slopeNoise += walls * min(retreat*length, mostMismatch)
 	}
-	if !s.slack && math.Abs(s.change) <= s.noise+offFloor && slopeNoise < s.noise && math.Abs(bySlopes) <= 2*stride*s.noise {
+	informative := !e.Differenced || length < nearestStop // over a long move, differences know no more than values
+	if informative && !s.slack && math.Abs(s.change) <= s.noise+offFloor && slopeNoise < s.noise && math.Abs(bySlopes) <= 2*stride*s.noise {
 		s.change, s.noise, s.bySlopes = bySlopes, slopeNoise, true
 	}
 	fell := newton && s.change < -s.noise && e.differs(y, 4*deriv.Epsilon)

@@ -136,6 +136,8 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.stall(e.describeFailure())
 	case !e.holds() || e.wrongSlope:
 		return e.stall(e.describeFailure())
+	case seen.blind && !e.regular && e.forcesCancel(2):
+		return e.stall("the KKT conditions hold to within the error in x, but the constraints bend too sharply here to confirm their multipliers")
 	case (seen.lopsided || seen.lost && e.valleyIsNarrow()) && !e.valleyIsClosed():
 		return e.stall("no step improves f, but its curvature proves nothing, and the search for a better point lost the floor of a valley")
 	case (seen.sharp || e.sharp) && (e.gradientNorm() > 0 || e.n > 1 && !e.Convex):

@@ -148,7 +148,7 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 		faded = faded || s.finding == level && s.noise < gain/stride
 		t *= stride
 	}
-	steady := !faded && gain >= fairShare*(fall+max(e.StartF-e.here.F, 0)) && gain >= clearFall*firstNoise
+	steady := !faded && e.trials[lowest].F < e.here.F && gain >= fairShare*(fall+max(e.StartF-e.here.F, 0)) && gain >= clearFall*firstNoise
 	beyondRange := outOfRange(&e.trials[lowest].Point) || !InRange([]float64{t * kernel.MaxAbs(v.along)})
 	switch {
 	case !e.proceed() || s.finding == higher && t <= stride*best:
