@@ -179,3 +179,43 @@ func TestTheHessianOfASmallVariableNeedsNoStart(t *testing.T) {
 		}
 	}
 }
+
+func TestACurvatureThatDifferencesMakeUpProvesNoMinimum(t *testing.T) {
+	peano := optmath.Function{Func: func(p []float64) float64 {
+		square, y := p[0]*p[0], p[1]+900000
+		return (y-square)*(y-2*square) + square*square*square
+	}}
+	r, _ := quasi.LBFGS{}.Minimize(t.Context(), peano, []float64{0, -900000}, nil)
+	if r.Status == optmath.Converged && math.Abs(r.F+1.0/432) > 1e-6 {
+		t.Errorf("f = %g: %+v", r.F, r.Outcome)
+	}
+}
+
+func TestAnAsymptoteSeenThroughDifferencesIsNeitherAnOptimumNorUnbounded(t *testing.T) {
+	for _, c := range []struct{ originX, originY, unitX, unitY float64 }{{-500, -5e6, 1, 1}, {99, 0, 1, 10}, {0, 0, 1e10, 1e6}} {
+		softplus := optmath.Function{Func: func(p []float64) float64 {
+			x, y := (p[0]-c.originX)/c.unitX, (p[1]-c.originY)/c.unitY
+			return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) + y*y
+		}}
+		r, _ := quasi.LBFGS{}.Minimize(t.Context(), softplus, []float64{c.originX + c.unitX, c.originY + c.unitY}, nil)
+		if r.Status == optmath.Converged || r.Status == optmath.Unbounded {
+			t.Errorf("%+v: %+v", c, r.Outcome)
+		}
+	}
+}
+
+func TestAnAsymptoteOfAConstraintWithoutAHessianIsNoOptimum(t *testing.T) {
+	p := constrained.Problem{
+		Objective: optmath.Function{
+			Func: func(p []float64) float64 { return p[1] / 100 },
+			Grad: func(grad, _ []float64) { grad[0], grad[1] = 0, 0.01 },
+		},
+		Constraints: []constrained.Constraint{{Function: optmath.Function{
+			Func: func(p []float64) float64 { return math.Exp(p[0]-53) - p[1]/100 },
+			Grad: func(grad, p []float64) { grad[0], grad[1] = math.Exp(p[0]-53), -0.01 },
+		}}},
+	}
+	if s, _ := constrained.Solve(t.Context(), p, []float64{53, 200}, nil); s.Status == optmath.Converged {
+		t.Errorf("at %v: %+v", s.X, s.Outcome)
+	}
+}

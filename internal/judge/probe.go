@@ -72,12 +72,18 @@ func (e *examination) hessianHolds(settled *trial) bool {
 		}
 		return deriv.Scatter(k) * (margin*math.Abs(settled.residual[k]) + e.uncertainty(settled, k)/mostMismatch)
 	})
-	holds := growProbe(r.factor*e.naturalSize(r.step), func(scale float64) float64 {
-		if scale *= r.factor; !e.place(probe, settled, scale, r.step) {
+	last := 0.0
+	mismatchAt := func(scale float64) float64 {
+		if last, scale = scale, scale*r.factor; !e.place(probe, settled, scale, r.step) {
 			return math.NaN()
 		}
 		return e.mismatch(settled, probe, scale, r)
-	})
+	}
+	holds := growProbe(r.factor*e.naturalSize(r.step), mismatchAt)
+	if holds {
+		longer := e.beyondDifferences(settled, probe)
+		holds = longer == 0 || mismatchAt(longer*last) <= mostMismatch
+	}
 	if e.unstable = (direction{}); !holds && kernel.AllFinite(r.step) && kernel.MaxAbs(r.step[:e.n]) > 0 {
 		e.unstable = direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
 		for j := range e.n {
@@ -85,6 +91,24 @@ func (e *examination) hessianHolds(settled *trial) bool {
 		}
 	}
 	return holds
+}
+
+// beyondDifferences returns how much longer a second probe must be, or 0 if none is needed.
+// Differences give x⁴ a curvature at 0. One probe confirms it if it is about as long as
+// their step, or no longer than that where the gradient comes from differences too.
+func (e *examination) beyondDifferences(from, probe *trial) float64 {
+	const shortestStep, longestStep = 1e-6, 1e-4 // of differences, relative to the variable
+	size := 0.0
+	for j, x := range from.X {
+		size = max(size, math.Abs(probe.X[j]-x)/cmp.Or(max(math.Abs(x), e.length(j)), 1))
+	}
+	if size == 0 || size > stride*longestStep || size < shortestStep && !e.Differenced {
+		return 0
+	}
+	if e.Differenced {
+		return max(stride, longestStep/size)
+	}
+	return stride
 }
 
 // mismatch returns the share of a probe that the Hessian did not foretell. If the
