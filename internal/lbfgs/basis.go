@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// packedLength is the length from which the pairs outgrow the caches.
-	packedLength = 1 << 17
 	// packedCondition is the spread of curvatures up to which 6 digits of a pair
 	// steer as well as 16. They are only a model: x and the gradient keep all theirs.
 	packedCondition = 1e7
@@ -30,18 +28,14 @@ func newBasis(memory, n int) basis {
 	return basis{vectors: kernel.NewMatrix(2*memory, n), lowest: math.Inf(1)}
 }
 
-func (b *basis) long() bool { return b.vectors.Cols >= packedLength }
-
-// write stores the step between two points. It leaves ss at 0 if they are too short to pack.
+// write stores the step between two points.
 func (b *basis) write(slot, i, j int, from, to *deriv.Point, scratch []float64) (ss, sy, yy float64) {
 	s, y := b.vectors.Row(2 * slot)[i:j], b.vectors.Row(2*slot + 1)[i:j]
 	if b.packed {
 		y = scratch[:j-i]
 	}
 	sy, yy = kernel.SecantPair(s, y, to.X[i:j], from.X[i:j], to.Grad[i:j], from.Grad[i:j])
-	if b.long() {
-		ss = kernel.Dot(s, s)
-	}
+	ss = kernel.Dot(s, s)
 	if b.packed {
 		kernel.Pack(s, y)
 	}
@@ -56,9 +50,6 @@ func (b *basis) erase(slot int) {
 
 // fitPrecision packs or unpacks the pairs, as the curvatures of a new one suggest.
 func (b *basis) fitPrecision(ss, sy, yy float64) {
-	if !b.long() {
-		return
-	}
 	b.lowest, b.steepest = min(b.lowest, sy/ss), max(b.steepest, yy/sy)
 	packs := (b.packed || yy/sy > leastSpread*sy/ss) && b.steepest <= packedCondition*b.lowest
 	if packs == b.packed {

@@ -11,12 +11,11 @@ import (
 )
 
 const (
-	// Worthwhile is the length from which Blocked beats the plain recursion.
-	Worthwhile = 512
+	// Worthwhile is the length from which the pairs outgrow the caches. Below it,
+	// Blocked saves less than a fifth of the plain recursion's time.
+	Worthwhile = 1 << 17
 	// blockLength is how many entries of every vector stay in cache together.
 	blockLength = 2048
-	// sharedLength is the length from which the blocks are shared among threads.
-	sharedLength = 8192
 )
 
 // Blocked runs the two-loop recursion on dot products in place of vectors (Chen,
@@ -48,21 +47,13 @@ type piece struct {
 
 // NewBlocked returns an empty history of pairs of n entries.
 func NewBlocked(memory, n int) *Blocked {
-	pieces := 1
-	if n >= sharedLength {
-		pieces = kernel.Workers()
-	}
 	b := &Blocked{
 		basis: newBasis(memory, n), slots: make([]int, memory), withY: kernel.NewMatrix(memory, 2*memory),
-		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), pieces: make([]piece, pieces),
+		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), pieces: make([]piece, kernel.Workers()),
 	}
 	for k := range b.pieces {
-		room := 2 * memory
-		if b.basis.long() {
-			room = max(room, blockLength)
-		}
 		const apart = 16 // so that threads write to different cache lines
-		b.pieces[k].withGrad, b.pieces[k].scratch = make([]float64, 2*memory, 2*memory+apart), make([]float64, room+apart)
+		b.pieces[k].withGrad, b.pieces[k].scratch = make([]float64, 2*memory, 2*memory+apart), make([]float64, max(2*memory, blockLength)+apart)
 	}
 	for k := range b.slots {
 		b.slots[k] = k

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/lbfgs"
 	_ "github.com/optmath/optmath/internal/seeded"
 )
 
@@ -117,23 +118,9 @@ func TestLBFGSRefusesBadOptions(t *testing.T) {
 	}
 }
 
-// Infinite bounds select the plain recursion, where the blocked one would run.
-func TestBlockedHistoryTakesTheStepsOfThePlainOne(t *testing.T) {
-	for _, n := range []int{777, 9001} {
-		p := newBoxProblem(rand.New(rand.NewPCG(1, 2)), n)
-		f, settings := optmath.Function{FuncGrad: p.evaluate}, &optmath.Settings{MaxIterations: 15}
-		blocked, _ := LBFGS{Memory: 5}.Minimize(t.Context(), f, p.start, settings)
-		open := optmath.Bounds{Upper: slices.Repeat([]float64{math.Inf(1)}, n)}
-		plain, _ := LBFGS{Memory: 5, Bounds: open}.Minimize(t.Context(), f, p.start, settings)
-		if blocked.Iterations != 15 || !floats.EqualApprox(blocked.X, plain.X, 1e-8) {
-			t.Errorf("n = %d: f = %g, but %g by the plain recursion", n, blocked.F, plain.F)
-		}
-	}
-}
-
 // Very long pairs are kept to 6 digits, until the curvatures prove far apart.
 func TestVeryLongProblemsAreSolvedToTheTolerance(t *testing.T) {
-	const n = 1<<17 + 5
+	const n = lbfgs.Worthwhile + 5
 	for _, stiffness := range []float64{3, 1e9} {
 		f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
 			for i, entry := range x {
@@ -152,7 +139,7 @@ func TestVeryLongProblemsAreSolvedToTheTolerance(t *testing.T) {
 }
 
 func TestLBFGSStaysWithinTwoMPlusTenVectors(t *testing.T) {
-	const n, memory = 20000, 4
+	const memory = 4
 	f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
 		for i, entry := range x {
 			e := entry - float64(i%3)
@@ -160,13 +147,15 @@ func TestLBFGSStaysWithinTwoMPlusTenVectors(t *testing.T) {
 		}
 		return sum
 	}}
-	start := slices.Repeat([]float64{5}, n)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := LBFGS{Memory: memory}.Minimize(t.Context(), f, start, nil)
-	runtime.ReadMemStats(&after)
-	if vectors := float64(after.TotalAlloc-before.TotalAlloc) / (8 * n); err != nil || vectors > 2*memory+10 {
-		t.Errorf("%.1f vectors, %v", vectors, err)
+	for _, n := range []int{20000, lbfgs.Worthwhile} {
+		start := slices.Repeat([]float64{5}, n)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := LBFGS{Memory: memory}.Minimize(t.Context(), f, start, nil)
+		runtime.ReadMemStats(&after)
+		if vectors := float64(after.TotalAlloc-before.TotalAlloc) / float64(8*n); err != nil || vectors > 2*memory+10 {
+			t.Errorf("n = %d: %.1f vectors, %v", n, vectors, err)
+		}
 	}
 }
 
