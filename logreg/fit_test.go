@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -70,6 +71,35 @@ func TestALargeRidgeFitFormsAHessianForOnlySomeOfItsSteps(t *testing.T) {
 			if requireOptimal(t, x, y, 0.5, m, 0.1); m.Passes >= 2+2*m.Iterations {
 				t.Errorf("%d classes: %d passes for %d iterations", classes, m.Passes, m.Iterations)
 			}
+		}
+	}
+}
+
+// wordCounts draws documents whose words follow Zipf's law, in part by class. One in fifty is very long.
+func wordCounts(documents, words, classes int) (*mat.Dense, []float64) {
+	rng, x, y := rand.New(rand.NewPCG(1, 0)), mat.NewDense(documents, words, nil), make([]float64, documents)
+	for i := range y {
+		length, class := 30, rng.IntN(classes)
+		if y[i] = float64(class); i%50 == 0 {
+			length = 5000
+		}
+		for range length {
+			word := int(math.Pow(float64(words), rng.Float64()))
+			if rng.Float64() < 0.15 {
+				word = (word + 37*class) % words
+			}
+			x.RawRowView(i)[word]++
+		}
+	}
+	return x, y
+}
+
+func TestSoftmaxOnRawCountsIsNotHeldUpByLongRows(t *testing.T) {
+	x, y := wordCounts(1000, 1500, 5)
+	for _, noIntercept := range []bool{false, true} {
+		m := fit(t, sparse.From(x), y, &logreg.Options{Ridge: 0.5, NoIntercept: noIntercept})
+		if requireOptimal(t, x, y, 0.5, m, 0.1); m.Passes > 900 {
+			t.Errorf("%d passes in %d iterations", m.Passes, m.Iterations)
 		}
 	}
 }

@@ -99,6 +99,21 @@ func (p *Problem) survey(leastScale float64) error {
 	return nil
 }
 
+// reweighted returns the means and deviations of z under other weights, which add up to total.
+func (p *Problem) reweighted(weights []float64, total float64) (mean, deviation []float64) {
+	other := *p
+	other.weights, other.perWeight, other.total, other.blocks = weights, 1, total, nil
+	m := other.measure(p.mean, nil)
+	for j, sum := range m.sum {
+		offset := 0.0
+		if p.intercept {
+			offset = sum / total
+		}
+		m.sum[j], m.squares[j] = p.mean[j]+offset, math.Sqrt(max(0, m.squares[j]/total-offset*offset))
+	}
+	return m.sum, m.squares
+}
+
 // powerOfTwo returns one near size, whose reciprocal is finite too. Dividing by it loses nothing.
 func powerOfTwo(size float64) float64 { return math.Ldexp(1, min(max(math.Ilogb(size), -1000), 1000)) }
 

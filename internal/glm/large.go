@@ -6,6 +6,7 @@ import (
 
 	"github.com/optmath/optmath/internal/cd"
 	"github.com/optmath/optmath/internal/kernel"
+	"github.com/optmath/optmath/internal/lincg"
 	"github.com/optmath/optmath/sparse"
 )
 
@@ -53,19 +54,38 @@ func (p *Problem) multiply(dst, v []float64, d, c kernel.Matrix) {
 	})
 }
 
-// conjugateGradients returns Newton's step for a ridge, the more exactly the
-// smaller the gap. The preconditioner centres the columns, and takes in only a
-// hundredth of the loss's diagonal (C.-Y. Hsia, W.-L. Chiang and C.-J. Lin, ACML 2018).
-func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
-	const mostProducts, diagonalShare = 500, 0.01
-	d, c := s.curvatures(at.theta)
-	curvature := kernel.Sum(d.Data) / float64(s.outputs)
+// preconditioner centres the columns, and takes in only a hundredth of the loss's
+// diagonal (C.-Y. Hsia, W.-L. Chiang and C.-J. Lin, ACML 2018). Late in a fit few rows
+// have curvature, so once steps are costly the columns are surveyed again, with that as weights.
+func (s *solver) preconditioner(d, c kernel.Matrix) *frame {
+	const diagonalShare, rounding = 0.01, 1e-12
+	own, squares := make([]float64, s.x.Rows), make([]float64, c.Cols)
+	for k := range s.outputs {
+		if kernel.AddScaled(own, 1+rounding, d.Row(k)); c.Rows > 0 {
+			kernel.Mul(squares, c.Row(k), c.Row(k))
+			kernel.Sub(own, own, squares)
+		}
+	}
+	total, mean, deviation := kernel.Sum(own), s.mean, s.deviation
+	if s.costly && total > 0 {
+		mean, deviation = s.reweighted(own, total)
+	}
+	curvature := total / float64(s.outputs)
 	f := s.newFrame(func(j int) float64 {
 		if j == 0 {
 			return math.Sqrt(curvature)
 		}
-		return math.Sqrt(diagonalShare*curvature*s.deviation[j-1]*s.deviation[j-1] + 2*s.weights.Ridge[j])
+		return math.Sqrt(diagonalShare*curvature*deviation[j-1]*deviation[j-1] + 2*s.weights.Ridge[j])
 	})
+	f.mean = mean
+	return f
+}
+
+// conjugateGradients returns Newton's step for a ridge, the more exactly the smaller the gap.
+func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
+	const fewProducts, mostProducts = 8, 500
+	d, c := s.curvatures(at.theta)
+	f := s.preconditioner(d, c)
 	resize(&s.vectors, 2, s.size())
 	step, ridged, cg := s.vectors.Row(0), s.vectors.Row(1), &s.cg
 	addRidge := func(dst, theta []float64) {
@@ -86,6 +106,7 @@ func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
 	enough, slow, fall := cg.ResidualSquared*s.goal()/gap/4, min(0.5, math.Sqrt(gap)), 0.0
 	for products := 1.0; products <= mostProducts && s.proceed(); products++ {
 		before := cg.ResidualSquared
+		s.costly = s.costly || products > fewProducts
 		if !cg.Step(product) || cg.ResidualSquared <= enough {
 			break
 		}
@@ -93,12 +114,40 @@ func (s *solver) conjugateGradients(at *point, gap float64) []float64 {
 			break
 		}
 	}
-	// The gap is of first order in the intercept's slope alone, whose curvature is 1 in this frame.
-	if s.outputs == 1 {
-		cg.X[0] += cg.Residual[0]
-	}
 	f.push(step, cg.X)
+	if s.intercept {
+		s.settleIntercepts(step, cg.Residual, f.factor[0], d, c)
+	}
 	return step
+}
+
+// settleIntercepts finishes a step in the intercepts alone, which reads no data.
+// The gap is of first order in their slopes, and of second in all others.
+func (p *Problem) settleIntercepts(step, residual []float64, factor float64, d, c kernel.Matrix) {
+	const mostProducts, enough = 10, 1e-6
+	left, diagonal, shared := make([]float64, p.outputs), make([]float64, p.outputs), make([]float64, c.Cols)
+	for k := range left {
+		left[k], diagonal[k] = residual[k*p.width()], kernel.Sum(d.Row(k))
+	}
+	if p.outputs > 1 { // raising them all changes nothing
+		kernel.Affine(left, 1, left, -kernel.Sum(left)/float64(p.outputs))
+	}
+	product := func(dst, v []float64) {
+		if kernel.Mul(dst, diagonal, v); c.Rows > 0 {
+			kernel.MulTransVec(shared, c, v)
+			for k := range dst {
+				dst[k] -= kernel.Dot(c.Row(k), shared)
+			}
+		}
+	}
+	var cg lincg.Solver
+	cg.Start(1/factor, left)
+	for goal, products := enough*cg.ResidualSquared, 0; products < mostProducts && cg.ResidualSquared > goal && cg.Step(product); {
+		products++
+	}
+	for k, move := range cg.X {
+		step[k*p.width()] += move
+	}
 }
 
 // columnCopy holds the columns of the working set, each in one piece. Dense ones are centred.

@@ -30,6 +30,7 @@ type solver struct {
 	updates int  // since the Hessian was formed
 	columns *columnCopy
 	cg      lincg.Solver
+	costly  bool          // whether cg has needed many products for a step
 	vectors kernel.Matrix // for cg
 }
 
@@ -64,7 +65,7 @@ func (s *solver) solve(at *point) (*point, *Fit, error) {
 		if b.gap() <= s.goal() || s.monitor.Exhausted() || progress.ended(b.primal, s.violation(at)) {
 			break
 		}
-		next, share := s.backtrack(at, s.target(at, b.gap()), s.weights, nil)
+		next, share := s.step(at, b.gap())
 		if next == nil {
 			break
 		}
@@ -79,10 +80,21 @@ func (s *solver) solve(at *point) (*point, *Fit, error) {
 	return at, fit, err
 }
 
+// step returns the next point, or nil, and the share of the way to the model's minimum that it went.
+func (s *solver) step(at *point, gap float64) (*point, float64) {
+	target := s.target(at, gap)
+	if s.outputs > 1 && s.x.Sparse != nil && !s.sparse && !s.hessianPays(len(s.working)) {
+		if next := s.restrained(at, target); next != nil {
+			return next, 1
+		}
+	}
+	return s.backtrack(at, target, s.weights, nil)
+}
+
 // adjustDamping follows Levenberg and Marquardt. Where rows are confidently
 // classified the model has no curvature, and one wild coordinate would shorten the whole step.
 func (s *solver) adjustDamping(share float64) {
-	const first, rise, fall, least = 1e-4, 8, 2, 1e-7
+	const first, rise, fall, least = 1e-4, 8, 4, 1e-7
 	if share < 1 && !s.quadratic() {
 		s.damping = min(max(rise*s.damping, first/math.Sqrt(max(share, first))), s.loss.mostCurvature())
 	} else if s.damping /= fall; s.damping < least {
@@ -240,23 +252,29 @@ func (p *Problem) balance(theta []float64, columns bool) {
 	}
 }
 
+const sufficientFall = 1e-4
+
+// promised returns the objective's change at a target if the loss were linear. It leaves the step in p.products.
+func (p *Problem) promised(at *point, target []float64, weights cd.Penalty) float64 {
+	p.products = append(p.products[:0], target...)
+	kernel.Sub(p.products, target, at.theta)
+	return min(0, kernel.Dot(at.grad, p.products)+penaltyAt(target, weights)-penaltyAt(at.theta, weights))
+}
+
 // backtrack halves the way to a target until the objective falls by a share of
 // what the model promised (Armijo's condition). It returns that point, with its
 // Hessian in h if there is one, and the share of the way. It may find none.
 func (p *Problem) backtrack(at *point, target []float64, weights cd.Penalty, h *hessian) (*point, float64) {
-	const sufficient, mostHalvings = 1e-4, 100
-	p.products = append(p.products[:0], target...)
+	const mostHalvings = 100
+	value, promised := at.loss+penaltyAt(at.theta, weights), p.promised(at, target, weights)
 	step, next := p.products, &point{theta: target, grad: make([]float64, p.size())}
-	kernel.Sub(step, target, at.theta)
-	penalty := penaltyAt(at.theta, weights)
-	value, promised := at.loss+penalty, min(0, kernel.Dot(at.grad, step)+penaltyAt(target, weights)-penalty)
 	for halvings := 0; halvings < mostHalvings && p.proceed() && kernel.AllFinite(step); halvings++ {
 		share := math.Ldexp(1, -halvings)
 		if halvings > 0 {
 			kernel.AddScaledTo(next.theta, at.theta, share, step)
 		}
 		p.evaluate(next, h)
-		if next.loss+penaltyAt(next.theta, weights) <= value*(1+valueRounding)+sufficient*share*promised {
+		if next.loss+penaltyAt(next.theta, weights) <= value*(1+valueRounding)+sufficientFall*share*promised {
 			return next, share
 		}
 	}
