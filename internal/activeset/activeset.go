@@ -33,12 +33,11 @@ type Method struct {
 	// resumable says that the solver still holds the working set of the last answer.
 	resumable bool
 
-	posed    goldfarb.Problem
-	proximal []float64 // D, or empty
-	units    []float64
-	memory   []float64
-	proceed  func() bool // mayIterate, bound once
-	earlier  int         // the iterations before the solver's present run
+	posed   goldfarb.Problem
+	units   []float64
+	memory  []float64
+	proceed func() bool // mayIterate, bound once
+	earlier int         // the iterations before the solver's present run
 }
 
 // Prepare factorizes a problem without cones. It reports whether P is clearly
@@ -47,7 +46,7 @@ func (m *Method) Prepare(p *qp.Problem, monitor *run.Monitor, singularToo bool) 
 	if m.proceed == nil {
 		m.proceed, m.solver.MayPrepare = m.mayIterate, func() bool { return !m.monitor.Canceled() }
 	}
-	m.problem, m.monitor, m.proximal, m.resumable = p, monitor, nil, false
+	m.problem, m.monitor, m.resumable = p, monitor, false
 	m.posed = goldfarb.Problem{P: qp.Dense(&p.P), A: qp.Dense(&p.A), Q: p.Q, Rows: p.Rows, Vars: p.Vars}
 	p.Definite = m.solver.Prepare(&m.posed) && m.solver.ClearlyDefinite(p.Curvature, qp.CurvatureRounding(p.N))
 	if p.Definite {
@@ -67,7 +66,7 @@ func (m *Method) regularize() bool {
 	p, n, given := m.problem, m.problem.N, m.posed.P
 	m.memory = slices.Grow(m.memory[:0], n*n+2*n)[:n*n+2*n]
 	free := kernel.Block(m.memory)
-	m.posed.P, m.posed.Q, m.proximal = free.Matrix(n, n), free.Vector(n), free.Vector(n)
+	m.posed.P, m.posed.Centre, m.posed.Proximal = free.Matrix(n, n), free.Vector(n), free.Vector(n)
 	kernel.Copy(m.posed.P, given)
 	for j, curvature := range p.Curvature {
 		if curvature == 0 && kernel.MaxAbs(given.Row(j)) != 0 {
@@ -81,8 +80,8 @@ func (m *Method) regularize() bool {
 	}
 	typical := cmp.Or(kernel.Sum(p.Curvature)/float64(n), kernel.MaxAbs(p.Q), 1)
 	for j, curvature := range p.Curvature {
-		m.proximal[j] = share * cmp.Or(curvature, typical)
-		m.posed.P.Row(j)[j] = curvature + m.proximal[j]
+		m.posed.Proximal[j] = share * cmp.Or(curvature, typical)
+		m.posed.P.Row(j)[j] = curvature + m.posed.Proximal[j]
 	}
 	return true
 }
@@ -106,13 +105,10 @@ func (m *Method) Solve(ctx context.Context, point qp.Point, warm *qp.Point) qp.R
 	}
 	status := goldfarb.Solved
 	for step := range mostProximalSteps {
-		if m.proximal != nil {
-			kernel.Mul(m.posed.Q, m.proximal, point.X)
-			kernel.Sub(m.posed.Q, p.Q, m.posed.Q)
-		}
+		copy(m.posed.Centre, point.X)
 		m.earlier = m.monitor.Iterations
 		// A factorization that has been updated many times is made afresh when it falls short.
-		if m.resumable && (!solver.Thorough || m.proximal != nil && step%renewEvery != 0) {
+		if m.resumable && (!solver.Thorough || m.posed.Proximal != nil && step%renewEvery != 0) {
 			status = solver.Resume(m.proceed)
 		} else {
 			status = solver.SolveAgain(guess, m.proceed)
@@ -123,7 +119,7 @@ func (m *Method) Solve(ctx context.Context, point qp.Point, warm *qp.Point) qp.R
 		copy(point.Multipliers, solver.Multipliers)
 		p.Examine(&point)
 		good := point.Error() <= qp.Margin*m.monitor.Tolerance && point.Settled()
-		if status != goldfarb.Solved || good || m.proximal == nil && solver.Thorough {
+		if status != goldfarb.Solved || good || m.posed.Proximal == nil && solver.Thorough {
 			break
 		}
 		guess, solver.Thorough = solver.Multipliers, true

@@ -28,6 +28,10 @@ type Problem struct {
 	P, A       kernel.Matrix
 	Q          []float64
 	Rows, Vars optmath.Bounds
+	// Proximal, if not nil, is a diagonal D that was added to a singular matrix to make P.
+	// Each round then minimizes that matrix's objective plus ½(x − c)ᵀD(x − c), where c
+	// is Centre for the first round, and the last one's answer for the others.
+	Proximal, Centre []float64
 }
 
 // Status says how a solve ended.
@@ -138,7 +142,7 @@ func (s *Solver) solve(proceed func() bool) Status {
 		status := s.addViolated()
 		s.applyCorrection(status)
 		size = max(size, kernel.MaxAbs(s.y))
-		if status != Solved || s.reach <= settledBelow*size || (round > 0 || !s.Thorough) && s.reach*s.condition() <= harmlessGrowth*size {
+		if status != Solved || s.reach <= settledBelow*size || (round > 0 || !s.Thorough && s.problem.Proximal == nil) && s.reach*s.condition() <= harmlessGrowth*size {
 			return status
 		}
 	}

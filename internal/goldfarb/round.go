@@ -12,13 +12,18 @@ func (s *Solver) recentre(first bool) {
 	p, m := &s.problem, s.problem.A.Rows
 	copy(s.residual, p.Q)
 	clear(s.values)
+	centre := p.Centre
 	if !first {
+		centre = s.X
 		kernel.MulVec(s.outside, p.P, s.X)
 		kernel.AddScaled(s.residual, 1, s.outside)
 		kernel.AddTransVec(s.residual, 1, p.A, s.Multipliers[:m])
 		kernel.AddScaled(s.residual, 1, s.Multipliers[m:])
 		kernel.MulVec(s.values[:m], p.A, s.X)
 		copy(s.values[m:], s.X)
+	}
+	for j, d := range p.Proximal {
+		s.residual[j] -= d * centre[j]
 	}
 	kernel.MulVec(s.gradient, s.inverse, s.residual)
 	s.watch(0, s.normals.Cols)
