@@ -91,6 +91,10 @@ func (m *matrix) column(j int32) []int32 { return m.live(&m.columns[j]) }
 
 func (m *matrix) touchRow(i int32) {
 	m.activities[i].known = false
+	m.queueRow(i)
+}
+
+func (m *matrix) queueRow(i int32) {
 	if row := &m.rows[i]; !row.queued {
 		row.queued, m.changedRows = true, append(m.changedRows, i)
 	}
@@ -177,6 +181,14 @@ func (l *line) span(coefficient float64) (least, most float64) {
 		return coefficient * l.lower, coefficient * l.upper
 	}
 	return coefficient * l.upper, coefficient * l.lower
+}
+
+// activity measures a row, unless nothing in it has changed.
+func (m *matrix) activity(i int32) *activity {
+	if m.activities[i].known {
+		return &m.activities[i]
+	}
+	return m.measure(i)
 }
 
 func (m *matrix) measure(i int32) *activity {

@@ -66,6 +66,9 @@ func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
 	if r.conflict == nil {
 		r.propagate()
 	}
+	if r.conflict == nil {
+		r.reduce()
+	}
 	if r.conflict != nil {
 		r.undoMultipliers(r.conflict, 0)
 		return &Reduction{Conflict: r.conflict.y}

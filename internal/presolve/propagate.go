@@ -7,15 +7,17 @@ import (
 )
 
 // propagate lets each row tighten its variables' bounds, in search of a conflict.
-// If it finds none, it puts the bounds back: they would only slow the solver.
+// If it finds none, it drops the rows that those bounds make redundant, and puts the
+// bounds back: they would only slow the solver.
 func (r *reducer) propagate() {
 	const passes, leastGain = 3, 1e-2
-	steps, bounds := len(r.steps), arena.Make[[2]float64](r.memory, len(r.columns))
+	type interval struct{ lower, upper, size float64 }
+	steps, bounds := len(r.steps), arena.Make[interval](r.memory, len(r.columns))
 	for j := range r.columns {
-		bounds[j] = [2]float64{r.columns[j].lower, r.columns[j].upper}
+		bounds[j] = interval{r.columns[j].lower, r.columns[j].upper, r.columns[j].size}
 	}
 	for i := range r.rows {
-		r.touchRow(int32(i))
+		r.queueRow(int32(i))
 	}
 	budget := r.work + passes*len(r.entries)
 	for k := 0; k < len(r.changedRows) && r.work < budget; k++ {
@@ -24,7 +26,7 @@ func (r *reducer) propagate() {
 		if row.queued = false; row.gone {
 			continue
 		}
-		a := r.measure(i)
+		a := r.activity(i)
 		if r.refute(i) {
 			r.saveRows(r.steps[steps:])
 			return
@@ -32,7 +34,7 @@ func (r *reducer) propagate() {
 		if (a.least.infinite > 1 || !finite(row.upper)) && (a.most.infinite > 1 || !finite(row.lower)) {
 			continue
 		}
-		for _, id := range row.ids {
+		for _, id := range r.row(i) {
 			e := &r.entries[id]
 			column := &r.columns[e.column]
 			lower, upper := r.implied(e)
@@ -52,9 +54,32 @@ func (r *reducer) propagate() {
 			r.touchRowsOf(e.column)
 		}
 	}
+	r.dropImplied(r.steps[steps:])
+	for _, s := range r.steps[steps:] {
+		column, b := &r.columns[s.j], bounds[s.j]
+		column.lower, column.upper, column.size = b.lower, b.upper, b.size
+	}
 	r.steps = r.steps[:steps]
-	for j, b := range bounds {
-		r.columns[j].lower, r.columns[j].upper = b[0], b[1]
+	for i := range r.rows {
+		r.rows[i].queued, r.activities[i].known = false, false
+	}
+	r.changedRows = r.changedRows[:0]
+}
+
+// dropImplied drops each row that holds within the tightened bounds, unless it helped to tighten them.
+func (r *reducer) dropImplied(tightenings []step) {
+	needed := arena.Make[bool](r.memory, len(r.rows))
+	for _, s := range tightenings {
+		needed[s.i] = true
+	}
+	for i := range int32(len(r.rows)) {
+		if row := &r.rows[i]; !row.gone && !needed[i] && row.lower != row.upper {
+			a := r.activity(i)
+			if (!finite(row.lower) || a.least.infinite == 0 && a.least.sum >= row.lower+rounding*a.least.size) &&
+				(!finite(row.upper) || a.most.infinite == 0 && a.most.sum <= row.upper-rounding*a.most.size) {
+				r.dropRow(i)
+			}
+		}
 	}
 }
 
