@@ -82,20 +82,8 @@ func (b *basis) remove(j int, coordinates []float64) (freed []float64) {
 
 // solve stores R⁻¹c in dst: the combination of normals with coordinates c.
 func (b *basis) solve(dst, c []float64) {
-	const short = 16 // below this, the calls of a triangular solve cost more than its arithmetic
-	if len(c) >= short {
-		copy(dst, c)
-		ldl.SolveUpper(b.triangle(), dst)
-		return
-	}
-	dst = dst[:len(c)]
-	for i := len(c) - 1; i >= 0; i-- {
-		row, left := b.r.Data[i*b.r.Stride:][:len(c)], c[i]
-		for j := len(c) - 1; j > i; j-- {
-			left -= row[j] * dst[j]
-		}
-		dst[i] = left / row[i]
-	}
+	copy(dst, c)
+	ldl.SolveUpper(b.triangle(), dst)
 }
 
 func (b *basis) triangle() kernel.Matrix { return b.r.Slice(0, b.size, 0, b.size) }

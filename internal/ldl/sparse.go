@@ -26,7 +26,7 @@ type Sparse struct {
 
 	values       []float64 // the panels
 	sign         []float64 // of the pivots
-	inversePivot []float64
+	inversePivot []float64 // of each supernode of one column
 	permuted     []float64 // the vector being solved for
 	gathered     []float64 // its entries in one supernode's rows
 	update       []float64 // a block's product, before it is scattered
@@ -133,9 +133,6 @@ func (f *Sparse) eliminateBlock(node *supernode) bool {
 	if !f.factor(panel, sign) {
 		return false
 	}
-	for k := range sign {
-		f.inversePivot[int(node.first)+k] = 1 / panel.At(k, k)
-	}
 	for from := node.below; from < node.end; {
 		to := f.runEnd(from, node.end)
 		rest := panel.Slice(0, panel.Rows, panel.Rows+int(from-node.below), panel.Cols)
@@ -209,26 +206,20 @@ func (f *Sparse) backward(x []float64) {
 }
 
 func (f *Sparse) forwardBlock(node *supernode, x []float64) {
-	panel, rows := f.panel(node), f.rows[node.below:node.end]
-	own, below := x[node.first:][:node.width], f.gathered[:len(rows)]
-	for k := range own {
-		own[k] *= f.inversePivot[int(node.first)+k]
-		kernel.AddScaled(own[k+1:], -own[k], panel.Row(k)[k+1:len(own)])
-	}
-	kernel.MulTransVec(below, panel.Slice(0, len(own), len(own), panel.Cols), own)
-	kernel.SparseAddScaled(x, -1, rows, below)
-	kernel.Mul(own, own, f.sign[node.first:][:node.width])
+	own, all := x[node.first:][:node.width], f.gathered[:node.height()]
+	below := all[copy(all, own):]
+	clear(below)
+	kernel.SolveUpperTrans(f.panel(node), all)
+	kernel.SparseAddScaled(x, 1, f.rows[node.below:node.end], below)
+	kernel.Mul(own, all[:len(own)], f.sign[node.first:][:node.width])
 }
 
 func (f *Sparse) backwardBlock(node *supernode, x []float64) {
-	panel, rows := f.panel(node), f.rows[node.below:node.end]
-	own, pull, below := x[node.first:][:node.width], f.gathered[:node.width], f.gathered[node.width:][:len(rows)]
-	for k, row := range rows {
+	own, all := x[node.first:][:node.width], f.gathered[:node.height()]
+	below := all[copy(all, own):]
+	for k, row := range f.rows[node.below:node.end] {
 		below[k] = x[row]
 	}
-	kernel.MulVec(pull, panel.Slice(0, len(own), len(own), panel.Cols), below)
-	for k := len(own) - 1; k >= 0; k-- {
-		own[k] -= pull[k] + kernel.Dot(panel.Row(k)[k+1:len(own)], own[k+1:])
-		own[k] *= f.inversePivot[int(node.first)+k]
-	}
+	kernel.SolveUpper(f.panel(node), all)
+	copy(own, all)
 }

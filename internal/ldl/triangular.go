@@ -5,21 +5,10 @@ import "github.com/optmath/optmath/internal/kernel"
 // These read only the upper triangle of the square matrix u.
 
 // SolveUpper overwrites x with U⁻¹x.
-func SolveUpper(u kernel.Matrix, x []float64) {
-	for i := u.Rows - 1; i >= 0; i-- {
-		row := u.Row(i)
-		x[i] = (x[i] - kernel.Dot(row[i+1:], x[i+1:])) / row[i]
-	}
-}
+func SolveUpper(u kernel.Matrix, x []float64) { kernel.SolveUpper(u, x) }
 
 // SolveUpperTrans overwrites x with U⁻ᵀx.
-func SolveUpperTrans(u kernel.Matrix, x []float64) {
-	for i := range u.Rows {
-		row := u.Row(i)
-		x[i] /= row[i]
-		kernel.AddScaled(x[i+1:], -x[i], row[i+1:])
-	}
-}
+func SolveUpperTrans(u kernel.Matrix, x []float64) { kernel.SolveUpperTrans(u, x) }
 
 // solveUpperTransMatrix overwrites B with U⁻ᵀB.
 func solveUpperTransMatrix(u, b kernel.Matrix) {
