@@ -23,12 +23,12 @@ def warm(p: Array, a: Array, costs: Array, limits: Array, singular: bool, iterat
     settings = {"eps_prox": 1e-4, "eta_prox": 1e-9} if singular else {}
     sense = np.zeros(limits.shape[1], dtype=ctypes.c_int)
 
-    def set_up_and_solve(cost: Array, upper: Array, lower: Array) -> Any:
-        return daqp.solve(p, cost, a, upper, lower, sense, **settings)
+    def set_up_and_solve(cost: Array, upper: Array, lower: Array) -> tuple[Any, ...]:
+        return tuple(daqp.solve(p, cost, a, upper, lower, sense, **settings))
 
-    def update_and_solve(cost: Array, upper: Array, lower: Array) -> Any:
+    def update_and_solve(cost: Array, upper: Array, lower: Array) -> tuple[Any, ...]:
         model.update(None, cost, None, upper, lower)
-        return model.solve()
+        return tuple(model.solve())
 
     tick: Callable[[Array, Array, Array], Any] = set_up_and_solve
     if hasattr(daqp, "Model"):

@@ -34,7 +34,8 @@ func purify(ctx context.Context, memory *arena.Arena, p *qp.Problem, r qp.Result
 	if !fits || len(f.basis) <= 1 {
 		return r, fits
 	}
-	for len(f.basis) > 1 && ctx.Err() == nil && f.step() {
+	for moved := true; moved && len(f.basis) > 1 && ctx.Err() == nil; {
+		moved = f.step()
 	}
 	y := arena.Make[float64](memory, p.M)
 	for k, i := range f.rows {
