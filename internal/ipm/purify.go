@@ -2,6 +2,7 @@ package ipm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -42,7 +43,20 @@ func (s *phase) resolution(b *bound) float64 {
 	return epsilon * float64(4+s.m) * size
 }
 
-// farFromTheEnd reports whether that tangent was too long for its square to be negligible.
+// farFromTheEnd reports whether that tangent was too long for the error that it leaves to be negligible. That is
+// its square, but where a bound holds without a force, it goes only half of the way, and leaves as much again.
 func (s *phase) farFromTheEnd() bool {
-	return kernel.MaxAbs(s.step.v[:s.n]) > math.Sqrt(s.monitor.Tolerance)*max(1, kernel.MaxAbs(s.v[:s.n]))
+	const mendable = 30 // tolerances, which the judge's own steps make up for
+	negligible := math.Sqrt(s.monitor.Tolerance)
+	if slices.ContainsFunc(s.bounds, s.isUndecided) {
+		negligible = min(negligible, mendable*s.monitor.Tolerance)
+	}
+	return kernel.MaxAbs(s.step.v[:s.n]) > negligible*max(1, kernel.MaxAbs(s.v[:s.n]))
+}
+
+// isUndecided reports whether the tangent went a part of the way to a bound.
+func (s *phase) isUndecided(b bound) bool {
+	const stayed = 0.9 // of the distance before the step
+	after := b.distance(s.trial.v)
+	return after > 0 && after < stayed*b.distance(s.v)
 }
