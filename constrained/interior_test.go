@@ -81,6 +81,19 @@ func TestDidosProblemIsSolvedOnAFineGrid(t *testing.T) {
 	}
 }
 
+func TestABoundThatHoldsWithoutAForceDoesNotHideAMinimum(t *testing.T) {
+	// Goddard's rocket comes to rest at its highest point, where v ≥ 0 is active and has no multiplier.
+	p, x0 := readLarge(t, "let N = 400; var h[0..N]; var v[0..N]; var m[0..N]; var T[0..N]; var s; minimize -h[N]; subject to; "+
+		"h[i] = h[i-1] + s/2*(v[i] + v[i-1]) for i = 1..N; m[i] = m[i-1] - s*(T[i] + T[i-1]) for i = 1..N; "+
+		"v[i] = v[i-1] + s/2*sum(j = i-1..i, (T[j] - 310*v[j]^2*exp(-500*(h[j] - 1)))/m[j] - 1/h[j]^2) for i = 1..N; "+
+		"h >= 1; v >= 0; 0.6 <= m <= 1; 0 <= T <= 3.5; s >= 0; h[0] = 1; v[0] = 0; m[0] = 1; m[N] = 0.6; start h[i] = 1 for i = 0..N; "+
+		"start v[i] = i/N*(1 - i/N) for i = 0..N; start m[i] = 1 - 0.4*i/N for i = 0..N; start T[i] = 1.75 for i = 0..N; start s = 1/N")
+	const height = 1.0128366 // by Ipopt
+	if s, err := constrained.Solve(t.Context(), p, x0, nil); err != nil || math.Abs(s.F+height) > 1e-7 || s.Kind != optmath.Minimum {
+		t.Errorf("f = %.8g, %s, %v", s.F, s.Kind, err)
+	}
+}
+
 func TestAnInflectionInALargeProblemIsNoMinimum(t *testing.T) {
 	// The last control enters f as sin u − u, which is level at the start and falls without end.
 	p, x0 := readLarge(t, "let N = 3000; var x[0..N]; var u[1..N]; minimize sum(i = 1..N, sin(u[i]))/N - x[N]; subject to; "+
