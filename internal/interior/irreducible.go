@@ -41,7 +41,13 @@ func purify(ctx context.Context, memory *arena.Arena, p *qp.Problem, r qp.Result
 	for k, i := range f.rows {
 		y[i] = f.weights[k] * math.Abs(r.Y[i])
 	}
-	if shorter := p.Refute(ctx, r.X, y); shorter.Proof == judge.Proved && nonzeros(shorter.Multipliers) < nonzeros(r.Multipliers) {
+	var spared []int
+	for k, j := range f.variables {
+		if f.weights[len(f.rows)+k] == 0 {
+			spared = append(spared, j)
+		}
+	}
+	if shorter := p.RefuteWithout(ctx, r.X, y, spared); shorter.Proof == judge.Proved && nonzeros(shorter.Multipliers) < nonzeros(r.Multipliers) {
 		return shorter, len(f.basis) == 1 && nonzeros(shorter.Multipliers) <= nonzeros(f.weights)
 	}
 	return r, false
@@ -50,11 +56,11 @@ func purify(ctx context.Context, memory *arena.Arena, p *qp.Problem, r qp.Result
 // face is the weights that add some constraints up to 0 ≤ a number. A vector has an
 // entry for each row and then for each of their variables, in units of its first terms.
 type face struct {
-	rows    []int
-	weights []float64
-	sides   []float64 // what each weight multiplies, in that number
-	basis   [][]float64
-	move    []float64
+	rows, variables []int
+	weights         []float64
+	sides           []float64 // what each weight multiplies, in that number
+	basis           [][]float64
+	move            []float64
 }
 
 // An entry below this is what rounding has left of 0.
@@ -79,6 +85,7 @@ func newFace(ctx context.Context, memory *arena.Arena, p *qp.Problem, certificat
 			}
 		}
 	}
+	f.variables = variables
 	m, length := len(f.rows), len(f.rows)+len(variables)
 	if m*length > mostEntries {
 		return f, false

@@ -3,6 +3,7 @@ package qp
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/judge"
@@ -10,7 +11,19 @@ import (
 
 // Refute reports the problem infeasible if rough weights of the rows lead to a certificate.
 func (p *Problem) Refute(ctx context.Context, x, y []float64) (r Result) {
-	weights, proof := judge.Farkas(ctx, p.Set(), y)
+	return p.RefuteWithout(ctx, x, y, nil)
+}
+
+// RefuteWithout is Refute for a certificate that gives no weight to the bounds of some variables.
+func (p *Problem) RefuteWithout(ctx context.Context, x, y []float64, spared []int) (r Result) {
+	set := p.Set()
+	if spared != nil {
+		set.Lower, set.Upper = slices.Clone(set.Lower), slices.Clone(set.Upper)
+	}
+	for _, j := range spared {
+		set.Lower[p.M+j], set.Upper[p.M+j] = math.Inf(-1), math.Inf(1)
+	}
+	weights, proof := judge.Farkas(ctx, set, y)
 	if proof == judge.NoProof {
 		return r
 	}
