@@ -79,7 +79,8 @@ func (m *activeSet) round() {
 		}
 		m.x.CopyRow(m.sample, i)
 		m.x.MulVec(m.effects.Row(len(m.free)), m.sample)
-		for sign := math.Copysign(1, m.residuals[i]); !m.step(i, sign); {
+		for sign, done := math.Copysign(1, m.residuals[i]), false; !done; {
+			done = m.step(i, sign)
 		}
 	}
 	combine(m.w, m.x, m.a)
@@ -168,7 +169,8 @@ func (m *activeSet) join(i int, follow []float64, curvature float64) {
 // leave eliminates unknown l from the inverse, and gives its place to the last.
 func (m *activeSet) leave(l int) {
 	last := len(m.free) - 1
-	pivot := append(m.column[:0], m.inverse.Row(l)[:last+1]...)
+	pivot := m.column[:last+1]
+	copy(pivot, m.inverse.Row(l))
 	for k := 0; k <= last && last > 1; k++ {
 		row := m.inverse.Row(k)[:last+1]
 		kernel.AddScaled(row, -pivot[k]/pivot[l], pivot)

@@ -72,15 +72,14 @@ func (p *pendingRows) findTails(f *frame, width int) {
 		p.moveToFrame(f)
 	}
 	// A counting sort. Once next has moved past a column's tails, it is the start of the following column's.
-	starts, tails := append(p.starts[:0], make([]int32, width+2)...), slices.Grow(p.tails[:0], cap(p.Hi))[:p.Len()]
-	counts, next := starts[2:], starts[1:]
+	p.starts, p.tails = append(p.starts[:0], make([]int32, width+2)...), slices.Grow(p.tails[:0], cap(p.Hi))[:p.Len()]
+	counts, next, tails := p.starts[2:], p.starts[1:], p.tails
 	for _, j := range p.column {
 		counts[j]++
 	}
 	for j := range width {
 		counts[j] += next[j]
 	}
-	p.starts, p.tails = starts, tails
 	for _, row := range p.rows {
 		p.weigh(row.span, row.weight)
 		from, to := row.span[0], row.span[1]
