@@ -206,6 +206,7 @@ func TestRedrawTimes(t *testing.T) {
 	if !*redraws {
 		t.Skip("give -redraws -v to see them")
 	}
+	spread := func(times []float64) []float64 { return []float64{times[0], times[len(times)/2], times[len(times)-1]} }
 	p := open(t, "")
 	for _, view := range []string{"descent", "constraints", "data", "problem"} {
 		p.click("nav [data-view=" + view + "]")
@@ -225,8 +226,7 @@ func TestRedrawTimes(t *testing.T) {
 				return times.sort((a, b) => a - b);
 			})()`
 			point, frame := eval[[]float64](p, script, false), eval[[]float64](p, script, true)
-			t.Logf("%-12s %-12s median and most, in ms: %3.0f and %3.0f as the point moves, %3.0f and %3.0f as the frame does",
-				view, example, point[len(point)/2], point[len(point)-1], frame[len(frame)/2], frame[len(frame)-1])
+			t.Logf("%-12s %-12s least, median and most, in ms: %3.0f as the point moves, %3.0f as the frame does", view, example, spread(point), spread(frame))
 		}
 	}
 }
