@@ -5,9 +5,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/feature"
+	"github.com/optmath/optmath/internal/kernel"
 	"github.com/optmath/optmath/internal/rows"
 	"github.com/optmath/optmath/internal/run"
 )
@@ -21,9 +23,14 @@ type pairSolver struct {
 	centering rows.Standardization
 }
 
+// Copies of their rows would be most of the garbage of many small pairs.
+var spareRows = sync.Pool{New: func() any { return new(rows.Matrix) }}
+
 func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monitor) (m Machine, err error) {
 	m.Negative, m.Positive = t.Labels[classes.negative], t.Labels[classes.positive]
-	s, columns := t.newPairSolver(classes)
+	room := spareRows.Get().(*rows.Matrix)
+	defer spareRows.Put(room)
+	s, columns := t.newPairSolver(classes, room)
 	var best *proof
 	if math.IsInf(t.C, 1) {
 		best, err = s.hardMargin(ctx, &m, monitor)
@@ -49,10 +56,10 @@ func (t *trainer) trainPair(ctx context.Context, classes pair, monitor run.Monit
 
 func (t *trainer) cost(label float64) float64 { return t.C * cmp.Or(t.ClassWeights[label], 1) }
 
-func (t *trainer) newPairSolver(classes pair) (s *pairSolver, columns []int32) {
+func (t *trainer) newPairSolver(classes pair, room *rows.Matrix) (s *pairSolver, columns []int32) {
 	s = &pairSolver{trainer: t, x: t.x, members: merge(t.Members[classes.negative], t.Members[classes.positive])}
 	if len(t.Labels) > 2 {
-		s.x = s.x.Subset(s.members)
+		s.x = room.SetSubset(s.x, s.members)
 	}
 	s.x, columns = s.x.Compact()
 	s.y = make([]float64, len(s.members))
@@ -64,8 +71,13 @@ func (t *trainer) newPairSolver(classes pair) (s *pairSolver, columns []int32) {
 	// An intercept absorbs any move of the origin, so centring the data leaves
 	// the problem as it is, and makes it far better conditioned.
 	if t.linear() && !t.NoIntercept {
-		s.centering = s.x.Centering()
-		s.x = s.x.Standardized(s.centering)
+		if s.centering = s.x.Centering(); s.x == room && room.Sparse == nil {
+			for i := range room.Rows {
+				kernel.Sub(room.Dense.Row(i), room.Dense.Row(i), s.centering.Shift)
+			}
+		} else {
+			s.x = s.x.Standardized(s.centering)
+		}
 	}
 	return s, columns
 }
