@@ -106,7 +106,7 @@ func (b sparseBackend) multiply(dst, v []float64) {
 
 func (b sparseBackend) curve(dst, x []float64) {
 	start, indices, values := b.matrix.Start, b.matrix.Index, b.matrix.Value
-	if dst = dst[:len(x)]; start[len(x)] == 0 {
+	if dst = dst[:len(x)]; !b.curved() {
 		clear(dst)
 		return
 	}

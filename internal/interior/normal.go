@@ -136,7 +136,7 @@ func (b *normalBackend) gather(v []float64) []float64 {
 }
 
 func (b *normalBackend) factorize(diagonal []float64) bool {
-	curved := b.matrix.Start[b.n] > 0
+	curved := b.curved()
 	for _, j := range b.leaves {
 		pivot := diagonal[j]
 		if curved {

@@ -33,6 +33,9 @@ type reduced struct {
 
 func (r *reduced) size() int { return len(r.origin) }
 
+// curved reports whether P has entries.
+func (r *reduced) curved() bool { return r.matrix.Start[r.n] > 0 }
+
 func (r *reduced) isEquality(i int) bool { return r.lower[i] == r.upper[i] }
 
 // linearEnd returns the first entry that is a cone's row.

@@ -211,7 +211,7 @@ func (s *Solver) stayInside(longest lengths) lengths {
 		share = leastShare // along a curved boundary, a point that is off centre can hardly move
 	}
 	own := lengths{min(1, share*longest.primal), min(1, share*longest.dual)}
-	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy != Bold || len(s.cones) > 0 || s.spoilsStationarity(own)) {
+	if common := min(own.primal, own.dual); own.primal != own.dual && (s.strategy != Bold || len(s.cones) > 0 || s.curved() && s.spoilsStationarity(own)) {
 		return lengths{common, common}
 	}
 	return own
@@ -258,7 +258,7 @@ func (s *Solver) Iterate(x, y, z []float64) {
 // Point is Iterate, but with no multipliers if there is no objective.
 func (s *Solver) Point(x, y, z []float64) {
 	s.Iterate(x, y, z)
-	if s.matrix.Start[s.n] == 0 && kernel.MaxAbs(s.q) == 0 {
+	if !s.curved() && kernel.MaxAbs(s.q) == 0 {
 		clear(y)
 		clear(z)
 	}

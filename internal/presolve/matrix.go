@@ -153,16 +153,15 @@ type extreme struct {
 	infinite  int32   // how many are not
 }
 
-func (e *extreme) add(term, size float64) {
+func (e extreme) plus(term, size float64) extreme {
 	if finite(term) {
-		e.sum, e.size = e.sum+term, e.size+math.Abs(term)+size
-	} else {
-		e.infinite++
+		return extreme{e.sum + term, e.size + math.Abs(term) + size, e.infinite}
 	}
+	return extreme{e.sum, e.size, e.infinite + 1}
 }
 
 // without returns the extreme of a row's other terms, if it is finite.
-func (e *extreme) without(term float64) (rest float64, ok bool) {
+func (e extreme) without(term float64) (rest float64, ok bool) {
 	if finite(term) {
 		return e.sum - term, e.infinite == 0
 	}
@@ -192,18 +191,18 @@ func (m *matrix) activity(i int32) *activity {
 }
 
 func (m *matrix) measure(i int32) *activity {
-	a := activity{known: true}
+	var low, high extreme
+	largest := 0.0
 	for _, id := range m.row(i) {
 		e := &m.entries[id]
 		column, size := &m.columns[e.column], math.Abs(e.value)
 		least, most := column.span(e.value)
-		a.least.add(least, size*column.size)
-		a.most.add(most, size*column.size)
-		if size > a.largest {
-			a.largest = size
+		low, high = low.plus(least, size*column.size), high.plus(most, size*column.size)
+		if size > largest {
+			largest = size
 		}
 	}
-	m.activities[i] = a
+	m.activities[i] = activity{low, high, largest, true}
 	return &m.activities[i]
 }
 

@@ -162,7 +162,7 @@ func (r *reducer) principal(p *sparse.CSR, kept []int32) *sparse.CSR {
 	return part
 }
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+func finite(v float64) bool { return v*0 == 0 }
 
 // difference returns a − b, or 0 if that is only rounding.
 func difference(a, b float64) float64 {

@@ -278,9 +278,7 @@ func (r *reducer) substitute(e *entry) {
 		r.touchColumn(t.index)
 	}
 	least, most := column.span(pivot)
-	var moved extreme
-	moved.add(least, math.Abs(pivot)*column.size)
-	moved.add(most, math.Abs(pivot)*column.size)
+	moved := extreme{}.plus(least, math.Abs(pivot)*column.size).plus(most, math.Abs(pivot)*column.size)
 	row.lower, row.upper, row.size = loosened(row.lower, most), loosened(row.upper, least), row.size+moved.size
 	r.touchRow(i)
 	column.gone = true
