@@ -306,3 +306,11 @@ func TestAFaultyVectorIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestAStartNearAFarBoundIsNotPushedOutOfTheDomain(t *testing.T) {
+	p := typedProblem(t, "y", "y >= exp(x + 6e6)", "x >= 3 - 6e6")
+	s, err := constrained.Solve(t.Context(), p, []float64{4 - 6e6, 0}, &constrained.Options{Method: constrained.NonlinearInteriorPoint})
+	if err != nil || math.Abs(s.F-math.Exp(3)) > 1e-4 {
+		t.Errorf("%+v: %v", s, err)
+	}
+}

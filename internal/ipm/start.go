@@ -21,21 +21,10 @@ func (s *phase) start(from Start) bool {
 	if warm {
 		push = warmPush
 	}
-	copy(s.v, from.X)
-	s.problem.Project(s.v[:s.n])
 	s.learner.forget()
-	s.pushInside(func(_ int, b *bound) float64 {
-		size := max(1, math.Abs(b.at))
-		if b.distance(s.v) >= keptDistance*size {
-			return 0
-		}
-		return push * size
-	}, push)
-	if !s.scale(s.v) {
-		return false
-	}
-	var ok bool
-	if s.f, ok = s.values(s.c, s.v[:s.n]); !ok {
+	// In small units, or far from the origin, the usual push can leave the domain.
+	ok := s.startInside(from.X, push) || !warm && s.startInside(from.X, 0)
+	if !ok {
 		return false
 	}
 	for k, slack := range s.slacks {
@@ -56,6 +45,23 @@ func (s *phase) start(from Start) bool {
 	}
 	s.filter, s.horizon = newFilter(s.theta, from.cautious), farther*max(1, kernel.MaxAbs(s.v[:s.n]))
 	s.residuals = s.measureResiduals(&s.iterate)
+	return ok
+}
+
+// startInside moves x off its bounds, and reports whether the problem is defined there.
+func (s *phase) startInside(x []float64, push float64) (ok bool) {
+	copy(s.v, x)
+	s.problem.Project(s.v[:s.n])
+	s.pushInside(func(_ int, b *bound) float64 {
+		size := max(1, math.Abs(b.at))
+		if b.distance(s.v) >= keptDistance*size {
+			return 0
+		}
+		return push * size
+	}, push)
+	if s.scale(s.v) {
+		s.f, ok = s.values(s.c, s.v[:s.n])
+	}
 	return ok
 }
 

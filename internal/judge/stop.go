@@ -60,7 +60,7 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 		case feasible && s.finding == higher && s.change <= gain && gain >= lastGain/2 && e.onlyRounding(correction, y, errors):
 			s.finding = level // the rise is the valley's wall, and x has no digits to get nearer its floor
 			return s
-		case !(gain < lastGain/2) && !restoring || !e.place(y, y, 1, correction):
+		case !(gain < lastGain/2) && !restoring || gain > 2*lastGain || !e.place(y, y, 1, correction):
 			return stop{finding: lost}
 		}
 		lastGain = gain

@@ -90,8 +90,7 @@ func (e *examination) walk(v direction, t, foretold float64) outcome {
 // findOnset bisects between a level stop and one that shows nothing, since a stride may have
 // jumped over the place where f begins to change.
 func (e *examination) findOnset(v direction, before, t float64, s stop) (stop, float64) {
-	const bisections = 52
-	for k := 0; k < bisections && !v.mixed && (s.finding == lost || s.finding == outside); k++ {
+	for k := 0; k < e.bisections() && !v.mixed && (s.finding == lost || s.finding == outside); k++ {
 		if between := e.stopAt(v, (before+t)/2, e.here); between.finding == level {
 			before = (before + t) / 2
 		} else {
@@ -99,6 +98,15 @@ func (e *examination) findOnset(v direction, before, t float64, s stop) (stop, f
 		}
 	}
 	return s, t
+}
+
+// bisections is how closely a walk locates an edge. Every walk along a curved constraint
+// meets one, and it is the solver's job to reach it.
+func (e *examination) bisections() int {
+	if e.m > 0 {
+		return 4
+	}
+	return 52
 }
 
 // keepLowest makes the last stop the lowest.
@@ -193,7 +201,7 @@ func (e *examination) refine(v direction, best, beyond float64) {
 
 // approachEdge bisects towards the edge of the domain, for as long as the stops get lower.
 func (e *examination) approachEdge(v direction, best, beyond float64) {
-	for t := (best + beyond) / 2; best < t && t < beyond; t = (best + beyond) / 2 {
+	for k, t := 0, (best+beyond)/2; k <= e.bisections() && best < t && t < beyond; k, t = k+1, (best+beyond)/2 {
 		switch e.stopAt(v, t, &e.trials[lowest]).finding {
 		case lower:
 			e.keepLowest()
