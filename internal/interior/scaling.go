@@ -58,7 +58,7 @@ func (m *magnitudes) quantile(share float64) float64 {
 // equilibrate chooses units in which the entries of the matrix, the variables
 // and the gradient are all near 1, whatever units the problem came in.
 func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory int64) {
-	const centringPasses, ruizPasses = 4, 4
+	const centringPasses, ruizPasses = 2, 2
 	r.scale, r.xUnit, r.gradientUnit = arena.Repeat(r.memory, 1.0, r.size()), 1, 1
 	factor, columns := arena.Make[float64](r.memory, r.size()), arena.Make[spread](r.memory, r.n)
 	if (strategy == Balanced || strategy == Bold && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {

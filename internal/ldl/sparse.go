@@ -57,7 +57,7 @@ func (f *Sparse) allocate(positive int) {
 		}
 	}
 	f.values, f.inversePivot, f.permuted = arena.Make[float64](f.memory, f.size), arena.Make[float64](f.memory, n), arena.Make[float64](f.memory, n)
-	f.gathered, f.update = arena.Make[float64](f.memory, tallest), arena.Make[float64](f.memory, widest*tallest)
+	f.gathered, f.update = arena.Make[float64](f.memory, tallest), arena.Make[float64](f.memory, max(widest, min(tallest, fewRows))*tallest)
 	f.sign = signs(n, func(j int) bool { return int(f.order[j]) < positive })
 }
 
@@ -126,12 +126,19 @@ func view(data []float64, rows, cols int) kernel.Matrix {
 	return kernel.Matrix{Rows: rows, Cols: cols, Data: data[:rows*cols], Stride: cols}
 }
 
+// With up to fewRows below a block, one product for all is faster than one for each run.
+const fewRows = 64
+
 // eliminateBlock factorizes a supernode's panel as UᵀSU, where S holds the
 // signs, and subtracts that from the supernodes of its rows.
 func (f *Sparse) eliminateBlock(node *supernode) bool {
 	panel, sign := f.panel(node), f.sign[node.first:][:node.width]
 	if !f.factor(panel, sign) {
 		return false
+	}
+	if below := panel.Cols - panel.Rows; below <= fewRows {
+		f.scatterProduct(panel.Slice(0, panel.Rows, panel.Rows, panel.Cols), sign, node.below, below)
+		return f.Proceed()
 	}
 	for from := node.below; from < node.end; {
 		to := f.runEnd(from, node.end)
@@ -150,12 +157,17 @@ func (f *Sparse) subtractProduct(u kernel.Matrix, sign []float64, from int32, ru
 		f.subtract(target.Slice(top, top+run, top, top+u.Cols), u, sign)
 		return
 	}
+	f.scatterProduct(u, sign, from, run)
+}
+
+// scatterProduct does that for any rows, by way of a copy.
+func (f *Sparse) scatterProduct(u kernel.Matrix, sign []float64, from int32, run int) {
 	product := view(f.update, run, u.Cols)
 	clear(product.Data)
 	f.subtract(product, u, sign)
 	for k, row := range f.rows[from:][:run] {
 		target, update := f.values[f.column[row]:], product.Row(k)[k:]
-		for r, place := range places[k:][:len(update)] {
+		for r, place := range f.places[f.plan[int(from)+k]:][:len(update)] {
 			target[place] += update[r]
 		}
 	}

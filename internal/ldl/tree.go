@@ -77,7 +77,7 @@ func (t tree) postordered(memory *arena.Arena) tree {
 
 const (
 	// Columns shorter than minBlockHeight are faster one at a time.
-	minBlockHeight = 20
+	minBlockHeight = 16
 	// maxBlockWidth bounds the unused triangle that a block stores.
 	maxBlockWidth = 128
 )
