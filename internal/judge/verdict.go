@@ -155,7 +155,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	if e.Names == nil && seen.level {
 		e.Message += ", but x is not determined: other points are as good, to within rounding"
 	} else if e.Names == nil {
-		e.Message += "; the Hessian is singular and proves no minimum, but a guard searched its flat directions and found no better point"
+		e.Message += "; the Hessian is singular, so a guard searched its flat directions and found no better point, though a search is no proof"
 	}
 	return e.Verdict
 }
