@@ -10,15 +10,15 @@ import (
 
 func init() {
 	rows = append(rows,
-		sparseRegressionRow("Least squares, sparse", 1e5, 1000, linreg.Options{}, "linreg.sparse_lsqr"),
-		sparseRegressionRow("SGD regression, sparse, 5 epochs", 1e5, 5000, linreg.Options{Method: linreg.SGD, Epochs: 5}, "linreg.sparse_sgd"),
+		sparseRegressionRow("Least squares, sparse", 1e5, 1000, 2, linreg.Options{}, "linreg.sparse_lsqr"),
+		sparseRegressionRow("SGD regression, sparse, 5 epochs", 1e5, 5000, 0, linreg.Options{Method: linreg.SGD, Epochs: 5}, "linreg.sparse_sgd"),
 	)
 }
 
 // sparseRegressionRow has 20 normal entries in each row, and y = 1 + x·w + noise.
-func sparseRegressionRow(work string, n, p int, o linreg.Options, peer string) row {
+func sparseRegressionRow(work string, n, p int, target float64, o linreg.Options, peer string) row {
 	const stored = 20
-	return row{work: work, size: shapeName(n, p), prepare: func(l *lab) (contest, error) {
+	return row{work: work, size: shapeName(n, p), target: target, prepare: func(l *lab) (contest, error) {
 		x := &sparse.CSR{Rows: n, Cols: p, Start: []int{0}, Value: normals(1, n*stored)}
 		w, y, columns, rng := normals(4, p), normals(5, n), make([]float64, n*stored), rand.New(rand.NewPCG(6, 0))
 		for k, value := range x.Value {

@@ -56,15 +56,17 @@ func (b blobs) row(work, peer string, rows int, ours func(model *svm.Model, x *m
 	}}
 }
 
-func (b blobs) trainingRow() row {
+func (b blobs) trainingRow(target float64) row {
 	const compared = 20
-	return b.row("SVM training", "svm.train", compared, func(_ *svm.Model, x *mat.Dense, y []float64) ([]float64, error) {
+	r := b.row("SVM training", "svm.train", compared, func(_ *svm.Model, x *mat.Dense, y []float64) ([]float64, error) {
 		model, err := b.train(x, y)
 		if err != nil {
 			return nil, err
 		}
 		return b.predict(model, x, compared)
 	})
+	r.target = target
+	return r
 }
 
 func (b blobs) predictionRow(rows int) row {
