@@ -101,8 +101,8 @@ func peerEnvironment() []string {
 
 // checkPython says once why the Python peers will be absent, if they will.
 func (l *lab) checkPython() {
-	if err := exec.Command(l.interpreter, "-c", "import sys; sys.exit(sys.version_info < (3, 12))").Run(); err != nil {
-		log.Printf("-python %s is no Python 3.12 or later, so its peers are absent: %v", l.interpreter, err)
+	if err := exec.Command(l.interpreter, "-c", "import sys; sys.exit(sys.version_info < (3, 10))").Run(); err != nil {
+		log.Printf("-python %s is no Python 3.10 or later, so its peers are absent: %v", l.interpreter, err)
 		l.interpreter = ""
 	}
 }

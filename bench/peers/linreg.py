@@ -3,12 +3,14 @@
 The column of ones, and the layout that LAPACK wants, are made outside the timing.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 import scipy.linalg
 import scipy.sparse
 from timing import Array, Solver
 
-type Design = Array | scipy.sparse.csr_matrix
+Design: TypeAlias = "Array | scipy.sparse.csr_matrix"
 
 
 def with_ones(x: Array) -> Array:

@@ -19,7 +19,7 @@ from timing import Array, Solver, Timed
 warnings.simplefilter("ignore")
 
 
-def glmnet(x: Array | csr_matrix, y: Array, family: str, lambdas: Array) -> Callable[[float], Timed]:
+def glmnet(x: "Array | csr_matrix", y: Array, family: str, lambdas: Array) -> Callable[[float], Timed]:
     """Return a fit at a threshold. Its answer has a row for each lambda, with the intercept first."""
     rscript = shutil.which("Rscript", path=Path(sys.executable).parent) or shutil.which("Rscript")
     if rscript is None:
@@ -40,7 +40,7 @@ def glmnet(x: Array | csr_matrix, y: Array, family: str, lambdas: Array) -> Call
     return fit
 
 
-def scikit(x: Array | csr_matrix, y: Array, ridge: float, lasso: float, solver: str) -> Callable[[float], Timed]:
+def scikit(x: "Array | csr_matrix", y: Array, ridge: float, lasso: float, solver: str) -> Callable[[float], Timed]:
     """Return a fit at a tolerance. LIBLINEAR penalizes its intercept, so that gets a large column."""
 
     def fit(tolerance: float) -> Timed:
@@ -61,7 +61,7 @@ def scikit(x: Array | csr_matrix, y: Array, ridge: float, lasso: float, solver: 
     return fit
 
 
-def log_loss(x: Array | csr_matrix, y: Array, theta: Array) -> float:
+def log_loss(x: "Array | csr_matrix", y: Array, theta: Array) -> float:
     return float(np.logaddexp(0, np.where(y > 0, -1, 1) * (theta[0] + x @ theta[1:])).sum())
 
 

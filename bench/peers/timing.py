@@ -1,13 +1,13 @@
 """What a peer's function returns: the solver to time."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-type Array = NDArray[np.float64]
+Array: TypeAlias = "NDArray[np.float64]"
 
 
 class Timed(NamedTuple):
@@ -18,4 +18,4 @@ class Timed(NamedTuple):
 
 
 # A solver that fails raises an exception.
-type Solver = Callable[[], ArrayLike | Timed]
+Solver: TypeAlias = Callable[[], "ArrayLike | Timed"]
