@@ -51,7 +51,9 @@ func typedFit(l *lab, kind, objective string) contest {
 		return []float64{solution.F}, nil
 	})
 	peer := l.python("CVXPY with Clarabel", "language.cvxpy_fit", inputs{"kind": kind, "a": a, "b": b})
-	return contest{ours: ours, peers: []contender{peer}, agree: within(1e-6)}
+	// A lower bound on the factor of the KKT matrix: an index and a value for each entry of A and of a triangle.
+	const factor = 12 * (height*width + width*(width+1)/2)
+	return contest{ours: ours, peers: []contender{peer}, agree: within(1e-6), memoryLimit: 3 * factor, memoryRule: "three times its factor"}
 }
 
 // byHand returns a loss and then its gradient.
