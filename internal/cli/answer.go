@@ -41,10 +41,12 @@ func (p *problem) listed(n int, item func(i int) string) string {
 	return list(n, item)
 }
 
+// rounding is the relative size up to which a report shows a figure as 0.
+const rounding = 0x1p-46
+
 // withPlainZeros returns x with 0 for the entries that are rounding beside the others or the
 // start, as 6e-42 is, if no formula of the problem can tell the difference.
 func (p *problem) withPlainZeros(x []float64) []float64 {
-	const rounding = 0x1p-46
 	plain, size := slices.Clone(x), max(kernel.MaxAbs(x), kernel.MaxAbs(p.start))
 	for j, entry := range x {
 		if math.Abs(entry) <= rounding*size && entry != p.start[j] {

@@ -181,7 +181,11 @@ func (r *svmRun) evidenceTable(asked model.Metric, weighted bool) *report.Table 
 	if len(trained.Machines) > 1 {
 		summed, worst = "summed over the pairs", "of the worst pair"
 	} else {
-		table.Row("intercept", m.Intercept)
+		intercept := m.Intercept
+		if math.Abs(intercept) <= rounding { // beside 1, the decision value on the margin
+			intercept = 0
+		}
+		table.Row("intercept", intercept)
 		table.Row("margin", m.Margin(), "1/‖w‖, on each side")
 	}
 	table.Row("primal", report.Numeral(report.Digits(trained.Primal, objectiveDigits)), summed)
