@@ -113,7 +113,7 @@ func (s *pairSolver) softMargin(ctx context.Context, p *problem, monitor *run.Mo
 		}
 	} else {
 		space := feature.NewKernel(s.function(), s.x, p.intercept, s.largestOrder(s.x))
-		cache := space.NewCache(min(s.CacheBytes, monitor.MaxMemory) / int64(s.workers))
+		cache := space.NewCache(min(s.CacheBytes, monitor.MaxMemory/2) / int64(s.workers)) // the data need room too
 		defer cache.Release()
 		exact = s.newSolver(p, space, monitor)
 		first = newSMO(exact, space, cache)

@@ -32,6 +32,8 @@ type Output struct {
 	Terminal, Colour bool
 	// Columns returns the width of Stderr. If it is set, long work shows a progress bar there.
 	Columns func() int
+	// LimitMemory, if it is set, holds the whole process to the bytes that --max-memory gives.
+	LimitMemory func(bytes int64)
 }
 
 // host is all that a command knows of the world outside.

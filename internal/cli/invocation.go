@@ -60,7 +60,7 @@ func attach(cmd *cobra.Command, act action) *invocation {
 	flags.BoolVar(&inv.verbose, "verbose", false, "print every row of long tables")
 	flags.BoolVar(&inv.quiet, "quiet", false, "print only the verdict")
 	flags.Var(&inv.timeout, "timeout", "stop after this long, such as 30s, and print the best point so far")
-	flags.Var(&inv.maxMemory, "max-memory", "refuse a dense matrix or unpacked input above this size")
+	flags.Var(&inv.maxMemory, "max-memory", "use at most this much memory; the default limits only each matrix and unpacked input")
 	if cmd.Args == nil {
 		cmd.Args = atMostOneOperand
 	}
@@ -73,6 +73,9 @@ func (inv *invocation) run(cmd *cobra.Command, args []string, act action) (err e
 	inv.host = hostOf(cmd.Context())
 	if err := cmp.Or(inv.checkOutputs(cmd.Flags(), args), inv.checkView()); err != nil {
 		return err
+	}
+	if inv.LimitMemory != nil && cmd.Flags().Changed("max-memory") {
+		inv.LimitMemory(int64(inv.maxMemory))
 	}
 	defer func() {
 		for _, cleanUp := range inv.cleanUps {

@@ -26,7 +26,16 @@ var job struct {
 }
 
 // Workers returns how many pieces can run at once.
-func Workers() int { return runtime.GOMAXPROCS(0) }
+func Workers() int { return max(1, runtime.GOMAXPROCS(0)-int(spareThreads.Load())) }
+
+var spareThreads atomic.Int32
+
+// AddSpareThread gives the program a thread that no job takes, for a goroutine
+// that cannot wait the 10 ms after which Go preempts a busy one.
+func AddSpareThread() {
+	spareThreads.Add(1)
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+}
 
 // Parallel calls work for each piece in [0, pieces), starting them in order,
 // and returns when all are done. If the other threads are busy, as in a nested

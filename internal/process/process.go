@@ -41,7 +41,7 @@ func interruptible() context.Context {
 const hangUp, brokenPipe = syscall.Signal(1), syscall.Signal(13)
 
 func output() cli.Output {
-	out := cli.Output{Stdout: os.Stdout, Stderr: os.Stderr, Terminal: term.IsTerminal(int(os.Stdout.Fd()))}
+	out := cli.Output{Stdout: os.Stdout, Stderr: os.Stderr, LimitMemory: limitMemory, Terminal: term.IsTerminal(int(os.Stdout.Fd()))}
 	out.Colour = out.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	if stderr := int(os.Stderr.Fd()); term.IsTerminal(stderr) {
 		out.Columns = func() int {
