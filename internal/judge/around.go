@@ -54,6 +54,14 @@ func (e *examination) lookAround() Verdict {
 		}
 		onsets[k] = seen.onset
 	}
+	if (len(directions) > mostWalks || len(directions) == 1 && e.n > alwaysDense) && !e.Convex {
+		whole := e.naturalMix(directions, scatteredWeights(len(directions), 0))
+		for _, t := range [...]float64{nearestStop, -nearestStop} {
+			if e.followBothWays(e.fallingPart(whole, t), false, &together) {
+				return e.Verdict
+			}
+		}
+	}
 	if len(directions) > 1 && !e.Convex {
 		e.balance(directions, onsets)
 		for k := 1; k < mixtures; k++ {
@@ -102,9 +110,11 @@ func (e *examination) slopeAlong(v direction) float64 {
 // underflows reports whether the slope in a variable, here or at the last stop, is within an error
 // whose square is 0. That is how a formula bounds a slope such as that of exp(−x²) far out.
 func (e *examination) underflows(j int) bool {
-	faded := func(noise float64) bool { return noise > math.Abs(e.here.residual[j]) && noise*noise == 0 }
-	return faded(e.errors.Grad[j]) || e.errors.Grad[j] == 0 && faded(e.errorsAt(&e.trials[probed]).Grad[j])
+	slope, noise := e.here.residual[j], e.errors.Grad[j]
+	return underflown(slope, noise) || noise == 0 && underflown(slope, e.errorsAt(&e.trials[probed]).Grad[j])
 }
+
+func underflown(value, noise float64) bool { return noise > math.Abs(value) && noise*noise == 0 }
 
 // followBothWays walks along a direction and against it, and reports whether that settles the verdict.
 func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool {

@@ -179,6 +179,7 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 		{problem: "(2U-3V)^2 + exp(4U)"},
 		{problem: "((U-40)*(V+9000)-1)^2 + (U-40)^2", start: [2]float64{41, -8999}},
 		{problem: "V^2 + exp(-1000-U^2)", start: [2]float64{0, 1}},
+		{problem: "U^2; exp(V) <= 0"},
 		{problem: "V + 900000; V + 900000 >= exp(U+30000)", start: [2]float64{-30000, -899998}},
 		{problem: "U; U*V >= 1; V >= 0", start: [2]float64{1, 2}},
 		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
@@ -192,6 +193,22 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 			if outcome, _ := solve(); outcome.Status == optmath.Converged || outcome.Status == optmath.Unbounded {
 				t.Errorf("%s on %q: %+v", name, k.problem, outcome)
 			}
+		}
+	}
+}
+
+func TestOneFallingVariableIsFoundAmongManyFlatOnes(t *testing.T) {
+	for _, text := range []string{
+		"var x[500]; min sum(x^4) - 2x[3]^4 s.t. -1 <= x <= 1",
+		"var x[300]; min sum(x^4) - 2x[290]^4 s.t. -1 <= x <= 1",
+		"var x[50], y[50]; min sum(y) + sum(x^4) - 2x[7]^4 s.t. y >= 0; -1 <= x <= 1; start y = 1",
+	} {
+		typed, err := formula.Read(text, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s, err := constrained.SolveFormula(t.Context(), typed, typed.Start, nil); err != nil || math.Abs(s.F+1) > 1e-6 {
+			t.Errorf("%s: f = %g: %v", text, s.F, err)
 		}
 	}
 }

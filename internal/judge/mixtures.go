@@ -99,3 +99,18 @@ func (e *examination) turnDownhill(directions []direction, weights []float64) di
 	}
 	return e.mix(directions, weights)
 }
+
+// fallingPart keeps the variables of a direction in which L is falling at a stop. It finds
+// the one that gives way among more flat directions than can be walked singly.
+func (e *examination) fallingPart(v direction, t float64) direction {
+	part := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m), mixed: true}
+	if e.stopAt(v, t, e.here).finding != higher {
+		return part
+	}
+	for j, slope := range e.trials[probed].residual[:e.n] {
+		if t*v.along[j]*(slope-e.here.residual[j]) < 0 {
+			part.along[j], part.normal[j] = v.along[j], v.along[j]/e.natural(j)/e.natural(j)
+		}
+	}
+	return part
+}

@@ -128,6 +128,8 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 		return e.Verdict
+	case e.constraintUnderflows():
+		return e.stall("a constraint holds only because its value has underflowed to 0, so there may be no feasible point")
 	case seen.asymptote || seen.faded || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
 		return e.stall(underflowed)
 	case e.unexplained && e.holds():
@@ -158,6 +160,15 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		e.Message += "; the Hessian is singular, so a guard searched its flat directions and found no better point, though a search is no proof"
 	}
 	return e.Verdict
+}
+
+func (e *examination) constraintUnderflows() bool {
+	for i, value := range e.here.Values {
+		if underflown(value, e.errors.Values[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // converge words the evidence for a minimum. Where the slope comes from differences, x may be

@@ -135,6 +135,9 @@ func (e *examination) walkBack(v direction, t float64, s stop) outcome {
 			return e.walkDown(v, t, s)
 		case higher:
 			result = outcome{finding: higher, distance: t, unseen: result.unseen, sharp: farther.finding == higher && farther.change < kinkedGrowth*s.change}
+			if result.sharp && farther.bySlopes {
+				return result // a slope that lasts below the digits of f would show down to the least float64
+			}
 		case endless:
 			return outcome{finding: endless}
 		}
