@@ -26,8 +26,8 @@ type Statistics struct {
 	// Centred says that the fit has an intercept. That may be the caller's own: a
 	// constant column, or a first group of indicators of which each row has one.
 	Centred bool
-	// DegreesOfFreedom is Rows less the rank. Where that is unknown, every
-	// coefficient counts, or with a lasso each that is not 0.
+	// DegreesOfFreedom is Rows less the rank. Where that is unknown, it rests on
+	// [Model.Assumption], and so do AdjustedRSquared and ResidualSD.
 	DegreesOfFreedom int
 	ResidualSD       float64 // √(RSS/DegreesOfFreedom)
 
@@ -96,6 +96,19 @@ func (f *fitter) summarize(m *Model, rows, parameters int, residualNorm, totalNo
 	m.AIC, m.BIC = model.InformationCriteria(m.LogLikelihood, m.Rank, rows)
 	if tested := m.TestedTerms(); tested > 0 && totalNorm > 0 {
 		m.setF(max(1/unexplained-1, 0) * freedom / float64(tested))
+	}
+}
+
+// Assumption says what DegreesOfFreedom, AdjustedRSquared and ResidualSD take for
+// granted. It is empty if the method found the rank.
+func (m *Model) Assumption() string {
+	switch {
+	case m.Rank != UnknownRank || m.Rows == 0:
+		return ""
+	case m.Lasso > 0:
+		return "the adjusted R², residual deviation and degrees of freedom assume that the non-zero terms are independent"
+	default:
+		return "the adjusted R², residual deviation and degrees of freedom assume independent terms, which this method does not check"
 	}
 }
 

@@ -167,3 +167,15 @@ func TestASparseFitThatStallsIsFactorizedAfterAll(t *testing.T) {
 		t.Errorf("got %+v", m.Outcome)
 	}
 }
+
+func TestFiguresThatNeedAnUnknownRankSayWhatTheyAssume(t *testing.T) {
+	twins, y := mat.NewDense(5, 2, []float64{0, 0, 1, 1, 2, 2, 3, 3, 4, 4}), []float64{0, 1, 1, 3, 5}
+	if m := mustFit(t, twins, y, Options{}); m.DegreesOfFreedom != 3 || m.Assumption() != "" {
+		t.Errorf("direct: %d degrees of freedom, assuming %q", m.DegreesOfFreedom, m.Assumption())
+	}
+	for _, o := range []Options{{Method: CG}, {Lasso: 0.1}} {
+		if m := mustFit(t, twins, y, o); m.Assumption() == "" {
+			t.Errorf("%s claims %d degrees of freedom outright", m.Method, m.DegreesOfFreedom)
+		}
+	}
+}

@@ -77,6 +77,9 @@ func printFitStatistics(inv *invocation, r *regression) {
 	}
 	inv.printf("\n  R² %s%s, adjusted %s; residual deviation %s on %s of freedom\n",
 		figure(r.RSquared, 6), about, figure(r.AdjustedRSquared, 6), figure(r.ResidualSD, 6), report.Count(r.DegreesOfFreedom, "degree"))
+	if assumption := r.Assumption(); assumption != "" {
+		inv.printf("  %s\n", assumption)
+	}
 	var parts []string
 	if !math.IsNaN(r.FStatistic) {
 		parts = append(parts, fmt.Sprintf("F(%d, %d) %s, p %s", r.TestedTerms(), r.DegreesOfFreedom, figure(r.FStatistic, 6), model.FormatP(r.FP)))
@@ -163,6 +166,7 @@ func regressionJSON(data *trainingData, r *regression, estimates *model.Table) r
 	o.Set("adjusted_r_squared", r.AdjustedRSquared)
 	o.Set("residual_sd", r.ResidualSD)
 	o.Set("degrees_of_freedom", r.DegreesOfFreedom)
+	o.Set("assumption", orNull(r.Assumption(), r.Assumption() != ""))
 	o.Set("f_statistic", r.FStatistic)
 	o.Set("f_p_value", r.FP)
 	o.Set("log_likelihood", r.LogLikelihood)
