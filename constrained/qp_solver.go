@@ -16,9 +16,11 @@ import (
 // as a control loop does. It factorizes P once, starts each solve from the last
 // answer, and checks each answer as [SolveQP] does. P may be singular.
 //
-// A solve by the active-set method that converges allocates nothing. A problem
-// that is too large for dense matrices, or has cones, goes to the interior-point
-// method, which does allocate. A QPSolver is not safe for concurrent use.
+// After the first, a solve by the active-set method that converges allocates
+// nothing, unless a collection has emptied a pool of buffers or P is slightly
+// indefinite. A problem that is too large for dense matrices, or has cones, goes
+// to the interior-point method, which does allocate.
+// A QPSolver is not safe for concurrent use.
 type QPSolver struct {
 	qpWorkspace
 	options QPOptions
@@ -75,7 +77,9 @@ func (s *QPSolver) Solve(ctx context.Context, update QPUpdate) (*QPSolution, err
 	}
 	_ = s.startMonitor(ctx, &s.options, math.MaxInt) // NewQPSolver has checked the settings
 	if s.dense && !s.loaded {
-		s.loaded = s.activeSet.Prepare(&s.problem, &s.monitor, true)
+		if s.loaded = s.activeSet.Prepare(&s.problem, &s.monitor, true); s.loaded {
+			s.activeSet.Reserve()
+		}
 		s.dense = s.loaded || s.monitor.Canceled()
 	}
 	if s.dense {

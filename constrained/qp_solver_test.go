@@ -79,6 +79,30 @@ func TestAQPSolverAllocatesNothing(t *testing.T) {
 	}
 }
 
+func TestAQPSolverAllocatesNothingAfterAConflict(t *testing.T) {
+	// Its first solve has no equalities, and so no need of room for them.
+	loose := constrained.QPUpdate{Rows: optmath.Bounds{Upper: []float64{1}}}
+	conflict := constrained.QPUpdate{Vars: optmath.Bounds{Lower: []float64{1, 1, 0}, Upper: []float64{9, 9, 0.5}}}
+	pinned := constrained.QPUpdate{Vars: optmath.Bounds{Lower: []float64{0, 0, 0}, Upper: []float64{0, 0, 0}}}
+	var solvers []*constrained.QPSolver
+	for range 200 { // Fewest calls twice in each of its 100 rounds
+		solver, _ := constrained.NewQPSolver(softLimit(1), nil)
+		_, _ = solver.Solve(t.Context(), loose)
+		if s, _ := solver.Solve(t.Context(), conflict); s.Status != optmath.Infeasible {
+			t.Fatal(s.Message)
+		}
+		solvers = append(solvers, solver)
+	}
+	if allocations := allocs.Fewest(func() {
+		if _, err := solvers[0].Solve(t.Context(), pinned); err != nil {
+			t.Fatal(err)
+		}
+		solvers = solvers[1:]
+	}); allocations > 0 {
+		t.Errorf("%g allocations", allocations)
+	}
+}
+
 func TestAQPSolverGoesOnAfterBadInputAndAfterAConflict(t *testing.T) {
 	problem := softLimit(0)
 	solver, _ := constrained.NewQPSolver(problem, nil)

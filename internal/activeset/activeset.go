@@ -60,6 +60,9 @@ func (m *Method) Prepare(p *qp.Problem, monitor *run.Monitor, singularToo bool) 
 	return m.ready
 }
 
+// Reserve takes now the memory that later solves of the prepared problem might want.
+func (m *Method) Reserve() { m.solver.Reserve() }
+
 // regularize adds D to P, if P is semidefinite but for rounding.
 func (m *Method) regularize() bool {
 	const share = 1e-6

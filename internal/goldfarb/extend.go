@@ -8,6 +8,12 @@ import (
 
 const batchSize = 48
 
+// reserve makes room for a batch of normals.
+func (b *basis) reserve(size int) {
+	need := (3*size + 1) * b.q.Cols
+	b.batch = slices.Grow(b.batch[:0], need)[:need]
+}
+
 // extend offers the basis count unit normals, which fetch writes. It takes each
 // that has more than leastSine outside the span so far, and tells accept.
 //
@@ -17,7 +23,7 @@ func (b *basis) extend(count int, leastSine float64, proceed func() bool, fetch 
 	n := b.q.Cols
 	for first := 0; first < count && b.size < n && allowed(proceed); first += batchSize {
 		size, known := min(batchSize, count-first), b.size
-		b.batch = slices.Grow(b.batch[:0], (3*size+1)*n)[:(3*size+1)*n]
+		b.reserve(size)
 		free := kernel.Block(b.batch)
 		normals, overlaps, coordinates := free.Matrix(size, n), free.Matrix(known, size), free.Vector(n)
 		for i := range size {

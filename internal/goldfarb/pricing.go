@@ -71,16 +71,21 @@ func (s *Solver) farthestListed() (m member, farthest float64) {
 	return m, farthest
 }
 
+// groupSize returns how many constraints share a place on the shortlist, or 0 if one would not pay.
+func (s *Solver) groupSize() int {
+	const groupsPerVariable, smallestGroup, fewestEntries = 2, 4, 1 << 14
+	n, watched := s.normals.Rows, s.normals.Cols
+	if n*watched < fewestEntries || watched < smallestGroup*groupsPerVariable*n {
+		return 0
+	}
+	return watched / (groupsPerVariable * n)
+}
+
 // drawUpShortlist takes the farthest of each group of neighbouring constraints,
 // since neighbours are often alike.
 func (s *Solver) drawUpShortlist(farthest float64) {
-	const groupsPerVariable, smallestGroup, fewestEntries = 2, 4, 1 << 14
-	n := s.normals.Rows
-	if n*s.normals.Cols < fewestEntries {
-		return
-	}
-	group := s.normals.Cols / (groupsPerVariable * n)
-	if group < smallestGroup {
+	n, group := s.normals.Rows, s.groupSize()
+	if group == 0 {
 		return
 	}
 	s.shortlist, s.listedFar = s.shortlist[:0], farthest

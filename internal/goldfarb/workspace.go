@@ -56,3 +56,15 @@ func (s *Solver) allocate() {
 	s.scale, s.low, s.high = free.Vector(watched), free.Vector(watched), free.Vector(watched)
 	s.lower, s.upper, s.heights, s.distances = free.Vector(watched), free.Vector(watched), free.Vector(watched), free.Vector(watched)
 }
+
+// Reserve gives the arrays that grow on demand the most that the prepared problem
+// can need, whatever its Q and bounds become.
+func (s *Solver) Reserve() {
+	n, watched := s.normals.Rows, s.normals.Cols
+	s.guesses = slices.Grow(s.guesses[:0], watched)
+	s.basis.reserve(min(batchSize, watched))
+	if group := s.groupSize(); group > 0 {
+		places := watched/group + 1
+		s.shortlist, s.listed.Data = slices.Grow(s.shortlist[:0], places), slices.Grow(s.listed.Data[:0], n*places)
+	}
+}
