@@ -12,8 +12,10 @@ import (
 )
 
 // describePoint names each variable, as in "x = (1, 2), y = 3".
-func (p *problem) describePoint(x []float64) string {
-	x = p.withPlainZeros(x)
+func (p *problem) describePoint(x []float64) string { return p.describeEntries(p.withPlainZeros(x)) }
+
+// describeEntries names the entries of a point or a direction.
+func (p *problem) describeEntries(x []float64) string {
 	variable := func(i int) string {
 		s := p.Shapes[i]
 		switch entries := s.Of(x); {

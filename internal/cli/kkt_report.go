@@ -64,6 +64,8 @@ func constraintTable(p *problem, s *constrained.Solution, ambiguous ambiguity, v
 	priced := s.Status == optmath.Converged && !p.vertexReport(s).analyzed()
 	if priced {
 		titles = append(titles, "shadow price")
+	} else if s.Status == optmath.Unbounded {
+		titles = titles[:len(titles)-1] // there are no multipliers
 	}
 	table.Header(titles...)
 	prices, shown := shadowPrices(p, s), 0

@@ -54,6 +54,9 @@ func minimizeConstrained(inv *invocation, p *problem, method string, given optma
 	if inv.readable() {
 		inv.printf("\n%s%s\n", p.describePoint(s.X), wordIf(p.NoObjective, "", ", f = "+report.Number(p.inUserSense(s.F))))
 		inv.printMatrices(p, s.X)
+		if s.Ray != nil {
+			inv.printf("The ray from there has the direction %s.\n", p.describeEntries(s.Ray))
+		}
 	}
 	ambiguous := inv.typedAmbiguity(p, s)
 	if len(p.Constraints) > 0 {
