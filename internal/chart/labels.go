@@ -36,7 +36,8 @@ const (
 type seat struct {
 	at      vg.Point
 	angle   float64
-	penalty float64 // in the units of crowding
+	penalty float64    // in the units of crowding
+	leader  []vg.Point // a line back to the point, from a seat that is not next to it
 }
 
 // crowding holds, for each cell of a panel, what it would cost to cover it.
@@ -100,6 +101,9 @@ func (s surface) drawLabel(l label) {
 	for _, at := range best.cover(width+cellSize, height+cellSize) {
 		s.crowding[cellOf(at)] = labelCost
 	}
+	if best.leader != nil && l.rank != arrowRank { // an arrow's label has its colour
+		s.StrokeLines(stroke(l.color, hairline).line, best.leader)
+	}
 	along, across := heading(best.angle).Scale(width/2), heading(best.angle+math.Pi/2).Scale(height/2)
 	s.FillPolygon(color.NRGBA{255, 255, 255, 190}, []vg.Point{
 		best.at.Sub(along).Sub(across), best.at.Add(along).Sub(across), best.at.Add(along).Add(across), best.at.Sub(along).Add(across)})
@@ -117,13 +121,18 @@ func around(at, awayFrom point) func(on surface, width, height vg.Length) []seat
 		other, _ := on.locate(awayFrom)
 		preferred := math.Atan2(float64(centre.Y-other.Y), float64(centre.X-other.X))
 		const directions = 16
-		for _, gap := range []vg.Length{spot + cellSize + 1, 3*spot + cellSize} {
+		const near, far = spot + cellSize + 1, 3*spot + cellSize
+		for _, gap := range []vg.Length{near, far} {
 			for k := range directions {
 				turn := 2 * math.Pi * float64(k) / directions
 				way := heading(preferred + turn)
 				edge := way.Scale(1 / max(way.X, -way.X, way.Y, -way.Y))
 				offset := vg.Point{X: edge.X * width / 2, Y: edge.Y * height / 2}.Add(way.Scale(gap))
-				seats = append(seats, seat{at: centre.Add(offset), penalty: 2*float64(gap) - 3*math.Cos(turn)})
+				s := seat{at: centre.Add(offset), penalty: 2*float64(gap) - 3*math.Cos(turn)}
+				if gap == far {
+					s.leader = []vg.Point{centre.Add(way.Scale(spot)), centre.Add(way.Scale(gap))}
+				}
+				seats = append(seats, s)
 			}
 		}
 		return seats
@@ -147,12 +156,12 @@ func alongCurve(segments []plane.Segment, judge func(at point) float64) func(on 
 			}
 			penalty := offCentre * float64(lengthOf(from.Sub(on.Center())))
 			if judge == nil {
-				seats = append(seats, seat{from, angle, penalty})
+				seats = append(seats, seat{at: from, angle: angle, penalty: penalty})
 				continue
 			}
 			for _, side := range []vg.Length{-1, 1} {
 				at := from.Add(heading(angle + math.Pi/2).Scale(side * (height/2 + cellSize)))
-				seats = append(seats, seat{at, angle, penalty + judge(on.valueAt(at))})
+				seats = append(seats, seat{at: at, angle: angle, penalty: penalty + judge(on.valueAt(at))})
 			}
 		}
 		return seats

@@ -26,9 +26,10 @@ func Support(s Perturbation) *Figure {
 	p.x.span, p.y.span = p.x.padded(curvePadding), p.y.padded(4*curvePadding)
 	p.plot("optimum p*", stroke(ink, bold), points...)
 	if drawable(s.Dual) {
-		p.add("dual bound, of slope "+report.Number(s.Price), stroke(vermilion, normal, dashed...), func(on surface) {
+		look := stroke(blue, normal, dashed...) // vermilion dashes are the level curve in the panels beside it
+		p.add("dual bound, of slope "+report.Number(s.Price), look, func(on surface) {
 			bound := func(constant float64) point { return point{constant, s.Dual + s.Price*(constant-s.At)} }
-			on.plot(stroke(vermilion, normal, dashed...), []point{bound(p.x.low), bound(p.x.high)})
+			on.plot(look, []point{bound(p.x.low), bound(p.x.high)})
 		})
 	}
 	at := point{s.At, s.Primal}
