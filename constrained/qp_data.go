@@ -90,7 +90,11 @@ func (d *qpData) loadCones(maxMemory int64) error {
 	for i, b := range cones.B {
 		lower[d.m+i] = -b
 	}
-	d.problem.A = qp.ByRows(judge.Stack(qp.Compressed(&d.a), qp.Compressed(&a)))
+	stacked := qp.Compressed(&a)
+	if d.m > 0 {
+		stacked = judge.Stack(qp.Compressed(&d.a), stacked)
+	}
+	d.problem.A = qp.ByRows(stacked)
 	d.problem.Rows = optmath.Bounds{Lower: lower, Upper: upper}
 	return nil
 }

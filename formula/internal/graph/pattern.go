@@ -84,7 +84,11 @@ func (b *patternBuilder) build(rows, cols int, triangle bool) *sparse.CSR {
 		sets[starts[share.row+1]] = share.set
 		starts[share.row+1]++
 	}
-	pattern := &sparse.CSR{Rows: rows, Cols: cols, Start: make([]int, 1, rows+1), Index: make([]int32, 0, len(sets))}
+	room := len(sets)
+	for i := 0; i < rows && !triangle; i++ {
+		room += b.largest(sets[starts[i]:starts[i+1]]) // a whole row holds each of its sets
+	}
+	pattern := &sparse.CSR{Rows: rows, Cols: cols, Start: make([]int, 1, rows+1), Index: make([]int32, 0, room)}
 	lastMet := make([]int32, cols) // the row after the last that had the column
 	for i := range int32(rows) {
 		first := len(pattern.Index)
@@ -106,6 +110,16 @@ func (b *patternBuilder) build(rows, cols int, triangle bool) *sparse.CSR {
 		}
 	}
 	return pattern
+}
+
+// largest returns the size of the largest of some sets, leaving out single columns.
+func (b *patternBuilder) largest(sets []int32) (size int) {
+	for _, set := range sets {
+		if set >= 0 {
+			size = max(size, len(b.sets[set]))
+		}
+	}
+	return size
 }
 
 // place returns where an entry is stored, or −1 if the pattern does not have it.
