@@ -62,10 +62,7 @@ func solveWithKinks(ctx context.Context, typed *formula.Problem, x0 []float64, o
 	case s.Status == optmath.Unbounded && s.Proved && s.Ray != nil:
 		s.Message = "the objective improves without limit along a feasible ray that moves " + listNames(support(s.Ray), func(j int) string { return typed.Variables[j] })
 	case s.Status == optmath.Infeasible && s.Proved && len(conflict) > 0:
-		s.Message = "no point satisfies " + listNames(conflict, func(i int) string { return typed.Constraints[i].Name() })
-		if len(conflict) > 1 {
-			s.Message += " together"
-		}
+		s.Message = describeConflict(conflict, func(i int) string { return typed.Constraints[i].Name() })
 	}
 	if errors.Is(err, optmath.ErrCanceled) {
 		return s, err
@@ -197,6 +194,12 @@ func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Option
 	answer, err := SolveQP(ctx, compact, &QPOptions{Settings: options.Settings, Method: cmp.Or(QPMethod(options.Method), InteriorPoint)})
 	if answer == nil {
 		return nil, 0, 0, err
+	}
+	// The cones and the new rows only define the kinks, so the conflict is among the typed constraints.
+	typed := slices.DeleteFunc(slices.Clone(answer.Conflict), func(k int) bool { return k >= e.OriginalConstraints })
+	if answer.Status == optmath.Stalled && len(typed) > 0 {
+		answer.Message = unproved(describeConflict(typed, compact.RowName))
+		err = answer.Err()
 	}
 	compact.A = rows
 	return fromQPSolution(e.Problem, compact, answer), answer.Dual, answer.Gap, err

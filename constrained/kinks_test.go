@@ -93,3 +93,11 @@ func TestVerdictsOnKinksSpeakOfTheTypedProblem(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnprovedConflictNamesOnlyTypedConstraints(t *testing.T) {
+	p := readProblem(t, "min x s.t. norm([y,1]) <= z; z <= y; x >= 0", nil)
+	s, err := constrained.SolveFormula(t.Context(), p, make([]float64, 3), nil)
+	if s == nil || err == nil || !strings.Contains(err.Error(), "no point satisfies norm([y, 1]) ≤ z and z ≤ y together") {
+		t.Error(err)
+	}
+}

@@ -46,9 +46,13 @@ func (d *qpData) solution(s *QPSolution, r *qp.Result, method QPMethod, monitor 
 	}
 	if r.Proof == judge.ButForRounding {
 		s.Status = optmath.Stalled
-		s.Message = "it seems that " + s.Message + ", but that depends on the last digits of the coefficients, so it is not proved"
+		s.Message = unproved(s.Message)
 	}
 	return s, s.Err()
+}
+
+func unproved(claim string) string {
+	return "it seems that " + claim + ", but that depends on the last digits of the coefficients, so it is not proved"
 }
 
 var defaultToleranceText = fmt.Sprint(DefaultTolerance)
@@ -116,10 +120,14 @@ func (d *qpData) conflict(r *qp.Result) []int {
 }
 
 func (d *qpData) describeConflict(conflict []int) string {
+	return describeConflict(conflict, d.constraintName)
+}
+
+func describeConflict(conflict []int, name func(int) string) string {
 	if len(conflict) == 1 {
-		return "no point satisfies " + d.constraintName(conflict[0])
+		return "no point satisfies " + name(conflict[0])
 	}
-	return "no point satisfies " + listNames(conflict, d.constraintName) + " together"
+	return "no point satisfies " + listNames(conflict, name) + " together"
 }
 
 // listNames writes "a, b and c", and counts what is too many to write.
