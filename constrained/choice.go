@@ -102,11 +102,20 @@ func (j job) tryAgain(name Method, x0 []float64, limit int, first *Solution, fir
 		if err == nil && asLow || second.Proved || second.Status == optmath.Unbounded {
 			return second, err
 		}
-		if asLow && second.Status == optmath.Stalled && first.Status == optmath.IterationLimit && second.KKT.PrimalFeasibility.Within(j.Tolerance) {
-			first, firstErr = second, err // it has at least come to rest
+		if asLow && j.tellsMore(second, first) {
+			first, firstErr = second, err
 		}
 	}
 	return first, firstErr
+}
+
+// tellsMore compares two failures. It is better to have come to rest at a feasible point, and
+// better still at one that meets the KKT conditions, since the verdict then says what else is wrong.
+func (j job) tellsMore(s, other *Solution) bool {
+	if s.Status != optmath.Stalled || !s.KKT.PrimalFeasibility.Within(j.Tolerance) {
+		return false
+	}
+	return other.Status == optmath.IterationLimit || other.Status == optmath.Stalled && s.KKT.Holds(j.Tolerance) && !other.KKT.Holds(j.Tolerance)
 }
 
 // gaveUp reports whether another method may do better.

@@ -62,6 +62,16 @@ func (p *problem) withPlainZeros(x []float64) []float64 {
 	before, after := make([]float64, g.Outputs), make([]float64, g.Outputs)
 	g.Func(before, x)
 	g.Func(after, plain)
+	// A tiny entry matters where a huge one multiplies it, so each constraint is held to its own terms.
+	terms, slopes := make([]float64, g.Outputs), *g.JacobianPattern
+	slopes.Value = make([]float64, len(slopes.Index))
+	g.Jacobian(slopes.Value, x)
+	slopes.DoNonZero(func(i, j int, slope float64) { terms[i] += math.Abs(slope * x[j]) })
+	for i, c := range p.Constraints {
+		if c.Violation(after[i]) > c.Violation(before[i])+rounding*terms[i] {
+			return x
+		}
+	}
 	kernel.Sub(after, after, before)
 	if value := f(x); f(plain) <= value+rounding*max(math.Abs(value), math.Abs(f(p.start))*rounding) && kernel.MaxAbs(after) <= rounding*size {
 		return plain
