@@ -240,13 +240,13 @@ func (r *descent) conclude(ctx context.Context) {
 	switch norm := r.gradientNorm(); {
 	case r.ended():
 	case r.Iterations < r.MaxIterations:
-		r.outcome, r.err = r.GiveUp("the gradient norm is %.3g", norm)
+		r.outcome, r.err = r.GiveUp("%s", run.GradientNorm(norm))
 	case r.first.farBelow(r.here.F) || r.here.F > r.first.f && norm > farFactor*r.first.norm:
 		r.end(optmath.Diverged, "the objective worsened by %.3g in %d steps", r.here.F-r.first.f, r.Iterations)
 	case r.Tolerance == 0:
 		r.end(optmath.Stopped, "%s; the gradient norm is %.3g", run.TookSteps(r.Iterations), norm)
 	case !r.converged(ctx):
-		r.outcome, r.err = r.GiveUp("the gradient norm is %.3g", norm)
+		r.outcome, r.err = r.GiveUp("%s", run.GradientNorm(norm))
 	}
 }
 

@@ -257,7 +257,7 @@ func (d *Descent) endSpent() {
 		d.End(optmath.Stopped, "%s; the gradient norm is %.3g", TookSteps(d.Iterations), d.gradientNorm())
 		return
 	}
-	d.outcome, d.err = d.GiveUp("the gradient norm is %.3g", d.gradientNorm())
+	d.outcome, d.err = d.GiveUp("%s", GradientNorm(d.gradientNorm()))
 }
 
 // Result returns where the run ended.

@@ -462,3 +462,14 @@ func TestAnIterationAllocatesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestADeadlineBeforeTheFirstGradientReportsNoNaN(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		ctx, cancel := context.WithTimeout(t.Context(), 0)
+		defer cancel()
+		r, err := m.Minimize(ctx, optmath.Function{Func: functions.ExtendedRosenbrock{}.Func}, []float64{-1, 2}, nil)
+		if !errors.Is(err, context.DeadlineExceeded) || !strings.HasSuffix(r.Message, "the gradient is not yet known") {
+			t.Error(err)
+		}
+	})
+}

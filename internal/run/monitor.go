@@ -130,6 +130,14 @@ func (m *Monitor) GiveUp(format string, args ...any) (optmath.Outcome, error) {
 	return outcome, fmt.Errorf("%w (%w)", err, cause)
 }
 
+// GradientNorm words the progress of a run. The norm is NaN if the run ended before its first gradient.
+func GradientNorm(norm float64) string {
+	if math.IsNaN(norm) {
+		return "the gradient is not yet known"
+	}
+	return fmt.Sprintf("the gradient norm is %.3g", norm)
+}
+
 // Finish ends the run with a status and the evidence for it.
 func (m *Monitor) Finish(status optmath.Status, format string, args ...any) (optmath.Outcome, error) {
 	outcome := optmath.Outcome{Status: status, Message: fmt.Sprintf(format, args...), Iterations: m.Iterations}
