@@ -22,7 +22,7 @@ func scheme(name string) chromedp.Action[chromedp.Void] {
 }
 
 var (
-	desktop = chromedp.EmulateViewport(1440, 900)
+	desktop = chromedp.EmulateViewport(1300, 900)
 	phone   = chromedp.EmulateViewport(375, 760, chromedp.EmulateMobile, chromedp.EmulateTouch)
 )
 
@@ -51,5 +51,16 @@ func TestEveryViewFitsADesktopAndAPhoneInLightAndDark(t *testing.T) {
 	dark := eval[string](p, paper)
 	if p.press("#theme", " "); eval[string](p, paper) == dark {
 		t.Error("the button does not switch to light")
+	}
+}
+
+func TestNumbersKeepToTheirCells(t *testing.T) {
+	p := open(t, "")
+	for _, width := range []int64{1120, 1300, 1440} {
+		p.act(chromedp.EmulateViewport(width, 900))
+		const spilling = `[...document.querySelectorAll("[data-name=steps] td")].filter(cell => cell.scrollWidth > cell.clientWidth).length`
+		if n := eval[int](p, spilling); n > 0 || len(p.rows("steps")) == 0 {
+			t.Errorf("at %d pixels, %d numbers spill from the %d rows", width, n, len(p.rows("steps")))
+		}
 	}
 }

@@ -191,3 +191,13 @@ func TestALongRunKeepsItsStartAndEndInBoundedMemory(t *testing.T) {
 		t.Errorf("%d stops, ending at %d", len(stops), stops[len(stops)-1].Index)
 	}
 }
+
+func TestSVGTextKeepsItsLengthInAnyFont(t *testing.T) {
+	// In Helvetica's metrics a digit is 0.556 of the size, so ten of them in a title take 72.3 points.
+	if svg := render(t, &Figure{title: "0123456789"}, "svg").String(); !strings.Contains(svg, `<text textLength="72.3`) {
+		t.Error(svg)
+	}
+	if svg := render(t, &Figure{title: "最小"}, "svg").String(); strings.Contains(svg, "textLength") {
+		t.Error("letters that the font lacks were given a length:", svg)
+	}
+}

@@ -59,7 +59,7 @@ func (f *Figure) Write(w io.Writer, format string) error {
 	case "png":
 		canvas = vgimg.PngCanvas{Canvas: f.rasterCanvas()}
 	case "svg":
-		canvas = vgsvg.New(width, height)
+		canvas = &svgCanvas{Canvas: vgsvg.New(width, height)}
 	case "pdf":
 		canvas = vgpdf.New(width, height)
 	case "gif":
