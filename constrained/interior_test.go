@@ -314,3 +314,30 @@ func TestAStartNearAFarBoundIsNotPushedOutOfTheDomain(t *testing.T) {
 		t.Errorf("%+v: %v", s, err)
 	}
 }
+
+func TestAPatternThatLacksAnEntryIsRefused(t *testing.T) {
+	const n = 300
+	for _, lacking := range []bool{false, true} {
+		var pattern sparse.Builder
+		for i := range n - 1 {
+			if pattern.Add(i, i, 1); i != 70 || !lacking {
+				pattern.Add(i, i+1, 1)
+			}
+		}
+		p := constrained.Problem{Objective: optmath.Function{Func: floats.Sum, Grad: func(grad, _ []float64) {
+			for j := range grad {
+				grad[j] = 1
+			}
+		}}}
+		p.Vector.Outputs, p.Vector.JacobianPattern = n-1, pattern.Build(n-1, n)
+		p.Vector.Func = func(c, x []float64) { // which has no slope at the start
+			for i := range c {
+				c[i] = x[i]*x[i] + x[i+1]*x[i+1] - 1
+			}
+		}
+		_, err := constrained.Solve(t.Context(), p, make([]float64, n), nil)
+		if refused := errors.Is(err, optmath.ErrBadInput) && strings.Contains(err.Error(), "output 70 depends on x[71]"); refused != lacking {
+			t.Errorf("lacking an entry: %v, error: %v", lacking, err)
+		}
+	}
+}

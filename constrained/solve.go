@@ -9,6 +9,7 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/check"
+	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/nlp"
 	"github.com/optmath/optmath/internal/run"
 	"github.com/optmath/optmath/internal/sqp"
@@ -176,6 +177,11 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	err = cmp.Or(check.Vector("x", x, n), check.Bounds("x", p.Bounds, n), p.Vector.check(n, monitor.MaxMemory))
 	if err != nil {
 		return job{}, err
+	}
+	if v := p.Vector.VectorFunction; v.Outputs > 0 && v.JacobianPattern != nil {
+		if err := deriv.CheckPattern("Vector.JacobianPattern", v, p.Bounds, x, func() bool { return ctx.Err() == nil }); err != nil {
+			return job{}, err
+		}
 	}
 	calls := 0
 	if monitor.Heed(&p.Objective, func() int { return calls }); monitor.MaxEvaluations > 0 {

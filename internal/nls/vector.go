@@ -18,7 +18,19 @@ func FromVector(ctx context.Context, f optmath.VectorFunction, x0 []float64, bou
 	}
 	p := &Problem{Rows: f.Outputs, Parameters: parameters, Bounds: bounds, Whole: true, NoJacobian: f.Jacobian == nil}
 	pattern := f.JacobianPattern
-	if pattern != nil && !worthDense(f.Outputs, parameters, len(pattern.Index)) {
+	isSparse := pattern != nil && !worthDense(f.Outputs, parameters, len(pattern.Index))
+	// Dense differences do not read the pattern, and a full one lacks nothing.
+	if (isSparse || pattern != nil && f.Jacobian != nil) && len(pattern.Index) < f.Outputs*parameters && kernel.AllFinite(x0) {
+		counted := f
+		counted.Func = func(r, x []float64) {
+			p.Spent.Func++
+			f.Func(r, x)
+		}
+		if err := deriv.CheckPattern("JacobianPattern", counted, bounds, x0, func() bool { return ctx.Err() == nil }); err != nil {
+			return nil, err
+		}
+	}
+	if isSparse {
 		if f.Jacobian == nil {
 			differences := deriv.NewJacobian(f.Func, pattern, bounds, x0)
 			f.Jacobian = func(entries, x []float64) { differences.Evaluate(entries, x, func() bool { return ctx.Err() == nil }) }
