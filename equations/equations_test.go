@@ -189,3 +189,35 @@ func TestBadInputIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// bratu is u″ + 4eᵘ = 0 with u = 0 at both ends. It has no solution, since 4 is beyond the fold at 3.51.
+func bratu(t *testing.T, intervals int) (optmath.VectorFunction, []float64) {
+	p, err := formula.Read("var u[0..N]; (u[i-1] - 2u[i] + u[i+1])*N^2 + 4exp(u[i]) = 0 for i = 1..N-1; u[0] = 0; u[N] = 0",
+		&formula.Options{Let: map[string]any{"N": float64(intervals)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.ConstraintFunction(), make([]float64, intervals+1)
+}
+
+func TestFindingNoRootTakesFewEvaluations(t *testing.T) {
+	for _, intervals := range []int{80, 1000} { // dense and sparse
+		f, x0 := bratu(t, intervals)
+		got, err := equations.Solve(t.Context(), f, x0, nil)
+		if err == nil || !strings.HasPrefix(got.Message, "no root was found") || got.Evaluations.Func > 6000 {
+			t.Errorf("%d intervals: %d evaluations, %v", intervals, got.Evaluations.Func, err)
+		}
+	}
+}
+
+func TestAPatternThatLacksAnEntryIsRefused(t *testing.T) {
+	f, x0 := bratu(t, 20)
+	listed := f.Func
+	f.Func = func(r, u []float64) {
+		listed(r, u)
+		r[19] += u[7]
+	}
+	if _, err := equations.Solve(t.Context(), f, x0, nil); !errors.Is(err, optmath.ErrBadInput) || !strings.Contains(err.Error(), "output 19 depends on x[7]") {
+		t.Error(err)
+	}
+}

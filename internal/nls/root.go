@@ -77,7 +77,10 @@ func (q *system) solve(x0 []float64) (optmath.Outcome, error) {
 	if q.start(x0); q.largestResidual(end) <= q.largestResidual(x0) {
 		q.moveTo(end)
 	}
-	q.gaussNewton, q.floor, q.Tolerance = false, 0, Defaults.Tolerance
+	// The judge soon finds a way down from a saddle point. To prove a minimum can take it far longer
+	// than the search did, since JᵀJ squares the condition, and would bring no root.
+	const mostProducts = 2000
+	q.gaussNewton, q.floor, q.Tolerance, q.products = false, 0, Defaults.Tolerance, mostProducts
 	solution, err := q.minimize(x0)
 	if q.isRoot() && solution.Runaways == nil {
 		return q.found("")

@@ -8,7 +8,6 @@ import (
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/deriv"
-	"github.com/optmath/optmath/internal/kernel"
 )
 
 // A descent also ends where a parameter has run so far that rounding hides its slope. The
@@ -46,22 +45,6 @@ func (s *solver) outOfRange() int {
 		}
 	}
 	return -1
-}
-
-// suspects lists the parameters whose size the cost does not pin down to within its rounding.
-// If the descent did not settle, it adds those that have grown far beyond their start.
-func (s *solver) suspects(spread Spread, x0 []float64, settled bool) (suspects []int) {
-	const resolved, far = 1e-3, 100
-	lostRank := s.lostRank(spread)
-	kernel.ColumnSquares(s.scratch, spread.Root)
-	for j, v := range s.at.x {
-		size := math.Abs(v)
-		vague := math.Sqrt(s.scratch[j]*s.costRounding()) > resolved*size
-		if size > 0 && !s.onBound(j) && (vague || s.idle(j) || lostRank && spread.Undetermined[j] || !settled && size > far*math.Abs(x0[j])) {
-			suspects = append(suspects, j)
-		}
-	}
-	return suspects
 }
 
 // lostRank reports a dependence among the parameters that did not hold elsewhere, and so is no part of the model.
@@ -141,16 +124,17 @@ func (s *solver) assistant() *solver {
 }
 
 // runaways profiles the suspects. If that finds a lower point, it returns that point too.
-func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
+func (s *solver) runaways(suspects *suspects) (found []Runaway, lower []float64) {
 	const outwards, inwards = 2, 28
-	if len(suspects) == 0 {
+	if len(suspects.left) == 0 {
 		return nil, nil
 	}
 	p := s.assistant()
 	if p == nil {
 		return nil, nil
 	}
-	for _, j := range suspects {
+	for len(suspects.left) > 0 && !s.Canceled() {
+		j := suspects.next()
 		out := s.profile(p, j, stride, outwards)
 		if out == falls {
 			return []Runaway{{j, math.Copysign(math.Inf(1), s.at.x[j])}}, p.at.x
@@ -159,6 +143,8 @@ func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
 		switch {
 		case in == falls:
 			return nil, p.at.x
+		case out == rises && in == rises:
+			suspects.pin(j)
 		case out == level && in == rises:
 			found = append(found, Runaway{j, math.Copysign(math.Inf(1), s.at.x[j])})
 		case in == level && s.fadesTowardsZero(p, j):
@@ -169,6 +155,7 @@ func (s *solver) runaways(suspects []int) (found []Runaway, lower []float64) {
 			}
 		}
 	}
+	slices.SortFunc(found, func(a, b Runaway) int { return a.Parameter - b.Parameter })
 	return found, nil
 }
 

@@ -33,6 +33,7 @@ type solver struct {
 	typical  []float64 // its size at the start, or 1 if that was 0
 	mostRank int
 	floor    float64 // a norm of the residuals that is as good as 0
+	products int     // if not 0, the most products with a sparse problem's Hessian that a verdict may take
 	scratch  []float64
 	room     slab
 }

@@ -19,6 +19,8 @@ type Spread struct {
 	Undetermined, Fixed []bool
 	// Condition bounds that of J with columns of length 1, where its rank is full and nothing is fixed. Otherwise it is 0.
 	Condition float64
+
+	flat int // how many more rows follow those of Root, for the other directions, as if they were only just determined
 }
 
 // spread examines the triangle of a point, within the directions that keep to some
@@ -64,17 +66,18 @@ func (s *solver) spreadBySVD(r kernel.Matrix, normals [][]float64) Spread {
 	svd.VTo(&right)
 	directions.Mul(free, &right)
 
-	spread.Root = kernel.NewMatrix(n, n)
+	root := kernel.NewMatrix(n, n)
+	spread.Root = root
 	spread.Root.Rows = 0
 	for k, value := range svd.Values(nil) {
+		for j := range n {
+			root.Row(k)[j] = directions.At(j, k) * units[j] / max(value, s.dependence())
+		}
 		if value > s.dependence() {
-			row := spread.Root.Row(spread.Root.Rows)
 			spread.Root.Rows++
-			for j := range row {
-				row[j] = directions.At(j, k) * units[j] / value
-			}
 			continue
 		}
+		spread.flat++
 		for j := range n {
 			spread.Undetermined[j] = spread.Undetermined[j] || math.Abs(directions.At(j, k)) > math.Sqrt(s.dependence())
 		}

@@ -1,6 +1,7 @@
 package nls
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -43,10 +44,17 @@ func (s *solver) judge(x0 []float64, startCost float64, spread Spread) (outcome 
 	f.Evaluate(at)
 	j := s.newJudge(f)
 	j.Bounds, j.Start, j.StartF = optmath.Bounds{Lower: f.scaled(s.Bounds.Lower), Upper: f.scaled(s.Bounds.Upper)}, f.scaled(x0), startCost/f.unit
+	ctx := s.ctx
 	if s.passes == nil {
-		j.Product = f.product
+		var giveUp context.CancelFunc
+		ctx, giveUp = context.WithCancel(ctx)
+		defer giveUp()
+		j.Product = f.limitedProduct(giveUp)
 	}
-	verdict := j.Assess(s.ctx, at, nil)
+	verdict := j.Assess(ctx, at, nil)
+	if ctx.Err() != nil {
+		return optmath.Outcome{Status: optmath.Stalled, Message: "the test of a minimum was cut short"}, nil
+	}
 	proved := verdict.Status == optmath.Converged && verdict.Kind == optmath.Minimum
 	nothingLower := verdict.Better == nil || verdict.Better.F >= at.F-s.costRounding()/f.unit
 	switch {
@@ -234,4 +242,17 @@ func (f *judged) product(dst []float64, p *judge.Point, v []float64) {
 		}
 	}
 	clear(dst)
+}
+
+// limitedProduct is product, which gives up once the solver's allowance is spent.
+func (f *judged) limitedProduct(giveUp func()) func(dst []float64, p *judge.Point, v []float64) {
+	taken := 0
+	return func(dst []float64, p *judge.Point, v []float64) {
+		if taken++; f.home.products > 0 && taken > f.home.products {
+			giveUp()
+			clear(dst)
+			return
+		}
+		f.product(dst, p, v)
+	}
 }
