@@ -35,6 +35,7 @@ type search struct {
 
 	best, current qp.Point
 	found         bool // whether best holds a point
+	carriedBack   bool // whether current holds the answer of the presolved problem
 	// Any point can show that there is a feasible one, or that there is no ray.
 	feasible, bounded bool
 	rayless           bool // a search for a ray has found none
@@ -58,9 +59,11 @@ func (s *search) solveReduced(warm *qp.Point) (qp.Result, error) {
 	p, monitor := s.problem, s.monitor
 	reducible := warm == nil && len(p.Cones) == 0
 	if reducible && p.M+p.N > tiny {
-		if r, done, err := s.solvePresolved(); done || err != nil {
+		r, done, err := s.solvePresolved()
+		if done || err != nil {
 			return r, err
 		}
+		s.carriedBack = r.Status == optmath.Converged
 		return s.solveWhole(nil)
 	}
 	r, err := s.solveWhole(warm)
@@ -119,7 +122,7 @@ func (s *search) solveWhole(warm *qp.Point) (qp.Result, error) {
 		return qp.Result{Point: p.Origin(), Status: optmath.NotConvex}, nil
 	}
 	var r qp.Result
-	if warm != nil && first.resume(warm) {
+	if s.carriedBack && s.holdsInUnits() || warm != nil && first.resume(warm) {
 		r = qp.Result{Point: s.best, Status: optmath.Converged}
 	} else {
 		r = s.solve(first)
@@ -135,6 +138,17 @@ func (s *search) solveWhole(warm *qp.Point) (qp.Result, error) {
 		r.Status = optmath.NotConvex
 	}
 	return r, nil
+}
+
+// holdsInUnits examines the current point again, now that an attempt has found the problem's
+// units. Without them, rounding in a badly scaled problem can look like a residual.
+func (s *search) holdsInUnits() bool {
+	s.problem.Examine(&s.current)
+	if s.current.Error() > s.monitor.Tolerance || !s.current.Settled() {
+		return false
+	}
+	s.keep()
+	return true
 }
 
 func newSearch(ctx context.Context, memory *arena.Arena, p *qp.Problem, monitor *run.Monitor) *search {
