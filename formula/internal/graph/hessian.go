@@ -85,7 +85,7 @@ func (t *tape) hessianPattern() *sparse.CSR {
 	if p := t.plan(); p != nil {
 		t.eachOuter(func(_ int, _ bendKind, u, v slot) { b.addOuter(p.variablesOf(u), p.variablesOf(v)) })
 	} else {
-		all := consecutive(0, len(t.inputs))
+		all := consecutive(len(t.inputs))
 		b.addOuter(all, all)
 	}
 	return b.build(len(t.inputs), len(t.inputs), true)

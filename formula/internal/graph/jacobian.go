@@ -38,7 +38,7 @@ func (p *Program) layOutRows(r *region) *rowLayout {
 	for _, k := range links {
 		count += k.count
 	}
-	b, rows := patternBuilder{shares: make([]rowShare, 0, count)}, consecutive(0, r.size)
+	b, rows := patternBuilder{shares: make([]rowShare, 0, count)}, consecutive(r.size)
 	for _, k := range links {
 		for l := range k.count {
 			b.addOuter(rows[k.to.At(l)-r.offset:][:1], p.variablesOf(k.from.At(l)))

@@ -21,10 +21,10 @@ func (v sparseVector) from(position int32) sparseVector {
 	return sparseVector{v.index[first:], v.value[first:]}
 }
 
-func consecutive(first, count int) []int32 {
+func consecutive(count int) []int32 {
 	numbers := make([]int32, count)
 	for i := range numbers {
-		numbers[i] = int32(first + i)
+		numbers[i] = int32(i)
 	}
 	return numbers
 }

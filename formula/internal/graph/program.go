@@ -66,7 +66,7 @@ func NewScalar(t Term, variables int) *Program {
 func NewProgram(outputs *Array, variables int) *Program {
 	p := &Program{variables: variables, size: variables}
 	(&programWriter{p, map[*Array]int{}}).offsetOf(outputs)
-	p.numbers = sync.OnceValue(func() []int32 { return consecutive(0, variables) })
+	p.numbers = sync.OnceValue(func() []int32 { return consecutive(variables) })
 	p.hessianPattern = sync.OnceValue(p.findHessianPattern)
 	if l := p.onlyLoop(); l != nil && l.count == 1 && outputs.Size == 1 {
 		p.single = sync.OnceValue(func() *tape {

@@ -50,7 +50,7 @@ func TestADeepNestTakesItsHessianByRowsAndGetsThatOfThePlan(t *testing.T) {
 func TestThePatternOfDenseRowsIsNotCopiedAsItGrows(t *testing.T) {
 	const height, width = 500, 100
 	var b patternBuilder
-	b.addOuter(consecutive(0, height), consecutive(0, width))
+	b.addOuter(consecutive(height), consecutive(width))
 	if n := testing.AllocsPerRun(5, func() { b.build(height, width, false) }); n > 6 {
 		t.Errorf("%g allocations", n)
 	}
