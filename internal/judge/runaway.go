@@ -155,5 +155,5 @@ func (e *examination) lookBack() Verdict {
 		}
 		copy(at.X, verdict.Better.X)
 	}
-	return e.stall(fmt.Sprintf("x has run out to %.3g along a valley, where rounding hides the slope: there may be no finite optimum", size))
+	return e.stall(fmt.Sprintf("the point has run out to %.3g along a valley, where rounding hides the slope: there may be no finite optimum", size))
 }
