@@ -178,7 +178,8 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 	if err != nil {
 		return job{}, err
 	}
-	if v := p.Vector.VectorFunction; v.Outputs > 0 && v.JacobianPattern != nil {
+	// A vector that bounds its own rounding is a formula's, whose pattern is derived.
+	if v := p.Vector.VectorFunction; v.Outputs > 0 && v.JacobianPattern != nil && v.Rounding == nil {
 		if err := deriv.CheckPattern("Vector.JacobianPattern", v, p.Bounds, x, func() bool { return ctx.Err() == nil }); err != nil {
 			return job{}, err
 		}

@@ -15,9 +15,6 @@ import (
 func CheckPattern(name string, f optmath.VectorFunction, bounds optmath.Bounds, x0 []float64, proceed func() bool) error {
 	// The test is made beside the start, where slopes are often 0.
 	const beside, stride, slight = 1e-3, 1e-5, 1e-3
-	if f.Rounding != nil {
-		return nil // it comes from a formula or the like, whose pattern is derived
-	}
 	n, pattern := len(x0), f.JacobianPattern
 	x, step := make([]float64, n), make([]float64, n)
 	for j, v := range x0 {
