@@ -143,6 +143,7 @@ def large(name: str, with_setup: bool) -> Solver:
 def typed(objective: str, constraints: list[str], variables: list[str], start: Array) -> Solver:
     """A problem of plain formulas, with Ipopt's default options."""
     import casadi
+    from threadpoolctl import threadpool_limits
 
     p, lower, upper = Program(), np.full(len(start), -np.inf), np.full(len(start), np.inf)
     x = p.variable(len(start), start, lower, upper)  # the limits are views, and are filled in below
@@ -161,4 +162,6 @@ def typed(objective: str, constraints: list[str], variables: list[str], start: A
             upper[j] = upper[j] if relation == ">=" else min(upper[j], float(right))
         else:
             p.require(parse(left) - parse(right), -np.inf if relation == "<=" else 0, np.inf if relation == ">=" else 0)
-    return p.solver({})
+    solve = p.solver({})
+    threadpool_limits(1)  # at these sizes, threads make Ipopt several times slower
+    return solve

@@ -92,7 +92,9 @@ func (s *phase) leastMu() float64 { return s.tolerance / float64(10+len(s.bounds
 // updateBarrier lowers μ for as long as its barrier problem is solved (7). It
 // reports whether it did.
 func (s *phase) updateBarrier(solved bool) (lowered bool) {
-	const slack, linear, superlinear = 10, 0.2, 1.5
+	const leastSlack, linear, superlinear = 10, 0.2, 1.5
+	// μ itself perturbs the conditions by μ√m in norm, for m bounds, so a smaller error gains nothing.
+	slack := max(leastSlack, math.Sqrt(float64(len(s.bounds))))
 	for s.mu > s.leastMu() && (solved || s.residuals.errorAt(s.mu) <= max(slack*s.mu, s.tolerance)) {
 		s.mu = max(s.leastMu(), min(linear*s.mu, math.Pow(s.mu, superlinear)))
 		solved, lowered = false, true

@@ -47,8 +47,7 @@ func (s *sqp) settle() nlp.Candidate {
 		case s.Canceled() || s.Exhausted() && verdict.Status == optmath.Stalled:
 			return nlp.Candidate{At: s.at, Lambda: s.lambda(), End: nlp.Exhausted}
 		case verdict.Status == optmath.Converged && better != nil && s.worthTaking(better.X) && s.moveTo(better.X, verdict.Note):
-			s.examiner.Exacting = false
-			verdict = s.examiner.Assess(s.at, s.lambda())
+			verdict = s.afterLastStep(verdict)
 		case verdict.Status == optmath.Diverged && better != nil:
 			s.moveTo(better.X, verdict.Note)
 			verdict.KKT = s.residuals()
@@ -62,6 +61,19 @@ func (s *sqp) settle() nlp.Candidate {
 		}
 		return nlp.Candidate{At: s.at, Lambda: s.lambda(), Verdict: &verdict}
 	}
+}
+
+// afterLastStep returns the verdict at the end of the judge's last step. The earlier one
+// covers that point, so only the residuals are new.
+func (s *sqp) afterLastStep(earlier judge.Verdict) judge.Verdict {
+	s.examiner.Exacting = false
+	v := s.examiner.Conditions(s.at, s.lambda())
+	if !v.KKT.Holds(s.Tolerance) || s.examiner.Differenced {
+		return s.examiner.Assess(s.at, s.lambda())
+	}
+	v.Status, v.Stationary, v.Kind, v.LICQ = earlier.Status, earlier.Stationary, earlier.Kind, earlier.LICQ
+	v.Message = judge.Describe(v.KKT, s.Tolerance, s.examiner.Names)
+	return v
 }
 
 // dropSpecks clears the variables that may be only the rounding of a step, if the point is
