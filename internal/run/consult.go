@@ -80,7 +80,8 @@ func (d *Descent) consult() {
 		d.kind = verdict.Kind
 		fallthrough
 	case verdict.Status != optmath.Stalled:
-		d.End(verdict.Status, "%s", verdict.Message)
+		d.outcome = optmath.Outcome{Status: verdict.Status, Message: verdict.Message, Iterations: d.Iterations}
+		d.err = d.outcome.Err()
 	case verdict.Better != nil && follow:
 	case d.search.Bottomless:
 		d.End(optmath.Unbounded, judge.Endless, kernel.MaxAbs(d.X))

@@ -89,7 +89,11 @@ func (m *Monitor) Heed(f *optmath.Function, calls func() int) {
 func (m *Monitor) NewObjective(f optmath.Function, x0 []float64, bounds optmath.Bounds) (*deriv.Objective, deriv.Point, error) {
 	objective := new(deriv.Objective)
 	m.Heed(&f, func() int { return objective.Evaluations.Func })
-	start, err := objective.Start(f, x0, bounds, m.Canceled)
+	var canceled func() bool
+	if m.ctx.Done() != nil || m.halted != nil { // else nothing can end the run
+		canceled = m.Canceled
+	}
+	start, err := objective.Start(f, x0, bounds, canceled)
 	return objective, start, err
 }
 
