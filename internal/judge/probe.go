@@ -79,10 +79,10 @@ func (e *examination) hessianHolds(settled *trial) bool {
 		}
 		return e.mismatch(settled, probe, scale, r)
 	}
-	holds := growProbe(r.factor*e.naturalSize(r.step), mismatchAt)
-	if holds {
-		longer := e.beyondDifferences(settled, probe)
-		holds = longer == 0 || mismatchAt(longer*last) <= mostMismatch
+	size := r.factor * e.naturalSize(r.step)
+	holds := growProbe(size, mismatchAt)
+	if holds && stride*last*size <= longestProbe {
+		holds = mismatchAt(e.secondProbe(settled, probe)*last) <= mostMismatch
 	}
 	if e.unstable = (direction{}); !holds && kernel.AllFinite(r.step) && kernel.MaxAbs(r.step[:e.n]) > 0 {
 		e.unstable = direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
@@ -93,22 +93,19 @@ func (e *examination) hessianHolds(settled *trial) bool {
 	return holds
 }
 
-// beyondDifferences returns how much longer a second probe must be, or 0 if none is needed.
-// Differences give x⁴ a curvature at 0. One probe confirms it if it is about as long as
-// their step, or no longer than that where the gradient comes from differences too.
-func (e *examination) beyondDifferences(from, probe *trial) float64 {
-	const shortestStep, longestStep = 1e-6, 1e-4 // of differences, relative to the variable
+// secondProbe returns how much longer the probe must be that confirms the first. One length can
+// pass by chance, where a higher power of x makes up for a curvature that is not there. And
+// differences give x⁴ a curvature at 0, for any probe that is shorter than their step.
+func (e *examination) secondProbe(from, probe *trial) float64 {
+	const longestStep = 1e-4 // of differences, relative to the variable
 	size := 0.0
-	for j, x := range from.X {
-		size = max(size, math.Abs(probe.X[j]-x)/cmp.Or(max(math.Abs(x), e.length(j)), 1))
+	for j := 0; j < e.n && e.Differenced; j++ {
+		size = max(size, math.Abs(probe.X[j]-from.X[j])/cmp.Or(max(math.Abs(from.X[j]), e.length(j)), 1))
 	}
-	if size == 0 || size > stride*longestStep || size < shortestStep && !e.Differenced {
-		return 0
+	if size == 0 {
+		return stride
 	}
-	if e.Differenced {
-		return max(stride, longestStep/size)
-	}
-	return stride
+	return max(stride, longestStep/size)
 }
 
 // mismatch returns the share of a probe that the Hessian did not foretell. If the

@@ -63,17 +63,18 @@ func (s *sqp) settle() nlp.Candidate {
 	}
 }
 
-// afterLastStep returns the verdict at the end of the judge's last step. The earlier one
-// covers that point, so only the residuals are new.
+// afterLastStep returns the verdict at the end of the judge's last step. A strict minimum
+// covers that point, so only the residuals are then new.
 func (s *sqp) afterLastStep(earlier judge.Verdict) judge.Verdict {
 	s.examiner.Exacting = false
-	v := s.examiner.Conditions(s.at, s.lambda())
-	if !v.KKT.Holds(s.Tolerance) || s.examiner.Differenced {
-		return s.examiner.Assess(s.at, s.lambda())
+	if earlier.Kind == optmath.Minimum && !s.examiner.Differenced {
+		if v := s.examiner.Conditions(s.at, s.lambda()); v.KKT.Holds(s.Tolerance) {
+			v.Status, v.Stationary, v.Kind, v.LICQ = earlier.Status, earlier.Stationary, earlier.Kind, earlier.LICQ
+			v.Message = judge.Describe(v.KKT, s.Tolerance, s.examiner.Names)
+			return v
+		}
 	}
-	v.Status, v.Stationary, v.Kind, v.LICQ = earlier.Status, earlier.Stationary, earlier.Kind, earlier.LICQ
-	v.Message = judge.Describe(v.KKT, s.Tolerance, s.examiner.Names)
-	return v
+	return s.examiner.Assess(s.at, s.lambda())
 }
 
 // dropSpecks clears the variables that may be only the rounding of a step, if the point is
