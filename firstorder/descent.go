@@ -204,6 +204,9 @@ func (r *descent) converged(ctx context.Context) bool {
 		}
 		if verdict := r.test(ctx); verdict.Status == optmath.Converged || norm == 0 && r.Iterations == 0 && !r.Canceled() {
 			r.end(verdict.Status, "%s", verdict.Message)
+		} else if verdict.Distance > 0 && verdict.Distance < math.Sqrt(r.Tolerance) {
+			// So near a minimum, the distance shrinks with the gradient.
+			r.testBelow = min(r.testBelow, norm*r.Tolerance/verdict.Distance)
 		}
 	}
 	return r.ended()

@@ -38,7 +38,6 @@ type examination struct {
 	farErrors Errors
 
 	// What the Newton step has shown.
-	distance float64   // its length, relative to the variables
 	regular  bool      // whether the Hessian passed its probe
 	unstable direction // the probe that it failed
 	sharp    bool      // whether f rises along it as from a kink or a pole

@@ -93,6 +93,8 @@ type Verdict struct {
 	// Stationary reports whether the KKT conditions hold, as they do at a saddle point too.
 	Stationary bool
 	Kind       optmath.PointKind
+	// Distance is the length of the Newton step, relative to the variables.
+	Distance float64
 	// Better, if not nil, is a better point, and Note says how it was found. Unless the
 	// status is stalled, the verdict covers it too.
 	Better *Point

@@ -123,7 +123,7 @@ func (e *examination) differs(t *trial, share float64) bool {
 // then also have done its work, or have had only rounding to work on.
 func (e *examination) isNear(settled *trial) bool {
 	const done, unworked = 1e-3, 0.5 // a step leaves 0.25 of the slope of x³, and 0.37 of that of eˣ
-	if e.distance, _ = e.distanceTo(settled); e.distance > e.Tolerance {
+	if e.Distance, _ = e.distanceTo(settled); e.Distance > e.Tolerance {
 		return false
 	}
 	if !e.Exacting {
@@ -148,7 +148,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual), newton: true}
 	kernel.Sub(step.along[:e.n], settled.X, e.here.X)
 	infeasible := !e.feasible()
-	if finite && (infeasible || e.distance > e.Tolerance && (e.Exacting || e.matters(step.along))) && e.isMoreFeasible(settled) {
+	if finite && (infeasible || e.Distance > e.Tolerance && (e.Exacting || e.matters(step.along))) && e.isMoreFeasible(settled) {
 		zeros := &e.trials[probed]
 		if e.Exacting && e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(step.along[j]) }) && e.evaluate(zeros) && e.isMoreFeasible(zeros) {
 			settled = zeros
@@ -161,7 +161,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	clear(step.normal[e.n:])
 	if kernel.Dot(step.along, step.normal) > 0 {
 		kernel.Scale(step.along, -1, step.along)
-	} else if e.effort == thorough && e.distance <= math.Sqrt(e.Tolerance) && e.followSlope(e.system.doubtful(), &survey{}) {
+	} else if e.effort == thorough && e.Distance <= math.Sqrt(e.Tolerance) && e.followSlope(e.system.doubtful(), &survey{}) {
 		return true // short steps in the curved directions could go on for ever, beside a slope in the flat ones
 	}
 	if e.followWalk(e.walkZeros(step.along), "the judge set the vanishing variables to 0") {
@@ -172,9 +172,9 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	}
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
-	e.unexplained = e.distance > e.Tolerance && (end.unseen && e.matters(step.along) || e.underflows(leading(e, step.along)))
+	e.unexplained = e.Distance > e.Tolerance && (end.unseen && e.matters(step.along) || e.underflows(leading(e, step.along)))
 	e.sharp, e.hurried = end.sharp, done && (!end.parabola || !e.Exacting)
-	e.unchanged = done && end.parabola && e.Exacting && e.distance <= math.Sqrt(e.Tolerance)
+	e.unchanged = done && end.parabola && e.Exacting && e.Distance <= math.Sqrt(e.Tolerance)
 	return done
 }
 

@@ -63,7 +63,7 @@ func (e *examination) refuseExcusedViolation() bool {
 // stepBreaksAConstraint reports whether the point leans on a bound that it cannot reach.
 func (e *examination) stepBreaksAConstraint() bool {
 	settled := &e.trials[stepped]
-	return e.m > 0 && settled.X != nil && check.Finite(settled.F) && e.distance <= e.Tolerance && e.breaksCurved(settled)
+	return e.m > 0 && settled.X != nil && check.Finite(settled.F) && e.Distance <= e.Tolerance && e.breaksCurved(settled)
 }
 
 const farther = 1e4

@@ -82,7 +82,7 @@ func MatrixIsCheap(n int, maxMemory int64) bool {
 }
 
 func (e *examination) firstEffort() effort {
-	hurried := e.hurried
+	hurried := e.hurried || !e.Exacting && e.here.F == e.StartF // a start is seldom the answer
 	if e.hurried = false; hurried {
 		return rough
 	}

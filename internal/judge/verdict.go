@@ -134,7 +134,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.stall(underflowed)
 	case e.unexplained && e.holds():
 		_, farthest := e.distanceTo(&e.trials[stepped])
-		e.blame(farthest, e.distance)
+		e.blame(farthest, e.Distance)
 		return e.stall(e.describeFailure())
 	case !e.holds() || e.wrongSlope:
 		return e.stall(e.describeFailure())
@@ -181,8 +181,8 @@ func (e *examination) converge(reach float64) {
 		e.Message = Describe(e.KKT, e.Tolerance, e.Names)
 	case norm == 0:
 		e.Message = "the gradient norm is 0, which leaves a Newton step nothing to gain"
-	case e.distance <= e.Tolerance:
-		e.Message = fmt.Sprintf("a Newton step changes x by a relative %.2g, within the tolerance %g", e.distance, e.Tolerance)
+	case e.Distance <= e.Tolerance:
+		e.Message = fmt.Sprintf("a Newton step changes x by a relative %.2g, within the tolerance %g", e.Distance, e.Tolerance)
 	default:
 		e.Message = fmt.Sprintf("the gradient norm %.2g is within its rounding error", norm)
 	}
