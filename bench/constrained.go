@@ -58,11 +58,11 @@ func denseQPRow(n, each int, target float64) row {
 // chainRow finds the nearest point to a goal with each pair of neighbouring
 // variables in the unit disc. Both sides get first derivatives, or none.
 func chainRow(n int, gradients bool) row {
-	work := "Nonlinear constraints, values only"
+	work, target := "Nonlinear constraints, values only", 2.0
 	if gradients {
-		work = "Nonlinear constraints, gradients only"
+		work, target = "Nonlinear constraints, gradients only", 0
 	}
-	return row{work: work, size: fmt.Sprint("n = ", n), prepare: func(l *lab) (contest, error) {
+	return row{work: work, size: fmt.Sprint("n = ", n), target: target, prepare: func(l *lab) (contest, error) {
 		goal, start := normals(1, n), make([]float64, n)
 		problem := constrained.Problem{Objective: optmath.Function{
 			Func: func(x []float64) float64 { return kernel.Dot(x, x)/2 - kernel.Dot(goal, x) },
