@@ -32,3 +32,17 @@ func TestRoundingBoundsTheErrorOfTermsThatCancel(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundingBoundsAProductOfFactorsThatRoundToZero(t *testing.T) {
+	for _, text := range []string{"(x + y - z)^2", "(x + y - z)^4", "(x + y - z)(2x + 2y - 2z)/2"} {
+		e, err := formula.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		const exact = 1
+		f, x := e.Function(), []float64{0x1p53, 1, 0x1p53}
+		if value, bound := f.Func(x), f.Rounding(make([]float64, 3), x); math.Abs(value-exact) > bound {
+			t.Errorf("%s is %g ± %g, want %d", text, value, bound, exact)
+		}
+	}
+}

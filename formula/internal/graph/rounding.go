@@ -25,7 +25,7 @@ func (w *workspace) boundRounding(inputErrs []float64) float64 {
 	}
 	for i := range w.steps {
 		s := &w.steps[i]
-		bound := w.ownRounding(s)
+		bound := w.ownRounding(s) + productOfErrors(s, errs)
 		for _, e := range w.slopes[s.first:s.end] {
 			bound += times(math.Abs(e.slope), errs[e.from])
 		}
@@ -54,6 +54,18 @@ func (w *workspace) boundRounding(inputErrs []float64) float64 {
 		adjointErrs[e.from] += times(math.Abs(e.slope), passed)
 	}
 	return errs[w.result]
+}
+
+// productOfErrors is what the first order leaves out of a product. It is all of the error
+// where the factors have rounded to 0.
+func productOfErrors(s *step, errs []float64) float64 {
+	switch {
+	case s.Op == OpSquare || s.Op == OpProduct:
+		return times(errs[s.u], errs[s.v])
+	case s.Op == OpWholePower && s.C > 1:
+		return math.Pow(errs[s.u], s.C)
+	}
+	return 0
 }
 
 // ownRounding bounds the error that a step makes on exact operands.
