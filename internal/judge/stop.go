@@ -170,7 +170,7 @@ func (e *examination) compare(y, earlier *trial, errors *Errors, newton bool) (s
 			offFloor += 2 * deriv.Epsilon * (math.Abs(x*y.residual[j]) + math.Abs(earlier.X[j]*earlier.residual[j]))
 		}
 	}
-	if !newton { // the slopes of a curved valley's walls do not quite cancel
+	if !newton || earlier != e.here { // the slopes of a curved valley's walls do not quite cancel
 		slopeNoise += walls * min(retreat*length, mostMismatch)
 	}
 	informative := !e.Differenced || length < nearestStop // over a long move, differences know no more than values

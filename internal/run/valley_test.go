@@ -7,7 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/optimize/functions"
+
 	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/internal/deriv"
+	"github.com/optmath/optmath/internal/run"
 )
 
 func TestASlopingValleyIsUnbounded(t *testing.T) {
@@ -57,4 +61,21 @@ func TestAFarMinimumInAValleyIsStillFound(t *testing.T) {
 			t.Errorf("a far line of minima: %+v", r.Outcome)
 		}
 	})
+}
+
+// Beside the offset, the values say nothing, and the judge must go by the slopes. The Newton
+// step itself leaves the curved floor a little; each stride beyond it would cost a hundredfold.
+func TestTheJudgeDoesNotStrideUpAWallThatAnOffsetHides(t *testing.T) {
+	p := functions.PowellBadlyScaled{}
+	f := inUnits(p, 2, 1, 1e12, 1)
+	for y := 8.0; y < 8.8; y += 0.0005 {
+		at := deriv.NewPoint(2)
+		at.X[0], at.X[1] = 1e-4/y, y // on the floor of the valley
+		at.F = f.Func(at.X)
+		f.Grad(at.Grad, at.X)
+		verdict, _ := run.Judge(t.Context(), f, []float64{0, 1}, at, optmath.Settings{Tolerance: 1e-10, MaxMemory: 1 << 30})
+		if verdict.Better == nil || p.Func(verdict.Better.X) > 10*p.Func(at.X) {
+			t.Fatalf("from %v: %+v", at.X, verdict.Better)
+		}
+	}
 }
