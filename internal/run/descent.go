@@ -159,6 +159,9 @@ func (d *Descent) Continue() bool {
 // Direction and Previous no longer describe the method's last step.
 func (d *Descent) Diverted() bool { return d.diverted }
 
+// FollowedJudge reports whether it has also moved to the judge's point, from Previous.
+func (d *Descent) FollowedJudge() bool { return d.diverted && d.judged > 0 && d.judged == d.Iterations }
+
 // SteepestDescent points Direction down the gradient of the free variables, and
 // returns a multiple of it to try first.
 func (d *Descent) SteepestDescent() float64 {

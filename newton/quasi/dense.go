@@ -43,6 +43,9 @@ func (m dense) minimize(ctx context.Context, f optmath.Function, x0 []float64, s
 		}
 	}
 	for d.Continue() {
+		if d.FollowedJudge() && h.known && m.prepare(h, d) == "" {
+			m.update(h, d) // that step went where H had failed to lead
+		}
 		step := 1.0
 		if !h.known {
 			step = d.SteepestDescent()
