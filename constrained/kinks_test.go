@@ -94,10 +94,19 @@ func TestVerdictsOnKinksSpeakOfTheTypedProblem(t *testing.T) {
 	}
 }
 
+// The two rows are parallel, but their float64 coefficients are not.
 func TestAnUnprovedConflictNamesOnlyTypedConstraints(t *testing.T) {
-	p := readProblem(t, "min x s.t. norm([y,1]) <= z; z <= y; x >= 0", nil)
+	p := readProblem(t, "min x s.t. norm([pi*y + sqrt(3)z, 1]) <= 2; pi*y/3 + z/sqrt(3) >= 3; x >= 0", nil)
 	s, err := constrained.SolveFormula(t.Context(), p, make([]float64, 3), nil)
-	if s == nil || err == nil || !strings.Contains(err.Error(), "no point satisfies norm([y, 1]) ≤ z and z ≤ y together") {
+	if s == nil || err == nil || !strings.Contains(err.Error(), "it seems that no point satisfies norm([pi·y + sqrt(3)·z, 1]) ≤ 2 and pi·y/3 + z/sqrt(3) ≥ 3 together") {
+		t.Error(err)
+	}
+}
+
+// The hyperbola comes as close to its asymptote as one likes, so there is no Farkas certificate.
+func TestAConflictWithoutACertificateStalls(t *testing.T) {
+	p := readProblem(t, "min x s.t. norm([y,1]) <= z; z <= y; x >= 0", nil)
+	if s, err := constrained.SolveFormula(t.Context(), p, make([]float64, 3), nil); s == nil || s.Status != optmath.Stalled {
 		t.Error(err)
 	}
 }
