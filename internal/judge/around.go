@@ -78,6 +78,10 @@ func (e *examination) lookAround() Verdict {
 // followSlope makes each direction one natural length long, and walks down their slope. The
 // Newton step had to leave that out, so it is the likeliest way down.
 func (e *examination) followSlope(directions []direction, seen *survey) bool {
+	// No Newton step shows how far a variable has to go along these, so any small one may be vanishing.
+	if e.Exacting && e.followZeros(func(int) float64 { return math.Inf(1) }) {
+		return true
+	}
 	falls := make([]float64, len(directions))
 	for k, v := range directions {
 		kernel.Scale(v.along, 1/e.naturalSize(v.along), v.along)
@@ -133,6 +137,7 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 		kernel.Scale(way.along, sign, v.along)
 		e.system.admit(way.along, lean)
 		ways[side], ends[side] = way, e.walk(way, nearestStop, 0)
+		ends[side].unguided = e.slopeAlong(way) == 0
 		seen.faded = seen.faded || ends[side].finding != higher && ends[side].finding != blocked && e.underflows(leading(e, way.along))
 		if ends[side].moved && (e.Names != nil || !e.Exacting) {
 			e.noteStationarity(way, ends[side])

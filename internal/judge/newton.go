@@ -147,10 +147,11 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	e.measureErrors()
 	step := direction{along: make([]float64, e.n+e.m), normal: slices.Clone(e.here.residual), newton: true}
 	kernel.Sub(step.along[:e.n], settled.X, e.here.X)
+	withinStep := func(j int) float64 { return probeMargin * math.Abs(step.along[j]) }
 	infeasible := !e.feasible()
 	if finite && (infeasible || e.Distance > e.Tolerance && (e.Exacting || e.matters(step.along))) && e.isMoreFeasible(settled) {
 		zeros := &e.trials[probed]
-		if e.Exacting && e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(step.along[j]) }) && e.evaluate(zeros) && e.isMoreFeasible(zeros) {
+		if e.Exacting && e.placeZeros(zeros, e.here, withinStep) && e.evaluate(zeros) && e.isMoreFeasible(zeros) {
 			settled = zeros
 		}
 		return e.offer(settled, "the judge took a Newton step towards the constraints")
@@ -164,7 +165,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	} else if e.effort == thorough && e.Distance <= math.Sqrt(e.Tolerance) && e.followSlope(e.system.doubtful(), &survey{}) {
 		return true // short steps in the curved directions could go on for ever, beside a slope in the flat ones
 	}
-	if e.followWalk(e.walkZeros(step.along), "the judge set the vanishing variables to 0") {
+	if e.followZeros(withinStep) {
 		return true
 	}
 	if !e.differs(settled, 4*deriv.Epsilon) {

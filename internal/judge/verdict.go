@@ -37,7 +37,7 @@ func (e *examination) followWalk(end outcome, note string) bool {
 		e.blameBetter(best, end.moved)
 		return true
 	case lower:
-		if distance, _ := e.distanceTo(best); distance > e.Tolerance || e.Exacting {
+		if distance, _ := e.distanceTo(best); (distance > e.Tolerance || e.Exacting) && !(end.unguided && e.isTrifle(best, distance)) {
 			return e.offer(best, note)
 		}
 		// The point is within the tolerance of a lower one, which the rest is about.
@@ -45,6 +45,18 @@ func (e *examination) followWalk(end outcome, note string) bool {
 		e.here = &e.trials[aside]
 	}
 	return false
+}
+
+// followZeros is followWalk for the point with its vanishing variables at 0.
+func (e *examination) followZeros(doubt func(j int) float64) bool {
+	return e.followWalk(e.walkZeros(doubt), "the judge set the vanishing variables to 0")
+}
+
+// isTrifle reports whether a lower point is not worth another verdict, where no slope leads to it.
+// Values alone would creep into a singular minimum for ever. There f rises as a fourth power at
+// least, so a move by the root of the tolerance changes it as little as the tolerance does elsewhere.
+func (e *examination) isTrifle(better *trial, distance float64) bool {
+	return distance <= math.Sqrt(e.Tolerance) && e.here.F-better.F < e.Tolerance*e.Tolerance*(e.StartF-e.here.F)
 }
 
 // offer ends the examination with a better point.

@@ -39,6 +39,7 @@ type outcome struct {
 	distance float64 // where it rose, or how far it was level
 	sharp    bool    // whether the rise begins as at a kink or a pole
 	unseen   bool    // whether its first stop could not be compared
+	unguided bool    // whether the slope at its start was only rounding
 	parabola bool    // whether f fell as one
 	moved    bool    // whether there is a lowest point
 	// levelFirst says that the walk began with a level stretch, up to the distance.
@@ -219,9 +220,9 @@ func (e *examination) approachEdge(v direction, best, beyond float64) {
 
 // walkZeros tries the point with its vanishing variables at 0, which steps towards a
 // singular minimum there would never reach.
-func (e *examination) walkZeros(step []float64) outcome {
+func (e *examination) walkZeros(doubt func(j int) float64) outcome {
 	zeros, _ := &e.trials[probed], e.trialAt(lowest)
-	if !e.placeZeros(zeros, e.here, func(j int) float64 { return probeMargin * math.Abs(step[j]) }) {
+	if !e.placeZeros(zeros, e.here, doubt) {
 		return outcome{}
 	}
 	if !e.evaluate(zeros) {

@@ -166,6 +166,24 @@ func TestAwkwardMinimaAreFound(t *testing.T) {
 	})
 }
 
+// Near the origin the values never run out of digits, so they can lead on for ever.
+func TestASingularMinimumWithManyFlatDirectionsEndsTheRun(t *testing.T) {
+	const blocks = 5 // of Powell's singular function
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		for _, centre := range []float64{0, 1e-20, 1e-12} {
+			var terms []string
+			for k := range blocks {
+				names := strings.NewReplacer("#", strconv.Itoa(k+1), "@", fmt.Sprint(centre))
+				terms = append(terms, names.Replace("((x#1-@) + 10(x#2-@))^2 + 5((x#3-@) - (x#4-@))^2 + ((x#2-@) - 2(x#3-@))^4 + 10((x#1-@) - (x#4-@))^4"))
+			}
+			r := solve(t, m, parse(t, strings.Join(terms, " + ")), slices.Repeat([]float64{3, -1, 0, 1}, blocks)...)
+			if r.Status != optmath.Converged || floats.Norm(r.X, math.Inf(1)) > 1e-6 {
+				t.Errorf("minimum at %g: f = %g: %+v", centre, r.F, r.Outcome)
+			}
+		}
+	})
+}
+
 func TestSaddlePointsAndMaximaAreLeft(t *testing.T) {
 	forEachMethod(t, func(t *testing.T, m optmath.Method) {
 		for _, text := range []string{"x^2 + (y^2-1)^2", "1e12 + x^2 + 1e-3(y^2-1)^2", "1e-14(x^2 + (y^2-1)^2)", "x^2 - y^4/2 + y^6/3"} {
