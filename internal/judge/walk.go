@@ -135,7 +135,10 @@ func (e *examination) walkBack(v direction, t float64, s stop) outcome {
 			}
 			return e.walkDown(v, t, s)
 		case higher:
-			result = outcome{finding: higher, distance: t, unseen: result.unseen, sharp: farther.finding == higher && farther.change < kinkedGrowth*s.change}
+			result.finding, result.distance = higher, t
+			if s.change > retreat*s.noise { // noise does not shrink with the step either, and its size is only an estimate
+				result.sharp = farther.finding == higher && farther.change < kinkedGrowth*s.change
+			}
 			if result.sharp && farther.bySlopes {
 				return result // a slope that lasts below the digits of f would show down to the least float64
 			}
