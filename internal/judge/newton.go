@@ -162,8 +162,8 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	clear(step.normal[e.n:])
 	if kernel.Dot(step.along, step.normal) > 0 {
 		kernel.Scale(step.along, -1, step.along)
-	} else if e.effort == thorough && e.Distance <= math.Sqrt(e.Tolerance) && e.followSlope(e.system.doubtful(), &survey{}) {
-		return true // short steps in the curved directions could go on for ever, beside a slope in the flat ones
+	} else if e.effort == thorough && (e.Distance <= math.Sqrt(e.Tolerance) || e.ranFar()) && e.followSlope(e.system.doubtful(), &survey{}) {
+		return true // steps in the curved directions could go on for ever, beside a slope in the flat ones
 	}
 	if e.followZeros(withinStep) {
 		return true

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -248,6 +249,19 @@ func TestNoMinimumIsClaimedWhereThereIsNone(t *testing.T) {
 		for _, c := range cases {
 			if r := solve(t, m, parse(t, c.formula), c.start...); r.Status != c.want {
 				t.Errorf("%s from %v: %+v at %v, want %s", c.formula, c.start, r.Outcome, r.X, c.want)
+			}
+		}
+	})
+}
+
+// Far out the curvature in y underflows, so Newton steps mend x alone, which the method spoils again.
+func TestASlowFallIsFollowedBesideAStiffVariable(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, m optmath.Method) {
+		f, random := parse(t, "(x-1)^2 - log(1+y^2)"), rand.New(rand.NewPCG(1, 2))
+		for range 100 {
+			x, y := 1+random.Float64(), 1+random.Float64()
+			if r := solve(t, m, f, x, y); r.Status != optmath.Unbounded {
+				t.Errorf("from %v, %v: %+v", x, y, r.Outcome)
 			}
 		}
 	})
