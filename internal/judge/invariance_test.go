@@ -181,6 +181,7 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 		{problem: "V^2 + exp(-1000-U^2)", start: [2]float64{0, 1}},
 		{problem: "U^2; exp(V) <= 0"},
 		{problem: "V + 900000; V + 900000 >= exp(U+30000)", start: [2]float64{-30000, -899998}},
+		{problem: "1e-8(V/1000); V/1000 >= exp(U/1e-6)", start: [2]float64{1e-6, 3000}},
 		{problem: "U; U*V >= 1; V >= 0", start: [2]float64{1, 2}},
 		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
 	} {

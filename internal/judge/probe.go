@@ -40,7 +40,10 @@ func (e *examination) uncertainty(t *trial, k int) float64 {
 	if k >= e.n {
 		return e.valueRounding(t, k-e.n)
 	}
-	doubt := Roundoff * e.system.stiffness(k) * cmp.Or(math.Abs(t.X[k]), e.length(k), 1)
+	doubt := 0.0
+	if stiffness := e.system.stiffness(k); stiffness > 0 { // a curvature that has all but underflowed must not pass for exact
+		doubt = max(Roundoff*stiffness*cmp.Or(math.Abs(t.X[k]), e.length(k), 1), smallestNormal)
+	}
 	if e.roundings != nil {
 		return doubt + e.roundings[k]
 	}
