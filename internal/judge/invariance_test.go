@@ -198,6 +198,16 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 	}
 }
 
+func TestABoundThatTouchesACurveMakesNoMinimumBesideIt(t *testing.T) {
+	typed, err := formula.ParseProblem("0.001*(x/1e-13)", "(x/1e-13)^2+(y/1e-14)^2 = 1", "-1 <= x/1e-13 <= 1", "-1 <= y/1e-14 <= 1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if outcome, f := solvers(t, typed, []float64{1e-13, 0})["sqp"](); outcome.Status == optmath.Converged && math.Abs(f+0.001) > 1e-9 {
+		t.Errorf("f = %g, want -0.001: %+v", f, outcome)
+	}
+}
+
 func TestOneFallingVariableIsFoundAmongManyFlatOnes(t *testing.T) {
 	for _, text := range []string{
 		"var x[500]; min sum(x^4) - 2x[3]^4 s.t. -1 <= x <= 1",

@@ -160,7 +160,7 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 		return false
 	}
 	clear(step.normal[e.n:])
-	if kernel.Dot(step.along, step.normal) > 0 {
+	if e.climbs(step.along) {
 		kernel.Scale(step.along, -1, step.along)
 	} else if e.effort == thorough && (e.Distance <= math.Sqrt(e.Tolerance) || e.ranFar()) && e.followSlope(e.system.doubtful(), &survey{}) {
 		return true // steps in the curved directions could go on for ever, beside a slope in the flat ones
@@ -177,6 +177,14 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	e.sharp, e.hurried = end.sharp, done && (!end.parabola || !e.Exacting)
 	e.unchanged = done && end.parabola && e.Exacting && e.Distance <= math.Sqrt(e.Tolerance)
 	return done
+}
+
+// climbs reports whether L rises along a step. The held variables count, since it takes them to their bounds.
+func (e *examination) climbs(step []float64) bool {
+	defer e.release(e.used)
+	slopes := e.vector()[:e.n]
+	e.here.lagrangianGradient(slopes)
+	return kernel.Dot(step[:e.n], slopes) > 0
 }
 
 // matters reports whether a Newton step changes f or L by more than the tolerance, and answers
