@@ -182,6 +182,8 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 		{problem: "U^2; exp(V) <= 0"},
 		{problem: "V + 900000; V + 900000 >= exp(U+30000)", start: [2]float64{-30000, -899998}},
 		{problem: "1e-8(V/1000); V/1000 >= exp(U/1e-6)", start: [2]float64{1e-6, 3000}},
+		{problem: "U^2; U*V >= 1", start: [2]float64{1.4, 3}},
+		{problem: "U^2; U*V >= 1", start: [2]float64{1.9, 3}},
 		{problem: "U; U*V >= 1; V >= 0", start: [2]float64{1, 2}},
 		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
 	} {
@@ -194,6 +196,23 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 			if outcome, _ := solve(); outcome.Status == optmath.Converged || outcome.Status == optmath.Unbounded {
 				t.Errorf("%s on %q: %+v", name, k.problem, outcome)
 			}
+		}
+	}
+}
+
+func TestACurvatureThatIsRoundingProvesNoMinimum(t *testing.T) {
+	asymptote := known{problem: "V; V >= exp(U)", start: [2]float64{0, 2}}
+	for _, d := range []disguise{
+		{origin: [2]float64{-20, 2000}, unit: [2]float64{1, 1}, angle: 2.1231159928740126, scale: 1e6},
+		{origin: [2]float64{9e7, 90}, unit: [2]float64{1e6, 10}, angle: 2.2821548995063017, scale: 1},
+	} {
+		texts, start := d.apply(asymptote)
+		typed, err := formula.ParseProblem(texts[0], texts[1:]...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if outcome, _ := solvers(t, typed, start)["sqp"](); outcome.Status == optmath.Converged {
+			t.Errorf("as %+v: %+v", d, outcome)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (e *examination) tryNewton(effort effort) bool {
 			return true
 		}
 		// No point on the way is lower, so what remains of the step is rounding.
-		e.regular = !near && finite && !e.unexplained && effort != rough && e.holds() && e.hessianHolds(settled)
+		e.regular = !near && finite && !e.unexplained && effort != rough && e.holds() && e.leavesRoomToProbe(settled) && e.hessianHolds(settled)
 	}
 	if !e.regular || e.Names != nil && !e.holds() {
 		return false

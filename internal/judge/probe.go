@@ -53,6 +53,17 @@ func (e *examination) uncertainty(t *trial, k int) float64 {
 	return doubt
 }
 
+// leavesRoomToProbe reports whether a probe can be far longer than a Newton step that is put
+// down to rounding. A longer step leaves x in doubt, even if the probe's load misses its direction.
+func (e *examination) leavesRoomToProbe(settled *trial) bool {
+	for j, x := range e.here.X {
+		if math.Abs(settled.X[j]-x) > longestProbe/retreat*e.natural(j) {
+			return false
+		}
+	}
+	return true
+}
+
 // hessianHolds probes all the curved directions at once, from where the Newton step ends.
 func (e *examination) hessianHolds(settled *trial) bool {
 	margin := float64(probeMargin)

@@ -34,8 +34,8 @@ func (e *examination) concludeOutOfRange() {
 // Far out, a curved constraint such as xy ≥ 1 grows so steep in its small variable that the
 // tolerance on that variable excuses any violation.
 
-// breaksCurved reports whether a trial violates a curved constraint by more than the tolerance
-// of its variables' own sizes allows.
+// breaksCurved reports whether a trial violates a curved constraint, or is off an active one, by
+// more than the tolerance of its variables' own sizes allows.
 func (e *examination) breaksCurved(t *trial) bool {
 	e.measureErrors()
 	for i, c := range e.Constraints {
@@ -44,7 +44,11 @@ func (e *examination) breaksCurved(t *trial) bool {
 		for k, j := range columns {
 			size += math.Abs(slopes[k]) * Length(t.X[j])
 		}
-		if !c.Linear && e.violation(t, i) > e.valueRounding(t, i)+e.Tolerance*max(size, e.Tolerance) {
+		off := e.violation(t, i)
+		if e.Active[i] {
+			off = math.Abs(t.Values[i])
+		}
+		if !c.Linear && off > e.valueRounding(t, i)+e.Tolerance*max(size, e.Tolerance) {
 			return true
 		}
 	}
