@@ -37,7 +37,7 @@ func (e *examination) followWalk(end outcome, note string) bool {
 		e.blameBetter(best, end.moved)
 		return true
 	case lower:
-		if distance, _ := e.distanceTo(best); (distance > e.Tolerance || e.Exacting) && !(end.unguided && e.isTrifle(best, distance)) {
+		if distance, _ := e.distanceTo(best); (distance > e.Tolerance || e.Exacting || end.unfinished) && !(end.unguided && e.isTrifle(best, distance)) {
 			return e.offer(best, note)
 		}
 		// The point is within the tolerance of a lower one, which the rest is about.

@@ -42,6 +42,8 @@ type outcome struct {
 	unguided bool    // whether the slope at its start was only rounding
 	parabola bool    // whether f fell as one
 	moved    bool    // whether there is a lowest point
+	// unfinished says that it lost the floor while still falling, so the fall may go on.
+	unfinished bool
 	// levelFirst says that the walk began with a level stretch, up to the distance.
 	levelFirst bool
 }
@@ -174,7 +176,7 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 	case (s.finding == outside || s.finding == blocked) && t <= stride*best:
 		e.approachEdge(v, best, t)
 	}
-	return outcome{finding: lower, moved: true}
+	return outcome{finding: lower, moved: true, unfinished: s.finding == lost}
 }
 
 // InRange reports whether the squares of x are numbers. Beyond that, float64 cannot follow a method.
