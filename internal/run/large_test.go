@@ -220,3 +220,51 @@ func TestOneSoftVariableAmongManyMeetsTheTolerance(t *testing.T) {
 		}
 	}
 }
+
+// chain is a convex problem with the minimum x[i] = sin(i), and a condition number near 4/mass.
+func chain(n int, mass, shift float64) (f optmath.Function, minimum []float64) {
+	minimum = make([]float64, n)
+	for i := range minimum {
+		minimum[i] = math.Sin(float64(i))
+	}
+	f.FuncGrad = func(grad, x []float64) float64 {
+		sum, previous := shift, 0.0
+		for i := range x {
+			e := x[i] - minimum[i]
+			sum += mass*(e*e/2+e*e*e*e/4) + (e-previous)*(e-previous)/2
+			grad[i] = mass*(e+e*e*e) + e - previous
+			if i > 0 {
+				grad[i-1] -= e - previous
+			}
+			previous = e
+		}
+		return sum
+	}
+	scratch := make([]float64, n)
+	f.Func = func(x []float64) float64 { return f.FuncGrad(scratch, x) }
+	return f, minimum
+}
+
+func TestLargeProblemsAreJudgedWithoutAMatrix(t *testing.T) {
+	for _, name := range []string{"lbfgs", "cg", "newton-cg"} {
+		for _, n := range []int{60, 601} {
+			for _, shift := range []float64{0, 1, 1e12} {
+				f, minimum := chain(n, 1e-2, shift)
+				wantMinimum(t, fmt.Sprint(name, n, shift), solve(t, methods[name], f, make([]float64, n)...), minimum, 1e-8)
+			}
+		}
+	}
+}
+
+func TestASaddlePointInManyVariablesIsLeft(t *testing.T) {
+	const n = 500
+	terms := []string{"(x0^2-1)^2"}
+	for i := 1; i < n; i++ {
+		terms = append(terms, fmt.Sprintf("%d(x%d-1)^2", 1+i%7, i))
+	}
+	for _, name := range []string{"lbfgs", "cg", "newton-cg"} {
+		if r := solve(t, methods[name], parse(t, strings.Join(terms, "+")), make([]float64, n)...); r.Status != optmath.Converged || r.F > 1e-15 {
+			t.Errorf("%s: f = %g: %+v", name, r.F, r.Outcome)
+		}
+	}
+}
