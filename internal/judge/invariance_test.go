@@ -56,6 +56,18 @@ type disguise struct {
 	redundant, loose bool
 }
 
+var undisguised = disguise{unit: [2]float64{1, 1}, scale: 1}
+
+func (d disguise) solvers(t *testing.T, k known) map[string]func() (optmath.Outcome, float64) {
+	t.Helper()
+	texts, start := d.apply(k)
+	typed, err := formula.ParseProblem(texts[0], texts[1:]...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return solvers(t, typed, start)
+}
+
 func (d disguise) apply(k known) (texts []string, start []float64) {
 	cos, sin := math.Cos(d.angle), math.Sin(d.angle)
 	x := fmt.Sprintf("((x-(%v))/%v)", d.origin[0], d.unit[0])
@@ -87,14 +99,9 @@ func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 	random, runs, givenUp := rand.New(rand.NewPCG(seed, 1)), 0, 0
 	for _, k := range knownProblems {
 		for range disguises {
-			d := disguise{unit: [2]float64{1, 1}, scale: 1}
+			d := undisguised
 			draw(random, &d)
-			texts, start := d.apply(k)
-			typed, err := formula.ParseProblem(texts[0], texts[1:]...)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for name, solve := range solvers(t, typed, start) {
+			for name, solve := range d.solvers(t, k) {
 				outcome, f := solve()
 				gaveUp := outcome.Status == optmath.Stalled || outcome.Status == optmath.IterationLimit
 				if runs++; gaveUp && k.status != optmath.Stalled {
@@ -187,12 +194,7 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 		{problem: "U; U*V >= 1; V >= 0", start: [2]float64{1, 2}},
 		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
 	} {
-		texts, start := disguise{unit: [2]float64{1, 1}, scale: 1}.apply(k)
-		typed, err := formula.ParseProblem(texts[0], texts[1:]...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for name, solve := range solvers(t, typed, start) {
+		for name, solve := range undisguised.solvers(t, k) {
 			if outcome, _ := solve(); outcome.Status == optmath.Converged || outcome.Status == optmath.Unbounded {
 				t.Errorf("%s on %q: %+v", name, k.problem, outcome)
 			}
@@ -206,12 +208,7 @@ func TestACurvatureThatIsRoundingProvesNoMinimum(t *testing.T) {
 		{origin: [2]float64{-20, 2000}, unit: [2]float64{1, 1}, angle: 2.1231159928740126, scale: 1e6},
 		{origin: [2]float64{9e7, 90}, unit: [2]float64{1e6, 10}, angle: 2.2821548995063017, scale: 1},
 	} {
-		texts, start := d.apply(asymptote)
-		typed, err := formula.ParseProblem(texts[0], texts[1:]...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if outcome, _ := solvers(t, typed, start)["sqp"](); outcome.Status == optmath.Converged {
+		if outcome, _ := d.solvers(t, asymptote)["sqp"](); outcome.Status == optmath.Converged {
 			t.Errorf("as %+v: %+v", d, outcome)
 		}
 	}

@@ -56,12 +56,11 @@ func (e *examination) uncertainty(t *trial, k int) float64 {
 // leavesRoomToProbe reports whether a probe can be far longer than a Newton step that is put
 // down to rounding. A longer step leaves x in doubt, even if the probe's load misses its direction.
 func (e *examination) leavesRoomToProbe(settled *trial) bool {
-	for j, x := range e.here.X {
-		if math.Abs(settled.X[j]-x) > longestProbe/retreat*e.natural(j) {
-			return false
-		}
-	}
-	return true
+	const longestStep = longestProbe / 16
+	defer e.release(e.used)
+	step := e.vector()[:e.n]
+	kernel.Sub(step, settled.X, e.here.X)
+	return e.naturalSize(step) <= longestStep
 }
 
 // hessianHolds probes all the curved directions at once, from where the Newton step ends.
