@@ -126,6 +126,7 @@ func (j job) examine(p *nlp.Sparse, x, lambda []float64, residualsOnly bool) (*S
 	at, verdict := p.NewPoint(), unjudged()
 	copy(at.X, x)
 	if p.Evaluate(at) {
+		at = p.Sharpen(at)
 		examiner := p.NewJudge(x, at.F, &j.Settings)
 		examiner.Given, examiner.Length = lambda != nil, typedLengths(x, j.Tolerance)
 		if residualsOnly {

@@ -9,7 +9,8 @@ import (
 	"github.com/optmath/optmath/internal/kernel"
 )
 
-// Limits on the step of a difference, relative to a variable's scale.
+// Limits on the step of a difference, relative to a variable's scale. That is only a guess for
+// a variable near 0, so a step may be as short as its digits allow, and as short again.
 const (
 	shortestStep = 1e-12
 	longestStep  = 1e6
@@ -26,7 +27,8 @@ var oneSided = fd.Formula{
 // differences is the state of an Objective's finite differences. Its vectors
 // are made on first use.
 type differences struct {
-	extrapolate bool      // whether gradients are of fourth order, at twice the cost
+	// Extrapolate makes gradients of fourth order, at twice the cost.
+	Extrapolate bool
 	valueSize   float64   // |f| where the first gradient was taken
 	lastValue   float64   // f where the last was
 	attempts    int       // at measuring the noise
@@ -48,7 +50,7 @@ func (o *Objective) Sharpen(p *Point) {
 		return
 	}
 	o.MeasureNoise(p.X, p.F)
-	o.extrapolate = true
+	o.Extrapolate = true
 	sharper := o.sparePoint().Grad
 	if o.DifferenceGradient(sharper, nil, p.X, p.F); kernel.AllFinite(sharper) {
 		copy(p.Grad, sharper)
@@ -97,7 +99,7 @@ func (o *Objective) DifferenceGradient(grad, uncertainty, x []float64, value flo
 		partial := &o.partial
 		slope, step := partial.search(o.Scale(x, i))
 		grad[i], o.steps[i] = slope, math.Abs(step)
-		if step != 0 && (o.extrapolate || uncertainty != nil) {
+		if step != 0 && (o.Extrapolate || uncertainty != nil) {
 			grad[i] = richardson(partial.difference(step/2), slope)
 		}
 		if uncertainty != nil {
@@ -138,9 +140,9 @@ func (p *partial) search(scale float64) (slope, step float64) {
 		slope = p.difference(step)
 		tooLong := !check.Finite(slope) || size > 0 && math.Abs(p.bend) > 2*share*size
 		switch {
-		case direction > 0 && !check.Finite(slope):
+		case direction > 0 && tooLong:
 			return previous, p.fit(length / stepFactor)
-		case direction <= 0 && (tooLong && length > shortestStep*scale || p.feelsAPole(slope, length, size)):
+		case direction <= 0 && (tooLong && length > shortestStep*max(math.Abs(p.center), shortestStep*scale) || p.feelsAPole(slope, length, size)):
 			length, direction = length/stepFactor, -1
 		case direction >= 0 && p.change < leastChange && length < longestStep*scale:
 			length, direction = length*stepFactor, 1

@@ -114,6 +114,7 @@ func (o *Objective) sampleNoise(x []float64, f, spacing float64) (level float64,
 	if 2*changes < len(places) {
 		return jump, steady
 	}
+	largest := max(math.Abs(slices.Min(values[:])), math.Abs(slices.Max(values[:])))
 	var differences [len(places) - order]float64
 	turns := 0
 	for k := range differences {
@@ -126,7 +127,9 @@ func (o *Objective) sampleNoise(x []float64, f, spacing float64) (level float64,
 		differences[k] = math.Abs(difference)
 	}
 	slices.Sort(differences[:])
-	if level = margin * differences[len(differences)/2]; turns < order {
+	// Values that are far larger than f bring rounding of their own, which f does not have.
+	level = margin * differences[len(differences)/2]
+	if turns < order || level < margin*ValueRounding*largest && largest > margin*math.Abs(f) {
 		return level, smooth
 	}
 	return level, rough

@@ -99,8 +99,8 @@ func (o *Objective) quickDifference(dst []float64, p *Point, step float64, v []f
 		step /= shorter
 	} else {
 		// Gradients from differences are too noisy for that, but may be of lower order.
-		defer func(was bool) { o.extrapolate = was }(o.extrapolate)
-		o.extrapolate, from = false, other.Grad
+		defer func(was bool) { o.Extrapolate = was }(o.Extrapolate)
+		o.Extrapolate, from = false, other.Grad
 		o.straddle(other.X, p.X, step, -1, v)
 		o.Gradient(from, other.X)
 	}

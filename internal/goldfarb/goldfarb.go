@@ -189,6 +189,9 @@ func (s *Solver) add(entering member, violation float64) Status {
 		if math.IsInf(step, 1) {
 			return s.conflict(entering, violation, rates)
 		}
+		if math.IsNaN(step) { // the data have overflowed
+			break
+		}
 
 		entering.multiplier += step
 		for i, rate := range rates {

@@ -185,6 +185,7 @@ func (s *solver) measure(lambda []float64) {
 // barrier would undo, and to where f is seen to fall without end.
 func (s *solver) assess() {
 	const mostSteps = 3
+	s.At = s.problem.Sharpen(s.At)
 	s.judge.Given = s.holds() && !judge.MatrixIsCheap(s.n, s.monitor.MaxMemory) // a sparse fit would be no better than these
 	for steps, lambda := 0, slices.Clone(s.Verdict.Lambda); ; steps++ {
 		s.Verdict = s.judge.Assess(s.monitor.Context(), s.At, lambda)

@@ -148,7 +148,7 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 	}
 	for side, end := range ends {
 		// Far stops carry more rounding, which can hide a fall as slight as the rise on the other side.
-		if other := ends[1-side]; end.levelFirst && other.sharp && other.distance < nearestStop {
+		if other := ends[1-side]; end.levelFirst && other.finding == higher && other.distance < nearestStop {
 			if ends[side] = e.walk(ways[side], other.distance, 0); e.followWalk(ends[side], note) {
 				return true
 			}

@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -47,6 +48,7 @@ var knownProblems = []known{
 	{"V; V >= exp(U)", [2]float64{0, 2}, optmath.Diverged, 0},
 	{"U^2 + V^2; (U-1)^2+(V-1)^2 <= 1; (U-1)^2+(V+1)^2 <= 1", [2]float64{0, 0}, optmath.Stalled, 0},
 	{"(U-2)^2 + V^2; V <= (1-U)^3; U >= 0; V >= 0", [2]float64{0, 0}, optmath.Stalled, 0},
+	{"U - V; V = U^2", [2]float64{1, 0}, optmath.Unbounded, 0},
 }
 
 // disguise is a change of variables, and of the units of f, that leaves a verdict as it is.
@@ -96,9 +98,9 @@ func (d disguise) apply(k known) (texts []string, start []float64) {
 // survives solves each known problem in disguises. No verdict may be false, and few may be given up.
 func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 	t.Helper()
-	random, runs, givenUp := rand.New(rand.NewPCG(seed, 1)), 0, 0
+	random, runs, givenUp := rand.New(rand.NewPCG(*seed, 1)), 0, 0
 	for _, k := range knownProblems {
-		for range disguises {
+		for range *disguises {
 			d := undisguised
 			draw(random, &d)
 			for name, solve := range d.solvers(t, k) {
@@ -113,16 +115,38 @@ func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 			}
 		}
 	}
+	t.Logf("gave up %d of %d runs", givenUp, runs)
 	if givenUp > runs/10 {
 		t.Errorf("%d of %d runs were given up", givenUp, runs)
 	}
 }
 
-const seed, disguises = 1, 10
+// A wider search: go test ./internal/judge -run AVerdictSurvives -seed 7 -disguises 100 -given values.
+var (
+	seed      = flag.Uint64("seed", 1, "of the disguises")
+	disguises = flag.Int("disguises", 10, "of each problem")
+	given     = flag.String("given", "formula", "what the solvers get: the formula, its gradient, or its values")
+)
+
+// stripped leaves of a formula's function what a caller might have written by hand.
+func stripped(f optmath.Function) optmath.Function {
+	switch *given {
+	case "gradient":
+		return optmath.Function{Func: f.Func, Grad: f.Grad}
+	case "values":
+		return optmath.Function{Func: f.Func}
+	}
+	return f
+}
 
 func solvers(t *testing.T, typed *formula.Problem, start []float64) map[string]func() (optmath.Outcome, float64) {
 	all := map[string]func() (optmath.Outcome, float64){"sqp": func() (optmath.Outcome, float64) {
-		s, err := constrained.Solve(t.Context(), constrained.FromFormula(typed), start, nil)
+		p := constrained.FromFormula(typed)
+		p.Objective = stripped(p.Objective)
+		for i := range p.Constraints {
+			p.Constraints[i].Function = stripped(p.Constraints[i].Function)
+		}
+		s, err := constrained.Solve(t.Context(), p, start, nil)
 		if s == nil {
 			t.Fatal(err)
 		}
@@ -131,7 +155,7 @@ func solvers(t *testing.T, typed *formula.Problem, start []float64) map[string]f
 	for name, method := range map[string]optmath.Method{"newton": newton.Guarded{}, "lbfgs": quasi.LBFGS{}} {
 		if len(typed.Constraints) == 0 {
 			all[name] = func() (optmath.Outcome, float64) {
-				r, err := method.Minimize(t.Context(), typed.Objective.Function(), start, nil)
+				r, err := method.Minimize(t.Context(), stripped(typed.Objective.Function()), start, nil)
 				if r == nil {
 					t.Fatal(err)
 				}

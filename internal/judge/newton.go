@@ -38,7 +38,11 @@ func (e *examination) tryNewton(effort effort) bool {
 	if !e.regular || e.Names != nil && !e.holds() {
 		return false
 	}
-	if e.loosenDoubtful(settled, &e.trials[probed]) {
+	if opposed := e.forcesCancel(0.5); e.loosenDoubtful(settled, &e.trials[probed]) {
+		if opposed && !e.forcesCancel(0.5) { // the hardest force cannot be one that may be 0
+			e.refuseMultipliers()
+			return true
+		}
 		return e.system.factor(effort) && e.tryNewton(effort)
 	}
 	if e.Kind = e.system.kind(); e.Kind != optmath.Minimum {

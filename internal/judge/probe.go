@@ -95,7 +95,10 @@ func (e *examination) hessianHolds(settled *trial) bool {
 	size := r.factor * e.naturalSize(r.step)
 	holds := growProbe(size, mismatchAt)
 	if holds && stride*last*size <= longestProbe {
-		holds = mismatchAt(e.secondProbe(settled, probe)*last) <= mostMismatch
+		// One length can pass by chance, where a higher power of x makes up for a curvature that
+		// is not there. The probe is left at the shorter end, which shows the doubt in the point.
+		passed, longer := last, e.beyondDifferences(settled, probe)
+		holds = (longer <= stride || mismatchAt(longer*passed) <= mostMismatch) && mismatchAt(stride*passed) <= mostMismatch
 	}
 	if e.unstable = (direction{}); !holds && kernel.AllFinite(r.step) && kernel.MaxAbs(r.step[:e.n]) > 0 {
 		e.unstable = direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
@@ -106,19 +109,18 @@ func (e *examination) hessianHolds(settled *trial) bool {
 	return holds
 }
 
-// secondProbe returns how much longer the probe must be that confirms the first. One length can
-// pass by chance, where a higher power of x makes up for a curvature that is not there. And
-// differences give x⁴ a curvature at 0, for any probe that is shorter than their step.
-func (e *examination) secondProbe(from, probe *trial) float64 {
+// beyondDifferences returns the multiple of a probe that is longer than the step of any
+// differences, or 0. They give x⁴ a curvature at 0, for any probe that is shorter.
+func (e *examination) beyondDifferences(from, probe *trial) float64 {
 	const longestStep = 1e-4 // of differences, relative to the variable
 	size := 0.0
 	for j := 0; j < e.n && e.Differenced; j++ {
 		size = max(size, math.Abs(probe.X[j]-from.X[j])/cmp.Or(max(math.Abs(from.X[j]), e.length(j)), 1))
 	}
 	if size == 0 {
-		return stride
+		return 0
 	}
-	return max(stride, longestStep/size)
+	return longestStep / size
 }
 
 // mismatch returns the share of a probe that the Hessian did not foretell. If the
@@ -144,8 +146,15 @@ func (e *examination) mismatch(from, probe *trial, scale float64, r response) fl
 		missed[k] = probe.residual[k] - from.residual[k] - scale*load(k)
 	}
 	e.system.solve(missed, missed, false)
-	worst, unsure := 0.0, r.error*scale*kernel.MaxAbs(step)
+	worst, longest, hardest := 0.0, kernel.MaxAbs(step), 0.0
+	for j := 0; j < e.n && r.error > 0; j++ {
+		hardest = max(hardest, math.Abs(step[j])*math.Sqrt(e.system.stiffness(j)))
+	}
 	for j, x := range probe.X {
+		unsure := r.error * scale * longest
+		if stiffness := e.system.stiffness(j); hardest < longest*math.Sqrt(stiffness) { // as for a variable in small units
+			unsure = r.error * scale * hardest / math.Sqrt(stiffness)
+		}
 		// A bound may have cut the step short.
 		off := math.Abs(missed[j] - (x - from.X[j] - scale*step[j]))
 		least := Roundoff / mostMismatch * cmp.Or(math.Abs(x), e.length(j), 1)

@@ -24,6 +24,8 @@ func (e *examination) concludeOutOfRange() {
 	}
 	e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 	switch fall := e.StartF - at.F; {
+	case fall <= e.measureErrors().F:
+		e.stall(fmt.Sprintf(lostFarOut, kernel.MaxAbs(at.X)))
 	case work > fairShare*fall:
 		e.Status, e.Message = optmath.Unbounded, fmt.Sprintf(Endless, kernel.MaxAbs(at.X))
 	case InRange(at.X):
@@ -159,5 +161,5 @@ func (e *examination) lookBack() Verdict {
 		}
 		copy(at.X, verdict.Better.X)
 	}
-	return e.stall(fmt.Sprintf("the point has run out to %.3g along a valley, where rounding hides the slope: there may be no finite optimum", size))
+	return e.stall(fmt.Sprintf(lostFarOut, size))
 }

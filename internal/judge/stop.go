@@ -57,7 +57,7 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 			return stop{finding: blocked}
 		case feasible && gain <= max(negligible*s.change, s.noise):
 			return s
-		case feasible && s.finding == higher && s.change <= gain && gain >= lastGain/2 && e.onlyRounding(correction, y, errors):
+		case feasible && s.finding == higher && s.change <= gain && gain >= lastGain/2 && e.onlyRounding(gain, y, errors):
 			s.finding = level // the rise is the valley's wall, and x has no digits to get nearer its floor
 			return s
 		case !(gain < lastGain/2) && !restoring || gain > 2*lastGain || !e.place(y, y, 1, correction):
@@ -68,14 +68,15 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 	return stop{finding: lost}
 }
 
-// onlyRounding reports whether a correction is lost in the digits of x, or answers only the error in the slope.
-func (e *examination) onlyRounding(correction []float64, y *trial, errors *Errors) bool {
-	for j, slope := range y.residual[:e.n] {
-		if math.Abs(slope) > errors.Grad[j] {
-			return kernel.MaxAbs(correction[:e.n]) <= Roundoff*kernel.MaxAbs(y.X)
-		}
+// onlyRounding reports whether a correction gains no more than rounding x costs, or answers
+// only the error in the slope.
+func (e *examination) onlyRounding(gain float64, y *trial, errors *Errors) bool {
+	rootOfCost, sloped := 0.0, false
+	for j, x := range y.X {
+		rootOfCost += Roundoff * math.Abs(x) * math.Sqrt(e.system.stiffness(j))
+		sloped = sloped || math.Abs(y.residual[j]) > errors.Grad[j]
 	}
-	return true
+	return !sloped || math.Sqrt(gain) <= rootOfCost
 }
 
 // crossesBound reports whether bounds cut all, or any, of a step short.

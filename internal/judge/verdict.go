@@ -19,6 +19,7 @@ const Endless = "the objective has no finite optimum: it improves steadily, at x
 const (
 	levelsOff   = "the objective levels off as x runs out, to %.3g so far: its best value seems not to be attained"
 	ranOut      = "the point has run out to %.3g, where a constraint hangs on a variable that is lost in the tolerance: the best value may not be attained"
+	lostFarOut  = "the point has run out to %.3g along a valley, where rounding hides the slope: there may be no finite optimum"
 	underflowed = "f has levelled off, and its slope has underflowed or is lost in rounding, as on a plateau or an asymptote; try another start"
 )
 

@@ -65,8 +65,15 @@ func lengthsFrom(x0 []float64) func(x []float64, j int) float64 {
 	return func(x []float64, j int) float64 { return judge.Length(max(math.Abs(x[j]), zeroShare*math.Abs(x0[j]))) }
 }
 
-// Assess is [judge.Judge.Assess] at a point of the model.
+// Assess is [judge.Judge.Assess] at a point of the model. Slopes that come from differences
+// are of fourth order from now on, since those are the ones whose error is estimated.
 func (e *Examiner) Assess(at *Point, lambda []float64) judge.Verdict {
+	if e.Differenced && !e.job.sharp {
+		e.job.sharp = true
+		if sharper, finite := e.job.PointAt(at.X); finite {
+			*at = *sharper
+		}
+	}
 	return e.Judge.Assess(e.job.Context(), e.present(at), lambda)
 }
 

@@ -82,6 +82,7 @@ func (m *Model) restrict(f *optmath.Function, x, grad []float64) *restriction {
 	if r.part == nil || r.part.N < len(r.variables) {
 		r.rebuild()
 	}
+	r.part.sharp = m.sharp
 	copy(m.probe, x)
 	r.gather(r.z, x)
 	return r

@@ -49,6 +49,19 @@ func (s *Sparse) singlesHaveGradients() bool {
 		!slices.ContainsFunc(s.single.Constraints, func(c Constraint) bool { return !hasGradient(&c.Function) })
 }
 
+// Sharpen prepares a point for a verdict, as [Examiner.Assess] does.
+func (s *Sparse) Sharpen(at *judge.Point) *judge.Point {
+	if s.single.sharp || s.singlesHaveGradients() {
+		return at
+	}
+	s.single.sharp = true
+	sharper := s.NewPoint()
+	if copy(sharper.X, at.X); !s.Evaluate(sharper) {
+		return at
+	}
+	return sharper
+}
+
 // NewJudge returns a judge of a run that began at start, with the lengths of [Job.NewExaminer].
 func (s *Sparse) NewJudge(x0 []float64, startF float64, settings *optmath.Settings) *judge.Judge {
 	j := &judge.Judge{

@@ -49,6 +49,7 @@ func (s *sqp) restore() (restored bool, end nlp.Ending) {
 		return false, nlp.Exhausted
 	case s.Iterations > before && (c.At.F <= inner.goal || s.feasible(s.at)):
 		return true, nlp.Settled
+	case s.wasFeasible: // so the restoration has only lost its way
 	case c.Verdict != nil && c.Verdict.Status == optmath.Converged && !s.residuals().PrimalFeasibility.Within(s.Tolerance):
 		s.violationVerdict = c.Verdict
 		return false, nlp.Infeasible

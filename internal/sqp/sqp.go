@@ -43,6 +43,7 @@ type sqp struct {
 	parent       *sqp
 	goal         float64
 	restorations int
+	wasFeasible  bool
 	// ceiling keeps a run from going back to where it had to be restored.
 	ceiling *violation
 
@@ -74,7 +75,7 @@ func (s *sqp) descend() nlp.Ending {
 		if s.Exhausted() {
 			return nlp.Exhausted
 		}
-		if s.verdictIsDue() {
+		if s.wasFeasible = s.wasFeasible || s.feasible(s.at); s.verdictIsDue() {
 			return nlp.Settled
 		}
 		if s.Iterations > quasiNewtonBudget*(s.N+quasiNewtonBudget) {
