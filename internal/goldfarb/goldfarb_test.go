@@ -245,3 +245,14 @@ func TestASpanAndItsComplementAreOrthogonalAndFillTheSpace(t *testing.T) {
 		t.Error("went on when told to stop")
 	}
 }
+
+func TestDataThatOverflowStopTheSolver(t *testing.T) {
+	for _, slope := range []float64{math.Inf(1), math.MaxFloat64, math.NaN()} {
+		p := &Problem{P: kernel.NewMatrix(1, 1), A: kernel.NewMatrix(1, 1), Q: []float64{math.Inf(-1)}, Rows: optmath.Bounds{Upper: []float64{0}}}
+		p.P.Data[0], p.A.Data[0] = 1, slope
+		var s Solver
+		if status := s.Solve(p, nil, nil); status == Infeasible {
+			t.Errorf("a slope of %g: the problem is called infeasible, though 0 is a point of it", slope)
+		}
+	}
+}

@@ -56,6 +56,7 @@ type disguise struct {
 	origin, unit     [2]float64
 	angle, scale     float64
 	redundant, loose bool
+	given            string // what the solvers get of the formula
 }
 
 var undisguised = disguise{unit: [2]float64{1, 1}, scale: 1}
@@ -67,7 +68,7 @@ func (d disguise) solvers(t *testing.T, k known) map[string]func() (optmath.Outc
 	if err != nil {
 		t.Fatal(err)
 	}
-	return solvers(t, typed, start)
+	return solvers(t, typed, start, d.given)
 }
 
 func (d disguise) apply(k known) (texts []string, start []float64) {
@@ -95,6 +96,22 @@ func (d disguise) apply(k known) (texts []string, start []float64) {
 	}
 }
 
+// check solves a problem by each solver, and fails the test on a false verdict.
+func (d disguise) check(t *testing.T, k known) (runs, givenUp int) {
+	t.Helper()
+	for name, solve := range d.solvers(t, k) {
+		outcome, f := solve()
+		gaveUp := outcome.Status == optmath.Stalled || outcome.Status == optmath.IterationLimit
+		if runs++; gaveUp && k.status != optmath.Stalled {
+			givenUp++
+			t.Logf("%s gave up on %q as %+v: %s", name, k.problem, d, outcome.Message)
+		} else if outcome.Status != k.status && !gaveUp || k.status == optmath.Converged && math.Abs(f/d.scale-k.value) > 1e-6*max(1, k.value) {
+			t.Errorf("%s on %q as %+v: f = %g, %+v", name, k.problem, d, f/d.scale, outcome)
+		}
+	}
+	return runs, givenUp
+}
+
 // survives solves each known problem in disguises. No verdict may be false, and few may be given up.
 func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 	t.Helper()
@@ -102,17 +119,10 @@ func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 	for _, k := range knownProblems {
 		for range *disguises {
 			d := undisguised
+			d.given = *given
 			draw(random, &d)
-			for name, solve := range d.solvers(t, k) {
-				outcome, f := solve()
-				gaveUp := outcome.Status == optmath.Stalled || outcome.Status == optmath.IterationLimit
-				if runs++; gaveUp && k.status != optmath.Stalled {
-					givenUp++
-					t.Logf("%s gave up on %q as %+v: %s", name, k.problem, d, outcome.Message)
-				} else if outcome.Status != k.status && !gaveUp || k.status == optmath.Converged && math.Abs(f/d.scale-k.value) > 1e-6*max(1, k.value) {
-					t.Errorf("%s on %q as %+v: f = %g, %+v", name, k.problem, d, f/d.scale, outcome)
-				}
-			}
+			tried, lost := d.check(t, k)
+			runs, givenUp = runs+tried, givenUp+lost
 		}
 	}
 	t.Logf("gave up %d of %d runs", givenUp, runs)
@@ -125,12 +135,12 @@ func survives(t *testing.T, draw func(random *rand.Rand, d *disguise)) {
 var (
 	seed      = flag.Uint64("seed", 1, "of the disguises")
 	disguises = flag.Int("disguises", 10, "of each problem")
-	given     = flag.String("given", "formula", "what the solvers get: the formula, its gradient, or its values")
+	given     = flag.String("given", "formula", "what the solvers get: formula, gradient or values")
 )
 
 // stripped leaves of a formula's function what a caller might have written by hand.
-func stripped(f optmath.Function) optmath.Function {
-	switch *given {
+func stripped(f optmath.Function, given string) optmath.Function {
+	switch given {
 	case "gradient":
 		return optmath.Function{Func: f.Func, Grad: f.Grad}
 	case "values":
@@ -139,12 +149,12 @@ func stripped(f optmath.Function) optmath.Function {
 	return f
 }
 
-func solvers(t *testing.T, typed *formula.Problem, start []float64) map[string]func() (optmath.Outcome, float64) {
+func solvers(t *testing.T, typed *formula.Problem, start []float64, given string) map[string]func() (optmath.Outcome, float64) {
 	all := map[string]func() (optmath.Outcome, float64){"sqp": func() (optmath.Outcome, float64) {
 		p := constrained.FromFormula(typed)
-		p.Objective = stripped(p.Objective)
+		p.Objective = stripped(p.Objective, given)
 		for i := range p.Constraints {
-			p.Constraints[i].Function = stripped(p.Constraints[i].Function)
+			p.Constraints[i].Function = stripped(p.Constraints[i].Function, given)
 		}
 		s, err := constrained.Solve(t.Context(), p, start, nil)
 		if s == nil {
@@ -155,7 +165,7 @@ func solvers(t *testing.T, typed *formula.Problem, start []float64) map[string]f
 	for name, method := range map[string]optmath.Method{"newton": newton.Guarded{}, "lbfgs": quasi.LBFGS{}} {
 		if len(typed.Constraints) == 0 {
 			all[name] = func() (optmath.Outcome, float64) {
-				r, err := method.Minimize(t.Context(), stripped(typed.Objective.Function()), start, nil)
+				r, err := method.Minimize(t.Context(), stripped(typed.Objective.Function(), given), start, nil)
 				if r == nil {
 					t.Fatal(err)
 				}
@@ -243,7 +253,7 @@ func TestABoundThatTouchesACurveMakesNoMinimumBesideIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if outcome, f := solvers(t, typed, []float64{1e-13, 0})["sqp"](); outcome.Status == optmath.Converged && math.Abs(f+0.001) > 1e-9 {
+	if outcome, f := solvers(t, typed, []float64{1e-13, 0}, "formula")["sqp"](); outcome.Status == optmath.Converged && math.Abs(f+0.001) > 1e-9 {
 		t.Errorf("f = %g, want -0.001: %+v", f, outcome)
 	}
 }

@@ -22,6 +22,11 @@ func (e *examination) settleMultipliers(missing bool) {
 		return
 	}
 	even := slices.Repeat([]float64{1}, e.n)
+	if missing { // a constraint that is only near must not take the force of one that is met
+		if e.fitMultipliers(even, 0); e.KKT.Holds(e.Tolerance) {
+			return
+		}
+	}
 	for _, sizes := range [][]float64{even, e.sizes} {
 		if slices.Min(sizes) > 0 {
 			if e.fitMultipliers(sizes, e.Tolerance); e.KKT.Holds(e.Tolerance) {
@@ -255,11 +260,14 @@ func (e *examination) forcesCancel(share float64) bool {
 	for j, slope := range e.here.Grad {
 		objective += work(j, slope)
 	}
-	for _, i := range e.tight {
+	for i, multiplier := range e.here.lambda {
+		if multiplier == 0 || e.Constraints[i].Linear || slices.Contains(e.loose, i) {
+			continue
+		}
 		columns, slopes := e.here.Jacobian.Row(i)
-		for k := 0; k < len(columns) && !e.Constraints[i].Linear; k++ {
-			if j := int(columns[k]); !e.isHeld(j) {
-				hardest = max(hardest, work(j, e.here.lambda[i]*slopes[k]))
+		for k, j := range columns {
+			if !e.isHeld(int(j)) {
+				hardest = max(hardest, work(int(j), multiplier*slopes[k]))
 			}
 		}
 	}
@@ -291,10 +299,11 @@ func (e *examination) forcesHold(nearby *trial, singly bool) bool {
 	here.lagrangianGradient(before)
 	nearby.lagrangianGradient(turn)
 	for j := range turn {
-		turn[j] = max(math.Abs(turn[j]-nearby.Grad[j]-before[j]+e.here.Grad[j])-e.roundings[j], 0)
+		turn[j] = math.Abs(turn[j] - nearby.Grad[j] - before[j] + e.here.Grad[j])
 		if slope := math.Abs(e.here.Grad[j]); singly && !e.isHeld(j) && turn[j] > slope/4 && slope > 4*math.Abs(nearby.Grad[j]-e.here.Grad[j]) {
 			return false
 		}
+		turn[j] = max(turn[j]-e.roundings[j], 0)
 	}
 	e.dropHeld(turn)
 	return kernel.MaxAbs(turn) <= max(kernel.MaxAbs(e.here.Grad), kernel.MaxAbs(nearby.Grad))/4

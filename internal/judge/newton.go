@@ -38,8 +38,8 @@ func (e *examination) tryNewton(effort effort) bool {
 	if !e.regular || e.Names != nil && !e.holds() {
 		return false
 	}
-	if opposed := e.forcesCancel(0.5); e.loosenDoubtful(settled, &e.trials[probed]) {
-		if opposed && !e.forcesCancel(0.5) { // the hardest force cannot be one that may be 0
+	if opposed := e.forcesCancel(math.Sqrt(touching)); e.loosenDoubtful(settled, &e.trials[probed]) {
+		if opposed && !e.forcesCancel(math.Sqrt(touching)) { // the hardest force cannot be one that may be 0
 			e.refuseMultipliers()
 			return true
 		}
@@ -177,7 +177,8 @@ func (e *examination) improveAlong(settled *trial, finite bool) bool {
 	}
 	end := e.walk(step, 1, kernel.Dot(step.along, step.normal)/2)
 	done := e.followWalk(end, "the judge searched along the Newton step")
-	e.unexplained = e.Distance > e.Tolerance && (end.unseen && e.matters(step.along) || e.underflows(leading(e, step.along)))
+	e.unexplained = e.Distance > e.Tolerance &&
+		(end.unseen && e.matters(step.along) || end.finding == level && e.beyondRounding(step.along) || e.underflows(leading(e, step.along)))
 	e.sharp, e.hurried = end.sharp, done && (!end.parabola || !e.Exacting)
 	e.unchanged = done && end.parabola && e.Exacting && e.Distance <= math.Sqrt(e.Tolerance)
 	return done
@@ -195,9 +196,10 @@ func (e *examination) climbs(step []float64) bool {
 // more than rounding.
 func (e *examination) matters(step []float64) bool {
 	change := max(math.Abs(kernel.Dot(e.here.Grad, step[:e.n])), math.Abs(kernel.Dot(e.here.residual[:e.n], step[:e.n])))
-	if change <= e.Tolerance*e.objectiveSize {
-		return false
-	}
+	return change > e.Tolerance*e.objectiveSize && e.beyondRounding(step)
+}
+
+func (e *examination) beyondRounding(step []float64) bool {
 	for k, left := range e.here.residual {
 		if math.Abs(left) > e.uncertainty(e.here, k) || k < e.n && e.isHeld(k) && step[k] != 0 {
 			return true

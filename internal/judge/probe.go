@@ -124,7 +124,8 @@ func (e *examination) beyondDifferences(from, probe *trial) float64 {
 }
 
 // mismatch returns the share of a probe that the Hessian did not foretell. If the
-// equations agree one by one, and along the step, that saves a solve.
+// equations agree one by one, and along the step, that saves a dear solve. It can miss a soft
+// direction which the load happens to spare, so a dense system always solves.
 func (e *examination) mismatch(from, probe *trial, scale float64, r response) float64 {
 	step, load := r.step, r.load
 	agree, work, missedWork := true, 0.0, 0.0
@@ -134,7 +135,7 @@ func (e *examination) mismatch(from, probe *trial, scale float64, r response) fl
 		agree = agree && math.Abs(missed) <= mostMismatch*math.Abs(foretold)
 		work, missedWork = work+moved*foretold, missedWork+moved*missed
 	}
-	if agree && math.Abs(missedWork) <= mostMismatch*math.Abs(work) {
+	if agree && e.system != &e.dense && math.Abs(missedWork) <= mostMismatch*math.Abs(work) {
 		return 0
 	}
 	if e.m == 0 && work > 0 && math.Abs(missedWork) > probeMargin*work {
@@ -152,8 +153,8 @@ func (e *examination) mismatch(from, probe *trial, scale float64, r response) fl
 	}
 	for j, x := range probe.X {
 		unsure := r.error * scale * longest
-		if stiffness := e.system.stiffness(j); hardest < longest*math.Sqrt(stiffness) { // as for a variable in small units
-			unsure = r.error * scale * hardest / math.Sqrt(stiffness)
+		if unsure > 0 && hardest > 0 { // a variable in small units takes a smaller part of the error
+			unsure = min(unsure, r.error*scale*hardest/math.Sqrt(e.system.stiffness(j)))
 		}
 		// A bound may have cut the step short.
 		off := math.Abs(missed[j] - (x - from.X[j] - scale*step[j]))

@@ -74,14 +74,27 @@ func (e *examination) stepBreaksAConstraint() bool {
 
 const farther = 1e4
 
-// ranFar reports whether some variable has far outgrown its start, and 1.
-func (e *examination) ranFar() bool {
+// ranFar reports whether some variable has far outgrown its start and 1, or the width of its valley.
+func (e *examination) ranFar() bool { return max(e.growth(), e.widthsTravelled()) > farther }
+
+func (e *examination) growth() (most float64) {
 	for j, x := range e.here.X {
-		if math.Abs(x) > farther*max(math.Abs(e.Start[j]), 1) {
-			return true
-		}
+		most = max(most, math.Abs(x)/max(math.Abs(e.Start[j]), 1))
 	}
-	return false
+	return most
+}
+
+// widthsTravelled returns how far a run without constraints has come, in the distance over which the
+// walls of its valley would undo its fall. That depends on neither units nor origin.
+func (e *examination) widthsTravelled() float64 {
+	walls, fall := 0.0, e.StartF-e.here.F
+	if e.m > 0 || !(fall > 0) {
+		return 0
+	}
+	for j, x := range e.here.X {
+		walls += e.system.stiffness(j) * (x - e.Start[j]) * (x - e.Start[j])
+	}
+	return math.Sqrt(walls / fall)
 }
 
 // lostInValley reports whether the run has gone so far that the slope which brought it here
@@ -113,13 +126,7 @@ func (e *examination) valleyIsClosed() bool {
 }
 
 // valleyIsNarrow reports whether a run without constraints has come much farther than its valley is wide.
-func (e *examination) valleyIsNarrow() bool {
-	walls := 0.0
-	for j, x := range e.here.X {
-		walls += e.system.stiffness(j) * (x - e.Start[j]) * (x - e.Start[j])
-	}
-	return e.m == 0 && walls > farther*(e.StartF-e.here.F)
-}
+func (e *examination) valleyIsNarrow() bool { return e.widthsTravelled() > math.Sqrt(farther) }
 
 func (e *examination) wayBack() direction {
 	back := direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
@@ -148,7 +155,7 @@ func (e *examination) lookBack() Verdict {
 	back.workspace, back.Exacting, back.Given = new(workspace), true, false
 	at := Point{Point: deriv.NewPoint(e.n), Values: make([]float64, e.m)}
 	kernel.Sub(at.X, e.here.X, e.Start)
-	kernel.AddScaledTo(at.X, e.Start, math.Sqrt(max(kernel.MaxAbs(e.Start), 1)/size), at.X)
+	kernel.AddScaledTo(at.X, e.Start, 1/math.Sqrt(max(e.growth(), e.widthsTravelled())), at.X)
 	for step := 0; step < mostSteps && !e.lookingBack && e.Evaluate(&at); step++ {
 		back.lookingBack = true
 		verdict := back.Assess(e.ctx, &at, nil)

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -143,7 +144,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.Verdict
 	case e.constraintUnderflows():
 		return e.stall("a constraint holds only because its value has underflowed to 0, so there may be no feasible point")
-	case seen.asymptote || seen.faded || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
+	case seen.asymptote || seen.faded || e.forceUnderflows() || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
 		return e.stall(underflowed)
 	case e.unexplained && e.holds():
 		_, farthest := e.distanceTo(&e.trials[stepped])
@@ -182,6 +183,15 @@ func (e *examination) constraintUnderflows() bool {
 		}
 	}
 	return false
+}
+
+// forceUnderflows reports whether a slope of a tight constraint has all but underflowed. A Go
+// function has no error bound to show that by.
+func (e *examination) forceUnderflows() bool {
+	return slices.ContainsFunc(e.tight, func(i int) bool {
+		_, slopes := e.here.Jacobian.Row(i)
+		return slices.ContainsFunc(slopes, func(slope float64) bool { return slope != 0 && math.Abs(slope) < smallestNormal })
+	})
 }
 
 // converge words the evidence for a minimum. Where the slope comes from differences, x may be

@@ -162,7 +162,7 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 			fall, gain, best = fall-s.change, -s.change, t
 		}
 		// Once rounding has outgrown the gain, a level stop says nothing.
-		faded = faded || s.finding == level && s.noise < gain/stride
+		faded = faded || s.finding == level && s.noise-s.change < gain
 		t *= stride
 	}
 	steady := !faded && e.trials[lowest].F < e.here.F && gain >= fairShare*(fall+max(e.StartF-e.here.F, 0)) && gain >= clearFall*firstNoise
