@@ -247,8 +247,8 @@ func TestASpanAndItsComplementAreOrthogonalAndFillTheSpace(t *testing.T) {
 }
 
 func TestDataThatOverflowStopTheSolver(t *testing.T) {
-	for _, slope := range []float64{math.Inf(1), math.MaxFloat64, math.NaN()} {
-		p := &Problem{P: kernel.NewMatrix(1, 1), A: kernel.NewMatrix(1, 1), Q: []float64{math.Inf(-1)}, Rows: optmath.Bounds{Upper: []float64{0}}}
+	for _, slope := range []float64{1e-160, 1e-310, math.MaxFloat64, math.Inf(1)} {
+		p := &Problem{P: kernel.NewMatrix(1, 1), A: kernel.NewMatrix(1, 1), Q: []float64{-1}, Rows: optmath.Bounds{Upper: []float64{0}}}
 		p.P.Data[0], p.A.Data[0] = 1, slope
 		var s Solver
 		if status := s.Solve(p, nil, nil); status == Infeasible {
