@@ -36,6 +36,7 @@ type block struct {
 
 func (g *group) appendRows(constraints []Constraint, text string, equality, loosens bool) []Constraint {
 	rows := make([]Expr, g.lanes)
+	constraints = slices.Grow(constraints, g.lanes)
 	for i := range rows {
 		rows[i] = Expr{g, i}
 		constraints = append(constraints, Constraint{G: &rows[i], Equality: equality, Loosens: loosens, Text: text})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/optmath/optmath/internal/ldl"
 	"github.com/optmath/optmath/internal/qp"
+	"github.com/optmath/optmath/sparse"
 )
 
 // backend does the linear algebra of K = [P Aᵀ; A 0], dense or sparse.
@@ -30,52 +31,52 @@ type backend interface {
 // newBackend returns the back end for a problem as rescale leaves it.
 func newBackend(ctx context.Context, r *reduced, strategy Strategy, maxMemory int64, rescale func()) (backend, error) {
 	const fewestToShare = 2000
-	if len(r.cones) > 0 {
-		rescale()
-		r.lift()
-		rescale = func() {}
-	}
 	if strategy == Bold {
 		if parts := partition(r, maxMemory); parts != nil {
 			rescale()
 			return newDenseBackend(ctx, r, parts), nil
 		}
 	}
+	matrix := r.pattern(r.columns)
+	fill := func() {
+		rescale()
+		r.fill(matrix)
+	}
 	// The normal equations square the condition number, and a small problem is to be solved exactly.
 	if strategy == Bold && len(r.cones) == 0 && r.size() > qp.SmallSize {
-		if uses, leaves := chooseLeaves(r); leaves >= r.size()-r.n && 2*leaves > r.n {
-			rescale()
-			return normalOrWhole(ctx, r, uses, leaves, maxMemory)
+		if uses, leaves := chooseLeaves(r, matrix); leaves >= r.size()-r.n && 2*leaves > r.n {
+			fill()
+			return normalOrWhole(ctx, r, matrix, uses, leaves, maxMemory)
 		}
 	}
 	// The analysis reads only the pattern, and the scaling changes only the values.
 	var scaling sync.WaitGroup
 	if r.size() < fewestToShare {
-		rescale()
+		fill()
 	} else {
-		scaling.Go(rescale)
+		scaling.Go(fill)
 	}
-	factor, err := ldl.NewSparseIn(ctx, r.memory, r.matrix, r.n, maxMemory)
+	factor, err := ldl.NewSparseIn(ctx, r.memory, matrix, r.n, maxMemory)
 	scaling.Wait()
-	return sparseBackend{r, factor}, err
+	return sparseBackend{r, matrix, factor}, err
 }
 
 // normalOrWhole eliminates the leaves first, unless that fills the factor and K's own order does not.
-func normalOrWhole(ctx context.Context, r *reduced, uses []int32, leaves int, maxMemory int64) (backend, error) {
+func normalOrWhole(ctx context.Context, r *reduced, matrix *sparse.CSR, uses []int32, leaves int, maxMemory int64) (backend, error) {
 	// Ordering K takes about as long as a factorization of this cost for each of its entries.
 	const ordering = 100
 	cost := math.Inf(1)
-	normal, err := newNormalBackend(ctx, r, uses, leaves, maxMemory)
+	normal, err := newNormalBackend(ctx, r, matrix, uses, leaves, maxMemory)
 	if err == nil {
-		if cost, _ = normal.costs(); cost < ordering*float64(len(r.matrix.Index)+r.size()) {
+		if cost, _ = normal.costs(); cost < ordering*float64(len(matrix.Index)+r.size()) {
 			return normal, nil
 		}
 		maxMemory -= normal.bytes + normal.factor.Bytes()
 	}
-	factor, err := ldl.NewSparseIn(ctx, r.memory, r.matrix, r.n, maxMemory)
+	factor, err := ldl.NewSparseIn(ctx, r.memory, matrix, r.n, maxMemory)
 	if err == nil {
 		if whole, _ := factor.Costs(); whole < cost {
-			return sparseBackend{r, factor}, nil
+			return sparseBackend{r, matrix, factor}, nil
 		}
 	} else if math.IsInf(cost, 1) {
 		return nil, err
@@ -85,6 +86,7 @@ func normalOrWhole(ctx context.Context, r *reduced, uses []int32, leaves int, ma
 
 type sparseBackend struct {
 	*reduced
+	matrix *sparse.CSR // the lower triangle of K
 	factor *ldl.Sparse
 }
 
@@ -122,7 +124,15 @@ func (b sparseBackend) curve(dst, x []float64) {
 	}
 }
 
-func (b sparseBackend) reload() {} // the factor shares the matrix's values
+// reload writes to the matrix, whose values the factor shares.
+func (b sparseBackend) reload() {
+	for _, c := range b.cones {
+		for k, u := range b.part(c, b.u) {
+			b.matrix.Value[b.matrix.Start[c.first+k+1]-1] = u
+		}
+		copy(b.matrix.Value[b.matrix.Start[c.shrink]:], b.part(c, b.v))
+	}
+}
 
 func (b sparseBackend) factorize(diagonal []float64) bool { return b.factor.Factorize(diagonal) }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/optmath/optmath/internal/kernel"
-	"github.com/optmath/optmath/sparse"
 )
 
 // cone is a second-order cone on some rows. Its s and z are treated as one
@@ -29,32 +28,6 @@ func (r *reduced) coneRows(v []float64) []float64 { return v[r.linearEnd() : r.s
 // part returns one cone's share of what coneRows returns.
 func (r *reduced) part(c cone, v []float64) []float64 {
 	return v[c.first-r.cones[0].first : c.end-r.cones[0].first]
-}
-
-// lift makes room in the matrix for u, at the end of each row of a cone, and for v.
-func (r *reduced) lift() {
-	old, from := r.matrix, r.linearEnd()
-	kept, entries := old.Start[from], len(old.Value)+2*(r.size()-from)
-	lifted := &sparse.CSR{
-		Rows: old.Rows, Cols: old.Cols, Start: append(make([]int, 0, old.Rows+1), old.Start[:from+1]...),
-		Index: append(make([]int32, 0, entries), old.Index[:kept]...), Value: append(make([]float64, 0, entries), old.Value[:kept]...),
-	}
-	for k := range r.cones {
-		c := &r.cones[k]
-		c.stretch, c.shrink = r.n-len(r.cones)+k, r.size()-len(r.cones)+k
-		for i := c.first; i < c.end; i++ {
-			index, value := old.Row(i)
-			lifted.Index, lifted.Value = append(append(lifted.Index, index...), int32(c.stretch)), append(append(lifted.Value, value...), 0)
-			lifted.Start = append(lifted.Start, len(lifted.Index))
-		}
-	}
-	for _, c := range r.cones {
-		for i := c.first; i < c.end; i++ {
-			lifted.Index, lifted.Value = append(lifted.Index, int32(i)), append(lifted.Value, 0)
-		}
-		lifted.Start = append(lifted.Start, len(lifted.Index))
-	}
-	r.matrix = lifted
 }
 
 // hyperbolicNorm returns √(v₀² − ‖v₁‖²).
@@ -91,14 +64,14 @@ func (s *Solver) linearizeCones() {
 		u, v := c.eta*math.Sqrt(tail*(w[0]+tail)), c.eta*math.Sqrt(tail/(w[0]+tail))
 		unit := max(u, 1)
 		s.system.diagonal[c.stretch], s.system.diagonal[c.shrink] = 1/(unit*unit), -1
-		_, shrinking := s.matrix.Row(c.shrink)
+		stretching, shrinking := s.part(*c, s.u), s.part(*c, s.v)
 		for i := range w {
 			direction, sense := 1.0, 1.0
 			if i > 0 {
 				direction, sense = w[i]/max(tail, math.SmallestNonzeroFloat64), -1
 			}
 			s.system.diagonal[c.first+i] = -c.eta * c.eta
-			s.matrix.Value[s.matrix.Start[c.first+i+1]-1], shrinking[i] = u/unit*direction, sense*v*direction
+			stretching[i], shrinking[i] = u/unit*direction, sense*v*direction
 		}
 	}
 	s.system.reload()
@@ -108,10 +81,9 @@ func (s *Solver) linearizeCones() {
 func (s *Solver) stepCones(step *variables) {
 	for _, c := range s.cones {
 		ds, target := s.part(c, step.coneS), s.part(c, s.coneTarget)
-		_, shrinking := s.matrix.Row(c.shrink)
+		stretching, shrinking := s.part(c, s.u), s.part(c, s.v)
 		for i := range ds {
-			stretching := s.matrix.Value[s.matrix.Start[c.first+i+1]-1]
-			ds[i] = target[i] + c.eta*c.eta*step.point[c.first+i] - stretching*step.point[c.stretch] - shrinking[i]*step.point[c.shrink]
+			ds[i] = target[i] + c.eta*c.eta*step.point[c.first+i] - stretching[i]*step.point[c.stretch] - shrinking[i]*step.point[c.shrink]
 		}
 	}
 }

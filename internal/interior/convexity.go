@@ -64,7 +64,7 @@ func (s *Solver) testDiagonal() (dominant, hopeless bool) {
 	others := s.scratch[:s.n]
 	clear(others)
 	for i := range others {
-		index, value := s.matrix.Row(i)
+		index, value := s.hessian.Row(i)
 		for k, j := range index {
 			if int(j) != i {
 				others[i] += math.Abs(value[k])

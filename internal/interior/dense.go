@@ -38,8 +38,7 @@ func newDenseBackend(ctx context.Context, r *reduced, p *parts) *denseBackend {
 		b.place[e], b.borderRow[k] = ^int32(k), -1
 	}
 	for i, row := range b.place {
-		index, _ := r.matrix.Row(i)
-		for _, j := range index {
+		for _, j := range r.columns(i) {
 			if column := b.place[j]; (row < 0) != (column < 0) {
 				b.borderRow[^min(row, column)] = 0
 			}
@@ -54,7 +53,10 @@ func newDenseBackend(ctx context.Context, r *reduced, p *parts) *denseBackend {
 	b.small = blockPattern(p.blocks)
 	inverse := *b.small
 	inverse.Value, b.inverse = make([]float64, len(inverse.Value)), &inverse
-	b.load(0)
+	for i := range r.size() {
+		index, value := r.row(i)
+		b.load(i, index, value)
+	}
 	b.factor = ldl.NewQuasiDefinite(order, p.positive)
 	b.factor.Proceed = func() bool { return ctx.Err() == nil }
 	r.carve(order, &b.coreIn, &b.coreOut)
@@ -65,8 +67,11 @@ func newDenseBackend(ctx context.Context, r *reduced, p *parts) *denseBackend {
 
 // blockPattern returns a block diagonal matrix of zeros.
 func blockPattern(starts []int32) *sparse.CSR {
-	order := int(starts[len(starts)-1])
-	m := &sparse.CSR{Rows: order, Cols: order, Start: make([]int, 1, order+1)}
+	order, entries := int(starts[len(starts)-1]), 0
+	for k, end := range starts[1:] {
+		entries += int((end - starts[k]) * (end - starts[k]))
+	}
+	m := &sparse.CSR{Rows: order, Cols: order, Start: make([]int, 1, order+1), Index: make([]int32, 0, entries)}
 	for k, end := range starts[1:] {
 		for range end - starts[k] {
 			for j := starts[k]; j < end; j++ {
@@ -79,32 +84,37 @@ func blockPattern(starts []int32) *sparse.CSR {
 	return m
 }
 
-// load copies the rows of K from one on.
-func (b *denseBackend) load(from int) {
-	for i := from; i < b.size(); i++ {
-		index, value := b.matrix.Row(i)
-		row := b.place[i]
-		var border []float64
-		if row < 0 && b.borderRow[^row] >= 0 {
-			border = b.b.Row(int(b.borderRow[^row]))
-		}
-		for k, j := range index {
-			switch column, v := b.place[j], value[k]; {
-			case row < 0 && column >= 0:
-				border[column] = v
-			case row >= 0 && column >= 0:
-				b.corner.Row(int(row))[column], b.corner.Row(int(column))[row] = v, v
-			case row >= 0:
-				b.b.Row(int(b.borderRow[^column]))[row] = v
-			default:
-				start, first := b.small.Start, b.small.Index[b.small.Start[^row]]
-				b.small.Value[start[^row]+int(^column-first)], b.small.Value[start[^column]+int(^row-first)] = v, v
-			}
+// load copies entries of row i of K.
+func (b *denseBackend) load(i int, index []int32, value []float64) {
+	row := b.place[i]
+	var border []float64
+	if row < 0 && b.borderRow[^row] >= 0 {
+		border = b.b.Row(int(b.borderRow[^row]))
+	}
+	for k, j := range index {
+		switch column, v := b.place[j], value[k]; {
+		case row < 0 && column >= 0:
+			border[column] = v
+		case row >= 0 && column >= 0:
+			b.corner.Row(int(row))[column], b.corner.Row(int(column))[row] = v, v
+		case row >= 0:
+			b.b.Row(int(b.borderRow[^column]))[row] = v
+		default:
+			start, first := b.small.Start, b.small.Index[b.small.Start[^row]]
+			b.small.Value[start[^row]+int(^column-first)], b.small.Value[start[^column]+int(^row-first)] = v, v
 		}
 	}
 }
 
-func (b *denseBackend) reload() { b.load(b.linearEnd()) }
+func (b *denseBackend) reload() {
+	for _, c := range b.cones {
+		u := b.part(c, b.u)
+		for k := range u {
+			b.load(c.first+k, []int32{int32(c.stretch)}, u[k:])
+		}
+		b.load(c.shrink, b.columns(c.shrink), b.part(c, b.v))
+	}
+}
 
 func gather(dst, v []float64, places []int32) {
 	for k, place := range places {

@@ -39,17 +39,17 @@ type term struct {
 const notLeaf = -1
 
 // chooseLeaves returns the number of rows that use each leaf, and notLeaf for the other variables.
-func chooseLeaves(r *reduced) (uses []int32, leaves int) {
+func chooseLeaves(r *reduced, matrix *sparse.CSR) (uses []int32, leaves int) {
 	const mostUses = 32 // a longer column is eliminated faster in a dense block
 	uses = arena.Make[int32](r.memory, r.n)
-	for _, j := range r.matrix.Index[r.matrix.Start[r.n]:] {
+	for _, j := range matrix.Index[matrix.Start[r.n]:] {
 		uses[j]++
 	}
 	for i := range r.n {
 		if uses[i] > mostUses {
 			uses[i] = notLeaf
 		}
-		index, _ := r.matrix.Row(i)
+		index, _ := matrix.Row(i)
 		for _, j := range index {
 			if int(j) != i {
 				uses[i], uses[j] = notLeaf, notLeaf
@@ -65,9 +65,9 @@ func chooseLeaves(r *reduced) (uses []int32, leaves int) {
 }
 
 // newNormalBackend reads the values of K, so they must be final.
-func newNormalBackend(ctx context.Context, r *reduced, uses []int32, leaves int, maxMemory int64) (_ *normalBackend, err error) {
+func newNormalBackend(ctx context.Context, r *reduced, matrix *sparse.CSR, uses []int32, leaves int, maxMemory int64) (_ *normalBackend, err error) {
 	b := &normalBackend{kept: arena.Room[int32](r.memory, r.n-leaves), leaves: arena.Room[int32](r.memory, leaves)}
-	b.reduced = r
+	b.reduced, b.matrix = r, matrix
 	// A variable has its place in the core, or else the span of its terms and where its next pair goes.
 	type column struct{ place, first, end, pair int32 }
 	columns := arena.Make[column](r.memory, r.n)
@@ -80,9 +80,9 @@ func newNormalBackend(ctx context.Context, r *reduced, uses []int32, leaves int,
 		columns[j], b.leaves = column{notLeaf, int32(terms), int32(terms), int32(pairs)}, append(b.leaves, int32(j))
 		terms, pairs = terms+int(count), pairs+int(count*(count+1)/2)
 	}
-	order, others := r.size()-leaves, len(r.matrix.Index)-terms
+	order, others := r.size()-leaves, len(matrix.Index)-terms
 	const bytesPerTerm = 28 // with an entry of the core
-	if b.bytes = bytesPerTerm * (int64(len(r.matrix.Index)) + int64(pairs)); b.bytes > min(maxMemory, math.MaxInt32) {
+	if b.bytes = bytesPerTerm * (int64(len(matrix.Index)) + int64(pairs)); b.bytes > min(maxMemory, math.MaxInt32) {
 		return nil, ldl.ErrTooLarge
 	}
 	b.terms, b.pairs, b.own = arena.Room[term](r.memory, terms)[:terms], arena.Room[term](r.memory, pairs)[:pairs], arena.Room[term](r.memory, others)
@@ -93,7 +93,7 @@ func newNormalBackend(ctx context.Context, r *reduced, uses []int32, leaves int,
 			continue
 		}
 		row, first := int32(len(start)-1), int32(len(index))
-		variables, values := r.matrix.Row(i)
+		variables, values := matrix.Row(i)
 		for k, j := range variables {
 			c := &columns[j]
 			if c.place != notLeaf {

@@ -21,30 +21,28 @@ const (
 // dense back end is the faster, and fits in memory.
 func partition(r *reduced, maxMemory int64) *parts {
 	const leastOrder, leastShare, bytesPerEntry = 5, 0.25, 8
-	inCore := chooseCore(r)
+	inCore, uses := chooseCore(r)
 	// Most sparse problems show what they are here, before any more is spent.
-	dense, entries := 0.0, 0.0
+	dense, inColumns, all := 0.0, 0, 0
 	for _, is := range inCore[:r.n] {
 		if is {
 			dense++
 		}
 	}
-	for _, j := range r.matrix.Index {
-		if int(j) < r.n && inCore[j] {
-			entries++
+	for j, count := range uses {
+		if all += int(count); j < r.n && inCore[j] {
+			inColumns += int(count)
 		}
 	}
-	if dense < leastOrder || 2*entries < leastShare*dense*dense || entries < leastShare*float64(len(r.matrix.Index)) {
+	if dense < leastOrder || 2*float64(inColumns) < leastShare*dense*dense || float64(inColumns) < leastShare*float64(all) {
 		return nil
 	}
 
 	p := &parts{}
 	p.findBlocks(r, inCore)
-	corner, bordering := 0.0, make([]bool, r.size())
-	entries = 0
+	corner, entries, bordering := 0.0, 0.0, make([]bool, r.size())
 	for i := range r.size() {
-		index, _ := r.matrix.Row(i)
-		for _, j := range index {
+		for _, j := range r.columns(i) {
 			switch {
 			case inCore[i] && inCore[j]:
 				corner += 2
@@ -71,27 +69,27 @@ func partition(r *reduced, maxMemory int64) *parts {
 }
 
 // chooseCore marks the variables that P couples or that many rows use, and the
-// rows that use many other variables.
-func chooseCore(r *reduced) []bool {
-	inCore, uses := arena.Make[bool](r.memory, r.size()), arena.Make[int32](r.memory, r.size())
+// rows that use many other variables. It also counts the entries in each column of K.
+func chooseCore(r *reduced) (inCore []bool, uses []int32) {
+	inCore, uses = arena.Make[bool](r.memory, r.size()), arena.Make[int32](r.memory, r.size())
+	for i := r.n; i < r.size(); i++ {
+		for _, j := range r.columns(i) {
+			uses[j]++
+		}
+	}
+	for j := range r.n {
+		inCore[j] = uses[j] > mostNeighbours
+	}
 	for i := range r.n {
-		index, _ := r.matrix.Row(i)
-		for _, j := range index {
-			if int(j) != i {
+		for _, j := range r.columns(i) {
+			if uses[j]++; int(j) != i {
 				inCore[i], inCore[j] = true, true
 			}
 		}
 	}
-	for _, j := range r.matrix.Index[r.matrix.Start[r.n]:] {
-		uses[j]++
-	}
-	for j := range r.n {
-		inCore[j] = inCore[j] || uses[j] > mostNeighbours
-	}
 	for i := r.n; i < r.size(); i++ {
-		index, _ := r.matrix.Row(i)
 		others := 0
-		for _, j := range index {
+		for _, j := range r.columns(i) {
 			if !inCore[j] {
 				others++
 			}
@@ -99,7 +97,7 @@ func chooseCore(r *reduced) []bool {
 		// An equality on the core alone has no diagonal to be eliminated by.
 		inCore[i] = others > mostNeighbours || others == 0 && r.isEquality(i)
 	}
-	return inCore
+	return inCore, uses
 }
 
 // findBlocks groups the entries outside the core that are linked. Of a group
@@ -148,8 +146,7 @@ func link(r *reduced, inCore []bool) (leader, members []int32) {
 		if inCore[i] {
 			continue
 		}
-		index, _ := r.matrix.Row(i)
-		for _, j := range index {
+		for _, j := range r.columns(i) {
 			if !inCore[j] {
 				a, b := find(int32(i)), find(j)
 				leader[max(a, b)] = min(a, b)

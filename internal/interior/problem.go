@@ -18,23 +18,28 @@ type reduced struct {
 	memory *arena.Arena
 
 	n            int
-	matrix       *sparse.CSR // the lower triangle of [P Aᵀ; A 0]
+	hessian      *sparse.CSR // the lower triangle of P
+	a            *sparse.CSR // has the problem's rows and units, and may be the problem's own
 	q            []float64
 	constant     float64
 	lower, upper []float64
 	cones        []cone
+	u, v         []float64 // what the cones add to K, for each of their rows
 
 	origin []int32   // each entry's variable or row in the problem
-	scale  []float64 // what each entry's row and column of matrix was multiplied by
+	scale  []float64 // what each entry's row and column of K is multiplied by
 	// A variable is xUnit·scale times its entry, and the objective is
 	// xUnit·gradientUnit times this one.
 	xUnit, gradientUnit float64
+
+	rowIndex  []int32 // scratch, for a row of K
+	rowValues []float64
 }
 
 func (r *reduced) size() int { return len(r.origin) }
 
 // curved reports whether P has entries.
-func (r *reduced) curved() bool { return r.matrix.Start[r.n] > 0 }
+func (r *reduced) curved() bool { return len(r.hessian.Index) > 0 }
 
 func (r *reduced) isEquality(i int) bool { return r.lower[i] == r.upper[i] }
 
@@ -50,12 +55,11 @@ func (r *reduced) linearEnd() int {
 // empty or have no bounds.
 func reduce(p *qp.Problem, memory *arena.Arena) *reduced {
 	hessian, a := qp.Compressed(&p.P), qp.Compressed(&p.A)
-	n, entries := p.N, len(hessian.Value)/2+p.N+len(a.Value)
-	most := n + p.M + 2*len(p.Cones)
+	n, variables := p.N, p.N+len(p.Cones)
+	most := variables + p.M + len(p.Cones)
 	r := &reduced{
-		memory: memory,
-		matrix: &sparse.CSR{Start: arena.Make[int](memory, most+1)[:1], Index: arena.Room[int32](memory, entries), Value: arena.Room[float64](memory, entries)},
-		q:      arena.Room[float64](memory, n), constant: p.Constant,
+		memory: memory, hessian: emptyMatrix(memory, variables, variables, len(hessian.Value)/2+n), a: a,
+		q: arena.Room[float64](memory, variables), constant: p.Constant, xUnit: 1, gradientUnit: 1,
 		lower: arena.Room[float64](memory, most), upper: arena.Room[float64](memory, most), origin: arena.Room[int32](memory, most),
 	}
 	entry, fixed := arena.Make[int32](memory, n), arena.Make[float64](memory, n)
@@ -75,36 +79,43 @@ func reduce(p *qp.Problem, memory *arena.Arena) *reduced {
 			continue
 		}
 		lower, upper := p.Vars.At(j)
-		r.appendEntries(index, value, entry, entry[j])
-		r.closeEntry(j, lower, upper)
+		appendRow(r.hessian, index, value, entry, entry[j])
+		r.addEntry(j, lower, upper)
 		r.q = append(r.q, p.Q[j]+pull)
 	}
+	if r.n < n || slices.Contains(a.Value, 0) {
+		r.a = emptyMatrix(memory, a.Rows, r.n, len(a.Value))
+		for i := range a.Rows {
+			index, value := a.Row(i)
+			appendRow(r.a, index, value, entry, int32(r.n))
+		}
+	}
 	for range p.Cones {
-		r.closeEntry(added, math.Inf(-1), math.Inf(1))
+		appendRow(r.hessian, nil, nil, entry, 0)
+		r.addEntry(added, math.Inf(-1), math.Inf(1))
 		r.q, r.n = append(r.q, 0), r.n+1
 	}
 	for i := range p.LinearRows() {
-		index, value := a.Row(i)
 		lower, upper := p.Rows.At(i)
-		if !math.IsInf(lower, -1) || !math.IsInf(upper, 1) {
-			if r.appendEntries(index, value, entry, int32(r.n)) > 0 {
-				shift := kernel.SparseDot(index, value, fixed)
-				r.closeEntry(i, lower-shift, upper-shift)
-			}
+		if (!math.IsInf(lower, -1) || !math.IsInf(upper, 1)) && r.a.Start[i] < r.a.Start[i+1] {
+			index, value := a.Row(i)
+			shift := kernel.SparseDot(index, value, fixed)
+			r.addEntry(i, lower-shift, upper-shift)
 		}
 	}
 	for _, rows := range p.Cones {
 		r.cones = append(r.cones, cone{first: r.size(), end: r.size() + rows.End - rows.First})
 		for i := rows.First; i < rows.End; i++ {
 			index, value := a.Row(i)
-			r.appendEntries(index, value, entry, int32(r.n))
-			r.closeEntry(i, p.Lower[i]-kernel.SparseDot(index, value, fixed), math.Inf(1))
+			r.addEntry(i, p.Lower[i]-kernel.SparseDot(index, value, fixed), math.Inf(1))
 		}
 	}
-	for range p.Cones {
-		r.closeEntry(added, math.Inf(-1), math.Inf(1))
+	for k := range r.cones {
+		r.cones[k].stretch, r.cones[k].shrink = r.n-len(r.cones)+k, r.size()
+		r.addEntry(added, math.Inf(-1), math.Inf(1))
 	}
-	r.matrix.Rows, r.matrix.Cols = r.size(), r.size()
+	r.carve(p.M-p.LinearRows(), &r.u, &r.v)
+	r.scale = arena.Repeat(memory, 1.0, r.size())
 	return r
 }
 
@@ -113,21 +124,23 @@ const (
 	added   = -1 // is the origin of an entry that a cone adds
 )
 
-// appendEntries adds a row's non-zeros, up to a last column, and counts them.
-func (r *reduced) appendEntries(index []int32, value []float64, entry []int32, last int32) int {
-	indices, values := r.matrix.Index, r.matrix.Value
+// emptyMatrix returns a matrix with room for so many rows and entries.
+func emptyMatrix(memory *arena.Arena, rows, cols, entries int) *sparse.CSR {
+	return &sparse.CSR{Cols: cols, Start: arena.Make[int](memory, rows+1)[:1], Index: arena.Room[int32](memory, entries), Value: arena.Room[float64](memory, entries)}
+}
+
+// appendRow adds a row's non-zeros, with each variable's entry as its column, up to a last one.
+func appendRow(m *sparse.CSR, index []int32, value []float64, entry []int32, last int32) {
+	indices, values := m.Index, m.Value
 	for k, j := range index {
 		if e := entry[j]; e != dropped && e <= last && value[k] != 0 {
 			indices, values = append(indices, e), append(values, value[k])
 		}
 	}
-	count := len(indices) - len(r.matrix.Index)
-	r.matrix.Index, r.matrix.Value = indices, values
-	return count
+	m.Rows, m.Start, m.Index, m.Value = m.Rows+1, append(m.Start, len(indices)), indices, values
 }
 
-func (r *reduced) closeEntry(origin int, lower, upper float64) {
-	r.matrix.Start = append(r.matrix.Start, len(r.matrix.Index))
+func (r *reduced) addEntry(origin int, lower, upper float64) {
 	r.origin, r.lower, r.upper = append(r.origin, int32(origin)), append(r.lower, lower), append(r.upper, upper)
 }
 

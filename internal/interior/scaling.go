@@ -59,7 +59,6 @@ func (m *magnitudes) quantile(share float64) float64 {
 // and the gradient are all near 1, whatever units the problem came in.
 func (r *reduced) equilibrate(ctx context.Context, strategy Strategy, maxMemory int64) {
 	const centringPasses, ruizPasses = 2, 2
-	r.scale, r.xUnit, r.gradientUnit = arena.Repeat(r.memory, 1.0, r.size()), 1, 1
 	factor, columns := arena.Make[float64](r.memory, r.size()), arena.Make[spread](r.memory, r.n)
 	if (strategy == Balanced || strategy == Bold && r.spansWidely()) && r.curtisReidFactors(ctx, factor, maxMemory) {
 		r.rescale(factor)
@@ -86,8 +85,11 @@ func (r *reduced) spansWidely() bool {
 		wide = 0x1p45 // here the better scaling costs as much as several iterations
 	}
 	var entries magnitudes
-	for _, v := range r.matrix.Value {
-		entries.add(v)
+	for i := range r.size() {
+		_, value := r.givenRow(i)
+		for _, v := range value {
+			entries.add(v)
+		}
 	}
 	return entries.quantile(1) > wide*entries.quantile(0)
 }
@@ -115,7 +117,7 @@ func (s *spread) middle() int {
 func (r *reduced) centringFactors(factor []float64, columns []spread) {
 	clear(columns)
 	for i := r.n; i < r.size(); i++ {
-		index, value := r.matrix.Row(i)
+		index, value := r.row(i)
 		var row spread
 		for _, v := range value {
 			row.add(exponent(v))
@@ -131,7 +133,7 @@ func (r *reduced) centringFactors(factor []float64, columns []spread) {
 	}
 	r.shareInCones(factor)
 	for i := r.linearEnd(); i < r.size(); i++ {
-		index, value := r.matrix.Row(i)
+		index, value := r.row(i)
 		for k, j := range index {
 			columns[j].add(exponent(value[k] * factor[i]))
 		}
@@ -146,7 +148,7 @@ func (r *reduced) centringFactors(factor []float64, columns []spread) {
 func (r *reduced) ruizFactors(factor []float64) {
 	clear(factor)
 	for i := range factor {
-		index, value := r.matrix.Row(i)
+		index, value := r.row(i)
 		largest := 0.0
 		for k, j := range index {
 			v := math.Abs(value[k])
@@ -174,7 +176,7 @@ func (r *reduced) shareInCones(factor []float64) {
 	for _, c := range r.cones {
 		least := 0.0
 		for i := c.first; i < c.end; i++ {
-			if r.matrix.Start[i] < r.matrix.Start[i+1] && (least == 0 || factor[i] < least) {
+			if len(r.givenColumns(i)) > 0 && (least == 0 || factor[i] < least) {
 				least = factor[i]
 			}
 		}
@@ -188,18 +190,21 @@ func (r *reduced) shareInCones(factor []float64) {
 // matrix (J. Inst. Math. Appl. 10, 1972). It fails if memory or time runs out.
 func (r *reduced) curtisReidFactors(ctx context.Context, factor []float64, maxMemory int64) bool {
 	const anchor = 1e-10 // settles the factor that rows and columns can trade
-	normal := *r.matrix
-	normal.Value = slices.Repeat([]float64{1}, len(normal.Value))
+	normal := r.pattern(r.givenColumns)
+	r.fill(normal)
 	counts := slices.Repeat([]float64{anchor}, r.size())
 	clear(factor)
-	r.matrix.DoNonZero(func(i, j int, v float64) {
+	normal.DoNonZero(func(i, j int, v float64) {
 		e := math.Log2(math.Abs(v))
 		counts[i], factor[i] = counts[i]+1, factor[i]-e
 		if i != j {
 			counts[j], factor[j] = counts[j]+1, factor[j]-e
 		}
 	})
-	system, err := ldl.NewSparse(ctx, &normal, r.size(), maxMemory)
+	for k := range normal.Value {
+		normal.Value[k] = 1
+	}
+	system, err := ldl.NewSparse(ctx, normal, r.size(), maxMemory)
 	if err != nil || !system.Factorize(counts) {
 		return false
 	}
@@ -218,12 +223,12 @@ func (r *reduced) rescale(factor []float64) bool {
 		return false
 	}
 	for i, f := range factor {
-		index, value := r.matrix.Row(i)
-		for k, j := range index {
-			value[k] *= f * factor[j]
-		}
 		r.scale[i] *= f
 		if i < r.n {
+			index, value := r.hessian.Row(i)
+			for k, j := range index {
+				value[k] *= f * factor[j]
+			}
 			r.q[i] *= f
 			f = 1 / f
 		}
@@ -244,8 +249,7 @@ func (r *reduced) chooseUnits() {
 	length := r.guessLength(cost, curvature)
 	gradient := cmp.Or(max(cost, curvature*length), 1)
 
-	hessian := r.matrix.Value[:r.matrix.Start[r.n]]
-	kernel.Scale(hessian, length/gradient, hessian)
+	kernel.Scale(r.hessian.Value, length/gradient, r.hessian.Value)
 	kernel.Scale(r.q, 1/gradient, r.q)
 	kernel.Scale(r.lower, 1/length, r.lower)
 	kernel.Scale(r.upper, 1/length, r.upper)
@@ -284,7 +288,7 @@ func (r *reduced) guessLength(cost, curvature float64) float64 {
 
 // curvature returns P's entry (j, j).
 func (r *reduced) curvature(j int) float64 {
-	if index, value := r.matrix.Row(j); len(index) > 0 && int(index[len(index)-1]) == j {
+	if index, value := r.hessian.Row(j); len(index) > 0 && int(index[len(index)-1]) == j {
 		return value[len(index)-1]
 	}
 	return 0

@@ -79,12 +79,17 @@ func (s *system) outweighRounding() {
 		inverse[j] = s.share / s.shifted[j]
 	}
 	for i := s.n; i < len(s.shifted)-len(s.problem.cones); i++ {
-		index, value := s.problem.matrix.Row(i)
+		index, value := s.problem.row(i)
 		sum := 0.0
 		for k, j := range index {
 			sum += value[k] * value[k] * inverse[j]
 		}
 		s.shifted[i] -= sum
+	}
+	for _, c := range s.problem.cones {
+		for k, u := range s.problem.part(c, s.problem.u) {
+			s.shifted[c.first+k] -= u * u * inverse[c.stretch]
+		}
 	}
 }
 
