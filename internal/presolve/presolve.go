@@ -30,6 +30,9 @@ type Reduction struct {
 // A result of this share of the numbers that went into it is 0.
 const rounding = 4 * judge.Roundoff
 
+// A reduction must take one part in so many to pay for its copies of the problem.
+const leastShare = 20
+
 // reducer is a problem that is being reduced.
 type reducer struct {
 	matrix
@@ -43,7 +46,7 @@ type reducer struct {
 // Reduce returns nil if it finds too little to be worth the way back. The problem must have no cones.
 // The reduction lives in the arena.
 func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
-	r := &reducer{matrix: matrix{memory: memory}, cost: append(arena.Room[float64](memory, p.N), p.Q...), constant: p.Constant, curved: arena.Make[bool](memory, p.N)}
+	r := &reducer{matrix: matrix{memory: memory}, constant: p.Constant, curved: arena.Make[bool](memory, p.N)}
 	a, hessian, straight := qp.Compressed(&p.A), qp.Compressed(&p.P), 0
 	for j := range r.curved {
 		_, entries := hessian.Row(j)
@@ -56,10 +59,10 @@ func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
 			straight++
 		}
 	}
-	const leastShare = 20
-	if leastShare*straight < p.M+p.N {
+	if leastShare*straight < p.M+p.N || leastShare*entriesInReach(p, a, memory) < len(a.Index) {
 		return nil
 	}
+	r.cost = append(arena.Room[float64](memory, p.N), p.Q...)
 	r.load(a, p.Lower, p.Upper)
 	r.steps, r.saved = arena.Room[step](memory, p.M+p.N), arena.Room[term](memory, len(a.Value))
 	r.reduce()
@@ -77,6 +80,25 @@ func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
 		return nil
 	}
 	return r.extract(p, hessian)
+}
+
+// entriesInReach counts the entries of A that the rules have a hold on. They have none on a free
+// variable with a long column, such as a coefficient of a fit, unless a short row bounds or ties it.
+func entriesInReach(p *qp.Problem, a *sparse.CSR, memory *arena.Arena) (entries int) {
+	uses, inShortRow := arena.Make[int32](memory, p.N), arena.Make[bool](memory, p.N)
+	for i := range a.Rows {
+		index, _ := a.Row(i)
+		for _, j := range index {
+			uses[j]++
+			inShortRow[j] = inShortRow[j] || len(index) <= 2
+		}
+	}
+	for j, count := range uses {
+		if count <= longestAggregated || inShortRow[j] || finite(p.Lower[p.M+j]) || finite(p.Upper[p.M+j]) {
+			entries += int(count)
+		}
+	}
+	return entries
 }
 
 // reduce applies the rules to each row and column that has changed, until none

@@ -5,6 +5,9 @@ import "math"
 // A variable is solved for only with a coefficient of this share of its row's largest.
 const leastPivot = 1e-3
 
+// A variable that more rows use is not substituted for, unless a row ties it to one other.
+const longestAggregated = 12
+
 // reduceRow removes a row that always holds, that holds only with every variable
 // at a bound, that bounds one variable, or that ties two together.
 func (r *reducer) reduceRow(i int32) {
@@ -201,9 +204,9 @@ func (r *reducer) reduceSingleton(e *entry) {
 
 // aggregate substitutes for a variable whose bounds its rows imply, if that adds few entries.
 func (r *reducer) aggregate(j int32) {
-	const mostFill, longest = 2, 12
+	const mostFill = 2
 	column := &r.columns[j]
-	if column.count > longest {
+	if column.count > longestAggregated {
 		return
 	}
 	var pivot *entry
