@@ -95,9 +95,9 @@ func fromQPSolution(typed *formula.Problem, qp QP, answer *QPSolution) *Solution
 		Gradient: make([]float64, len(answer.X)), Lambda: answer.Y, BoundLambda: answer.Z, KKT: answer.KKT, FirstOrderOnly: true, Ray: answer.Ray,
 	}
 	s.F = typed.Objective.Function().FuncGrad(s.Gradient, s.X) // far from the origin, multiplying out loses digits
-	active := qp.Active(answer)
-	for i, value := range answer.RowValues {
-		s.Values, s.Active = append(s.Values, value-qp.Rows.Upper[i]), append(s.Active, active[i])
+	if m := len(answer.RowValues); m > 0 {
+		s.Values, s.Active = make([]float64, m), qp.Active(answer)[:m:m]
+		kernel.Sub(s.Values, answer.RowValues, qp.Rows.Upper)
 	}
 	return s
 }

@@ -171,11 +171,11 @@ func conesOf(e *formula.Epigraph) Cones {
 }
 
 // solveConic solves an epigraph that is a convex QP, perhaps with cones. The signs of the new
-// variables become bounds, which cost the solver no rows.
+// variables become bounds, which cost the solver no rows. The other rows close up in qp's own memory.
 func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Options) (s *Solution, dual, gap float64, err error) {
 	all, n := qp.A.(*sparse.CSR), len(e.Variables)
-	compact, rows := qp, &sparse.CSR{Cols: n, Start: []int{0}, Index: all.Index[:0], Value: all.Value[:0]}
-	compact.Rows, compact.RowNames = optmath.Bounds{}, nil
+	compact, rows := qp, &sparse.CSR{Cols: n, Start: make([]int, 1, all.Rows+1), Index: all.Index[:0], Value: all.Value[:0]}
+	compact.Rows, compact.RowNames = optmath.Bounds{Lower: qp.Rows.Lower[:0], Upper: qp.Rows.Upper[:0]}, qp.RowNames[:0]
 	compact.Vars.Lower = slices.Repeat([]float64{math.Inf(-1)}, n)
 	for i := range all.Rows {
 		columns, slopes := all.Row(i)

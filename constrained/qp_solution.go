@@ -150,7 +150,8 @@ func listNames(indices []int, name func(int) string) string {
 // Active reports which constraints are at a bound in a solution of p: first
 // the rows, then each variable's bounds. It returns nil if s is not one.
 func (p QP) Active(s *QPSolution) []bool {
-	var d qpData
+	d := qpWorkspaces.Get().(*qpWorkspace) // most likely the one that found s, which has the room
+	defer qpWorkspaces.Put(d)
 	p.Cones = Cones{}
 	if d.load(&p, math.MaxInt64) != nil || len(s.X) != d.n || len(s.RowValues) != d.m {
 		return nil

@@ -56,6 +56,11 @@ func (p *Problem) Epigraph() *Epigraph {
 			e.Constraints[first].G.block = run[0].G.block
 		}
 	}
+	newRows := 0
+	for _, rows := range rewriter.Rows {
+		newRows += rows.Lanes
+	}
+	e.Constraints = slices.Grow(e.Constraints, newRows)
 	for _, rows := range rewriter.Rows {
 		e.addRows(rows.Term, rows.Lanes, rows.Equality, rows.Label.(*syntax.Node))
 	}
@@ -63,7 +68,10 @@ func (p *Problem) Epigraph() *Epigraph {
 	var tight []graph.Part
 	for _, added := range rewriter.Added {
 		tight = append(tight, graph.Part{Term: added.Tight, Lanes: added.Size, To: graph.Indices{First: int32(added.Offset - n), Step: 1}})
-		wider.entries = append(wider.entries, slices.Repeat([]string{added.Label.String()}, added.Size)...)
+		name := added.Label.String()
+		for range added.Size {
+			wider.entries = append(wider.entries, name)
+		}
 	}
 	e.Variables, e.tight = wider.entries, graph.NewProgram(graph.NewSum(rewriter.Variables-n, tight...), n)
 	e.cones, e.ConeSizes = rewriter.ConeEntries()

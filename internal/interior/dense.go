@@ -44,6 +44,7 @@ func newDenseBackend(ctx context.Context, r *reduced, p *parts) *denseBackend {
 			}
 		}
 	}
+	b.border = make([]int32, 0, others)
 	for k, row := range b.borderRow {
 		if row == 0 {
 			b.borderRow[k], b.border = int32(len(b.border)), append(b.border, int32(k))

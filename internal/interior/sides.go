@@ -15,16 +15,20 @@ type side struct {
 }
 
 func (s *Solver) listSides() {
-	count := 0
+	sides, equalities := 0, 0
 	for i := range s.linearEnd() {
-		if !math.IsInf(s.lower[i], -1) {
-			count++
+		if i >= s.n && s.isEquality(i) {
+			equalities++
+			continue
 		}
-		if !math.IsInf(s.upper[i], 1) && !s.isEquality(i) {
-			count++
+		if !math.IsInf(s.lower[i], -1) {
+			sides++
+		}
+		if !math.IsInf(s.upper[i], 1) {
+			sides++
 		}
 	}
-	s.sides, s.farthest = arena.Room[side](s.memory, count), 1
+	s.sides, s.equalities, s.farthest = arena.Room[side](s.memory, sides), arena.Room[int32](s.memory, equalities), 1
 	for i := range s.linearEnd() {
 		if i >= s.n && s.isEquality(i) {
 			s.equalities = append(s.equalities, int32(i))

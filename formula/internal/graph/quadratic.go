@@ -43,7 +43,7 @@ func (p *Program) quadraticForm(output int) *sparse.CSR {
 // mirrored returns the symmetric matrix that has the given upper triangle.
 func mirrored(upper *sparse.CSR) *sparse.CSR {
 	lower, entries := upper.Transpose(), 2*len(upper.Index)
-	full := &sparse.CSR{Rows: upper.Rows, Cols: upper.Cols, Start: []int{0}, Index: make([]int32, 0, entries), Value: make([]float64, 0, entries)}
+	full := &sparse.CSR{Rows: upper.Rows, Cols: upper.Cols, Start: make([]int, 1, upper.Rows+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries)}
 	for i := range upper.Rows {
 		var left, right sparseVector
 		left.index, left.value = lower.Row(i)
