@@ -171,7 +171,8 @@ func conesOf(e *formula.Epigraph) Cones {
 }
 
 // solveConic solves an epigraph that is a convex QP, perhaps with cones. The signs of the new
-// variables become bounds, which cost the solver no rows. The other rows close up in qp's own memory.
+// variables become bounds, which cost the solver no rows. It works in the memory of qp, which
+// shares the pattern of e.Cones, so neither may be used again.
 func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Options) (s *Solution, dual, gap float64, err error) {
 	all, n := qp.A.(*sparse.CSR), len(e.Variables)
 	compact, rows := qp, &sparse.CSR{Cols: n, Start: make([]int, 1, all.Rows+1), Index: all.Index[:0], Value: all.Value[:0]}
@@ -188,6 +189,10 @@ func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Option
 		compact.Rows.Lower, compact.Rows.Upper = append(compact.Rows.Lower, qp.Rows.Lower[i]), append(compact.Rows.Upper, qp.Rows.Upper[i])
 		compact.RowNames = append(compact.RowNames, qp.RowNames[i])
 	}
+	dropZeros(rows)
+	if cones, ok := qp.Cones.A.(*sparse.CSR); ok {
+		dropZeros(cones)
+	}
 	if compact.A = rows; rows.Rows == 0 {
 		compact.A = nil
 	}
@@ -203,6 +208,21 @@ func solveConic(ctx context.Context, e *formula.Epigraph, qp QP, options *Option
 	}
 	compact.A = rows
 	return fromQPSolution(e.Problem, compact, answer), answer.Dual, answer.Gap, err
+}
+
+// dropZeros closes up a Jacobian over the zeros in its data, which the solver would copy it to be rid of.
+func dropZeros(m *sparse.CSR) {
+	kept, k := 0, 0
+	for i := range m.Rows {
+		for ; k < m.Start[i+1]; k++ {
+			if m.Value[k] != 0 {
+				m.Index[kept], m.Value[kept] = m.Index[k], m.Value[k]
+				kept++
+			}
+		}
+		m.Start[i+1] = kept
+	}
+	m.Index, m.Value = m.Index[:kept], m.Value[:kept]
 }
 
 // restrict turns a solution of the epigraph into one of the typed problem.
