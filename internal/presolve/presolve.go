@@ -59,7 +59,7 @@ func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
 			straight++
 		}
 	}
-	if leastShare*straight < p.M+p.N || leastShare*entriesInReach(p, a, memory) < len(a.Index) {
+	if leastShare*straight < p.M+p.N || outOfReach(p, a, memory) {
 		return nil
 	}
 	r.cost = append(arena.Room[float64](memory, p.N), p.Q...)
@@ -82,23 +82,27 @@ func Reduce(p *qp.Problem, memory *arena.Arena) *Reduction {
 	return r.extract(p, hessian)
 }
 
-// entriesInReach counts the entries of A that the rules have a hold on. They have none on a free
-// variable with a long column, such as a coefficient of a fit, unless a short row bounds or ties it.
-func entriesInReach(p *qp.Problem, a *sparse.CSR, memory *arena.Arena) (entries int) {
-	uses, inShortRow := arena.Make[int32](memory, p.N), arena.Make[bool](memory, p.N)
+// outOfReach reports whether free variables with long columns, such as the coefficients of a fit, have
+// nearly all the entries of A and three in each row. No rule then bounds or removes them, or refutes a row.
+func outOfReach(p *qp.Problem, a *sparse.CSR, memory *arena.Arena) bool {
+	uses, others := arena.Make[int32](memory, p.N), 0
+	for _, j := range a.Index {
+		uses[j]++
+	}
 	for i := range a.Rows {
 		index, _ := a.Row(i)
+		free := 0
 		for _, j := range index {
-			uses[j]++
-			inShortRow[j] = inShortRow[j] || len(index) <= 2
+			if uses[j] > longestAggregated && !finite(p.Lower[p.M+int(j)]) && !finite(p.Upper[p.M+int(j)]) {
+				free++
+			}
 		}
-	}
-	for j, count := range uses {
-		if count <= longestAggregated || inShortRow[j] || finite(p.Lower[p.M+j]) || finite(p.Upper[p.M+j]) {
-			entries += int(count)
+		if free < 3 {
+			return false
 		}
+		others += len(index) - free
 	}
-	return entries
+	return leastShare*others < len(a.Index)
 }
 
 // reduce applies the rules to each row and column that has changed, until none
