@@ -190,6 +190,12 @@ func newJob(ctx context.Context, p Problem, x []float64, settings *optmath.Setti
 			calls++
 			return p.Objective.Func(x)
 		}
+		if both := p.Objective.FuncGrad; both != nil {
+			problem.Objective.FuncGrad = func(grad, x []float64) float64 {
+				calls++
+				return both(grad, x)
+			}
+		}
 	}
 	return job{Job: nlp.Job{Monitor: &monitor, Model: nlp.NewModel(problem, n, func() bool { return !monitor.Canceled() })}, problem: p}, nil
 }

@@ -156,14 +156,14 @@ func (o *Objective) stepAlong(v, x []float64) float64 {
 	var weighted, weights, size float64
 	if o.HasGradient() {
 		floor := zeroScale * max(o.largestStart, o.unit)
-		for i, entry := range v {
-			share, scale := math.Abs(entry), math.Abs(x[i])
-			if scale < floor || o.LeastScale != nil { // else no floor can matter
-				scale = o.generousScale(x, i)
+		scales := o.sparePoint().X[:len(x)]
+		for i, entry := range x {
+			if scales[i] = math.Abs(entry); scales[i] < floor || o.LeastScale != nil { // else no floor can matter
+				scales[i] = o.generousScale(x, i)
 			}
-			weighted, weights = weighted+share*scale, weights+share
 		}
-		weighted, size = weighted*o.centralStep(), kernel.MaxAbs(v)
+		weighted, weights, size = kernel.Magnitudes(v, scales)
+		weighted *= o.centralStep()
 	} else {
 		weighted, weights, size = kernel.Magnitudes(v, o.steps)
 		weighted *= o.nestedStep() / o.centralStep()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/optmath/optmath"
@@ -59,6 +60,7 @@ type trial struct {
 type workspace struct {
 	examination examination
 	vectors     [][]float64
+	block       []float64
 	used        int
 	trials      [aside + 1]trial
 	dense       dense
@@ -82,24 +84,37 @@ const (
 // Lend offers memory that a verdict may overwrite: a vector, and perhaps a Hessian,
 // which also says that a matrix is affordable.
 func (j *Judge) Lend(vector []float64, hessian *deriv.Hessian) {
-	j.workspace = spareWorkspaces.Get().(*workspace)
+	j.workspace = borrowWorkspace(len(vector))
 	j.vectors, j.dense.lent = append(j.vectors, vector), hessian
 }
 
-// Release ends the loan. It leaves the workspace to a later run, since making one is a tenth of a tiny run.
+// Release ends any loan, and the last verdict. It leaves the workspace to a later run, since making one is a tenth of a tiny run.
 func (j *Judge) Release() {
 	if w := j.workspace; w != nil {
 		clear(w.vectors)
-		*w, j.workspace = workspace{vectors: w.vectors[:0]}, nil
+		*w, j.workspace = workspace{vectors: w.vectors[:0], block: w.block}, nil
 		spareWorkspaces.Put(w)
 	}
+}
+
+// borrowWorkspace returns a workspace for vectors of a size. Short ones come from one block, which is kept.
+func borrowWorkspace(size int) *workspace {
+	const vectorsAtOnce, shortVector = 16, 1024
+	w := spareWorkspaces.Get().(*workspace)
+	if size < shortVector {
+		w.block = slices.Grow(w.block[:0], vectorsAtOnce*size)
+		for k := range vectorsAtOnce {
+			w.vectors = append(w.vectors, w.block[k*size:(k+1)*size:(k+1)*size])
+		}
+	}
+	return w
 }
 
 var spareWorkspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func (j *Judge) begin(ctx context.Context, at *Point, lambda []float64) *examination {
 	if j.workspace == nil {
-		j.workspace = new(workspace)
+		j.workspace = borrowWorkspace(len(at.X) + len(at.Values))
 	}
 	e := &j.examination
 	*e = examination{
@@ -134,19 +149,11 @@ func (e *examination) sparseSystem() *factored {
 
 const smallestNormal = 0x1p-1022
 
-const vectorsAtOnce, shortVector = 8, 1024
-
 // vector returns a long vector with any contents. It is in use until the next verdict,
 // or until used is set back.
 func (e *examination) vector() []float64 {
-	if size := e.n + e.m; e.used == len(e.vectors) {
-		count := 1
-		if size < shortVector {
-			count = vectorsAtOnce
-		}
-		for block := make([]float64, count*size); len(block) > 0; block = block[size:] {
-			e.vectors = append(e.vectors, block[:size:size])
-		}
+	if e.used == len(e.vectors) {
+		e.vectors = append(e.vectors, make([]float64, e.n+e.m))
 	}
 	e.used++
 	return e.vectors[e.used-1]
@@ -240,6 +247,14 @@ func (e *examination) violation(t *trial, i int) float64 {
 // natural is a length to search over where nothing tells the scale of x[j]. A search
 // both shrinks and grows it, so it sets no limit.
 func (e *examination) natural(j int) float64 { return max(math.Abs(e.here.X[j]), 1) }
+
+// digits is the size to which the rounding of x[j] is relative. It is never 0.
+func (e *examination) digits(x float64, j int) float64 {
+	if x != 0 {
+		return math.Abs(x)
+	}
+	return cmp.Or(e.length(j), 1)
+}
 
 // travelled is how far x[j] has come, which depends on neither its unit nor its origin. It is
 // the natural length of one that has not moved.

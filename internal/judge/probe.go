@@ -42,7 +42,7 @@ func (e *examination) uncertainty(t *trial, k int) float64 {
 	}
 	doubt := 0.0
 	if stiffness := e.system.stiffness(k); stiffness > 0 { // a curvature that has all but underflowed must not pass for exact
-		doubt = max(Roundoff*stiffness*cmp.Or(math.Abs(t.X[k]), e.length(k), 1), smallestNormal)
+		doubt = max(Roundoff*stiffness*e.digits(t.X[k], k), smallestNormal)
 	}
 	if e.roundings != nil {
 		return doubt + e.roundings[k]
@@ -128,23 +128,19 @@ func (e *examination) beyondDifferences(from, probe *trial) float64 {
 // direction which the load happens to spare, so a dense system always solves.
 func (e *examination) mismatch(from, probe *trial, scale float64, r response) float64 {
 	step, load := r.step, r.load
-	agree, work, missedWork := true, 0.0, 0.0
+	missed, agree, work := probe.residual, true, 0.0 // nothing else reads a probe's residual
 	for k, moved := range step {
 		foretold := scale * load(k)
-		missed := probe.residual[k] - from.residual[k] - foretold
-		agree = agree && math.Abs(missed) <= mostMismatch*math.Abs(foretold)
-		work, missedWork = work+moved*foretold, missedWork+moved*missed
+		missed[k] = probe.residual[k] - from.residual[k] - foretold
+		agree = agree && math.Abs(missed[k]) <= mostMismatch*math.Abs(foretold)
+		work += moved * foretold
 	}
+	missedWork := kernel.Dot(step, missed)
 	if agree && e.system != &e.dense && math.Abs(missedWork) <= mostMismatch*math.Abs(work) {
 		return 0
 	}
 	if e.m == 0 && work > 0 && math.Abs(missedWork) > probeMargin*work {
 		return math.Abs(missedWork) / work
-	}
-	defer e.release(e.used)
-	missed := e.vector()
-	for k := range missed {
-		missed[k] = probe.residual[k] - from.residual[k] - scale*load(k)
 	}
 	e.system.solve(missed, missed, false)
 	worst, longest, hardest := 0.0, kernel.MaxAbs(step), 0.0
@@ -158,7 +154,7 @@ func (e *examination) mismatch(from, probe *trial, scale float64, r response) fl
 		}
 		// A bound may have cut the step short.
 		off := math.Abs(missed[j] - (x - from.X[j] - scale*step[j]))
-		least := Roundoff / mostMismatch * cmp.Or(math.Abs(x), e.length(j), 1)
+		least := Roundoff / mostMismatch * e.digits(x, j)
 		worst = max(worst, off/max(math.Abs(scale*step[j]), least, unsure))
 	}
 	return worst
@@ -171,7 +167,7 @@ func (e *examination) curvesAsForetold(v []float64, curvature float64) bool {
 	for j, entry := range v[:e.n] {
 		if entry != 0 {
 			doubt += math.Abs(entry) * e.uncertainty(e.here, j)
-			least = min(least, cmp.Or(math.Abs(e.here.X[j]), e.length(j), 1)/math.Abs(entry))
+			least = min(least, e.digits(e.here.X[j], j)/math.Abs(entry))
 		}
 	}
 	length := max(doubt/math.Abs(curvature)/mostMismatch, Roundoff/mostMismatch*least)

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/optmath/optmath"
 )
@@ -47,7 +48,7 @@ type Names interface {
 func Describe(k optmath.KKT, tolerance float64, names Names) string {
 	condition, worst := k.Worst()
 	if worst.Within(tolerance) {
-		return fmt.Sprintf("the KKT conditions hold (relative residual %.2g ≤ %.2g)", worst.Relative, tolerance)
+		return "the KKT conditions hold (relative residual " + short(worst.Relative, 2) + " ≤ " + short(tolerance, 2) + ")"
 	}
 	preposition, name := "for", names.ConstraintName
 	if condition == optmath.Stationarity {
@@ -55,3 +56,6 @@ func Describe(k optmath.KKT, tolerance float64, names Names) string {
 	}
 	return fmt.Sprintf("%s fails %s %s (relative residual %.2g > %.2g)", condition, preposition, name(worst.Index), worst.Relative, tolerance)
 }
+
+// short is the verb %g for the messages of a success, where fmt would take a share of a tiny run.
+func short(v float64, digits int) string { return strconv.FormatFloat(v, 'g', digits, 64) }

@@ -205,7 +205,7 @@ func (e *examination) converge(reach float64) {
 	case norm == 0:
 		e.Message = "the gradient norm is 0, which leaves a Newton step nothing to gain"
 	case e.Distance <= e.Tolerance:
-		e.Message = fmt.Sprintf("a Newton step changes x by a relative %.2g, within the tolerance %g", e.Distance, e.Tolerance)
+		e.Message = "a Newton step changes x by a relative " + short(e.Distance, 2) + ", within the tolerance " + short(e.Tolerance, -1)
 	default:
 		e.Message = fmt.Sprintf("the gradient norm %.2g is within its rounding error", norm)
 	}

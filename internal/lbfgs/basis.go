@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// packedLength is where the pairs outgrow the caches.
+	packedLength = 1 << 17
 	// packedCondition is the spread of curvatures up to which 6 digits of a pair
 	// steer as well as 16. They are only a model: x and the gradient keep all theirs.
 	packedCondition = 1e7
@@ -24,9 +26,7 @@ type basis struct {
 	lowest, steepest float64 // curvatures seen
 }
 
-func newBasis(memory, n int) basis {
-	return basis{vectors: kernel.NewMatrix(2*memory, n), lowest: math.Inf(1)}
-}
+func emptyBasis(room kernel.Matrix) basis { return basis{vectors: room, lowest: math.Inf(1)} }
 
 // write stores the step between two points.
 func (b *basis) write(slot, i, j int, from, to *deriv.Point, scratch []float64) (ss, sy, yy float64) {
@@ -51,7 +51,7 @@ func (b *basis) erase(slot int) {
 // fitPrecision packs or unpacks the pairs, as the curvatures of a new one suggest.
 func (b *basis) fitPrecision(ss, sy, yy float64) {
 	b.lowest, b.steepest = min(b.lowest, sy/ss), max(b.steepest, yy/sy)
-	packs := (b.packed || yy/sy > leastSpread*sy/ss) && b.steepest <= packedCondition*b.lowest
+	packs := b.vectors.Cols >= packedLength && (b.packed || yy/sy > leastSpread*sy/ss) && b.steepest <= packedCondition*b.lowest
 	if packs == b.packed {
 		return
 	}

@@ -4,6 +4,7 @@ package lbfgs
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
@@ -11,9 +12,9 @@ import (
 )
 
 const (
-	// Worthwhile is the length from which the pairs outgrow the caches. Below it,
+	// Worthwhile is the length from which a pass is worth sharing among threads. Below it,
 	// Blocked saves less than a fifth of the plain recursion's time.
-	Worthwhile = 1 << 17
+	Worthwhile = 1 << 13
 	// blockLength is how many entries of every vector stay in cache together.
 	blockLength = 2048
 )
@@ -47,8 +48,11 @@ type piece struct {
 
 // NewBlocked returns an empty history of pairs of n entries.
 func NewBlocked(memory, n int) *Blocked {
+	if b, _ := spares.Get().(*Blocked); b != nil && len(b.slots) == memory && b.basis.vectors.Cols == n && len(b.pieces) == kernel.Workers() {
+		return b
+	}
 	b := &Blocked{
-		basis: newBasis(memory, n), slots: make([]int, memory), withY: kernel.NewMatrix(memory, 2*memory),
+		basis: emptyBasis(kernel.NewMatrix(2*memory, n)), slots: make([]int, memory), withY: kernel.NewMatrix(memory, 2*memory),
 		withGrad: make([]float64, 2*memory), coefficients: make([]float64, 2*memory), pieces: make([]piece, kernel.Workers()),
 	}
 	for k := range b.pieces {
@@ -65,8 +69,15 @@ func NewBlocked(memory, n int) *Blocked {
 // Empty reports whether there is no pair.
 func (b *Blocked) Empty() bool { return b.count == 0 }
 
-// Release does nothing: beside a long run, new memory costs little.
-func (b *Blocked) Release() {}
+var spares sync.Pool
+
+// Release leaves the memory to a later run.
+func (b *Blocked) Release() {
+	b.basis, b.count, b.from, b.to, b.direction = emptyBasis(b.basis.vectors), 0, nil, nil, nil
+	slices.Sort(b.slots)
+	clear(b.withGrad)
+	spares.Put(b)
+}
 
 // Forget drops all pairs.
 func (b *Blocked) Forget() { b.count = 0 }

@@ -27,7 +27,7 @@ func twoLoops(s, y [][]float64, grad []float64) []float64 {
 }
 
 func TestTheDirectionIsThatOfTheTwoLoops(t *testing.T) {
-	const n, memory, steps = 9001, 5, 15
+	const n, memory, steps = packedLength + 1, 5, 15
 	f := optmath.Function{FuncGrad: func(grad, x []float64) (sum float64) {
 		for i, entry := range x {
 			e, weight := entry-float64(i%7)/3, float64(1+i%50)
@@ -65,5 +65,6 @@ func TestTheDirectionIsThatOfTheTwoLoops(t *testing.T) {
 		if len(s) != steps || b.basis.packed != packed {
 			t.Errorf("packed %t: %d steps, and the pairs are packed: %t", packed, len(s), b.basis.packed)
 		}
+		b.Release() // the next run must find it as new
 	}
 }

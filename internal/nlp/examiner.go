@@ -116,7 +116,7 @@ func (f functions) Evaluate(p *judge.Point) bool {
 		f.scratch = &Point{Jacobian: kernel.NewMatrix(len(m.Constraints), m.N)}
 	}
 	f.scratch.Point, f.scratch.Values = p.Point, p.Values
-	finite := m.Evaluate(f.scratch) && m.Differentiate(f.scratch)
+	finite := m.Complete(f.scratch)
 	if p.F = f.scratch.F; finite {
 		compress(&p.Jacobian, f.scratch.Jacobian)
 	}

@@ -64,7 +64,25 @@ func (m *Model) valueOf(f *optmath.Function, x []float64) float64 {
 func (m *Model) PointAt(x []float64) (*Point, bool) {
 	at := m.NewPoint()
 	copy(at.X, x)
-	return at, m.Evaluate(at) && m.Differentiate(at)
+	return at, m.Complete(at)
+}
+
+// Complete is Evaluate and then Differentiate, in one call of each function if all can do both.
+func (m *Model) Complete(at *Point) bool {
+	if m.Objective.FuncGrad == nil || slices.ContainsFunc(m.Constraints, func(c Constraint) bool { return c.FuncGrad == nil }) {
+		return m.Evaluate(at) && m.Differentiate(at)
+	}
+	both := func(f *optmath.Function, grad []float64) float64 {
+		if !m.Proceed() {
+			return math.NaN()
+		}
+		return f.FuncGrad(grad, at.X)
+	}
+	at.F = both(&m.Objective, at.Grad)
+	for i := range m.Constraints {
+		at.Values[i] = both(&m.Constraints[i].Function, at.Jacobian.Row(i))
+	}
+	return at.Finite() && kernel.AllFinite(at.Values) && kernel.AllFinite(at.Jacobian.Data)
 }
 
 // Evaluate fills in the values at at.x, and reports whether they are finite.

@@ -145,7 +145,7 @@ func (p *Plan) check(monitor *Monitor, n int) error {
 // Continue reports whether the method should attempt another step.
 func (d *Descent) Continue() bool {
 	d.diverted = false
-	for !d.ended() && !d.spent() && d.verdictIsDue() {
+	for !d.ended() && d.verdictIsDue() && !d.spent() {
 		d.consult()
 	}
 	if !d.ended() && d.spent() {
@@ -216,7 +216,7 @@ func (d *Descent) accept(rate float64, slowed bool) {
 // stepWithin reports whether X and Previous.X agree to a relative tolerance, or to rounding.
 func (d *Descent) stepWithin(tolerance float64) bool {
 	for i, x := range d.X {
-		if !d.negligible(i, x-d.Previous.X[i], tolerance) {
+		if step := x - d.Previous.X[i]; math.Abs(step) > tolerance*math.Abs(x) && !d.negligible(i, step, tolerance) {
 			return false
 		}
 	}

@@ -86,7 +86,7 @@ func (s *sqp) dropSpecks() {
 			s.trial.X[j] = 0
 		}
 	}
-	if s.Project(s.trial.X); slices.Equal(s.trial.X, s.at.X) || !s.Evaluate(s.trial) || !s.Differentiate(s.trial) {
+	if s.Project(s.trial.X); slices.Equal(s.trial.X, s.at.X) || !s.Complete(s.trial) {
 		return
 	}
 	if s.feasible(s.trial) && s.merit(s.trial) <= s.merit(s.at)+s.meritNoise() {
@@ -137,7 +137,7 @@ func (s *sqp) worthTaking(x []float64) bool {
 
 // moveTo takes a step that is not the method's own, and reports whether it could.
 func (s *sqp) moveTo(x []float64, note string) bool {
-	if copy(s.trial.X, x); s.Exhausted() || !s.Evaluate(s.trial) || !s.Differentiate(s.trial) {
+	if copy(s.trial.X, x); s.Exhausted() || !s.Complete(s.trial) {
 		return false
 	}
 	length := floats.Distance(s.trial.X, s.at.X, 2)

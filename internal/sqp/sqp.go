@@ -52,13 +52,24 @@ type sqp struct {
 }
 
 // Solve minimizes from a point where the functions are finite, with the exact Hessian.
-func Solve(j nlp.Job, start *nlp.Point) nlp.Candidate { return newSQP(j).run(start) }
+func Solve(j nlp.Job, start *nlp.Point) nlp.Candidate { return newSQP(j).runOnce(start) }
 
 // SolveQuasiNewton is Solve with a BFGS approximation of the Hessian.
 func SolveQuasiNewton(j nlp.Job, start *nlp.Point) nlp.Candidate {
 	s := newSQP(j)
 	s.bfgs = newDampedBFGS(s.hessian)
-	return s.run(start)
+	return s.runOnce(start)
+}
+
+// runOnce leaves the run's memory to a later one.
+func (s *sqp) runOnce(start *nlp.Point) nlp.Candidate {
+	c := s.run(start)
+	if v := c.Verdict; v != nil {
+		v.Better, v.Lambda = nil, slices.Clone(v.Lambda)
+	}
+	s.examiner.Release()
+	s.subproblem.release()
+	return c
 }
 
 func newSQP(j nlp.Job) *sqp {
@@ -164,7 +175,7 @@ func (s *sqp) accept(rate float64) {
 // takeLastStep takes a negligible step, which still doubles the correct digits.
 func (s *sqp) takeLastStep() {
 	s.subproblem.move(s.trial.X, s.at.X, 1)
-	if !slices.Equal(s.trial.X, s.at.X) && s.Evaluate(s.trial) && s.Differentiate(s.trial) {
+	if !slices.Equal(s.trial.X, s.at.X) && s.Complete(s.trial) {
 		s.accept(1)
 	} else {
 		s.subproblem.updateMultipliers(s.multipliers, s.at, 1)

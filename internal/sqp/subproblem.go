@@ -2,6 +2,7 @@ package sqp
 
 import (
 	"math"
+	"sync"
 
 	"github.com/optmath/optmath"
 	"github.com/optmath/optmath/internal/goldfarb"
@@ -31,8 +32,24 @@ type subproblem struct {
 	scratch []float64
 }
 
+// spareSubproblems saves a tenth of a small run, where problems of one size are solved in turn.
+var spareSubproblems sync.Pool
+
 func newSubproblem(m *nlp.Model) *subproblem {
-	n, rows := m.N, len(m.Constraints)
+	s, _ := spareSubproblems.Get().(*subproblem)
+	if s == nil || s.qp.A.Rows != len(m.Constraints) || s.qp.A.Cols != m.N {
+		s = allocateSubproblem(len(m.Constraints), m.N)
+	}
+	s.Model, s.note, s.solver.MayPrepare, s.fitSolver.MayPrepare = m, "", m.Proceed, m.Proceed
+	return s
+}
+
+func (s *subproblem) release() {
+	s.Model, s.solver.MayPrepare, s.fitSolver.MayPrepare = nil, nil, nil
+	spareSubproblems.Put(s)
+}
+
+func allocateSubproblem(rows, n int) *subproblem {
 	newQP := func() goldfarb.Problem {
 		return goldfarb.Problem{
 			P: kernel.NewMatrix(n, n), A: kernel.NewMatrix(rows, n), Q: make([]float64, n),
@@ -41,11 +58,10 @@ func newSubproblem(m *nlp.Model) *subproblem {
 		}
 	}
 	s := &subproblem{
-		Model: m, step: make([]float64, n), multipliers: make([]float64, rows+n),
+		step: make([]float64, n), multipliers: make([]float64, rows+n),
 		units: make([]float64, n), landing: make([]float64, n), scratch: make([]float64, n),
 		qp: newQP(), fit: newQP(), convexifier: newConvexifier(rows, n),
 	}
-	s.solver.MayPrepare, s.fitSolver.MayPrepare = m.Proceed, m.Proceed
 	for j := range n {
 		s.fit.P.Row(j)[j] = 1
 	}
