@@ -90,7 +90,7 @@ func (s *sqp) updatePenalties() {
 		s.penalties[i] = max(needed, (needed+s.penalties[i])/2)
 	}
 	// Negative curvature across the constraints can ask for more.
-	if slope, penalty := kernel.Dot(s.at.Grad, s.subproblem.step), s.penalty(s.at); penalty > s.meritNoise() && penalty < slope {
+	if slope, penalty := kernel.Dot(s.at.Grad, s.subproblem.step), s.penalty(s.at); penalty < slope && penalty > s.meritNoise() {
 		kernel.Scale(s.penalties, penaltyMargin*slope/penalty, s.penalties)
 	}
 }

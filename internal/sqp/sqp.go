@@ -138,7 +138,8 @@ func (s *sqp) findStep() bool {
 	if !s.subproblem.solve(s.at, s.hessian, s.multipliers, true) {
 		return false
 	}
-	if s.updatePenalties(); s.predictedDecrease() >= -s.meritNoise()-s.hiddenNoise() {
+	s.updatePenalties()
+	if predicted := s.predictedDecrease(); predicted >= 0 || predicted >= -s.meritNoise()-s.hiddenNoise() {
 		return true
 	}
 	// Holding the active constraints led uphill. A plainly shifted Hessian cannot.
