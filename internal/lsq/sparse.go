@@ -42,7 +42,7 @@ func (m *Moments) addSparse(b Block, from, to int) error {
 	m.started = true
 	// The rows take less room than the sums, and too little time to delay a cancellation.
 	const mostEntries, mostProducts = 1 << 18, 1 << 25
-	if p.Len() > min(width*width/8, mostEntries) || p.products > mostProducts {
+	if p.Len() > min(width*width/4, mostEntries) || p.products > mostProducts {
 		m.addPending()
 	}
 	return nil
@@ -58,7 +58,7 @@ func (m *Moments) addPending() {
 	}
 	if m.adapt(); m.arithmetic != reflected {
 		p.findTails(&m.frame, m.terms.width())
-		const productsPerPiece, mostPieces = 1 << 15, 8
+		const productsPerPiece, mostPieces = 1 << 15, 32
 		pieces := min(1+p.products/productsPerPiece, mostPieces)
 		kernel.Parallel(pieces, func(piece int) { m.addTails(kernel.Span(piece, pieces, m.terms.width())) })
 	}
