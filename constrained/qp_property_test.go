@@ -216,3 +216,48 @@ func TestUnboundedQPComesWithARay(t *testing.T) {
 		}
 	})
 }
+
+// general writes the problem as functions, which the judge of nonlinear problems takes.
+func (c *plantedQP) general() constrained.Problem {
+	gradient := func(grad, x []float64) {
+		for j := range grad {
+			grad[j] = floats.Dot(c.p.RawRowView(j), x) + c.Q[j]
+		}
+	}
+	p := constrained.Problem{Bounds: c.Vars, Objective: optmath.Function{
+		Func: func(x []float64) float64 {
+			v := mat.NewVecDense(len(x), x)
+			return mat.Inner(v, c.p, v)/2 + floats.Dot(c.Q, x)
+		},
+		Grad: gradient,
+	}}
+	for i := range c.Rows.Lower {
+		for k, bound := range []float64{c.Rows.Lower[i], c.Rows.Upper[i]} {
+			if sign, row := float64(2*k-1), c.a.RawRowView(i); !math.IsInf(bound, 0) {
+				p.Constraints = append(p.Constraints, constrained.Constraint{Linear: true, Function: optmath.Function{
+					Func: func(x []float64) float64 { return sign * (floats.Dot(row, x) - bound) },
+					Grad: func(grad, _ []float64) { floats.ScaleTo(grad, sign, row) },
+				}})
+			}
+		}
+	}
+	return p
+}
+
+func TestTheAnswerOfAQPPassesTheGeneralKKTCheck(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		definite := rapid.Bool().Draw(r, "definite")
+		c := plant(r, definite)
+		for _, method := range []constrained.QPMethod{"", constrained.InteriorPoint} {
+			s, err := constrained.SolveQP(t.Context(), c.QP, &constrained.QPOptions{Method: method})
+			if err != nil {
+				r.Fatal(err)
+			}
+			// Functions do not show that they are quadratic, so a flat direction may leave a doubt.
+			checked, err := constrained.CheckKKT(t.Context(), c.general(), s.X, nil, nil)
+			if definite && err != nil || checked.KKT.Stationarity.Absolute > 1e-6 || !checked.KKT.PrimalFeasibility.Within(1e-6) {
+				r.Fatalf("%s: %v, %+v", s.Method, err, checked.KKT)
+			}
+		}
+	})
+}

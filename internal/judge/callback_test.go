@@ -219,3 +219,31 @@ func TestAnAsymptoteOfAConstraintWithoutAHessianIsNoOptimum(t *testing.T) {
 		t.Errorf("at %v: %+v", s.X, s.Outcome)
 	}
 }
+
+// Three squares in four variables are least along a line, of which the box holds a part.
+func TestAFlatValleyThatEndsAtABoundHoldsMinima(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 100 {
+		rows := make([]float64, 3*4)
+		for k := range rows {
+			rows[k] = random.NormFloat64()
+		}
+		both := func(grad, x []float64) float64 {
+			clear(grad)
+			sum := -1.0
+			for row := range slices.Chunk(rows, 4) {
+				residual := floats.Dot(row, x)
+				sum += residual * residual
+				floats.AddScaled(grad, 2*residual, row)
+			}
+			return sum
+		}
+		p := constrained.Problem{
+			Objective: optmath.Function{Func: func(x []float64) float64 { return both(make([]float64, 4), x) }, FuncGrad: both},
+			Bounds:    optmath.Bounds{Lower: []float64{math.Inf(-1), math.Inf(-1), math.Inf(-1), -random.Float64()}},
+		}
+		if s, err := constrained.Solve(t.Context(), p, []float64{1, 1, 1, 1}, nil); err != nil || s.F > -1+1e-12 {
+			t.Errorf("for the rows %v: f = %g, %v", rows, s.F, err)
+		}
+	}
+}

@@ -42,10 +42,14 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 	}
 	errors := e.errorsAt(y)
 	defer e.release(e.used)
-	correction, lastGain := e.vector(), math.Inf(1)
+	correction, lastGain, failure := e.vector(), math.Inf(1), lost
+	_, clamped := e.crossesBound(v, t)
+	if clamped { // the floor may lie beyond the bound
+		failure = blocked
+	}
 	for range mostCorrections {
 		s, feasible := e.compare(y, earlier, errors, v.newton), e.isFeasible(y, errors)
-		if _, clamped := e.crossesBound(v, t); clamped && s.finding == level && earlier != e.here {
+		if clamped && s.finding == level && earlier != e.here {
 			return stop{finding: blocked}
 		}
 		if feasible && (s.finding == lower || s.finding == level && !s.slack || e.effort == rough) {
@@ -61,11 +65,11 @@ func (e *examination) stopAt(v direction, t float64, earlier *trial) stop {
 			s.finding = level // the rise is the valley's wall, and x has no digits to get nearer its floor
 			return s
 		case !(gain < lastGain/2) && !restoring || gain > 2*lastGain || !e.place(y, y, 1, correction):
-			return stop{finding: lost}
+			return stop{finding: failure}
 		}
 		lastGain = gain
 	}
-	return stop{finding: lost}
+	return stop{finding: failure}
 }
 
 // onlyRounding reports whether a correction gains no more than rounding x costs, or answers
