@@ -14,6 +14,9 @@ import (
 // colour and moved together (Curtis, Powell and Reid, J. Inst. Math. Appl. 13, 1974), so a
 // banded Jacobian takes a few calls, however large it is.
 type Jacobian struct {
+	// Extrapolate makes the slopes of fourth order, at twice the cost.
+	Extrapolate bool
+
 	f       func(dst, x []float64)
 	pattern *sparse.CSR
 	columns *sparse.CSR // its transpose, whose values are the places of the entries
@@ -58,23 +61,48 @@ func (d *Jacobian) colour(proceed func() bool) {
 }
 
 // stops returns the two values at which x[j] is tried: one on either side, or both
-// on the side that has room.
-func (d *Jacobian) stops(x []float64, j int32) (near, far float64) {
+// on the side that has room. They are a share of the usual step away.
+func (d *Jacobian) stops(x []float64, j int32, share float64) (near, far float64) {
 	lower, upper := d.bounds.At(int(j))
 	at := x[j]
 	h := min(math.Cbrt(Epsilon)*max(math.Abs(at), d.least), (upper-lower)/4)
 	switch {
 	case at-h < lower:
-		return at + h, at + 2*h
+		return at + share*h, at + 2*share*h
 	case at+h > upper:
-		return at - h, at - 2*h
+		return at - share*h, at - 2*share*h
 	}
-	return at + h, at - h
+	return at + share*h, at - share*h
 }
 
-// Evaluate stores the slopes of the parabolas through three values. Once proceed
-// reports false, it calls the function no more.
+// Evaluate stores the slopes. Once proceed reports false, it calls the function no more.
 func (d *Jacobian) Evaluate(entries, x []float64, proceed func() bool) {
+	d.estimate(entries, x, 1, proceed)
+}
+
+// Truncation stores how far the slopes at x are from those of half the step.
+func (d *Jacobian) Truncation(dst, x []float64, proceed func() bool) {
+	finer := make([]float64, len(dst))
+	d.estimate(dst, x, 1, proceed)
+	d.estimate(finer, x, 0.5, proceed)
+	for k, slope := range finer {
+		dst[k] = math.Abs(dst[k] - slope)
+	}
+}
+
+func (d *Jacobian) estimate(entries, x []float64, share float64, proceed func() bool) {
+	if d.parabolas(entries, x, share, proceed); !d.Extrapolate {
+		return
+	}
+	fine := make([]float64, len(entries))
+	d.parabolas(fine, x, share/2, proceed)
+	for k, coarse := range entries {
+		entries[k] = richardson(fine[k], coarse)
+	}
+}
+
+// parabolas stores the slopes of the parabolas through three values.
+func (d *Jacobian) parabolas(entries, x []float64, share float64, proceed func() bool) {
 	if d.colours == nil {
 		d.colour(proceed)
 	}
@@ -87,15 +115,15 @@ func (d *Jacobian) Evaluate(entries, x []float64, proceed func() bool) {
 	call(d.center)
 	for _, group := range d.colours {
 		for _, j := range group {
-			d.moved[j], _ = d.stops(x, j)
+			d.moved[j], _ = d.stops(x, j, share)
 		}
 		call(d.near)
 		for _, j := range group {
-			_, d.moved[j] = d.stops(x, j)
+			_, d.moved[j] = d.stops(x, j, share)
 		}
 		call(d.far)
 		for _, j := range group {
-			near, far := d.stops(x, j)
+			near, far := d.stops(x, j, share)
 			a, b := near-x[j], far-x[j]
 			d.moved[j] = x[j]
 			rows, places := d.columns.Row(int(j))
@@ -110,9 +138,8 @@ func (d *Jacobian) Evaluate(entries, x []float64, proceed func() bool) {
 	}
 }
 
-// Error returns the error of a slope in x[j], for an output with the given error.
-func (d *Jacobian) Error(x []float64, j int32, slope, valueError float64) float64 {
-	const truncation = 1e-10 // the square of the relative step
-	near, _ := d.stops(x, j)
-	return truncation*math.Abs(slope) + valueError/cmp.Or(math.Abs(near-x[j]), math.Inf(1))
+// Rounding returns the error of a slope in x[j] that comes from the given error of an output.
+func (d *Jacobian) Rounding(x []float64, j int32, valueError float64) float64 {
+	near, _ := d.stops(x, j, 1)
+	return valueError / cmp.Or(math.Abs(near-x[j]), math.Inf(1))
 }

@@ -51,10 +51,12 @@ func (s *Sparse) singlesHaveGradients() bool {
 
 // Sharpen prepares a point for a verdict, as [Examiner.Assess] does.
 func (s *Sparse) Sharpen(at *judge.Point) *judge.Point {
-	if s.single.sharp || s.singlesHaveGradients() {
+	if s.single.sharp || !s.differenced() {
 		return at
 	}
-	s.single.sharp = true
+	if s.single.sharp = true; s.differences != nil {
+		s.differences.Extrapolate = true
+	}
 	sharper := s.NewPoint()
 	if copy(sharper.X, at.X); !s.Evaluate(sharper) {
 		return at
@@ -107,6 +109,9 @@ func (f sparseFunctions) Rounding(dst *judge.Errors, p *judge.Point, lambda []fl
 	if f.vector.Rounding != nil && f.vector.curved() && f.Proceed() {
 		f.vector.Rounding(values, entries, p.X)
 	}
+	if f.differences != nil {
+		f.differences.Truncation(entries, p.X, f.Proceed)
+	}
 	gradient, errors := make([]float64, f.N), make([]float64, f.N)
 	for k, i := range f.general {
 		columns, slopes := p.Jacobian.Row(k)
@@ -121,7 +126,7 @@ func (f sparseFunctions) Rounding(dst *judge.Errors, p *judge.Point, lambda []fl
 		default:
 			own := entries[f.all.Start[i]:f.all.Start[i+1]]
 			if f.differences != nil {
-				f.differenceErrors(own, p, k, values[i])
+				f.addRoundingOfDifferences(own, p, k, values[i])
 			}
 			if check.Finite(values[i]) && kernel.AllFinite(own) {
 				dst.Values[k] = values[i]
@@ -131,14 +136,14 @@ func (f sparseFunctions) Rounding(dst *judge.Errors, p *judge.Point, lambda []fl
 	}
 }
 
-// differenceErrors stores the errors of the differenced slopes of row k.
-func (s *Sparse) differenceErrors(dst []float64, p *judge.Point, k int, valueError float64) {
+// addRoundingOfDifferences adds to the errors of the differenced slopes of row k.
+func (s *Sparse) addRoundingOfDifferences(dst []float64, p *judge.Point, k int, valueError float64) {
 	columns, slopes := p.Jacobian.Row(k)
 	terms := math.Abs(p.Values[k])
 	for e, j := range columns {
 		terms += math.Abs(slopes[e] * p.X[j])
 	}
 	for e, j := range columns {
-		dst[e] = s.differences.Error(p.X, j, slopes[e], valueError+deriv.Epsilon*terms)
+		dst[e] += s.differences.Rounding(p.X, j, valueError+deriv.Epsilon*terms)
 	}
 }
