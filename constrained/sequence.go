@@ -141,7 +141,7 @@ func (j job) leastViolation(from *nlp.Point) nlp.Candidate {
 		return nlp.Candidate{At: from}
 	}
 	c := j.candidateOf(result, from)
-	if result.Status == optmath.Converged && !j.feasible(c.At) {
+	if result.Status == optmath.Converged && judge.InRange(result.X) && !j.feasible(c.At) {
 		c.End, c.Verdict = nlp.Infeasible, &judge.Verdict{Kind: result.Kind}
 	}
 	return c

@@ -44,7 +44,7 @@ func (e *ellipsoid) cut(normal []float64) (rise float64, ok bool) {
 	var toward, reach mat.VecDense
 	toward.MulVec(e.axes.T(), scaled)
 	rise = toward.Norm(2)
-	if !(rise > resolution*scaled.Norm(2)) {
+	if !(rise > resolution*scaled.Norm(2)) || math.IsInf(rise, 1) {
 		return rise, false
 	}
 	toward.ScaleVec(1/rise, &toward)

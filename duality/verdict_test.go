@@ -17,3 +17,12 @@ func TestTheMessageIsTheVerdict(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
+
+// L has the term λπr²h, which falls without limit for any λ but 0, and then 2πrh does.
+func TestALagrangianThatFallsUntilItOverflowsIsNoBadInput(t *testing.T) {
+	p := problem(t, "2pi*r^2+2pi*r*h", "pi*r^2*h = 1000", "r >= 0", "h >= 0")
+	p.Start = []float64{1, 1}
+	if r, err := duality.Maximize(t.Context(), p, nil); err != nil || r.Dual.D != -inf {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}

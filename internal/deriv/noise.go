@@ -71,9 +71,9 @@ func (o *Objective) ValueNoise(x []float64, f float64) float64 {
 	for range mostRounds {
 		level, shape := o.sampleNoise(x, f, spacing)
 		switch {
-		case shape == rough:
+		case shape == rough || shape == wide && (spacing > firstSpacing || estimate > 0 && level > estimate/wider):
 			return level
-		case shape == smooth && spacing <= firstSpacing:
+		case shape != steady && spacing <= firstSpacing:
 			estimate, spacing = level, spacing/narrower
 		case shape == steady && spacing >= firstSpacing && spacing < widestSpacing:
 			estimate, spacing = level, spacing*wider
@@ -90,6 +90,7 @@ type shape int
 const (
 	rough  shape = iota // noise shows
 	smooth              // the spacing is too wide to tell
+	wide                // noise shows, but on values far larger than f, whose rounding f may not have
 	steady              // it is too narrow: most values repeat
 )
 
@@ -127,10 +128,11 @@ func (o *Objective) sampleNoise(x []float64, f, spacing float64) (level float64,
 		differences[k] = math.Abs(difference)
 	}
 	slices.Sort(differences[:])
-	// Values that are far larger than f bring rounding of their own, which f does not have.
-	level = margin * differences[len(differences)/2]
-	if turns < order || level < margin*ValueRounding*largest && largest > margin*math.Abs(f) {
+	switch level = margin * differences[len(differences)/2]; {
+	case turns < order:
 		return level, smooth
+	case largest > margin*math.Abs(f):
+		return level, wide
 	}
 	return level, rough
 }

@@ -19,6 +19,7 @@ type survey struct {
 	rose      bool // in some direction
 	level     bool // both ways in some direction
 	sharp     bool // both ways, as at a kink or a pole
+	open      bool // level as far as a walk goes, at least one way
 	faded     bool // level in some direction, along which the slope has underflowed
 	asymptote bool
 	lost      bool    // the floor, in some direction
@@ -43,7 +44,7 @@ func (e *examination) lookAround() Verdict {
 	if len(directions) > 1 && e.followBothWays(e.naturalMix(directions, scatteredWeights(len(directions), 0)), true, &together) {
 		return e.Verdict
 	}
-	seen.level, seen.faded = seen.level || together.level, seen.faded || together.faded
+	seen.level, seen.open, seen.faded = seen.level || together.level, seen.open || together.open, seen.faded || together.faded
 	if together.level && !directions[0].negative || e.Convex && len(directions) > 1 && !together.rose {
 		return e.conclude(seen, len(directions))
 	}
@@ -155,6 +156,7 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 		}
 	}
 	seen.level = seen.level || ends[0].finding == level && ends[1].finding == level
+	seen.open = seen.open || ends[0].finding == level || ends[1].finding == level
 	seen.sharp = seen.sharp || ends[0].sharp && ends[1].sharp
 	seen.onset = 0
 	for side, end := range ends {

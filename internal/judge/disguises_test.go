@@ -3,6 +3,12 @@ package judge_test
 import (
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/optmath/optmath"
+	"github.com/optmath/optmath/constrained"
+	"github.com/optmath/optmath/formula"
 )
 
 func TestNoFalseVerdictComesFrom(t *testing.T) {
@@ -52,5 +58,27 @@ func TestNoFalseVerdictComesFrom(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c.check(t, knownProblems[slices.IndexFunc(knownProblems, func(k known) bool { return k.problem == c.problem })])
 		})
+	}
+}
+
+func TestMultipliersAreFoundWhateverTheUnits(t *testing.T) {
+	typed, err := formula.ParseProblem("(x/1e-9-2)^2+(y/1e9-1)^2", "(x/1e-9)^2 <= y/1e9", "x/1e-9+y/1e9 <= 2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := constrained.CheckKKT(t.Context(), constrained.FromFormula(typed), []float64{1e-9, 1e9}, nil, nil)
+	if err != nil || !floats.EqualApprox(s.Lambda, []float64{2.0 / 3, 2.0 / 3}, 1e-9) {
+		t.Errorf("λ = %v: %v", s.Lambda, err)
+	}
+}
+
+func TestARoundThatLeavesTheRangeOfNumbersShowsNoInfeasibility(t *testing.T) {
+	typed, err := formula.ParseProblem("2(x-1.7e9)^2 + 2(x-1.7e9)*(y-300)", "(x-1.7e9)^2*(y-300) - 2 = 0", "x >= 1700000000.01", "y >= 300.01")
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := &constrained.Options{Method: constrained.AugmentedLagrangian}
+	if s, _ := constrained.Solve(t.Context(), constrained.FromFormula(typed), []float64{1.7e9 + 1, 301}, options); s.Status == optmath.Infeasible {
+		t.Errorf("at %v: %s", s.X, s.Message)
 	}
 }

@@ -22,8 +22,12 @@ func (e *examination) settleMultipliers(missing bool) {
 		return
 	}
 	even := slices.Repeat([]float64{1}, e.n)
-	if missing { // a constraint that is only near must not take the force of one that is met
-		if e.fitMultipliers(even, 0); e.KKT.Holds(e.Tolerance) {
+	if missing { // first in the variables' own units, and by the constraints that are met exactly
+		inUnits := make([]float64, e.n)
+		for j, x := range e.here.X {
+			inUnits[j] = 1 / e.digits(x, j)
+		}
+		if e.fitMultipliers(inUnits, 0); e.KKT.Holds(e.Tolerance) {
 			return
 		}
 	}
@@ -85,7 +89,7 @@ func (e *examination) fitDensely(sizes []float64, fitted []int) {
 	}
 	largest := kernel.MaxAbs(sizes)
 	for j, size := range sizes {
-		relative := max(size/largest, deriv.Epsilon)
+		relative := max(size/largest, deriv.Epsilon*deriv.Epsilon*deriv.Epsilon)
 		projection.P.Row(j)[j] = relative * relative
 		if e.activeBound(j, 1) >= 0 {
 			projection.Vars.Lower[j] = math.Inf(-1)
@@ -125,7 +129,7 @@ func (e *examination) chooseWorkingSet() {
 	for i, c := range e.Constraints {
 		switch {
 		case c.Equality || !e.Active[i] && e.here.Values[i] < 0:
-		case e.here.lambda[i] > 0 || !e.Active[i]:
+		case e.here.lambda[i] > 0 || !e.Active[i] || e.exceedsItsTerms(e.here, i, e.violation(e.here, i)):
 			e.tight = append(e.tight, i)
 		default:
 			e.loose = append(e.loose, i)
@@ -162,7 +166,7 @@ func (e *examination) fixed(j int) bool {
 func (e *examination) loosenDoubtful(settled, probe *trial) bool {
 	before := len(e.loose) + len(e.looseBounds)
 	e.tight = slices.DeleteFunc(e.tight, func(i int) bool {
-		if e.Constraints[i].Equality || !mayBeZero(e.here.lambda[i], settled.lambda[i], probe.lambda[i]) {
+		if e.Constraints[i].Equality || e.exceedsItsTerms(e.here, i, e.violation(e.here, i)) || !mayBeZero(e.here.lambda[i], settled.lambda[i], probe.lambda[i]) {
 			return false
 		}
 		e.loose = append(e.loose, i)
@@ -176,7 +180,7 @@ func (e *examination) loosenDoubtful(settled, probe *trial) bool {
 			t.lagrangianGradient(forces[k])
 		}
 		for j, held := range e.held {
-			if held && !e.fixed(j) && mayBeZero(forces[0][j], forces[1][j], forces[2][j]) {
+			if held && !e.fixed(j) && (mayBeZero(forces[0][j], forces[1][j], forces[2][j]) || e.measured && math.Abs(forces[0][j]) <= e.errors.Grad[j]) {
 				e.held[j], e.looseBounds = false, append(e.looseBounds, j)
 			}
 		}

@@ -48,6 +48,10 @@ func (e *examination) tryNewton(effort effort) bool {
 	if e.Kind = e.system.kind(); e.Kind != optmath.Minimum {
 		return false
 	}
+	if !e.hasFeasibleNeighbour() {
+		e.refuseBroken()
+		return true
+	}
 	if !near && e.lostInValley() {
 		e.lookBack()
 		return true

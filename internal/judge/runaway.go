@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -34,27 +35,60 @@ func (e *examination) concludeOutOfRange() {
 }
 
 // Far out, a curved constraint such as xy ≥ 1 grows so steep in its small variable that the
-// tolerance on that variable excuses any violation.
+// tolerance on that variable excuses any violation. It does the same for eˣ + y ≤ 0 at y = 0.
 
 // breaksCurved reports whether a trial violates a curved constraint, or is off an active one, by
 // more than the tolerance of its variables' own sizes allows.
 func (e *examination) breaksCurved(t *trial) bool {
 	e.measureErrors()
-	for i, c := range e.Constraints {
-		columns, slopes := t.Jacobian.Row(i)
-		size := 0.0
-		for k, j := range columns {
-			size += math.Abs(slopes[k]) * Length(t.X[j])
-		}
-		off := e.violation(t, i)
-		if e.Active[i] {
-			off = math.Abs(t.Values[i])
-		}
-		if !c.Linear && off > e.valueRounding(t, i)+e.Tolerance*max(size, e.Tolerance) {
+	for i := range e.Constraints {
+		if off := math.Abs(t.Values[i]); (e.Active[i] || e.violation(t, i) > 0) && off > e.Tolerance*e.Tolerance && e.exceedsItsTerms(t, i, off) {
 			return true
 		}
 	}
 	return false
+}
+
+// exceedsItsTerms reports whether a curved constraint is off by more than its rounding, and than
+// the tolerance of its variables' own sizes allows.
+func (e *examination) exceedsItsTerms(t *trial, i int, off float64) bool {
+	if off == 0 || e.Constraints[i].Linear {
+		return false
+	}
+	columns, slopes := t.Jacobian.Row(i)
+	for k, j := range columns {
+		off -= e.Tolerance * math.Abs(slopes[k]) * Length(t.X[j])
+	}
+	return off > e.valueRounding(t, i) && off > e.valueRounding(t, i)+e.measureErrors().Values[i]
+}
+
+// firstBroken returns a constraint whose violation exceeds its terms, or −1.
+func (e *examination) firstBroken(t *trial) int {
+	for i := range e.Constraints {
+		if e.exceedsItsTerms(t, i, e.violation(t, i)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// hasFeasibleNeighbour reports whether no constraint is broken here, or at the end of a Newton step
+// within the tolerance, or with the vanishing variables at 0.
+func (e *examination) hasFeasibleNeighbour() bool {
+	if e.firstBroken(e.here) < 0 {
+		return true
+	}
+	if settled := &e.trials[stepped]; e.Distance <= e.Tolerance && check.Finite(settled.F) && e.firstBroken(settled) < 0 {
+		return true
+	}
+	zeros := e.trialAt(lowest)
+	return e.placeZeros(zeros, e.here, func(int) float64 { return math.Inf(1) }) && e.evaluate(zeros) && e.firstBroken(zeros) < 0
+}
+
+func (e *examination) refuseBroken() Verdict {
+	i := e.firstBroken(e.here)
+	e.Stationary, e.KKT.PrimalFeasibility.Relative, e.KKT.PrimalFeasibility.Index = false, 1, i
+	return e.stall(e.Names.ConstraintName(i) + " is violated by as much as its own terms, and no point nearby meets it: there may be no feasible point, or no best one")
 }
 
 // refuseExcusedViolation stalls, and says so, if a fall without limit begins outside the constraints.
@@ -74,12 +108,13 @@ func (e *examination) stepBreaksAConstraint() bool {
 
 const farther = 1e4
 
-// ranFar reports whether some variable has far outgrown its start and 1, or the width of its valley.
+// ranFar reports whether some variable has far outgrown the start, or the width of its valley.
 func (e *examination) ranFar() bool { return max(e.growth(), e.widthsTravelled()) > farther }
 
 func (e *examination) growth() (most float64) {
+	least := cmp.Or(Length(kernel.MaxAbs(e.Start)), 1)
 	for j, x := range e.here.X {
-		most = max(most, math.Abs(x)/max(math.Abs(e.Start[j]), 1))
+		most = max(most, math.Abs(x)/max(math.Abs(e.Start[j]), least))
 	}
 	return most
 }

@@ -137,11 +137,13 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.Verdict
 	case e.lostInValley():
 		return e.lookBack()
-	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint()):
+	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint() || at.F < e.StartF && seen.open && e.curvedIsActive()):
 		return e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(at.X)))
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 		return e.Verdict
+	case !e.hasFeasibleNeighbour():
+		return e.refuseBroken()
 	case e.constraintUnderflows():
 		return e.stall("a constraint holds only because its value has underflowed to 0, so there may be no feasible point")
 	case seen.asymptote || seen.faded || e.forceUnderflows() || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
@@ -215,8 +217,12 @@ func (e *examination) converge(reach float64) {
 	if !e.Differenced {
 		return
 	}
+	size := max(kernel.MaxAbs(e.Start), 1)
+	if e.Kind == optmath.Minimum || !e.ranFar() { // else x is large only because the run could not stop
+		size = max(size, kernel.MaxAbs(e.here.X))
+	}
 	switch accuracy := max(e.accuracy(), reach); {
-	case accuracy > located*max(kernel.MaxAbs(e.here.X), 1):
+	case accuracy > located*size:
 		e.Stationary = false
 		e.stall(fmt.Sprintf("finite differences cannot resolve the slope, and locate x only to about %.2g; supply the gradient", accuracy))
 	case accuracy > e.Tolerance*kernel.MaxAbs(e.here.X):
