@@ -52,7 +52,7 @@ func (s *phase) backtrack() bool {
 	o, longest := s.origin(), s.longestStep(s.step.v)
 	shortest := max(o.shortest(s.filter.smallTheta), epsilon/s.relativeStep())
 	s.barred = false
-	for alpha := longest; (alpha == longest || alpha > shortest) && !s.monitor.Canceled(); alpha /= 2 {
+	for alpha := longest; (alpha == longest && alpha > 0 || alpha > shortest) && !s.monitor.Canceled(); alpha /= 2 {
 		switch {
 		case !s.try(s.step, alpha):
 			s.note("left the domain")

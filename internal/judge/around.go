@@ -22,6 +22,7 @@ type survey struct {
 	open      bool // level as far as a walk goes, at least one way
 	faded     bool // level in some direction, along which the slope has underflowed
 	asymptote bool
+	unmet     bool    // a constraint levels off at 0
 	lost      bool    // the floor, in some direction
 	blind     bool    // lost both ways
 	lopsided  bool    // lost one way, where the other is level throughout or rises much sooner
@@ -44,7 +45,8 @@ func (e *examination) lookAround() Verdict {
 	if len(directions) > 1 && e.followBothWays(e.naturalMix(directions, scatteredWeights(len(directions), 0)), true, &together) {
 		return e.Verdict
 	}
-	seen.level, seen.open, seen.faded = seen.level || together.level, seen.open || together.open, seen.faded || together.faded
+	seen.level, seen.faded = seen.level || together.level, seen.faded || together.faded
+	seen.open, seen.unmet = seen.open || together.open, seen.unmet || together.unmet
 	if together.level && !directions[0].negative || e.Convex && len(directions) > 1 && !together.rose {
 		return e.conclude(seen, len(directions))
 	}
@@ -164,6 +166,9 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 		if other := ends[1-side]; end.finding == lost {
 			seen.lost, seen.blind = true, seen.blind || other.finding == lost
 			seen.lopsided = seen.lopsided || other.finding == level || other.finding == higher && end.levelFirst && end.distance > stride*other.distance
+		}
+		if end.finding == level && ends[1-side].finding == blocked {
+			seen.unmet = seen.unmet || e.constraintLevelsOff(ways[side], end.distance)
 		}
 		if end.finding == higher {
 			seen.onset = signs[side] * end.distance

@@ -296,3 +296,28 @@ func TestDifferencesOfAVectorMakeUpNoMultipliers(t *testing.T) {
 		t.Errorf("f = %g: %s", s.F, s.Message)
 	}
 }
+
+func TestAConstraintThatIsMetOnlyInTheLimitIsNotMet(t *testing.T) {
+	for _, given := range []string{"formula", "gradient", "values"} {
+		for _, d := range []disguise{undisguised, {unit: [2]float64{1e9, 1e-3}, scale: 1}, {origin: [2]float64{1e6, 1e6}, unit: [2]float64{1, 1}, scale: 1}} {
+			d.given = given
+			if outcome, _ := d.solvers(t, known{problem: "V^2; exp(U) + V <= 0; V >= 0", start: [2]float64{1, 1}})["sqp"](); outcome.Status == optmath.Converged {
+				t.Errorf("as %+v: %+v", d, outcome)
+			}
+		}
+	}
+}
+
+func TestAnInteriorPointStepWithoutRoomEndsItsSearch(t *testing.T) {
+	p := constrained.Problem{
+		Objective: optmath.Function{Func: func(x []float64) float64 { return x[1] * x[1] }, Grad: func(grad, x []float64) { grad[0], grad[1] = 0, 2*x[1] }},
+		Constraints: []constrained.Constraint{{Function: optmath.Function{
+			Func: func(x []float64) float64 { return math.Exp(x[0]) + x[1] },
+			Grad: func(grad, x []float64) { grad[0], grad[1] = math.Exp(x[0]), 1 },
+		}}},
+		Bounds: optmath.Bounds{Lower: []float64{math.Inf(-1), 0}},
+	}
+	if s, err := constrained.Solve(t.Context(), p, []float64{1, 1}, nil); err == nil {
+		t.Errorf("at %v: %s", s.X, s.Message)
+	}
+}

@@ -229,7 +229,7 @@ func TestABestValueThatIsNotAttainedIsNeitherAnOptimumNorUnbounded(t *testing.T)
 		{problem: "U; U*V >= 1; V >= 0; U >= 0", start: [2]float64{1, 2}},
 		{problem: "V; U*(V-1) >= 1; U >= 0; V >= 1", start: [2]float64{1, 3}},
 		{problem: "V^2; exp(U) <= V"},
-		{problem: "V^2; exp(U) + V <= 0; V >= 0", start: [2]float64{1, 1}},
+		{problem: "V; exp(U) + V <= 1; V >= 1", start: [2]float64{1, 1}},
 		{problem: "V^2 + (U+84)^2; exp(U) + V <= 0; V >= 0", start: [2]float64{1, 1}},
 	} {
 		for name, solve := range undisguised.solvers(t, k) {

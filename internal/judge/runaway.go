@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/optmath/optmath"
-	"github.com/optmath/optmath/internal/check"
 	"github.com/optmath/optmath/internal/deriv"
 	"github.com/optmath/optmath/internal/kernel"
 )
@@ -32,78 +31,6 @@ func (e *examination) concludeOutOfRange() {
 	case InRange(at.X):
 		e.stall("the slope of f overflows here, as at the edge of its domain, so it cannot show an optimum")
 	}
-}
-
-// Far out, a curved constraint such as xy ≥ 1 grows so steep in its small variable that the
-// tolerance on that variable excuses any violation. It does the same for eˣ + y ≤ 0 at y = 0.
-
-// breaksCurved reports whether a trial violates a curved constraint, or is off an active one, by
-// more than the tolerance of its variables' own sizes allows.
-func (e *examination) breaksCurved(t *trial) bool {
-	e.measureErrors()
-	for i := range e.Constraints {
-		if off := math.Abs(t.Values[i]); (e.Active[i] || e.violation(t, i) > 0) && off > e.Tolerance*e.Tolerance && e.exceedsItsTerms(t, i, off) {
-			return true
-		}
-	}
-	return false
-}
-
-// exceedsItsTerms reports whether a curved constraint is off by more than its rounding, and than
-// the tolerance of its variables' own sizes allows.
-func (e *examination) exceedsItsTerms(t *trial, i int, off float64) bool {
-	if off == 0 || e.Constraints[i].Linear {
-		return false
-	}
-	columns, slopes := t.Jacobian.Row(i)
-	for k, j := range columns {
-		off -= e.Tolerance * math.Abs(slopes[k]) * Length(t.X[j])
-	}
-	return off > e.valueRounding(t, i) && off > e.valueRounding(t, i)+e.measureErrors().Values[i]
-}
-
-// firstBroken returns a constraint whose violation exceeds its terms, or −1.
-func (e *examination) firstBroken(t *trial) int {
-	for i := range e.Constraints {
-		if e.exceedsItsTerms(t, i, e.violation(t, i)) {
-			return i
-		}
-	}
-	return -1
-}
-
-// hasFeasibleNeighbour reports whether no constraint is broken here, or at the end of a Newton step
-// within the tolerance, or with the vanishing variables at 0.
-func (e *examination) hasFeasibleNeighbour() bool {
-	if e.firstBroken(e.here) < 0 {
-		return true
-	}
-	if settled := &e.trials[stepped]; e.Distance <= e.Tolerance && check.Finite(settled.F) && e.firstBroken(settled) < 0 {
-		return true
-	}
-	zeros := e.trialAt(lowest)
-	return e.placeZeros(zeros, e.here, func(int) float64 { return math.Inf(1) }) && e.evaluate(zeros) && e.firstBroken(zeros) < 0
-}
-
-func (e *examination) refuseBroken() Verdict {
-	i := e.firstBroken(e.here)
-	e.Stationary, e.KKT.PrimalFeasibility.Relative, e.KKT.PrimalFeasibility.Index = false, 1, i
-	return e.stall(e.Names.ConstraintName(i) + " is violated by as much as its own terms, and no point nearby meets it: there may be no feasible point, or no best one")
-}
-
-// refuseExcusedViolation stalls, and says so, if a fall without limit begins outside the constraints.
-func (e *examination) refuseExcusedViolation() bool {
-	if !e.ranFar() || !e.breaksCurved(e.here) {
-		return false
-	}
-	e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(e.here.X)))
-	return true
-}
-
-// stepBreaksAConstraint reports whether the point leans on a bound that it cannot reach.
-func (e *examination) stepBreaksAConstraint() bool {
-	settled := &e.trials[stepped]
-	return e.m > 0 && settled.X != nil && check.Finite(settled.F) && e.Distance <= e.Tolerance && e.breaksCurved(settled)
 }
 
 const farther = 1e4

@@ -137,7 +137,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.Verdict
 	case e.lostInValley():
 		return e.lookBack()
-	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint() || at.F < e.StartF && seen.open && e.curvedIsActive()):
+	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint() || at.F < e.StartF && (seen.open || seen.lost) && e.curvedIsActive()):
 		return e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(at.X)))
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
@@ -146,6 +146,8 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.refuseBroken()
 	case e.constraintUnderflows():
 		return e.stall("a constraint holds only because its value has underflowed to 0, so there may be no feasible point")
+	case seen.unmet:
+		return e.stall("a constraint levels off as x runs out, and is met only to within rounding: there may be no feasible point, or no best one")
 	case seen.asymptote || seen.faded || e.forceUnderflows() || doubtful == e.n && seen.level && !seen.rose && e.m == 0:
 		return e.stall(underflowed)
 	case e.unexplained && e.holds():
