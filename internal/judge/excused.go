@@ -86,6 +86,11 @@ func (e *examination) stepBreaksAConstraint() bool {
 	return e.m > 0 && settled.X != nil && check.Finite(settled.F) && e.Distance <= e.Tolerance && e.breaksCurved(settled)
 }
 
+// mayRunOn reports whether f has fallen along a curved constraint, and nothing shows that the fall has ended.
+func (e *examination) mayRunOn(seen survey) bool {
+	return e.here.F < e.StartF && (seen.open || seen.lost || e.Distance > e.Tolerance && !e.regular) && e.curvedIsActive()
+}
+
 // constraintLevelsOff reports whether a curved constraint, which is violated against a direction,
 // gains no slack along it however far the walk goes. It may then reach 0 only in the limit.
 func (e *examination) constraintLevelsOff(v direction, far float64) bool {

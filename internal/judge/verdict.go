@@ -137,7 +137,7 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.Verdict
 	case e.lostInValley():
 		return e.lookBack()
-	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint() || at.F < e.StartF && (seen.open || seen.lost) && e.curvedIsActive()):
+	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint() || e.mayRunOn(seen)):
 		return e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(at.X)))
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
