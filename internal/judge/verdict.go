@@ -137,11 +137,13 @@ func (e *examination) conclude(seen survey, doubtful int) Verdict {
 		return e.Verdict
 	case e.lostInValley():
 		return e.lookBack()
-	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint() || e.mayRunOn(seen)):
+	case e.ranFar() && (e.breaksCurved(e.here) || e.stepBreaksAConstraint()):
 		return e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(at.X)))
 	case at.F < e.StartF && (seen.asymptote || e.journeyLevelsOff()):
 		e.Status, e.Message = optmath.Diverged, fmt.Sprintf(levelsOff, kernel.MaxAbs(at.X))
 		return e.Verdict
+	case e.ranFar() && e.mayRunOn(seen):
+		return e.stall(fmt.Sprintf(ranOut, kernel.MaxAbs(at.X)))
 	case !e.hasFeasibleNeighbour():
 		return e.refuseBroken()
 	case e.constraintUnderflows():

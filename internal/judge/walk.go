@@ -170,13 +170,20 @@ func (e *examination) walkDown(v direction, t float64, s stop) outcome {
 	switch {
 	case !e.proceed() || s.finding == higher && t <= stride*best:
 		e.refine(v, best, t)
-	case s.finding == endless || steady && s.finding != higher && beyondRange:
+	case s.finding == endless || steady && s.finding != higher && beyondRange && fall > e.heightAboveFloor(v):
 		e.stopNearer(v, best)
 		return outcome{finding: endless, moved: true}
 	case (s.finding == outside || s.finding == blocked) && t <= stride*best:
 		e.approachEdge(v, best, t)
 	}
 	return outcome{finding: lower, moved: true, unfinished: s.finding == lost}
+}
+
+// heightAboveFloor is at least what a walk can gain by sliding down the wall of its valley.
+func (e *examination) heightAboveFloor(v direction) float64 {
+	defer e.release(e.used)
+	gain, _ := e.correct(e.vector(), e.here, v, &e.errors)
+	return gain
 }
 
 // InRange reports whether the squares of x are numbers. Beyond that, float64 cannot follow a method.

@@ -50,6 +50,8 @@ func (s *sqp) restore() (restored bool, end nlp.Ending) {
 	case s.Iterations > before && (c.At.F <= inner.goal || s.feasible(s.at)):
 		return true, nlp.Settled
 	case s.wasFeasible: // so the restoration has only lost its way
+	case c.Verdict != nil && c.Verdict.Kind != optmath.Minimum && math.Sqrt(c.At.F) <= s.Tolerance*s.Tolerance:
+		// A search cannot tell so slight a violation from constraints that touch.
 	case c.Verdict != nil && c.Verdict.Status == optmath.Converged && !s.residuals().PrimalFeasibility.Within(s.Tolerance):
 		s.violationVerdict = c.Verdict
 		return false, nlp.Infeasible
