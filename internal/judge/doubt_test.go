@@ -94,10 +94,13 @@ func TestASlopingValleyInSinglePrecisionHasNoMinimum(t *testing.T) {
 // y ≤ (1 − x)³ and y ≥ 0 meet in a cusp, which has no multipliers.
 func TestDifferencesOfAVectorMakeUpNoMultipliers(t *testing.T) {
 	const left, bottom = 4e4, 7e7
-	p := constrained.Problem{Objective: optmath.Function{Func: func(p []float64) float64 { return math.Pow(p[0]-left-2, 2) + math.Pow(p[1]-bottom, 2) }}}
+	p := constrained.Problem{Objective: optmath.Function{Func: func(p []float64) float64 {
+		x, y := p[0]-left, p[1]-bottom
+		return (x-2)*(x-2) + y*y
+	}}}
 	p.Vector.Outputs, p.Vector.Func = 3, func(g, p []float64) {
 		x, y := p[0]-left, p[1]-bottom
-		g[0], g[1], g[2] = y-math.Pow(1-x, 3), -x, -y
+		g[0], g[1], g[2] = y-(1-x)*(1-x)*(1-x), -x, -y
 	}
 	if s, err := constrained.Solve(t.Context(), p, []float64{left, bottom}, &constrained.Options{Method: constrained.NonlinearInteriorPoint}); err == nil {
 		t.Errorf("f = %g: %s", s.F, s.Message)

@@ -96,9 +96,11 @@ func (e *examination) hessianHolds(settled *trial) bool {
 	holds := growProbe(size, mismatchAt)
 	if holds && stride*last*size <= longestProbe {
 		// One length can pass by chance, where a higher power of x makes up for a curvature that
-		// is not there. The probe is left at the shorter end, which shows the doubt in the point.
-		passed, longer := last, e.beyondDifferences(settled, probe)
-		holds = (longer <= stride || mismatchAt(longer*passed) <= mostMismatch) && mismatchAt(stride*passed) <= mostMismatch
+		// is not there.
+		passed, longer := last, max(stride, e.beyondDifferences(settled, probe))
+		if holds = mismatchAt(longer*passed) <= mostMismatch; holds && longer > stride {
+			mismatchAt(passed) // the probe's end is read as the doubt in the point
+		}
 	}
 	if e.unstable = (direction{}); !holds && kernel.AllFinite(r.step) && kernel.MaxAbs(r.step[:e.n]) > 0 {
 		e.unstable = direction{along: make([]float64, e.n+e.m), normal: make([]float64, e.n+e.m)}
