@@ -137,12 +137,15 @@ func (e *examination) isNear(settled *trial) bool {
 	if !e.Exacting {
 		return true
 	}
+	longest, differs := math.Sqrt(e.Tolerance), false
 	for j, x := range e.here.X { // nor may a far origin excuse a long step
-		if math.Abs(settled.X[j]-x) > math.Sqrt(e.Tolerance)+Roundoff*math.Abs(x) {
+		move := math.Abs(settled.X[j] - x)
+		if move > longest+Roundoff*math.Abs(x) {
 			return false
 		}
+		differs = differs || move > e.Tolerance*math.Abs(x)
 	}
-	if !e.differs(settled, e.Tolerance) {
+	if !differs {
 		return true
 	}
 	left := kernel.MaxAbs(settled.residual) / kernel.MaxAbs(e.here.residual)

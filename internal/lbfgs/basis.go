@@ -28,14 +28,18 @@ type basis struct {
 
 func emptyBasis(room kernel.Matrix) basis { return basis{vectors: room, lowest: math.Inf(1)} }
 
-// write stores the step between two points.
+func (b *basis) long() bool { return b.vectors.Cols >= packedLength }
+
+// write stores the step between two points. Only a long basis needs sᵀs.
 func (b *basis) write(slot, i, j int, from, to *deriv.Point, scratch []float64) (ss, sy, yy float64) {
 	s, y := b.vectors.Row(2 * slot)[i:j], b.vectors.Row(2*slot + 1)[i:j]
 	if b.packed {
 		y = scratch[:j-i]
 	}
 	sy, yy = kernel.SecantPair(s, y, to.X[i:j], from.X[i:j], to.Grad[i:j], from.Grad[i:j])
-	ss = kernel.Dot(s, s)
+	if b.long() {
+		ss = kernel.Dot(s, s)
+	}
 	if b.packed {
 		kernel.Pack(s, y)
 	}
@@ -51,7 +55,7 @@ func (b *basis) erase(slot int) {
 // fitPrecision packs or unpacks the pairs, as the curvatures of a new one suggest.
 func (b *basis) fitPrecision(ss, sy, yy float64) {
 	b.lowest, b.steepest = min(b.lowest, sy/ss), max(b.steepest, yy/sy)
-	packs := b.vectors.Cols >= packedLength && (b.packed || yy/sy > leastSpread*sy/ss) && b.steepest <= packedCondition*b.lowest
+	packs := b.long() && (b.packed || yy/sy > leastSpread*sy/ss) && b.steepest <= packedCondition*b.lowest
 	if packs == b.packed {
 		return
 	}
