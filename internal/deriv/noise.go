@@ -158,15 +158,16 @@ func dividedDifference(places, values []float64) float64 {
 // them adds no noise of its own.
 func (o *Objective) stepAside(dst, x []float64, spacing, count float64) {
 	const leastSpacing = 1024 * Epsilon
+	units := math.Round(100*count) / 512
 	for i, centre := range x {
-		unit := powerOfTwo(max(spacing*min(o.Scale(x, i), 1), leastSpacing*math.Abs(centre))) / 128
-		step := unit * math.Round(100*count) * math.Round(4*Scatter(i))
-		if lower, upper := o.bounds.At(i); upper-centre != centre-lower {
-			step = math.Copysign(step, (upper-centre)-(centre-lower))
-		}
-		dst[i] = centre + step/4
+		dst[i] = powerOfTwo(max(spacing*min(o.Scale(x, i), 1), leastSpacing*math.Abs(centre))) * math.RoundToEven(4*Scatter(i))
 	}
-	o.bounds.Project(dst)
+	for i, lower := range o.bounds.Lower {
+		if above, below := o.bounds.Upper[i]-x[i], x[i]-lower; above != below {
+			dst[i] = math.Copysign(dst[i], above-below)
+		}
+	}
+	o.Move(dst, x, units, dst)
 }
 
 // GradientNoise stores the error of each entry of the gradient at p in dst.

@@ -9,12 +9,16 @@ import (
 // Held lists the variables that a gradient step at the given rate takes to a bound,
 // in room, which has a place for each variable.
 func (d *Descent) Held(room []int32, rate float64) []int32 {
-	lower, upper, count := d.bounds.Lower, d.bounds.Upper, 0
-	room = room[:len(d.X)]
+	n, count := len(d.X), 0
+	grad, lower, upper := d.Grad[:n], d.bounds.Lower[:n], d.bounds.Upper[:n]
+	room = room[:n]
 	for i, x := range d.X {
 		// Written so that the compiler needs no branch, which would be mispredicted.
-		to, step := x-rate*d.Grad[i], 0
-		if min(to-lower[i], upper[i]-to) <= 0 {
+		to, step := x-rate*grad[i], 0
+		if to <= lower[i] {
+			step = 1
+		}
+		if to >= upper[i] {
 			step = 1
 		}
 		room[count], count = int32(i), count+step
