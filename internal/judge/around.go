@@ -47,7 +47,7 @@ func (e *examination) lookAround() Verdict {
 	}
 	seen.level, seen.faded = seen.level || together.level, seen.faded || together.faded
 	seen.open, seen.unmet = seen.open || together.open, seen.unmet || together.unmet
-	if together.level && !directions[0].negative || e.Convex && len(directions) > 1 && !together.rose {
+	if together.level && !directions[0].negative || e.Convex && !e.Differenced && len(directions) > 1 && !together.rose {
 		return e.conclude(seen, len(directions))
 	}
 	onsets := make([]float64, min(len(directions), mostWalks))
@@ -138,7 +138,9 @@ func (e *examination) followBothWays(v direction, lean bool, seen *survey) bool 
 	for side, sign := range signs {
 		way := direction{along: make([]float64, len(v.along)), normal: v.normal, mixed: v.mixed}
 		kernel.Scale(way.along, sign, v.along)
-		e.system.admit(way.along, lean)
+		if e.system.admit(way.along, lean); e.Differenced && e.m > 0 && kernel.MaxAbs(way.along) == 0 {
+			kernel.Scale(way.along, sign, v.along) // the slope that bars the way may be noise, so the values decide
+		}
 		ways[side], ends[side] = way, e.walk(way, nearestStop, 0)
 		ends[side].unguided = e.slopeAlong(way) == 0
 		seen.faded = seen.faded || ends[side].finding != higher && ends[side].finding != blocked && e.underflows(leading(e, way.along))

@@ -101,7 +101,7 @@ func (e *examination) constraintLevelsOff(v direction, far float64) bool {
 	farValues := slices.Clone(t.Values)
 	e.place(t, e.here, -stride, v.along) // a value that overflows is violated too
 	return slices.ContainsFunc(slices.Concat(e.tight, e.loose), func(i int) bool {
-		slight := math.Abs(e.here.Values[i]) + e.allowance(e.here, i, &e.errors)
-		return !e.Constraints[i].Linear && math.Abs(farValues[i]) <= slight && e.violation(t, i) > probeMargin*slight
+		slight := probeMargin * (math.Abs(e.here.Values[i]) + e.allowance(e.here, i, &e.errors))
+		return !e.Constraints[i].Linear && math.Abs(farValues[i]) <= slight && e.violation(t, i) > slight
 	})
 }
