@@ -58,7 +58,7 @@ func (e *examination) hasFeasibleNeighbour() bool {
 	if e.firstBroken(e.here) < 0 {
 		return true
 	}
-	if settled := &e.trials[stepped]; e.Distance <= e.Tolerance && check.Finite(settled.F) && e.firstBroken(settled) < 0 {
+	if settled := &e.trials[stepped]; e.Distance <= e.Tolerance && check.Finite(settled.F) && e.firstBroken(settled) < 0 && e.isFeasible(settled, &e.errors) {
 		return true
 	}
 	zeros := e.trialAt(lowest)
